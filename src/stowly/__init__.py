@@ -1,0 +1,33 @@
+"""Stowly puts things where people say they should go."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from stowly.core.errors import InputError
+
+if TYPE_CHECKING:
+    from stowly.api.pack import check as check
+    from stowly.api.pack import pack as pack
+    from stowly.cargo import Container as Container
+    from stowly.cargo import Item as Item
+    from stowly.cargo import Plan as Plan
+    from stowly.cargo import Problem as Problem
+
+# Loaded on first use, so that packing never pays for importing meshes, nor `--help` for either.
+_HOMES = {
+    "pack": "stowly.api.pack",
+    "check": "stowly.api.pack",
+    "Container": "stowly.cargo",
+    "Item": "stowly.cargo",
+    "Plan": "stowly.cargo",
+    "Problem": "stowly.cargo",
+}
+
+__all__ = ["InputError"]
+__all__ += _HOMES
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'stowly' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

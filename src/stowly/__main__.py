@@ -1,0 +1,3 @@
+from stowly.app.cli import main
+
+main()

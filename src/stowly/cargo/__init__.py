@@ -1,0 +1,6 @@
+"""Items, containers, problems and plans."""
+
+from stowly.cargo.plan import Box, LoadedContainer, Plan, RuleReport, Unplaced
+from stowly.cargo.problem import Container, Door, Item, Problem, Units
+
+__all__ = ["Box", "Container", "Door", "Item", "LoadedContainer", "Plan", "Problem", "RuleReport", "Units", "Unplaced"]

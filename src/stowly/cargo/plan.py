@@ -1,0 +1,78 @@
+"""The plan document: where every box goes, in loading order. Numbers are in the problem's units."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, JsonValue, PlainSerializer
+
+from stowly.cargo.problem import Problem, plain
+from stowly.core.documents import Document
+
+Number = Annotated[float, PlainSerializer(plain, when_used="json")]
+
+
+class Box(Document):
+    """One package: the corner nearest the origin, and its sizes as placed."""
+
+    item: str
+    x: Number
+    y: Number
+    z: Number
+    length: Number
+    width: Number
+    height: Number
+
+
+class LoadedContainer(Document):
+    name: str
+    length: Number
+    width: Number
+    height: Number
+    boxes: tuple[Box, ...]
+    fill: float | None = Field(None, description="Share of the inside volume that the boxes take")
+    weight: Number | None = None
+    centre_of_gravity: tuple[float, float, float] | None = None
+    loading_metres: float | None = Field(None, description="Floor length taken, for a container with a door")
+
+
+class Unplaced(Document):
+    item: str
+    quantity: int = Field(ge=1)
+    reason: str = ""
+
+
+class RuleReport(Document):
+    """A rule, where it came from and how the plan fares under it."""
+
+    rule: dict[str, JsonValue] = Field(description="The typed rule, as a rules file holds it")
+    reading: str = Field(description="The rule in words")
+    hard: bool
+    origin: Literal["sentence", "rule", "good practice"] = "rule"
+    sentence: str | None = None
+    set_aside: tuple[str, ...] = Field((), description="Greetings and reasons in the sentence that made no rule")
+    items: tuple[str, ...] = Field((), description="Names of the items that it matched")
+    met: bool = True
+    score: float = Field(1.0, description="How well it is met, from 0 to 1")
+    offenders: tuple[tuple[int, int], ...] = Field((), description="(container, box) indices where it gave way")
+    note: str | None = None
+
+
+class Plan(Document):
+    format_version: Literal[1] = 1
+    containers: tuple[LoadedContainer, ...]
+    unplaced: tuple[Unplaced, ...] = ()
+    rules: tuple[RuleReport, ...] = ()
+    method: str | None = Field(None, description="What produced it, such as 'search' or 'diffusion + search'")
+    optimal: bool = Field(False, description="Proved: no plan places more, costs less or is more compact")
+    seed: int | None = None
+    problem: Problem
+
+    @property
+    def box_count(self) -> int:
+        return sum(len(container.boxes) for container in self.containers)
+
+    @property
+    def utilisation(self) -> float:
+        """DiffusionPack's UR, from 0 to 1: packed volume over floor area times the height of the load."""
+        used = [container for container in self.containers if container.boxes]
+        room = sum(c.length * c.width * max(box.z + box.height for box in c.boxes) for c in used)
+        return sum(box.length * box.width * box.height for c in used for box in c.boxes) / room if used else 0.0

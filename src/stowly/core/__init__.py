@@ -1,0 +1,1 @@
+"""Errors, units, limits and safe file writing."""

@@ -1,0 +1,45 @@
+"""Reading within a size limit, and writing that never damages an earlier file."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from stowly.core.errors import InputError
+from stowly.core.limits import MAX_DOCUMENT_BYTES, require_at_most
+
+PathLike = str | os.PathLike[str]
+
+
+def read_bytes(path: PathLike, limit: int = MAX_DOCUMENT_BYTES) -> bytes:
+    try:
+        require_at_most(os.stat(path).st_size, limit, f"bytes in {path}")
+        with open(path, "rb") as file:
+            content = file.read(limit + 1)  # A pipe has no size to ask for.
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    require_at_most(len(content), limit, f"bytes in {path}")
+    return content
+
+
+@contextmanager
+def atomic_path(path: PathLike) -> Iterator[Path]:
+    """A scratch path with the same suffix, which replaces `path` once the block has ended without an error."""
+    target = Path(os.path.realpath(path))
+    scratch = target.with_name(f".{secrets.token_hex(6)}{target.suffix}")
+    try:
+        yield scratch
+        with open(scratch, "rb+") as file:
+            os.fsync(file.fileno())
+        os.replace(scratch, target)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+    finally:
+        if os.path.lexists(scratch):
+            scratch.unlink()
+
+
+def write_atomically(path: PathLike, content: bytes) -> None:
+    with atomic_path(path) as scratch:
+        scratch.write_bytes(content)

@@ -1,0 +1,18 @@
+"""Input past these limits is refused before any work is spent on it."""
+
+from stowly.core.errors import InputError
+
+MAX_BOXES = 200_000
+MAX_ITEMS = 20_000
+MAX_CONTAINER_TYPES = 200
+MAX_LENGTH = 10**9
+MAX_WEIGHT = 10**15
+MAX_DOCUMENT_BYTES = 100 * 2**20
+MAX_SENTENCE_CHARACTERS = 2_000
+MAX_SECONDS = 86_400
+
+
+def require_at_most(amount: float, limit: float, what: str) -> None:
+    """Refuse `amount` of `what`, such as "boxes in one problem", if it is past `limit`."""
+    if amount > limit:
+        raise InputError(f"Too many {what}: {amount:,} where the limit is {limit:,}.")

@@ -1,0 +1,1 @@
+"""Packing lists in; tables, pictures and reports out."""
