@@ -1,0 +1,83 @@
+"""What `stowly pack` prints about a plan."""
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from stowly.cargo import Plan
+from stowly.cargo.load import loads_of
+from stowly.formats import wording
+
+_CONTAINERS_IN_FULL = 3
+_ROWS_SHOWN = 20
+_COLUMNS = ("Boxes", "Fill", "Weight", "Centre of gravity", "Loading metres")
+# A name from someone's file must not move the cursor or recolour the terminal.
+_CONTROL_CHARACTERS = dict.fromkeys([*range(32), *range(127, 160)], " ")
+
+
+def print_summary(plan: Plan, console: Console) -> None:
+    console.print(_text(wording.headline(plan), "bold yellow" if plan.unplaced else "bold green"))
+    if made_by := wording.provenance(plan):
+        console.print(_text(made_by, "dim"))
+    _print_containers(plan, console)
+    _print_unplaced(plan, console)
+    _print_rules(plan, console)
+
+
+def _print_containers(plan: Plan, console: Console) -> None:
+    shown = zip(plan.containers[:_ROWS_SHOWN], loads_of(plan), strict=False)
+    facts = [wording.container_facts(loaded, load) for loaded, load in shown]
+    if len(facts) <= _CONTAINERS_IN_FULL:
+        for index, figures in enumerate(facts):
+            _print_section(console, wording.container_title(plan, index), _labelled(figures))
+        return
+    columns = [label for label in _COLUMNS if any(label in figures for figures in facts)]
+    table = Table("", "Container", *columns, box=None, header_style="dim", pad_edge=False)
+    for index, figures in enumerate(facts):
+        cells = (str(index + 1), plan.containers[index].name, *(figures.get(label, "") for label in columns))
+        table.add_row(*map(_text, cells))
+    _print_section(console, "Containers", table, len(plan.containers) - len(facts))
+
+
+def _print_unplaced(plan: Plan, console: Console) -> None:
+    if not plan.unplaced:
+        return
+    table = Table.grid(padding=(0, 2))
+    for left in plan.unplaced[:_ROWS_SHOWN]:
+        table.add_row(_text(f"{left.quantity:,} × {left.item}", "yellow"), _text(left.reason))
+    _print_section(console, "Left out", table, len(plan.unplaced) - _ROWS_SHOWN)
+
+
+def _print_rules(plan: Plan, console: Console) -> None:
+    if not plan.rules:
+        return
+    table = Table.grid(padding=(0, 1))
+    for position, report in enumerate(plan.rules, 1):
+        outcome = _text(wording.rule_outcome(report), "green" if report.met else "yellow")
+        kind = _text(f" ({wording.rule_kind(report)}): ", "dim")
+        table.add_row(f"{position}.", Text.assemble(_text(report.reading.removesuffix(".")), kind, outcome))
+        if details := wording.rule_details(plan, report):
+            table.add_row("", _labelled(details))
+    _print_section(console, "Rules", table)
+
+
+def _print_section(console: Console, title: str, table: Table, not_shown: int = 0) -> None:
+    console.print()
+    console.print(_text(title, "bold"))
+    console.print(Padding(table, (0, 0, 0, 2), expand=False))
+    if not_shown > 0:
+        console.print(_text(f"  and {not_shown:,} more, which a file written with --out lists", "dim"))
+
+
+def _labelled(values: dict[str, str]) -> Table:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="dim", no_wrap=True)
+    table.add_column(overflow="fold")
+    for label, value in values.items():
+        table.add_row(label, _text(value))
+    return table
+
+
+def _text(words: str, style: str = "") -> Text:
+    return Text(words.translate(_CONTROL_CHARACTERS), style)

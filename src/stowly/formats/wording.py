@@ -1,0 +1,134 @@
+"""A plan's figures and outcomes in words, shared by the terminal, the spreadsheet, the picture and the page."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from stowly.cargo import Item, LoadedContainer, Plan, Problem, RuleReport
+from stowly.cargo.load import Load
+
+_NAMES_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Measures:
+    """Says lengths and weights in a problem's units."""
+
+    length_unit: str = ""
+    weight_unit: str = ""
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Measures":
+        return cls(problem.units.length or "", problem.units.weight or "") if problem.units else cls()
+
+    def length(self, value: float | Decimal) -> str:
+        return f"{number(value)} {self.length_unit}".rstrip()
+
+    def weight(self, value: float | Decimal) -> str:
+        return f"{number(value, 1 if value >= 100 else 3)} {self.weight_unit}".rstrip()
+
+    def size(self, edges: Iterable[float | Decimal]) -> str:
+        return f"{' × '.join(map(number, edges))} {self.length_unit}".rstrip()
+
+
+def number(value: float | Decimal, places: int = 4) -> str:
+    text = f"{value:,.{places}f}"
+    return text.rstrip("0").rstrip(".") if places else text
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def listed(names: Sequence[str], most: int = _NAMES_SHOWN) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def headline(plan: Plan) -> str:
+    """Such as "All 112 boxes loaded in 1 × 20ft"."""
+    placed, wanted = plan.box_count, plan.problem.box_count
+    if not placed:
+        return "Nothing could be loaded"
+    used = Counter(container.name for container in plan.containers)
+    where = listed([f"{count:,} × {name}" for name, count in used.items()], 4)
+    if placed < wanted:
+        return f"{placed:,} of {wanted:,} boxes loaded in {where}"
+    return f"{'All ' if placed > 1 else ''}{counted(placed, 'box', 'boxes')} loaded in {where}"
+
+
+def provenance(plan: Plan) -> str:
+    """Which method made the plan, and whether it is provably best. Empty if the plan does not say."""
+    parts = [f"Method: {plan.method}." if plan.method else "", "No better plan exists." if plan.optimal else ""]
+    return " ".join(filter(None, parts))
+
+
+def container_title(plan: Plan, index: int) -> str:
+    name = plan.containers[index].name
+    return name if len(plan.containers) == 1 else f"{name} ({index + 1} of {len(plan.containers)})"
+
+
+def container_facts(loaded: LoadedContainer, load: Load) -> dict[str, str]:
+    """Label -> value, for the figures that apply to this container."""
+    say, container = Measures.of(load.problem), load.container
+    facts = {
+        "Inside": say.size(container.size),
+        "Boxes": f"{len(load):,}",
+        "Fill": f"{load.size.prod(1).sum() / container.volume:.1%}",
+    }
+    if (centre := load.centre_of_gravity) is not None:
+        payload = "" if container.max_weight is None else f" of {say.weight(container.max_weight)}"
+        facts["Weight"] = say.weight(load.weight.sum()) + payload
+        places = max(0, 4 - len(str(int(load.extent.max()))))
+        x, y, z = (say.length(round(value, places)) for value in centre.tolist())
+        facts["Centre of gravity"] = f"{x} from the front wall, {y} from the left, {z} up"
+    if loaded.loading_metres is not None:
+        facts["Loading metres"] = f"{loaded.loading_metres:.2f}"
+    if len(load):
+        facts["Load height"] = say.length(load.high[:, 2].max())
+    if container.cost is not None:
+        facts["Cost"] = number(container.cost, 2)
+    return facts
+
+
+def handling(item: Item, say: Measures) -> str:
+    """What a crew must know about a package, such as "keep upright, nothing on top"."""
+    keeps_upright = item.vertical == ("height",) or (item.vertical is None and item.rotation != "any")
+    notes = ["keep upright"] if keeps_upright else []
+    if not item.stackable:
+        notes.append("nothing on top")
+    elif item.max_load is not None:
+        notes.append(f"at most {say.weight(item.max_load)} on top")
+    if item.stop is not None:
+        notes.append(f"stop {item.stop}")
+    return ", ".join([*notes, *item.tags])
+
+
+def rule_kind(report: RuleReport) -> str:
+    strength = "must" if report.hard else "if possible"
+    return f"good practice, {strength}" if report.origin == "good practice" else strength
+
+
+def rule_outcome(report: RuleReport) -> str:
+    if report.met:
+        return "met"
+    # Rounding must never show a rule that gave way as 100%.
+    return "not met" if report.hard else f"{min(report.score, 0.99):.0%} met"
+
+
+def rule_details(plan: Plan, report: RuleReport) -> dict[str, str]:
+    """Label -> text: the sentence behind a rule, what it matched, and where it gave way."""
+    everything = len(report.items) == len(plan.problem.items) > 1
+    places = [
+        f"{plan.containers[container].boxes[box].item} (box {box + 1}"
+        + (f" of container {container + 1})" if len(plan.containers) > 1 else ")")
+        for container, box in report.offenders
+    ]
+    details = {
+        "You said": report.sentence and f"“{report.sentence}”",
+        "Set aside": ", ".join(f"“{words}”" for words in report.set_aside),
+        "Matched": "every item" if everything else listed(report.items),
+        "Gave way at": listed(places),
+        "Note": report.note,
+    }
+    return {label: text for label, text in details.items() if text}
