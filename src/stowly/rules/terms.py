@@ -222,6 +222,8 @@ class Fixed(Term):
     low: Vector
     size: Vector
     ordinal: int = 0
+    loaded: bool = True
+    """True: it is in there now, so nothing can be loaded behind it. False: only its place is settled."""
 
 
 @dataclass(frozen=True, eq=False)
