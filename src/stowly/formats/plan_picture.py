@@ -52,7 +52,7 @@ def plan_png(plan: Plan) -> bytes:
     for index, load in enumerate(loads):
         x, y = _MARGIN + index % columns * cell_width, top + index // columns * cell_height
         facts = wording.container_facts(plan.containers[index], load)
-        caption = "   ".join(f"{label} {facts[label]}" for label in _CAPTION_FACTS if label in facts)
+        caption = " · ".join(f"{label} {facts[label]}" for label in _CAPTION_FACTS if label in facts)
         _write(draw, (x, y), f"{wording.container_title(plan, index)}, {facts['Inside']}", cell_width - 16, 19, _INK)
         _write(draw, (x, y + _LINE), caption, cell_width - 16, 17 if columns < 3 else 14, _MUTED)
         page.paste(_drawing(load, cell_width - 16, drawing_height), (x, y + 2 * _LINE))

@@ -1,0 +1,60 @@
+// Beside the 3D view: the open container's figures, the legend, what was left out, and the rules.
+import { element, labelled, number, section, swatch } from "viewer/dom.js";
+
+/** One highlight at a time for a viewer: pressing a button lights its boxes, and pressing it again lights all. */
+export class Highlights {
+  #key = null;
+
+  constructor(viewer) {
+    this.viewer = viewer;
+  }
+
+  button(selector, key, test, ...children) {
+    const onclick = () => this.set(this.#key === key ? null : key, test);
+    return element(selector, { "aria-pressed": this.#key === key, "data-highlight": key, onclick }, children);
+  }
+
+  set(key, test) {
+    this.#key = key;
+    this.viewer.light(key === null ? null : test);
+    // Lighting may have opened another container, and so rebuilt the buttons.
+    for (const button of document.querySelectorAll("[data-highlight]")) {
+      button.setAttribute("aria-pressed", button.dataset.highlight === key);
+    }
+  }
+
+  ofKinds(kinds) {
+    const wanted = new Set(kinds);
+    return (container, box) => wanted.has(this.viewer.view.containers[container].kinds[box]);
+  }
+}
+
+export function loadSections(viewer, highlights) {
+  const { view, container } = viewer;
+  const entry = ([kind, count]) => {
+    const { colour, name } = view.items[kind];
+    const parts = [swatch(colour), element("span.name", {}, name), element("span.muted", {}, number(count))];
+    return element("li", {}, highlights.button("button.row", `item ${kind}`, highlights.ofKinds([kind]), parts));
+  };
+  const left = ({ item, quantity, reason }) => element("li", {}, element("b", {}, `${number(quantity)} × ${item}`), " ", reason);
+  return [
+    view.unplaced.length > 0 && element("div.left-out", {}, section("Left out", element("ul", {}, view.unplaced.map(left)))),
+    container && section(container.title, labelled(container.facts)),
+    container && section("In this load", element("ul.legend", {}, container.contents.map(entry))),
+  ];
+}
+
+/** One rule as a list item. `actions` go at its end. */
+export function ruleEntry(rule, index, highlights, actions = []) {
+  const gaveWay = new Set(rule.offenders.map(String));
+  const isOffender = (container, box) => gaveWay.has(`${container},${box}`);
+  const outcome = element(`span.badge.${rule.met ? "good" : "warn"}`, {}, rule.outcome);
+  const reading = [element("span.name", {}, `${index + 1}. ${rule.reading}`), outcome];
+  return element(
+    "li.rule",
+    {},
+    highlights.button("button.row", `rule ${index}`, highlights.ofKinds(rule.kinds), reading),
+    labelled({ Kind: rule.kind, ...rule.details }),
+    element("div.actions", {}, gaveWay.size > 0 && highlights.button("button.link", `gave way ${index}`, isOffender, "Show where it gave way"), actions),
+  );
+}

@@ -1,0 +1,109 @@
+// A furnished scene to look at, with an object in one of its poses, lit anchors and outlined surfaces.
+import { Box3, BufferGeometry, DirectionalLight, Group, HemisphereLight } from "viewer/vendor/three.js";
+import { LineBasicMaterial, LineLoop, Plane, Vector3 } from "viewer/vendor/three.js";
+import { standUpright } from "viewer/camera.js";
+import { element, fill } from "viewer/dom.js";
+import { dispose, loadModel, namesOf, underCeiling } from "viewer/models.js";
+import { Stage } from "viewer/stage.js";
+
+const OVERVIEW = new Vector3(0.45, 1.15, 1);
+const ANCHOR_GLOW = 0x14407a;
+const OBJECT_GLOW = 0x5a2c00;
+const SURFACE_LINE = 0x00b37e;
+
+export class SceneViewer {
+  /** Called with the names of what was clicked: the mesh's node, then the nodes above it. */
+  onPick = () => {};
+  #stage = new Stage({ description: "The scene in 3D.", fieldOfView: 50 });
+  #world = new Group();
+  #pose = Object.assign(new Group(), { matrixAutoUpdate: false, visible: false });
+  #cut = new Plane(new Vector3(0, -1, 0));
+  #ceiling = Infinity;
+  #room = null;
+  #surfaces = null;
+  #closeUp = null;
+
+  constructor(root) {
+    const lamp = new DirectionalLight(0xffffff, 1.1);
+    this.#stage.scene.add(this.#world.add(this.#pose), new HemisphereLight(0xffffff, 0x9a948c, 2), lamp);
+    this.#stage.beforeDraw = () => {
+      const eye = this.#stage.camera.position;
+      lamp.position.subVectors(eye, this.#stage.controls.target).normalize().add(new Vector3(0.3, 0.6, 0));
+      // From above, the ceiling is lifted off.
+      this.#cut.constant = eye.y > this.#ceiling ? this.#ceiling : 1e30;
+    };
+    if (this.#stage.renderer) this.#stage.renderer.localClippingEnabled = true;
+    this.#stage.onClick = (raycaster) => {
+      const hit = this.#room && raycaster.intersectObject(this.#room).find(({ point }) => point.y <= this.#cut.constant);
+      if (hit) this.onPick(namesOf(hit.object));
+    };
+    this.closeUpButton = element("button", { hidden: true, onclick: () => this.#lookClosely() }, "Close up");
+    const overview = element("button", { onclick: () => this.overview() }, "Whole scene");
+    const group = element("div.segments", { role: "group", "aria-label": "Viewpoint" }, overview, this.closeUpButton);
+    this.#stage.root.append(element("div.toolbar", {}, group));
+    root.classList.add("viewer");
+    fill(root, this.#stage.root);
+  }
+
+  /** `up` is the scene file's up direction. */
+  async setScene(bytes, up) {
+    const room = await loadModel(bytes);
+    dispose(this.#room);
+    this.#world.add((this.#room = room));
+    room.traverse(({ isMesh, material }) => isMesh && (material.clippingPlanes = [this.#cut]));
+    standUpright(this.#world, up);
+    this.#ceiling = underCeiling(room);
+    this.show(null);
+    this.overview();
+  }
+
+  async setObject(bytes) {
+    const object = await loadModel(bytes);
+    object.traverse(({ isMesh, material }) => isMesh && material.emissive.setHex(OBJECT_GLOW));
+    dispose(this.#pose.children[0]);
+    this.#pose.add(object);
+  }
+
+  /** Show a placement view with its best pose, or the bare scene for null. */
+  show(view) {
+    dispose(this.#surfaces);
+    this.#world.add((this.#surfaces = new Group()));
+    const material = new LineBasicMaterial({ color: SURFACE_LINE, depthTest: false });
+    for (const ring of view?.surfaces.flatMap(({ rings }) => rings) ?? []) {
+      const line = new LineLoop(new BufferGeometry().setFromPoints(ring.map((point) => new Vector3(...point))), material);
+      this.#surfaces.add(Object.assign(line, { renderOrder: 1 }));
+    }
+    this.light(view?.anchors ?? []);
+    this.setPose(view?.poses[0]);
+    const inWorld = (point) => this.#world.localToWorld(new Vector3(...point));
+    this.#closeUp = view?.eye && view.look_at ? [view.eye, view.look_at].map(inWorld) : null;
+    this.closeUpButton.hidden = !this.#closeUp;
+    this.#lookClosely();
+  }
+
+  setPose(pose) {
+    this.#pose.visible = Boolean(pose);
+    if (pose) this.#pose.matrix.set(...pose.matrix.flat());
+    this.#world.updateMatrixWorld(true);
+    const bounds = new Box3().setFromObject(this.#pose);
+    const top = bounds.getCenter(new Vector3()).setY(bounds.max.y);
+    this.#stage.setLabels(pose ? [{ text: "▼", point: top }] : []);
+    this.#stage.redraw();
+  }
+
+  /** Make the nodes with these names glow. */
+  light(names) {
+    this.#room?.traverse((node) => {
+      if (node.isMesh) node.material.emissive.setHex(namesOf(node).some((name) => names.includes(name)) ? ANCHOR_GLOW : 0);
+    });
+    this.#stage.redraw();
+  }
+
+  overview() {
+    if (this.#room) this.#stage.frame(new Box3().setFromObject(this.#room), OVERVIEW);
+  }
+
+  #lookClosely() {
+    if (this.#closeUp) this.#stage.look(...this.#closeUp);
+  }
+}

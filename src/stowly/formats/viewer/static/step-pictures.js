@@ -1,0 +1,81 @@
+// The pictures in the loading instructions, drawn as they scroll into sight or when the page is printed.
+import { PerspectiveCamera, Scene } from "viewer/vendor/three.js";
+import { frame, project } from "viewer/camera.js";
+import { element } from "viewer/dom.js";
+import { LoadModel } from "viewer/load-model.js";
+import { createRenderer } from "viewer/stage.js";
+
+const [WIDTH, HEIGHT] = [600, 420];
+const FROM_THE_DOOR = [1, 0.5, 0.5];
+const FROM_ABOVE = [1, 0.6, 0.95];
+const WHOLE_LOAD = [0.95, 1.15, 0.72];
+
+/** Fill each of `figures`, whose data attributes name a container and, for a step's picture, its steps. */
+export function drawStepPictures(view, figures) {
+  const waiting = new Set(figures);
+  let studio;
+  const draw = (figure) => {
+    if (!waiting.delete(figure)) return;
+    studio ??= new Studio(view);
+    if (studio.renderer) figure.append(studio.picture(figure.dataset));
+  };
+  const observer = new IntersectionObserver((seen) => seen.forEach(({ target, isIntersecting }) => isIntersecting && draw(target)));
+  figures.forEach((figure) => observer.observe(figure));
+  addEventListener("beforeprint", () => figures.forEach(draw));
+}
+
+class Studio {
+  model = new LoadModel();
+  scene = new Scene().add(this.model);
+  camera = new PerspectiveCamera(18, WIDTH / HEIGHT);
+  renderer = createRenderer(element("canvas"));
+
+  constructor(view) {
+    this.view = view;
+    this.renderer?.setSize(WIDTH, HEIGHT, false);
+  }
+
+  picture({ container: index, first = 0, count = 0 }) {
+    const container = this.view.containers[index];
+    const steps = container.steps.slice(+first, +first + +count);
+    this.model.setContainer(container, this.view.items);
+    if (steps.length) this.#showSteps(container, steps[0].start, steps.at(-1).stop);
+    else this.#showAll();
+    this.renderer.render(this.scene, this.camera);
+    const canvas = element("canvas", { width: WIDTH, height: HEIGHT, "aria-hidden": true });
+    const pen = canvas.getContext("2d");
+    pen.drawImage(this.renderer.domElement, 0, 0);
+    for (const { text, point } of this.model.landmarks()) this.#write(pen, text, point, "#4a5766", "#fff");
+    if (steps.length > 1) steps.forEach((step, offset) => this.#number(pen, step, +first + offset + 1));
+    return canvas;
+  }
+
+  #showAll() {
+    this.model.paint({});
+    frame(this.camera, this.model.bounds(), this.model.point(WHOLE_LOAD));
+  }
+
+  #showSteps({ size, door }, start, stop) {
+    this.model.paint({ count: stop, isLit: (box) => box >= start });
+    // Of a long container, only the stretch where the work is.
+    const [low, high] = this.model.around(start, stop);
+    const [from, to] = [Math.max(0, low[0] - 0.6 * size[1]), Math.min(size[0], high[0] + 0.4 * size[1])];
+    const stretch = size[0] > 2 * size[1] ? this.model.bounds([from, 0, 0], [to, size[1], size[2]]) : this.model.bounds();
+    frame(this.camera, stretch, this.model.point(door ? FROM_THE_DOOR : FROM_ABOVE));
+  }
+
+  #number(pen, step, count) {
+    const [low, high] = this.model.around(step.start, step.stop);
+    const face = [high[0], (low[1] + high[1]) / 2, (low[2] + high[2]) / 2];
+    this.#write(pen, String(count), this.model.point(face), "#fff", "#1d2733");
+  }
+
+  #write(pen, text, point, ink, halo) {
+    const place = project(this.camera, point);
+    if (!place) return;
+    const style = { font: "600 21px sans-serif", textAlign: "center", textBaseline: "middle", lineJoin: "round" };
+    Object.assign(pen, style, { fillStyle: ink, strokeStyle: halo, lineWidth: 6 });
+    pen.strokeText(text, place[0] * WIDTH, place[1] * HEIGHT);
+    pen.fillText(text, place[0] * WIDTH, place[1] * HEIGHT);
+  }
+}
