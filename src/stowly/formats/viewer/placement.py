@@ -1,36 +1,12 @@
-"""What the viewer shows of a placing result. Coordinates are the scene file's."""
+"""A placing result as one HTML file."""
 
 import base64
+from typing import Any
 
-from stowly.core.documents import Document
 from stowly.formats.viewer.page import offline_page
 
-Point = tuple[float, float, float]
 
-
-class Surface(Document):
-    label: str
-    rings: tuple[tuple[Point, ...], ...]
-
-
-class Pose(Document):
-    matrix: tuple[tuple[float, float, float, float], ...]
-    residuals: tuple[tuple[str, str], ...] = ()
-
-
-class PlacementView(Document):
-    sentence: str
-    up: Point = (0, 1, 0)
-    outline: tuple[str, ...] = ()
-    anchors: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
-    surfaces: tuple[Surface, ...] = ()
-    poses: tuple[Pose, ...] = ()
-    eye: Point | None = None
-    look_at: Point | None = None
-
-
-def placement_page(view: PlacementView, scene_glb: bytes, object_glb: bytes) -> bytes:
-    """One offline HTML file. Each GLB is self-contained, and in the coordinates of the file that it stands for."""
+def placement_page(result: dict[str, Any], scene_glb: bytes, object_glb: bytes) -> bytes:
+    """`result` is the result's document. The GLBs are self-contained, and in its view coordinates."""
     models = {"scene": base64.b64encode(scene_glb).decode(), "object": base64.b64encode(object_glb).decode()}
-    return offline_page("placement.html", "placement-page.js", {"view": view.to_dict(), **models}, title=view.sentence)
+    return offline_page("placement.html", "placement-page.js", {"result": result, **models}, title=result["text"])

@@ -2,7 +2,7 @@
 import { Vector3 } from "viewer/vendor/three.js";
 
 const UP = new Vector3(0, 1, 0);
-const MARGIN = 1.1;
+const MARGIN = 1.06;
 
 /** Put `camera` along `direction` from the centre of `bounds`, just far enough to see all of it. Returns that centre. */
 export function frame(camera, bounds, direction) {
@@ -39,10 +39,4 @@ export function aim(camera, eye, target) {
 export function project(camera, point) {
   const { x, y, z } = point.clone().project(camera);
   return Math.max(Math.abs(x), Math.abs(y), Math.abs(z)) > 1 ? null : [(1 + x) / 2, (1 - y) / 2];
-}
-
-/** Turn `object`, whose own up is the vector `up`, so that it stands upright. */
-export function standUpright(object, up) {
-  object.quaternion.setFromUnitVectors(new Vector3(...up).normalize(), UP);
-  object.updateMatrixWorld(true);
 }

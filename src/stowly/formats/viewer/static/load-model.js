@@ -2,7 +2,6 @@
 import { BackSide, Box3, BoxGeometry, BufferGeometry, EdgesGeometry, Group } from "viewer/vendor/three.js";
 import { LineBasicMaterial, LineLoop, LineSegments, Mesh, MeshBasicMaterial, Vector3 } from "viewer/vendor/three.js";
 import { Boxes, firstHit } from "viewer/boxes.js";
-import { standUpright } from "viewer/camera.js";
 
 const GREY = [0.86, 0.88, 0.91];
 // In the order of a BoxGeometry's faces: door end, front wall, right, left, roof, floor.
@@ -26,7 +25,7 @@ export class LoadModel extends Group {
       this.#door,
     );
     this.add(this.#shell, this.#boxes);
-    standUpright(this, [0, 0, 1]);
+    this.rotateX(-Math.PI / 2).updateMatrixWorld(true); // three.js has Y up.
   }
 
   setContainer(container, items) {
@@ -84,6 +83,6 @@ export class LoadModel extends Group {
   landmarks() {
     const [length, width, height] = this.container.size;
     const door = this.container.door ? [{ text: "Door", point: this.point([length, width / 2, 0]) }] : [];
-    return [{ text: "Front wall", point: this.point([0, width / 2, height]) }, ...door];
+    return [{ text: "Front wall", point: this.point([0, width / 2, 1.05 * height]) }, ...door];
   }
 }

@@ -63,7 +63,6 @@ export class PlanViewer {
       if (String(this.container.size) !== sizeBefore) this.#lookFrom("3D");
       this.slider.max = this.container.steps.length;
     }
-    this.#stage.setLabels(this.container ? this.#model.landmarks() : []);
     this.#goTo(this.slider.max);
     this.onContainer();
   }
@@ -123,6 +122,9 @@ export class PlanViewer {
         isHatched: (box) => this.isPinned(this.index, box),
       });
     }
+    const centre = !step && this.container?.centre;
+    const gravity = centre ? [{ text: "⊕ Centre of gravity", point: this.#model.point(centre) }] : [];
+    this.#stage.setLabels(this.container ? [...this.#model.landmarks(), ...gravity] : []);
     this.#stage.redraw();
   }
 

@@ -1,7 +1,6 @@
 // A furnished scene to look at, with an object in one of its poses, lit anchors and outlined surfaces.
 import { Box3, BufferGeometry, DirectionalLight, Group, HemisphereLight } from "viewer/vendor/three.js";
 import { LineBasicMaterial, LineLoop, Plane, Vector3 } from "viewer/vendor/three.js";
-import { standUpright } from "viewer/camera.js";
 import { element, fill } from "viewer/dom.js";
 import { dispose, loadModel, namesOf, underCeiling } from "viewer/models.js";
 import { Stage } from "viewer/stage.js";
@@ -15,7 +14,6 @@ export class SceneViewer {
   /** Called with the names of what was clicked: the mesh's node, then the nodes above it. */
   onPick = () => {};
   #stage = new Stage({ description: "The scene in 3D.", fieldOfView: 50 });
-  #world = new Group();
   #pose = Object.assign(new Group(), { matrixAutoUpdate: false, visible: false });
   #cut = new Plane(new Vector3(0, -1, 0));
   #ceiling = Infinity;
@@ -25,7 +23,7 @@ export class SceneViewer {
 
   constructor(root) {
     const lamp = new DirectionalLight(0xffffff, 1.1);
-    this.#stage.scene.add(this.#world.add(this.#pose), new HemisphereLight(0xffffff, 0x9a948c, 2), lamp);
+    this.#stage.scene.add(this.#pose, new HemisphereLight(0xffffff, 0x9a948c, 2), lamp);
     this.#stage.beforeDraw = () => {
       const eye = this.#stage.camera.position;
       lamp.position.subVectors(eye, this.#stage.controls.target).normalize().add(new Vector3(0.3, 0.6, 0));
@@ -45,13 +43,12 @@ export class SceneViewer {
     fill(root, this.#stage.root);
   }
 
-  /** `up` is the scene file's up direction. */
-  async setScene(bytes, up) {
+  async setScene(bytes) {
     const room = await loadModel(bytes);
     dispose(this.#room);
-    this.#world.add((this.#room = room));
+    this.#stage.scene.add((this.#room = room));
     room.traverse(({ isMesh, material }) => isMesh && (material.clippingPlanes = [this.#cut]));
-    standUpright(this.#world, up);
+    room.updateMatrixWorld(true);
     this.#ceiling = underCeiling(room);
     this.show(null);
     this.overview();
@@ -64,27 +61,26 @@ export class SceneViewer {
     this.#pose.add(object);
   }
 
-  /** Show a placement view with its best pose, or the bare scene for null. */
-  show(view) {
+  /** Show a placing result with its best pose, or the bare scene for null. */
+  show(result) {
     dispose(this.#surfaces);
-    this.#world.add((this.#surfaces = new Group()));
+    this.#stage.scene.add((this.#surfaces = new Group()));
     const material = new LineBasicMaterial({ color: SURFACE_LINE, depthTest: false });
-    for (const ring of view?.surfaces.flatMap(({ rings }) => rings) ?? []) {
+    for (const ring of result?.surfaces.flatMap(({ rings }) => rings) ?? []) {
       const line = new LineLoop(new BufferGeometry().setFromPoints(ring.map((point) => new Vector3(...point))), material);
       this.#surfaces.add(Object.assign(line, { renderOrder: 1 }));
     }
-    this.light(view?.anchors ?? []);
-    this.setPose(view?.poses[0]);
-    const inWorld = (point) => this.#world.localToWorld(new Vector3(...point));
-    this.#closeUp = view?.eye && view.look_at ? [view.eye, view.look_at].map(inWorld) : null;
+    this.light(result?.anchors.map(({ name }) => name) ?? []);
+    this.setPose(result?.placements[0]);
+    this.#closeUp = result?.view && [result.view.eye, result.view.look_at].map((point) => new Vector3(...point));
     this.closeUpButton.hidden = !this.#closeUp;
     this.#lookClosely();
   }
 
   setPose(pose) {
     this.#pose.visible = Boolean(pose);
-    if (pose) this.#pose.matrix.set(...pose.matrix.flat());
-    this.#world.updateMatrixWorld(true);
+    if (pose) this.#pose.matrix.set(...pose.view_matrix.flat());
+    this.#pose.updateMatrixWorld(true);
     const bounds = new Box3().setFromObject(this.#pose);
     const top = bounds.getCenter(new Vector3()).setY(bounds.max.y);
     this.#stage.setLabels(pose ? [{ text: "▼", point: top }] : []);

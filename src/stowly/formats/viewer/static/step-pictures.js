@@ -5,7 +5,7 @@ import { element } from "viewer/dom.js";
 import { LoadModel } from "viewer/load-model.js";
 import { createRenderer } from "viewer/stage.js";
 
-const [WIDTH, HEIGHT] = [600, 420];
+const [WIDTH, HEIGHT] = [560, 480];
 const FROM_THE_DOOR = [1, 0.5, 0.5];
 const FROM_ABOVE = [1, 0.6, 0.95];
 const WHOLE_LOAD = [0.95, 1.15, 0.72];
