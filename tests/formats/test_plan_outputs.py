@@ -1,0 +1,113 @@
+import csv
+import io
+import json
+import os
+
+import numpy as np
+import openpyxl
+import pytest
+import trimesh
+from PIL import Image, ImageColor
+from sample_plans import AWKWARD, grid, van_plan
+
+from stowly import InputError
+from stowly.cargo import Plan
+from stowly.formats.colours import item_colour
+from stowly.formats.outputs import PLAN_SUFFIXES, check_plan_path, render_plan, write_plan
+
+
+def test_json_reads_back_as_the_same_plan():
+    plan = van_plan(AWKWARD)
+    assert Plan.from_dict(json.loads(render_plan(plan, ".json"))) == plan
+
+
+def test_csv_has_a_row_for_every_box_loaded_or_not():
+    rows = list(csv.DictReader(io.StringIO(render_plan(van_plan(), ".csv").decode("utf-8-sig"))))
+    assert len(rows) == 21
+    assert list(rows[15].values()) == [
+        "1",
+        "van",
+        "4",
+        "16",
+        "glassware",
+        "120",
+        "40",
+        "0",
+        "60",
+        "40",
+        "35.5",
+        "9.75",
+        "",
+    ]
+    assert (rows[-1]["item"], rows[-1]["x_cm"], rows[-1]["left_out"]) == ("piano", "", "longer than every container")
+
+
+@pytest.mark.parametrize("name", ["=1+1", "+49 parts", "-A1", "@SUM(A1)", "\t=1+1"])
+def test_a_name_is_never_a_formula_in_csv(name):
+    rows = list(csv.DictReader(io.StringIO(render_plan(van_plan(name), ".csv").decode("utf-8-sig"))))
+    assert rows[15]["item"] == "'" + name
+
+
+@pytest.mark.parametrize("name", ["=1+1", "{=1+1}", "00123", "https://example.com/a"])
+def test_a_name_stays_text_in_the_workbook(name):
+    book = openpyxl.load_workbook(io.BytesIO(render_plan(van_plan(name), ".xlsx")))
+    assert book.sheetnames == ["Summary", "Steps", "Boxes", "Left out", "Rules"]
+    cell = book["Boxes"]["E17"]
+    assert (cell.value, cell.data_type, cell.hyperlink) == (name, "s", None)
+    assert book["Boxes"]["K17"].value == 35.5
+    assert [cell.value for cell in book["Rules"][3]][:4] == [2, "Towels stay low", "if possible", "99% met"]
+
+
+def test_glb_is_in_metres_with_y_up_and_a_node_for_each_box():
+    scene = trimesh.load(io.BytesIO(render_plan(van_plan(), ".glb")), "glb")
+    matrix, geometry = scene.graph["1.16 glassware"]
+    box = scene.geometry[geometry].copy().apply_transform(matrix)
+    np.testing.assert_allclose(box.bounds, [[1.2, 0, -0.8], [1.8, 0.355, -0.4]], atol=1e-6)
+    assert box.volume == pytest.approx(0.6 * 0.4 * 0.355)  # Negative if its faces looked inwards.
+    assert len(scene.graph.nodes_geometry) == 20 + 2
+
+
+def test_the_picture_shows_only_what_is_in_sight():
+    def shows_small_box(corner):
+        cube = {"name": "crate", "length": 10, "width": 10, "height": 10}
+        items = [{"name": "large", "length": 8, "width": 8, "height": 10}, {**cube, "name": "small"}]
+        boxes = grid("large", (1, 1, 0), (8, 8, 10), (1, 1, 1)) + grid("small", corner, (1, 1, 1), (1, 1, 1))
+        plan = Plan.from_dict(
+            {"containers": [{**cube, "boxes": boxes}], "problem": {"containers": [cube], "items": items}}
+        )
+        above_legend = np.array(Image.open(io.BytesIO(render_plan(plan, ".png"))))[:-100]
+        return (above_legend == ImageColor.getrgb(item_colour(1))).all(2).any()
+
+    assert shows_small_box((9, 9, 0))
+    assert not shows_small_box((0, 0, 0))
+
+
+@pytest.mark.parametrize("suffix", PLAN_SUFFIXES)
+@pytest.mark.parametrize("emptied", [{"containers": (), "rules": ()}, {}])
+def test_every_format_takes_awkward_names_and_an_empty_plan(tmp_path, suffix, emptied):
+    path = tmp_path / f"PLAN{suffix.upper()}"
+    write_plan(van_plan(AWKWARD).model_copy(update=emptied), path)
+    assert path.stat().st_size > 100
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("plan.pdf", r"one of \.json"), ("nowhere/plan.json", "does not exist"), ("old.csv", "folder")]
+)
+def test_a_path_that_cannot_be_written_is_refused_early(tmp_path, name, cause):
+    (tmp_path / "old.csv").mkdir()
+    with pytest.raises(InputError, match=cause):
+        check_plan_path(tmp_path / name)
+
+
+def test_a_full_disk_leaves_the_earlier_file(tmp_path, monkeypatch):
+    def no_space(_):
+        raise OSError(28, "No space left on device")
+
+    path = tmp_path / "plan.csv"
+    path.write_text("earlier")
+    monkeypatch.setattr(os, "fsync", no_space)
+    with pytest.raises(InputError, match="No space left"):
+        write_plan(van_plan(), path)
+    assert path.read_text() == "earlier"
+    assert list(tmp_path.iterdir()) == [path]
