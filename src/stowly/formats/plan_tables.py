@@ -67,7 +67,7 @@ def _without_formulas(row: Row) -> Row:
 
 
 def _boxes(plan: Plan, loads: list[Load]) -> _Sheet:
-    say = wording.Measures.of(plan.problem)
+    say = wording.Measures.of(plan.problem.units)
     lengths = [_with_unit(name, say.length_unit) for name in ("x", "y", "z", "length", "width", "height")]
     header = ["container", "type", "step", "box", "item", *lengths, _with_unit("weight", say.weight_unit), "left_out"]
     return _Sheet("Boxes", header, list(_box_rows(plan, loads)))

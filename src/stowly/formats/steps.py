@@ -63,7 +63,7 @@ def _longest_grid(low: list[list[float]], size: list[float], start: int, end: in
 
 
 def instructions(load: Load) -> list[Instruction]:
-    say, steps = Measures.of(load.problem), loading_steps(load)
+    say, steps = Measures.of(load.problem.units), loading_steps(load)
     kinds, sizes = load.kinds.tolist(), load.size.tolist()
     written = []
     for step, carriers in zip(steps, _carriers(load, steps), strict=True):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from stowly.cargo import Item, LoadedContainer, Plan, Problem, RuleReport
+from stowly.cargo import Item, LoadedContainer, Plan, RuleReport, Units
 from stowly.cargo.load import Load
 
 _NAMES_SHOWN = 8
@@ -19,8 +19,8 @@ class Measures:
     weight_unit: str = ""
 
     @classmethod
-    def of(cls, problem: Problem) -> "Measures":
-        return cls(problem.units.length or "", problem.units.weight or "") if problem.units else cls()
+    def of(cls, units: Units | None) -> "Measures":
+        return cls(units.length or "", units.weight or "") if units else cls()
 
     def length(self, value: float | Decimal) -> str:
         return f"{number(value)} {self.length_unit}".rstrip()
@@ -70,7 +70,7 @@ def container_title(plan: Plan, index: int) -> str:
 
 def container_facts(loaded: LoadedContainer, load: Load) -> dict[str, str]:
     """Label -> value, for the figures that apply to this container."""
-    say, container = Measures.of(load.problem), load.container
+    say, container = Measures.of(load.problem.units), load.container
     facts = {
         "Inside": say.size(container.size),
         "Boxes": f"{len(load):,}",

@@ -14,7 +14,7 @@ View = dict[str, Any]
 
 
 def plan_view(plan: Plan) -> View:
-    say = wording.Measures.of(plan.problem)
+    say = wording.Measures.of(plan.problem.units)
     kind_of = {item.name: kind for kind, item in enumerate(plan.problem.items)}
     return {
         "headline": wording.headline(plan),

@@ -7,6 +7,7 @@ export class Highlights {
 
   constructor(viewer) {
     this.viewer = viewer;
+    viewer.onUnlight = () => this.set(null);
   }
 
   button(selector, key, test, ...children) {
@@ -51,7 +52,7 @@ export function ruleEntry(rule, index, highlights, actions = []) {
   const outcome = element(`span.badge.${rule.met ? "good" : "warn"}`, {}, rule.outcome);
   const reading = [element("span.name", {}, `${index + 1}. ${rule.reading}`), outcome];
   return element(
-    "li.rule",
+    rule.met && rule.kind.startsWith("good practice") ? "li.rule.routine" : "li.rule",
     {},
     highlights.button("button.row", `rule ${index}`, highlights.ofKinds(rule.kinds), reading),
     labelled({ Kind: rule.kind, ...rule.details }),

@@ -14,6 +14,7 @@ export class PlanViewer {
   isPinned = () => false;
   boxActions = () => [];
   onContainer = () => {};
+  onUnlight = () => this.light(null);
   #model = new LoadModel();
   #stage = new Stage({ description: DESCRIPTION, fieldOfView: 24 });
   #lit = null;
@@ -28,7 +29,8 @@ export class PlanViewer {
     this.card = element("div.box-card", { hidden: true, "aria-live": "polite" });
     const viewpoints = Object.keys(VIEWPOINTS).map((name) => button(name, () => this.#lookFrom(name)));
     const group = element("div.segments", { role: "group", "aria-label": "Viewpoint" }, viewpoints);
-    this.#stage.root.append(element("div.toolbar", {}, this.chooser, group), this.card, this.tooltip);
+    this.unlight = button("Show all boxes", () => this.onUnlight(), { hidden: true });
+    this.#stage.root.append(element("div.toolbar", {}, this.chooser, this.unlight, group), this.card, this.tooltip);
     const back = button("‹", () => this.#goTo(+this.slider.value - 1), { "aria-label": "Previous step" });
     const forward = button("›", () => this.#goTo((+this.slider.value + 1) % (+this.slider.max + 1)), { "aria-label": "Next step" });
     root.classList.add("viewer");
@@ -46,7 +48,6 @@ export class PlanViewer {
   /** Show a plan. The camera stays where it is if the container is as large as the last one. */
   show(view) {
     this.view = view;
-    this.#lit = null;
     fill(this.chooser, view.containers.map(({ title }, value) => element("option", { value }, title)));
     this.chooser.hidden = view.containers.length < 2;
     this.open(this.index < view.containers.length ? this.index : 0);
@@ -70,6 +71,7 @@ export class PlanViewer {
   /** Light up the boxes for which `test(container, box)` holds, or all again for null. */
   light(test) {
     this.#lit = test;
+    this.unlight.hidden = !test;
     const shows = (container, index) => container.kinds.some((_, box) => test(index, box));
     if (test && this.container && !shows(this.container, this.index)) {
       const elsewhere = this.view.containers.findIndex(shows);

@@ -70,7 +70,7 @@ export class SceneViewer {
       const line = new LineLoop(new BufferGeometry().setFromPoints(ring.map((point) => new Vector3(...point))), material);
       this.#surfaces.add(Object.assign(line, { renderOrder: 1 }));
     }
-    this.light(result?.anchors.map(({ name }) => name) ?? []);
+    this.#light(result?.anchors.map(({ name }) => name) ?? []);
     this.setPose(result?.placements[0]);
     this.#closeUp = result?.view && [result.view.eye, result.view.look_at].map((point) => new Vector3(...point));
     this.closeUpButton.hidden = !this.#closeUp;
@@ -87,8 +87,18 @@ export class SceneViewer {
     this.#stage.redraw();
   }
 
-  /** Make the nodes with these names glow. */
-  light(names) {
+  /** Light up and number the things that the user is to choose among, with all of them in sight. */
+  pointOut(things) {
+    this.#light(things.map(({ name }) => name));
+    this.#stage.setLabels(things.map(({ centre }, index) => ({ text: String(index + 1), point: new Vector3(...centre) })));
+    this.overview();
+  }
+
+  viewpoint() {
+    return { eye: this.#stage.camera.position.toArray(), look_at: this.#stage.controls.target.toArray() };
+  }
+
+  #light(names) {
     this.#room?.traverse((node) => {
       if (node.isMesh) node.material.emissive.setHex(namesOf(node).some((name) => names.includes(name)) ? ANCHOR_GLOW : 0);
     });

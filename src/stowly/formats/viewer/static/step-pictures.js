@@ -1,7 +1,7 @@
 // The pictures in the loading instructions, drawn as they scroll into sight or when the page is printed.
 import { PerspectiveCamera, Scene } from "viewer/vendor/three.js";
 import { frame, project } from "viewer/camera.js";
-import { element } from "viewer/dom.js";
+import { element, fill } from "viewer/dom.js";
 import { LoadModel } from "viewer/load-model.js";
 import { createRenderer } from "viewer/stage.js";
 
@@ -16,36 +16,37 @@ export function drawStepPictures(view, figures) {
   let studio;
   const draw = (figure) => {
     if (!waiting.delete(figure)) return;
-    studio ??= new Studio(view);
-    if (studio.renderer) figure.append(studio.picture(figure.dataset));
+    studio ??= new Studio();
+    fill(figure, studio.picture(view, figure.dataset));
   };
   const observer = new IntersectionObserver((seen) => seen.forEach(({ target, isIntersecting }) => isIntersecting && draw(target)));
   figures.forEach((figure) => observer.observe(figure));
   addEventListener("beforeprint", () => figures.forEach(draw));
 }
 
-class Studio {
+export class Studio {
   model = new LoadModel();
   scene = new Scene().add(this.model);
   camera = new PerspectiveCamera(18, WIDTH / HEIGHT);
   renderer = createRenderer(element("canvas"));
 
-  constructor(view) {
-    this.view = view;
+  constructor() {
     this.renderer?.setSize(WIDTH, HEIGHT, false);
   }
 
-  picture({ container: index, first = 0, count = 0 }) {
-    const container = this.view.containers[index];
+  /** A canvas of `count` steps from `first`, or of the whole load; `bare` leaves out the words. Null without WebGL. */
+  picture(view, { container: index, first = 0, count = 0, bare = false }) {
+    if (!this.renderer) return null;
+    const container = view.containers[index];
     const steps = container.steps.slice(+first, +first + +count);
-    this.model.setContainer(container, this.view.items);
+    this.model.setContainer(container, view.items);
     if (steps.length) this.#showSteps(container, steps[0].start, steps.at(-1).stop);
     else this.#showAll();
     this.renderer.render(this.scene, this.camera);
     const canvas = element("canvas", { width: WIDTH, height: HEIGHT, "aria-hidden": true });
     const pen = canvas.getContext("2d");
     pen.drawImage(this.renderer.domElement, 0, 0);
-    for (const { text, point } of this.model.landmarks()) this.#write(pen, text, point, "#4a5766", "#fff");
+    for (const { text, point } of bare ? [] : this.model.landmarks()) this.#write(pen, text, point, "#4a5766", "#fff");
     if (steps.length > 1) steps.forEach((step, offset) => this.#number(pen, step, +first + offset + 1));
     return canvas;
   }
