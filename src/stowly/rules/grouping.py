@@ -1,0 +1,148 @@
+"""What stays together, and what may share a container."""
+
+from collections.abc import Sequence
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from stowly.cargo.problem import Container
+from stowly.core.arrays import IntArray
+from stowly.rules.rule import Column, Distance, Rule, Weight
+from stowly.rules.selection import EVERYTHING, Catalogue, Selection, listed
+from stowly.rules.terms import (
+    Attract,
+    Cluster,
+    Compare,
+    CompleteSets,
+    CountLimit,
+    Forbid,
+    Pairs,
+    Relation,
+    SameContainer,
+    Term,
+)
+
+# A group that takes more of the largest container than this may not fit in it, so "together" lets it split.
+_FITS_UP_TO = 0.75
+
+
+def across_groups(labels: IntArray, compare: Compare) -> Pairs:
+    values = np.where(labels >= 0, labels, np.nan)
+    return Pairs(values, values, compare)
+
+
+def column_word(column: str) -> str:
+    return {"name": "item", "base": "footprint"}.get(column, column)
+
+
+class GroupRule(Rule):
+    items: Selection = EVERYTHING
+    by: Column | None = None
+
+    def labels(self, cargo: Catalogue) -> IntArray:
+        return cargo.labels(self.by, cargo.mask(self.items))
+
+    def subject(self, cargo: Catalogue) -> str:
+        if self.by is None:
+            return cargo.say(self.items)
+        among = "" if self.items == EVERYTHING else f" among {cargo.say(self.items)}"
+        return f"each {column_word(self.by)}{among}"
+
+
+class Together(GroupRule):
+    """These form one block of touching boxes; with `by`, each group does. Only a very large group may split."""
+
+    rule: Literal["together"] = "together"
+
+    def words(self, cargo: Catalogue) -> str:
+        return f"{self.subject(cargo)}: in one block of touching boxes"
+
+    def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
+        labels = self.labels(cargo)
+        terms: list[Term] = [Cluster(labels)]
+        if not self.hard:
+            terms.append(Attract(across_groups(labels, Compare.SAME), weight=1.0))
+        stock = [kind for kind in cargo.problem.containers if kind.count != 0]
+        if sum(kind.count or 2 for kind in stock) > 1:
+            volume = np.bincount(labels + 1, cargo.quantity * cargo.numbers("volume"))[labels + 1]
+            weight = np.bincount(labels + 1, cargo.quantity * np.nan_to_num(cargo.weight))[labels + 1]
+            fits = [(volume <= _FITS_UP_TO * c.volume) & (weight <= float(c.max_weight or np.inf)) for c in stock]
+            terms.append(SameContainer(np.where(np.any(fits, axis=0), labels, -1)))
+        return terms
+
+
+class OneContainer(GroupRule):
+    """These all travel in one container; with `by`, no group is split."""
+
+    rule: Literal["same_container"] = "same_container"
+
+    def words(self, cargo: Catalogue) -> str:
+        return f"{self.subject(cargo)}: all in one container"
+
+    def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
+        return [SameContainer(self.labels(cargo))]
+
+
+class Unmixed(GroupRule):
+    """Different groups never share a container, or (containers false) never touch or come within a distance."""
+
+    rule: Literal["unmixed"] = "unmixed"
+    by: Column
+    containers: bool = True
+    distance: Distance = 0
+
+    def words(self, cargo: Catalogue) -> str:
+        gap = f"at least {cargo.say_length(self.distance)} from" if self.distance else "not touching"
+        return f"{self.subject(cargo)}: {'never in a container with' if self.containers else gap} another"
+
+    def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
+        pairs = across_groups(self.labels(cargo), Compare.DIFFERENT)
+        return [Forbid(pairs, Relation.WITH) if self.containers else Forbid(pairs, Relation.NEAR, self.distance)]
+
+
+class PerContainer(Rule):
+    """One container holds at most this many of these, or at most this weight of them."""
+
+    rule: Literal["per_container"] = "per_container"
+    items: Selection = EVERYTHING
+    count: int | None = Field(None, ge=1, le=10**9)
+    total_weight: Weight | None = None
+
+    @model_validator(mode="after")
+    def _needs_a_limit(self) -> Self:
+        if self.count is None and self.total_weight is None:
+            raise ValueError("give count, total_weight or both")
+        return self
+
+    def words(self, cargo: Catalogue) -> str:
+        limits = [f"{self.count}"] if self.count else []
+        limits += [] if self.total_weight is None else [cargo.say_weight(self.total_weight)]
+        return f"{cargo.say(self.items)}: at most {' and '.join(limits)} in each container"
+
+    def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
+        chosen = cargo.mask(self.items)
+        terms = [CountLimit(chosen.astype(float), self.count)] if self.count else []
+        if self.total_weight is not None:
+            terms.append(CountLimit(chosen * np.nan_to_num(cargo.known_numbers("weight")), self.total_weight))
+        return terms
+
+
+class WholeSets(GroupRule):
+    """Each container holds complete sets only. A set has these items in the ratio of their quantities."""
+
+    rule: Literal["complete_sets"] = "complete_sets"
+
+    def _sets(self, cargo: Catalogue) -> list[IntArray]:
+        labels = self.labels(cargo)
+        amounts = (np.where(labels == label, cargo.quantity, 0) for label in range(labels.max() + 1))
+        return [each // np.gcd.reduce(each) for each in amounts]
+
+    def words(self, cargo: Catalogue) -> str:
+        sets = [
+            " + ".join(f"{each[k]} {cargo.items[k].name}" for k in np.flatnonzero(each)) for each in self._sets(cargo)
+        ]
+        return f"complete sets only, of {listed(sets or ['nothing'], 'or')}"
+
+    def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
+        return [CompleteSets(amounts) for amounts in self._sets(cargo)]

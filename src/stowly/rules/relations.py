@@ -1,0 +1,132 @@
+"""How boxes stand to other boxes: on, beside, near, apart, in line."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from stowly.cargo.problem import Container
+from stowly.rules.rule import Distance, Rule
+from stowly.rules.selection import EVERYTHING, Catalogue, Selection
+from stowly.rules.terms import Aligned, Attract, Forbid, Pairs, Relation, Require, Term
+
+RelationName = Literal["on", "under", "in_front", "behind", "left", "right", "beside", "touching", "over", "with"]
+_RELATION_HELP = (
+    "All are in direct contact, but over (anywhere above) and with (in the same container). "
+    "in_front is on the door's side; beside is any of the four sides"
+)
+_WORDS = {
+    "on": "directly on",
+    "under": "directly under",
+    "in_front": "directly in front (door side) of",
+    "behind": "directly behind (farther in than)",
+    "left": "directly to the left of",
+    "right": "directly to the right of",
+    "beside": "side by side with",
+    "touching": "touching",
+    "over": "anywhere above",
+    "with": "in the same container as",
+}
+
+
+class PairRule(Rule):
+    items: Selection
+    others: Selection
+
+    def pairs(self, cargo: Catalogue) -> Pairs:
+        return Pairs.between(cargo.mask(self.items), cargo.mask(self.others))
+
+
+class Relative(PairRule):
+    """Each of `items` stands in the relation to at least one of `others`."""
+
+    rule: Literal["relative"] = "relative"
+    relation: RelationName = Field(description=_RELATION_HELP)
+
+    def words(self, cargo: Catalogue) -> str:
+        return f"{cargo.say(self.items)}: each {_WORDS[self.relation]} {cargo.say(self.others, 'or')}"
+
+    def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
+        return [Require(self.pairs(cargo), Relation[self.relation.upper()])]
+
+
+class Never(PairRule):
+    """None of `items` stands in the relation to any of `others`."""
+
+    rule: Literal["never"] = "never"
+    relation: RelationName = Field(description=_RELATION_HELP)
+
+    def words(self, cargo: Catalogue) -> str:
+        return f"{cargo.say(self.items)}: never {_WORDS[self.relation]} {cargo.say(self.others, 'or')}"
+
+    def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
+        return [Forbid(self.pairs(cargo), Relation[self.relation.upper()])]
+
+
+class Near(PairRule):
+    """Each of `items` is within a gap of one of `others`. Without a gap: a tenth of the container's longest edge."""
+
+    rule: Literal["near"] = "near"
+    distance: Distance | None = None
+
+    def words(self, cargo: Catalogue) -> str:
+        gap = "a tenth of the container" if self.distance is None else cargo.say_length(self.distance)
+        return f"{cargo.say(self.items)}: each within {gap} of {cargo.say(self.others, 'or')}"
+
+    def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
+        gap = float(max(container.size)) / 10 if self.distance is None else self.distance
+        near = Require(self.pairs(cargo), Relation.NEAR, gap)
+        return [near] if self.hard else [near, Attract(near.pairs, weight=1.0)]
+
+
+class Apart(PairRule):
+    """None of `items` touches one of `others`, or comes nearer than the distance."""
+
+    rule: Literal["apart"] = "apart"
+    distance: Distance = 0
+
+    def words(self, cargo: Catalogue) -> str:
+        how = f"at least {cargo.say_length(self.distance)} from" if self.distance else "not touching"
+        return f"{cargo.say(self.items)}: {how} {cargo.say(self.others, 'and' if self.distance else 'or')}"
+
+    def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
+        apart = Forbid(self.pairs(cargo), Relation.NEAR if self.distance else Relation.TOUCHING, self.distance)
+        return [apart] if self.hard else [apart, Attract(apart.pairs, -1.0, weight=1.0)]
+
+
+class Clearance(Rule):
+    """Free space on all four sides of each of these, up to any other box."""
+
+    rule: Literal["clearance"] = "clearance"
+    items: Selection = EVERYTHING
+    distance: Distance = Field(gt=0)
+
+    def words(self, cargo: Catalogue) -> str:
+        return f"{cargo.say(self.items)}: {cargo.say_length(self.distance)} from other boxes on all four sides"
+
+    def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
+        pairs = Pairs.between(cargo.mask(self.items), np.ones(len(cargo.items), bool))
+        return [Forbid(pairs, Relation.CROWDING, self.distance)]
+
+
+class InLine(Rule):
+    """These share a coordinate on each axis: y and z make a lengthwise row, z one level, x and y a column."""
+
+    rule: Literal["aligned"] = "aligned"
+    items: Selection
+    axes: tuple[Literal["x", "y", "z"], ...] = Field(min_length=1, max_length=2)
+
+    def words(self, cargo: Catalogue) -> str:
+        shapes = {
+            "yz": "in one row along the length",
+            "xz": "in one row across the width",
+            "xy": "in one column",
+            "z": "at one level",
+            "x": "equally far from the door",
+            "y": "equally far from the side walls",
+        }
+        return f"{cargo.say(self.items)}: {shapes[''.join(sorted(set(self.axes)))]}"
+
+    def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
+        return [Aligned(cargo.mask(self.items), "xyz".index(axis)) for axis in sorted(set(self.axes))]

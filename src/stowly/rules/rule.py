@@ -1,0 +1,79 @@
+"""The base of every typed rule."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import inf
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from stowly.cargo.load import Load
+from stowly.cargo.problem import Container, Problem
+from stowly.core import limits
+from stowly.core.arrays import BoolArray
+from stowly.core.documents import Document
+from stowly.rules.selection import COLUMN_HELP, Catalogue, Selection
+from stowly.rules.terms import Term
+
+Distance = Annotated[float, Field(ge=0, le=limits.MAX_LENGTH)]
+Weight = Annotated[float, Field(ge=0, le=limits.MAX_WEIGHT)]
+Column = Annotated[str, Field(description=f"Items alike in this column form a group: {COLUMN_HELP}")]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """How a plan fares under a rule. `score` runs from 0 to 1; `offenders` are (container, box) indices."""
+
+    met: bool = True
+    score: float = 1.0
+    offenders: tuple[tuple[int, int], ...] = ()
+    note: str | None = None
+
+
+class Rule(Document):
+    """A rule says itself in words and lowers itself to terms. Its numbers are in the problem's units."""
+
+    rule: str
+    hard: bool = Field(True, description="True: it must hold. False: a wish, met as far as possible")
+    weight: float = Field(1.0, gt=0, le=1e6, description="How much a wish counts beside the others")
+
+    def words(self, cargo: Catalogue) -> str:
+        raise NotImplementedError
+
+    def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
+        """Its terms as if it were hard. A term with a finite weight only steers, and is never checked."""
+        raise NotImplementedError
+
+    def terms(self, cargo: Catalogue, container: Container) -> list[Term]:
+        return [
+            replace(term, weight=(inf if self.hard else self.weight) if term.hard else term.weight * self.weight)
+            for term in self.lower(cargo, container)
+        ]
+
+    def judge(self, cargo: Catalogue, loads: Sequence[Load]) -> Verdict | None:
+        """For a rule that its terms cannot measure container by container; None leaves it to them."""
+        return None
+
+    def amend(self, problem: Problem) -> Problem:
+        """For a permission, which lifts a limit of the list."""
+        return problem
+
+    def selections(self) -> list[Selection]:
+        return [value for value in self.__dict__.values() if isinstance(value, Selection)]
+
+    def matched(self, cargo: Catalogue) -> BoolArray:
+        """The kinds that it is about. A side that is simply "anything" says nothing of that."""
+        masks = [cargo.mask(selection) for selection in self.selections()]
+        present = cargo.quantity > 0
+        narrow = [mask for mask in masks if mask.sum() < present.sum()]
+        return np.any(narrow, axis=0) if narrow else present
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"rule": self.rule, **self.model_dump(mode="json", exclude_defaults=True), "hard": self.hard}
+
+
+class Wish(Rule):
+    """A rule that can only be soft."""
+
+    hard: Literal[False] = False

@@ -1,0 +1,191 @@
+"""All the rules of one problem: their terms for the solvers, and how a finished plan fares under them."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Self
+
+import numpy as np
+
+from stowly.cargo.load import Load
+from stowly.cargo.plan import Plan, RuleReport
+from stowly.cargo.problem import Container, Problem
+from stowly.core import limits
+from stowly.core.arrays import BoolArray
+from stowly.core.errors import InputError
+from stowly.rules.good_practice import PRACTICES, GoodPractice, Practice
+from stowly.rules.kinds import read_rule
+from stowly.rules.measure import breach, split_groups
+from stowly.rules.rule import Rule, Verdict
+from stowly.rules.selection import Catalogue, listed
+from stowly.rules.statement import Statement
+from stowly.rules.terms import Balance, SameContainer, Term
+from stowly.rules.unloading import MustGo
+
+
+@cache
+def _default(name: Practice) -> Statement:
+    return Statement(GoodPractice(name=name), "good practice")
+
+
+class Rulebook:
+    """Pack and verify against `problem`, which is the given one with permissions ("any way up") applied.
+
+    With `strict` off, a rule may match nothing, as when one order of a batch lacks the item that it names.
+    """
+
+    def __init__(self, problem: Problem, statements: Iterable[Statement] = (), *, strict: bool = True) -> None:
+        given = list(dict.fromkeys(statements))
+        limits.require_at_most(len(given), limits.MAX_RULES, "rules")
+        self._bind(problem, given)
+        self.statements = self._with_good_practice(given)
+        for statement in given:
+            self._vet(statement, strict)
+
+    @classmethod
+    def from_plan(cls, plan: Plan) -> Self:
+        """Exactly the rules that a saved plan carries."""
+        statements = [Statement(read_rule(r.rule), r.origin, r.sentence, r.set_aside) for r in plan.rules]
+        book = cls.__new__(cls)
+        book._bind(plan.problem, statements)
+        return book
+
+    def _bind(self, problem: Problem, statements: Sequence[Statement]) -> None:
+        self._listed_problem = problem
+        for statement in statements:
+            problem = statement.rule.amend(problem)
+        self.problem = problem
+        self.cargo = Catalogue(problem)
+        self.statements = tuple(statements)
+        self._terms: dict[str, list[Term]] = {}
+        self._checked: dict[tuple[int, str], list[Term]] = {}
+
+    def _with_good_practice(self, given: Sequence[Statement]) -> tuple[Statement, ...]:
+        wanted = self.problem.good_practice
+        names = (PRACTICES if wanted else ()) if isinstance(wanted, bool) else wanted
+        if unknown := set(names).difference(PRACTICES):
+            raise InputError(f"There is no good practice called {min(unknown)!r}. Choose from {listed(PRACTICES)}.")
+        own = [statement for statement in given if statement.origin != "good practice"]
+        replaced = {statement.rule.name for statement in own if isinstance(statement.rule, GoodPractice)}
+        defaults = (_default(name) for name in PRACTICES if name in names and name not in replaced)
+        return (*own, *(default for default in defaults if default.rule.matched(self.cargo).any()))
+
+    def _vet(self, statement: Statement, strict: bool) -> None:
+        try:
+            for selection in statement.rule.selections() if strict else ():
+                self.cargo.refuse_unknown(selection)
+            for container in self.problem.containers:
+                self._checked_terms(statement.rule, container)
+        except InputError as error:
+            source = f'"{statement.sentence}"' if statement.sentence else f"The rule {statement.rule.rule!r}"
+            raise InputError(f"{source} was refused. {error}") from None
+
+    def without(self, drop: Iterable[str | int]) -> Self:
+        """Drop rules by number (from 1, as reported), by sentence, or by name; "good practice" drops all three.
+
+        The new book's `problem` records which good practice is left.
+        """
+        dropped: set[Statement] = set()
+        for key in drop:
+            word = str(key).strip().casefold()
+            found = {s for number, s in enumerate(self.statements, 1) if word in self._handles(number, s)}
+            if not found and word not in (*PRACTICES, "good practice"):
+                choices = "; ".join(f"{n}. {s.rule.words(self.cargo)}" for n, s in enumerate(self.statements, 1))
+                raise InputError(f"There is no rule {key!r} to drop. Give its number or sentence: {choices or 'none'}.")
+            dropped |= found
+        if not dropped:
+            return self
+        kept = [statement for statement in self.statements if statement not in dropped]
+        problem = self._listed_problem
+        if any(isinstance(statement.rule, GoodPractice) for statement in dropped):
+            left = tuple(statement.rule.name for statement in kept if isinstance(statement.rule, GoodPractice))
+            problem = problem.model_copy(update={"good_practice": left})
+        book = type(self).__new__(type(self))
+        book._bind(problem, kept)
+        return book
+
+    @staticmethod
+    def _handles(number: int, statement: Statement) -> set[str]:
+        names = (number, statement.sentence, statement.rule.rule, getattr(statement.rule, "name", None))
+        return {str(name).strip().casefold() for name in names if name} | {statement.origin} & {"good practice"}
+
+    def terms(self, container: Container) -> list[Term]:
+        if container.name not in self._terms:
+            lowered = (statement.rule.terms(self.cargo, container) for statement in self.statements)
+            self._terms[container.name] = [term for terms in lowered for term in terms]
+        return self._terms[container.name]
+
+    def _checked_terms(self, rule: Rule, container: Container) -> list[Term]:
+        """The terms that say whether the rule holds, without those that only steer."""
+        key = (id(rule), container.name)
+        if key not in self._checked:
+            self._checked[key] = [term for term in rule.lower(self.cargo, container) if term.hard]
+        return self._checked[key]
+
+    def _verdict(self, rule: Rule, loads: Sequence[Load]) -> Verdict:
+        if verdict := rule.judge(self.cargo, loads):
+            return verdict
+        offending: dict[int, BoolArray] = {}
+        excess, note, split = 0.0, None, None
+        for index, load in enumerate(loads):
+            for term in self._checked_terms(rule, load.container) if len(load) else ():
+                if isinstance(term, SameContainer):
+                    split = split or split_groups(term, loads)
+                found = split[index] if split and isinstance(term, SameContainer) else breach(term, load)
+                if isinstance(found, np.ndarray):
+                    if found.any():
+                        offending[index] = offending.get(index, False) | found
+                elif found:
+                    excess += found
+                    note = note or self._where_the_weight_is(term, load, index)
+        if not offending and not excess:
+            return Verdict()
+        offenders = tuple((index, box) for index, found in offending.items() for box in np.flatnonzero(found).tolist())
+        matched = rule.matched(self.cargo)
+        concerned = sum(int((matched[load.kinds] | offending.get(i, False)).sum()) for i, load in enumerate(loads))
+        score = (1 - len(offenders) / max(concerned, 1)) / (1 + excess / len(loads))
+        return Verdict(False, score, offenders, note)
+
+    def _where_the_weight_is(self, term: Term, load: Load, index: int) -> str:
+        assert load.centre_of_gravity is not None
+        axis = term.axis if isinstance(term, Balance) else 0
+        at = self.cargo.say_length(float(f"{load.centre_of_gravity[axis]:.4g}"))
+        return f"in container {index + 1} the centre of gravity is at {'xyz'[axis]} = {at}"
+
+    def broken(self, loads: Sequence[Load]) -> list[str]:
+        """The hard rules that do not hold, in words. Cargo that found no room is left out, and breaks nothing."""
+        faults = []
+        for statement in self.statements:
+            rule = statement.rule
+            if rule.hard and not isinstance(rule, MustGo) and not (verdict := self._verdict(rule, loads)).met:
+                boxes = [f"box {box + 1} of container {index + 1}" for index, box in verdict.offenders]
+                cause = listed(boxes) if boxes else verdict.note
+                faults.append(f"The rule {statement.quoted(self.cargo)} is broken" + (f": {cause}" if cause else ""))
+        return faults
+
+    def cost(self, loads: Sequence[Load]) -> tuple[float, float]:
+        """Of the user's soft rules, then of good practice. A rule costs 1 if unmet, plus what its score lacks."""
+        costs = [0.0, 0.0]
+        for statement in self.statements:
+            if not statement.rule.hard:
+                verdict = self._verdict(statement.rule, loads)
+                costs[statement.origin == "good practice"] += statement.rule.weight * (2 - verdict.met - verdict.score)
+        return costs[0], costs[1]
+
+    def reports(self, loads: Sequence[Load]) -> tuple[RuleReport, ...]:
+        return tuple(self._report(statement, self._verdict(statement.rule, loads)) for statement in self.statements)
+
+    def _report(self, statement: Statement, verdict: Verdict) -> RuleReport:
+        rule, reading = statement.rule, statement.rule.words(self.cargo)
+        return RuleReport(
+            rule=rule.to_dict(),
+            reading=reading,
+            hard=rule.hard,
+            origin=statement.origin,
+            sentence=statement.sentence,
+            set_aside=statement.set_aside,
+            items=tuple(self.cargo.names(rule.matched(self.cargo))),
+            met=verdict.met,
+            score=round(min(max(verdict.score, 0.0), 1.0), 4),
+            offenders=verdict.offenders,
+            note=verdict.note,
+        )
