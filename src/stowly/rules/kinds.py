@@ -10,6 +10,8 @@ from stowly.core.errors import InputError
 from stowly.core.files import PathLike, read_bytes
 from stowly.rules.balance import AxleLoads, CentreOfGravity, SameWeights
 from stowly.rules.direction import Further, Graded, LoadShape, Towards
+from stowly.rules.formula import Formula
+from stowly.rules.functions import CostFunction, InpaintFunction
 from stowly.rules.good_practice import GoodPractice
 from stowly.rules.grouping import OneContainer, PerContainer, Together, Unmixed, WholeSets
 from stowly.rules.loaded import Loaded
@@ -32,6 +34,7 @@ RULE_TYPES: dict[str, type[Rule]] = {
         *(UnloadBefore, UnloadInTurn, MustGo),
         *(CentreOfGravity, AxleLoads, SameWeights),
         *(Orientation, Allow, AsUsual, Loaded, GoodPractice),
+        *(Formula, CostFunction, InpaintFunction),
     )
 }
 

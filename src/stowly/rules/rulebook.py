@@ -12,6 +12,8 @@ from stowly.cargo.problem import Container, Problem
 from stowly.core import limits
 from stowly.core.arrays import BoolArray
 from stowly.core.errors import InputError
+from stowly.rules.conflicts import refuse_conflicts
+from stowly.rules.functions import NOT_RECHECKED, CallersRule
 from stowly.rules.good_practice import PRACTICES, GoodPractice, Practice
 from stowly.rules.kinds import read_rule
 from stowly.rules.measure import breach, split_groups
@@ -35,11 +37,19 @@ class Rulebook:
 
     def __init__(self, problem: Problem, statements: Iterable[Statement] = (), *, strict: bool = True) -> None:
         given = list(dict.fromkeys(statements))
+        passed_again = {s.rule.name for s in given if isinstance(s.rule, CallersRule) and s.rule.function}
+        given = [
+            s
+            for s in given
+            if not isinstance(s.rule, CallersRule) or s.rule.function or s.rule.name not in passed_again
+        ]
         limits.require_at_most(len(given), limits.MAX_RULES, "rules")
         self._bind(problem, given)
         self.statements = self._with_good_practice(given)
         for statement in given:
             self._vet(statement, strict)
+        if strict and given:
+            refuse_conflicts(self.cargo, given, self._checked_terms)
 
     @classmethod
     def from_plan(cls, plan: Plan) -> Self:
@@ -161,6 +171,12 @@ class Rulebook:
                 cause = listed(boxes) if boxes else verdict.note
                 faults.append(f"The rule {statement.quoted(self.cargo)} is broken" + (f": {cause}" if cause else ""))
         return faults
+
+    @property
+    def unchecked(self) -> list[str]:
+        """The rules of a saved plan that `broken` cannot speak for."""
+        lost = (s.rule for s in self.statements if isinstance(s.rule, CallersRule) and s.rule.function is None)
+        return [f"{rule.name} is {NOT_RECHECKED}" for rule in lost]
 
     def cost(self, loads: Sequence[Load]) -> tuple[float, float]:
         """Of the user's soft rules, then of good practice. A rule costs 1 if unmet, plus what its score lacks."""

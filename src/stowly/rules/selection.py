@@ -113,6 +113,15 @@ class Catalogue:
         return self.numbers("weight")
 
     @cached_property
+    def orientations(self) -> FloatArray:
+        """(k, 6, 3): the sizes in which each kind may stand, filled up with infinity."""
+        sizes = np.full((len(self.items), 6, 3), np.inf)
+        for row, item in zip(sizes, self.items, strict=True):
+            allowed = item.orientations()
+            row[: len(allowed)] = allowed
+        return sizes
+
+    @cached_property
     def marks(self) -> list[set[str]]:
         return [marks(item) for item in self.items]
 
