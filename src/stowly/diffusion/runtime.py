@@ -11,10 +11,10 @@ import numpy as np
 
 from stowly.core.arrays import FloatArray
 from stowly.diffusion.denoiser import Array, Denoise
-from stowly.diffusion.folder import PREPARE_GRAPH, STEP_GRAPH, check_version, unreadable
+from stowly.diffusion.folder import PREPARE_GRAPH, STEP_GRAPH, check_stamp, unreadable
 
 # Boxes in one run of a graph. More would push the activations out of a core's cache, and take more memory.
-_BOXES_AT_ONCE = 256
+_BOXES_AT_ONCE = 128
 
 
 class Graphs:
@@ -33,7 +33,8 @@ class Graphs:
             )
         except Exception as error:  # ONNX Runtime's errors share no narrower base.
             raise unreadable(folder, error) from error
-        check_version(folder, self._step.get_modelmeta().custom_metadata_map)
+        for session in (self._prepare, self._step):
+            check_stamp(folder, session.get_modelmeta().custom_metadata_map)
         self._context_names = [output.name for output in self._prepare.get_outputs()]
 
     def prepare(self, sizes: Array) -> dict[str, Array]:

@@ -1,6 +1,5 @@
 """Write a network as a folder that ONNX Runtime loads without torch."""
 
-import json
 import logging
 import warnings
 from pathlib import Path
@@ -12,22 +11,24 @@ import torch
 from torch import Tensor, nn
 
 from stowly.core.files import write_atomically
-from stowly.diffusion.folder import FORMAT_VERSION, PREPARE_GRAPH, SHIPPED, STEP_GRAPH, WEIGHTS
+from stowly.diffusion.folder import PREPARE_GRAPH, SHIPPED, STEP_GRAPH, WEIGHTS, header_of
 from stowly.training.architecture import Architecture
+from stowly.training.graph_edits import multiply_in_integers, point_into
 from stowly.training.network import Context, Network
 from stowly.training.weights import serialise
 
 _OPSET = 20
-_HEADER_LENGTH_BYTES = 8
 
 
 def export(network: Network, folder: Path, *, retrace: bool = False) -> None:
-    """The graphs hold no weights, so the shipped ones serve any network of that architecture, unless `retrace`."""
+    """The graphs hold no weights, so the shipped ones serve any file that is laid out alike, unless `retrace`."""
     weights = serialise(network)
-    if network.architecture == Architecture() and not retrace:
+    if header_of(weights) == header_of((SHIPPED / WEIGHTS).read_bytes()) and not retrace:
         graphs = {name: (SHIPPED / name).read_bytes() for name in (PREPARE_GRAPH, STEP_GRAPH)}
     else:
-        graphs = {name: _pointing_into(weights, graph) for name, graph in _trace(network.architecture).items()}
+        models = _trace(network.architecture)
+        multiply_in_integers(models[STEP_GRAPH])
+        graphs = {name: point_into(weights, model) for name, model in models.items()}
     for name, content in {WEIGHTS: weights, **graphs}.items():
         write_atomically(folder / name, content)
 
@@ -95,28 +96,3 @@ def _graph(
             graph.inputs.append(weight)
     onnxscript.optimizer.optimize(program.model)
     return program.model_proto
-
-
-def _pointing_into(weights: bytes, model: onnx.ModelProto) -> bytes:
-    """Turn the weight inputs into fp16 ranges of the safetensors file, which a session widens once as it starts."""
-    start = _HEADER_LENGTH_BYTES + int.from_bytes(weights[:_HEADER_LENGTH_BYTES], "little")
-    header = json.loads(weights[_HEADER_LENGTH_BYTES:start])
-    graph = model.graph
-    for weight in [value for value in graph.input if value.name.startswith("network.")]:
-        name = weight.name.removeprefix("network.")
-        first, last = header[name]["data_offsets"]
-        tensor = graph.initializer.add(
-            name=name,
-            data_type=onnx.TensorProto.FLOAT16,
-            dims=header[name]["shape"],
-            data_location=onnx.TensorProto.EXTERNAL,
-        )
-        for key, value in {"location": WEIGHTS, "offset": start + first, "length": last - first}.items():
-            tensor.external_data.add(key=key, value=str(value))
-        graph.node.insert(0, onnx.helper.make_node("Cast", [name], [weight.name], to=onnx.TensorProto.FLOAT))
-        graph.input.remove(weight)
-    # The exporter's notes hold the paths of the source files.
-    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
-        part.ClearField("metadata_props")
-    onnx.helper.set_model_props(model, {"format_version": FORMAT_VERSION})
-    return model.SerializeToString()

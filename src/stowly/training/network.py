@@ -3,6 +3,7 @@
 `prepare` does what depends on the sizes alone, once for all steps. Sizes are in model units, and 0 is padding.
 """
 
+from importlib.util import find_spec
 from typing import NamedTuple
 
 import torch
@@ -54,6 +55,8 @@ class Embedding(nn.Module):
         self.box = nn.Linear(features.BOX_FEATURES, architecture.width)
         if architecture.pair_bias:
             self.pair = _mlp(features.PAIR_FEATURES, _PAIR_WIDTH, architecture.layers * architecture.heads)
+            # The same for every key, so the softmax would take it out again. Only saved weights need its place.
+            self.pair[2].bias.requires_grad_(False)
 
     def prepare(self, sizes: Tensor) -> tuple[Tensor, Tensor]:
         tokens = self.size(features.size_features(sizes))
@@ -73,9 +76,8 @@ class Embedding(nn.Module):
         if not self.architecture.pair_bias:
             return tokens, (padding,) * self.architecture.layers
         hidden = functional.silu(self._first_pair_layer(pairs, features.MOVING_PAIR_COLUMNS) + size_pairs)
-        # The last layer's own bias is the same for every key, so the softmax would take it out again.
         biases = (self.pair[2].weight @ hidden).unflatten(2, pairs.shape[2:])
-        return tokens, tuple(bias + padding for bias in biases.split(self.architecture.heads, 1))
+        return tokens, tuple((bias + padding).contiguous() for bias in biases.split(self.architecture.heads, 1))
 
     def _first_pair_layer(self, pairs: Tensor, columns: tuple[slice, ...]) -> Tensor:
         return torch.cat([self.pair[0].weight[:, part] for part in columns], 1) @ pairs.flatten(2)
@@ -122,6 +124,12 @@ class Network(nn.Module):
         self.embed = Embedding(architecture)
         self.blocks = nn.ModuleList(Block(width, architecture.heads) for _ in range(architecture.layers))
         self.head = nn.Sequential(nn.LayerNorm(width), *_mlp(width, width, 3))
+
+    def compile_parts(self) -> None:
+        """Fuse the GPU's kernels, at a cost of some seconds for each shape. The blocks share one compilation."""
+        if find_spec("triton") is not None:
+            for part in (self.embed, *self.blocks):
+                part.compile(dynamic=False)
 
     def prepare(self, sizes: Tensor) -> Context:
         tokens, pairs = self.embed.prepare(sizes)
