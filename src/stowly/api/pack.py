@@ -1,0 +1,185 @@
+"""Packing: from whatever the caller has to a verified plan."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from stowly.cargo import Container, Plan, Problem
+from stowly.cargo.load import loads_of
+from stowly.core.documents import parse_json
+from stowly.core.errors import InputError
+from stowly.core.files import PathLike, read_bytes
+from stowly.packing.settings import DiffusionSettings, Settings
+from stowly.packing.verify import plan_faults
+from stowly.rules import Rule, Rulebook, Statement, read_rules
+
+if TYPE_CHECKING:
+    from stowly.models import Model
+
+Source = Problem | Plan | Mapping[str, Any] | PathLike
+Containers = Sequence[str | Mapping[str, Any] | Container]
+Rules = Sequence[Rule | Mapping[str, Any]] | PathLike
+
+_MOST_CANDIDATES = 100
+_TRIES_PER_CANDIDATE = 2
+
+
+def pack(
+    problem: Source,
+    *,
+    containers: Containers | str = (),
+    prefer: Sequence[str] | str = (),
+    rules: Rules = (),
+    drop: Sequence[str | int] | str | int = (),
+    method: str = "auto",
+    seconds: float | None = None,
+    work: float | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    units: str | None = None,
+    columns: Mapping[str, str] | str | None = None,
+    model: "str | Model | None" = None,
+    model_url: str | None = None,
+    weights: PathLike | None = None,
+    device: str = "cpu",
+    diffusion: DiffusionSettings | None = None,
+    on_plan: Callable[[Plan], None] | None = None,
+    stop: threading.Event | None = None,
+) -> Plan:
+    """The best plan found for a problem, its document, a packing list's path, or an earlier plan to refine.
+
+    `seconds` is wall time. `work`, in its place, is nominal seconds counted from the work done: with the same seed and
+    threads it gives the same plan on every run. `on_plan` sees better plans as they are found, and setting `stop`
+    returns the best so far. Raises `InputError` if the input or a preference is refused.
+    """
+    settings = Settings(method, seconds, work, seed, threads, weights, device, diffusion or DiffusionSettings())
+    from stowly.packing.planner import solve, start_clock
+
+    clock = start_clock(settings, stop)
+    source, _ = open_source(problem, _listed(containers), units, columns)
+    rulebook = rulebook_for(source, prefer, rules, drop, model, model_url)
+    return solve(rulebook, settings, clock, on_plan)
+
+
+def candidates(problem: Source, count: int = 3, **options: Any) -> list[Plan]:
+    """Up to `count` different plans, best first. Takes the options of `pack`; the budget is for each plan."""
+    on_plan, stop = options.pop("on_plan", None), options.pop("stop", None)
+    settings = Settings(**{f.name: options.pop(f.name) for f in fields(Settings) if options.get(f.name) is not None})
+    reading = [options.pop(name, None) for name in ("containers", "units", "columns")]
+    source, _ = open_source(problem, _listed(reading[0] or ()), *reading[1:])
+    asked = {name: value for name, value in options.items() if value is not None}
+    return different_plans(rulebook_for(source, **asked), settings, count, on_plan, stop)
+
+
+def different_plans(
+    rulebook: Rulebook,
+    settings: Settings,
+    count: int,
+    on_plan: Callable[[Plan], None] | None = None,
+    stop: threading.Event | None = None,
+) -> list[Plan]:
+    from stowly.packing.planner import solve, start_clock
+    from stowly.packing.variety import best_first
+
+    if not 1 <= count <= _MOST_CANDIDATES:
+        raise InputError(f"The number of plans must be from 1 to {_MOST_CANDIDATES}, not {count}.")
+    plans: list[Plan] = []
+    for attempt in range(_TRIES_PER_CANDIDATE * count):
+        own = replace(settings, seed=settings.seed + attempt, varied=attempt > 0)
+        plans.append(solve(rulebook, own, start_clock(own, stop), on_plan))
+        plans = best_first(plans) if attempt else plans
+        if len(plans) == count or (stop and stop.is_set()):
+            break
+    return plans
+
+
+def check(plan: Plan | Mapping[str, Any] | PathLike) -> list[str]:
+    """Every way in which a plan is invalid, in words. An empty list means that it is valid."""
+    if not isinstance(plan, Plan):
+        plan = Plan.from_dict(plan) if isinstance(plan, Mapping) else Plan.from_file(plan)
+    rulebook = Rulebook.from_plan(plan)
+    plan = plan.model_copy(update={"problem": rulebook.problem})
+    return plan_faults(plan) or rulebook.broken(loads_of(plan))
+
+
+def warmup() -> None:
+    """Compile every kernel now, so that no later call has to."""
+    from stowly.packing.warmup import warm_up
+
+    warm_up()
+
+
+def _listed(values: Any) -> Sequence[Any]:
+    """One sentence is not a sequence of letters."""
+    return [values] if isinstance(values, str | int | Mapping | Container | Rule) else values
+
+
+def open_source(
+    source: Source,
+    containers: Containers = (),
+    units: str | None = None,
+    columns: Mapping[str, str] | str | None = None,
+) -> tuple[Problem | Plan, Sequence[str]]:
+    """The problem or plan that `source` holds, in these containers if any are given, and notes on how it was read."""
+    if isinstance(source, Mapping):
+        source = (
+            Plan.from_dict(source) if "problem" in source else Problem.from_dict(_with_stand_in(source, containers))
+        )
+    if not isinstance(source, Problem | Plan):
+        return _open_file(source, containers, units, columns)
+    if not containers:
+        return source, ()
+    from stowly.formats.problems import with_containers
+
+    if isinstance(source, Problem):
+        return with_containers(source, containers), ()
+    return source.model_copy(update={"problem": with_containers(source.problem, containers)}), ()
+
+
+def _with_stand_in(document: Mapping[str, Any], containers: Containers) -> Mapping[str, Any]:
+    """A document needs no containers of its own when they are about to be replaced."""
+    stand_in = {"name": "replaced", "length": 1, "width": 1, "height": 1}
+    return {**document, "containers": [stand_in]} if containers else document
+
+
+def _open_file(
+    path: PathLike, containers: Containers, units: str | None, columns: Mapping[str, str] | str | None
+) -> tuple[Problem | Plan, Sequence[str]]:
+    if Path(path).suffix.lower() == ".json":
+        document = parse_json(read_bytes(path), str(path))
+        if isinstance(document, Mapping) and "problem" in document:
+            return open_source(document, containers)
+    from stowly.formats.problems import read_problem
+
+    reading = read_problem(path, containers, units, columns)
+    return reading.problem, reading.notes
+
+
+def rulebook_for(
+    source: Problem | Plan,
+    prefer: Sequence[str] | str = (),
+    rules: Rules = (),
+    drop: Sequence[str | int] | str | int = (),
+    model: "str | Model | None" = None,
+    model_url: str | None = None,
+) -> Rulebook:
+    """The source's own rules, less those dropped, and the new ones."""
+    statements: list[Statement] = []
+    prefer, drop = _listed(prefer), _listed(drop)
+    if isinstance(source, Plan):
+        kept = Rulebook.from_plan(source).without(drop)
+        problem, drop = kept.problem, ()
+        statements += kept.statements
+    else:
+        problem, prefer = source, [*source.preferences, *prefer]
+        statements += map(Statement, read_rules(problem.rules) if problem.rules else ())
+    if prefer:
+        from stowly.language.preferences import read_preferences
+        from stowly.models import open_model
+
+        reader = open_model(model, model_url) if model is None or isinstance(model, str) else model
+        statements += read_preferences(prefer, problem, reader)
+    statements += map(Statement, read_rules(rules) if rules else ())
+    return Rulebook(problem, statements).without(drop)

@@ -1,0 +1,51 @@
+"""The `stowly` command. Each subcommand imports its heavy parts only when it runs."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from stowly.app import pack_command
+from stowly.core.errors import InputError
+
+REFUSED = 2
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(pack_command.pack)
+app.command()(pack_command.check)
+app.command()(pack_command.schema)
+app.command()(pack_command.warmup)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("stowly"))
+        raise typer.Exit
+
+
+@app.callback()
+def _stowly(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Stowly puts things where people say they should go."""
+
+
+def main() -> None:
+    # Idle BLAS threads spin, and would take a core from the searches.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="stowly")
+    except InputError as error:
+        print(f"stowly: {error}", file=sys.stderr)
+        sys.exit(REFUSED)
+    except MemoryError:
+        print("stowly: there is not enough memory for this job.", file=sys.stderr)
+        sys.exit(REFUSED)

@@ -1,0 +1,129 @@
+"""`stowly pack`, `check`, `schema` and `warmup`."""
+
+import json
+import os
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from stowly.core.errors import InputError
+
+INVALID, INCOMPLETE = 1, 3
+
+
+def pack(
+    cargo: Annotated[Path, Argument(help="A packing list (CSV, TSV, XLSX), a problem, or a plan to refine (JSON).")],
+    container: Annotated[
+        list[str] | None,
+        Option(
+            metavar="SPEC", help="A preset (20ft, 40hc, eur-pallet), sizes (1200x800x1800mm) or a table; may repeat."
+        ),
+    ] = None,
+    prefer: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="A preference in plain English; may repeat.")
+    ] = None,
+    rules: Annotated[Path | None, Option(help="A JSON file of typed rules.")] = None,
+    drop: Annotated[
+        list[str] | None, Option(metavar="RULE", help='Drop a rule by its number, its sentence or "good practice".')
+    ] = None,
+    out: Annotated[list[Path] | None, Option(help="Write .json, .csv, .xlsx, .glb, .png or .html; may repeat.")] = None,
+    method: Annotated[str, Option(metavar="NAME", help="auto, search, diffusion or a baseline.")] = "auto",
+    seconds: Annotated[float | None, Option(help="Time to spend. By default it grows with the job, to 10 s.")] = None,
+    work: Annotated[
+        float | None, Option(help="In place of --seconds: a budget that gives the same plan each time.")
+    ] = None,
+    seed: int = 0,
+    threads: Annotated[int | None, Option(help="By default, all cores.")] = None,
+    units: Annotated[str | None, Option(metavar="UNIT", help="Units of a list that states none: cm, or cm,kg.")] = None,
+    columns: Annotated[str | None, Option(help="Say what a list's columns are: 'quantity=CTNS,weight=G.W.'.")] = None,
+    alternatives: Annotated[int, Option(help="Find this many different plans; later ones go to FILE-2, FILE-3...")] = 1,
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="A language model, for what the built-in reader declines.")
+    ] = None,
+    model_url: Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server.")] = None,
+    weights: Annotated[Path | None, Option(help="A folder written by 'stowly train'.")] = None,
+    device: Annotated[str, Option(help="Where the denoiser runs: cpu or cuda.")] = "cpu",
+    candidates: Annotated[int | None, Option(help="Diffusion: draw exactly this many samples.")] = None,
+    steps: Annotated[int, Option(help="Diffusion: denoising steps.")] = 16,
+    keypoints: Annotated[str, Option(help="Diffusion: project onto cp, ep or ems.")] = "ems",
+    project_last: Annotated[str, Option(metavar="K", help="Diffusion: project in the last K steps, or 'all'.")] = "1",
+    renoise: Annotated[
+        bool, Option("--renoise/--ddpm", help="Diffusion: draw steps afresh, or as the paper does.")
+    ] = True,
+) -> None:
+    """Load cargo into containers. Exit status: 0 all placed, 3 something left out, 2 refused."""
+    from rich.console import Console
+
+    from stowly.api import pack as api
+    from stowly.app.progress import progress_bar, stop_on_interrupt
+    from stowly.app.summary import print_summary
+    from stowly.formats.outputs import check_plan_path, write_plan
+    from stowly.packing.settings import DiffusionSettings, Settings
+
+    last: Any = int(project_last) if project_last.isdecimal() else project_last
+    diffusion = DiffusionSettings(candidates, steps, keypoints, last, renoise)
+    settings = Settings(method, seconds, work, seed, threads, weights, device, diffusion)
+    for path in out or ():
+        check_plan_path(path)
+    console = Console(highlight=False)
+    source, notes = api.open_source(cargo, container or (), units, columns)
+    _refuse_to_overwrite([rules, None if hasattr(source, "problem") else cargo, *map(Path, container or ())], out or [])
+    for note in notes:
+        console.print("".join(filter(str.isprintable, note)), style="dim", markup=False, emoji=False)
+    rulebook = api.rulebook_for(source, prefer or (), rules or (), drop or (), model, model_url)
+    api.warmup()
+    with stop_on_interrupt() as stop:
+        with progress_bar(settings.budget(rulebook) * alternatives) as on_plan:
+            plans = api.different_plans(rulebook, settings, alternatives, on_plan, stop)
+        for number, plan in enumerate(plans, 1):
+            if alternatives > 1:
+                console.rule(f"Plan {number} of {len(plans)}")
+            print_summary(plan, console)
+            for path in out or ():
+                numbered = path if number == 1 else path.with_stem(f"{path.stem}-{number}")
+                write_plan(plan, numbered)
+                console.print(f"Wrote {numbered}", markup=False, emoji=False)
+    raise typer.Exit(INCOMPLETE if plans[0].unplaced else 0)
+
+
+def _refuse_to_overwrite(inputs: list[Path | None], outputs: list[Path]) -> None:
+    for path in outputs:
+        if path.exists() and any(source and os.path.exists(source) and path.samefile(source) for source in inputs):
+            raise InputError(f"--out {path} would overwrite an input. Choose another name.")
+
+
+def check(plan: Annotated[Path, Argument(help="A plan document (JSON).")]) -> None:
+    """Verify a plan. Exit status: 0 valid, 3 valid but something is left out, 1 invalid, 2 unreadable."""
+    from stowly.api import pack as api
+    from stowly.cargo import Plan
+
+    document = Plan.from_file(plan)
+    if faults := api.check(document):
+        print("The plan is not valid.", *faults, sep="\n  ")
+        raise typer.Exit(INVALID)
+    left_out = sum(left.quantity for left in document.unplaced)
+    print(f"The plan is valid: {document.box_count:,} placed, {left_out:,} left out.")
+    raise typer.Exit(INCOMPLETE if left_out else 0)
+
+
+class DocumentKind(StrEnum):
+    PROBLEM = "problem"
+    PLAN = "plan"
+
+
+def schema(document: DocumentKind) -> None:
+    """Print the JSON Schema of the problem or the plan document."""
+    from stowly.cargo import Plan, Problem
+
+    print(json.dumps((Plan if document == DocumentKind.PLAN else Problem).model_json_schema(), indent=2))
+
+
+def warmup() -> None:
+    """Compile every kernel ahead of use, for servers and images."""
+    from stowly.api import pack as api
+
+    api.warmup()
+    print("The kernels are ready.")

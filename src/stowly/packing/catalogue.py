@@ -1,0 +1,69 @@
+"""The blocks that a search builds with."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stowly.core.arrays import IntArray
+from stowly.packing.kernels import blocks as kernels
+from stowly.packing.kernels.records import BLOCK, GRID, SIZE_LEVELS, Catalogue, Records, Setup
+
+_MOST_STOCK_WORDS = 2_000_000
+_USABLE_CELLS = 1024
+_PARTS_PER_BLOCK = 8
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Up to `most` blocks. Joined ones are at least `fill` solid; with a fill of 0, nothing is joined."""
+
+    most: int = 4000
+    fill: float = 0.0
+    overhang: float = 0.1
+    uneven: bool = True
+    crowd: float = 0.2
+
+
+def build_catalogue(setup: Setup, shapes: Records, left: IntArray, recipe: Recipe) -> Catalogue:
+    shapes = shapes[left[shapes["kind"]] > 0]
+    capacity = recipe.most + 2 * len(shapes)
+    blocks, parts = np.empty(capacity, BLOCK), np.empty(capacity * (_PARTS_PER_BLOCK if recipe.fill else 1), GRID)
+    growth = 1.0
+    while (count := kernels.make_grids(setup, shapes, left, growth, blocks, parts)) < 0:
+        growth = growth**2 * 1.25
+        if growth > 1e6:  # Even one box and the most that fit, along each axis, are too many.
+            return build_catalogue(setup, shapes, left, Recipe(4 * capacity))
+    if recipe.fill:
+        count = _join(setup, left, blocks, parts, count, recipe)
+    blocks = blocks[:count]
+    blocks["promise"] = blocks["value"] * blocks["boxes"] ** -recipe.crowd
+    blocks = blocks.take(np.argsort(-blocks["promise"], kind="stable"))
+    words, rows = -(-count // 64), np.zeros(len(left) + 1, np.int64)
+    kernels.count_stock_rows(left, rows)
+    if rows[-1] * words > _MOST_STOCK_WORDS:
+        rows[:] = 0  # The stock is then checked block by block.
+    catalogue = Catalogue(
+        blocks,
+        parts,
+        fits=np.zeros((3 * (SIZE_LEVELS + 1), words), np.uint64),
+        stock=np.full((rows[-1], words), ~np.uint64(0)),
+        stock_rows=rows,
+        usable=np.zeros((3, min(_USABLE_CELLS, max(setup.job.length, setup.job.width, setup.job.height)) + 2)),
+    )
+    kernels.index_blocks(setup, catalogue, shapes, np.zeros_like(left))
+    return catalogue
+
+
+def _join(setup: Setup, left: IntArray, blocks: Records, parts: Records, count: int, recipe: Recipe) -> int:
+    counts, seen = np.array([0, count, count]), np.zeros(4 * len(blocks) + 1, np.int64)
+    overhang = recipe.overhang if setup.kinds["support"].max() < 0.85 else 0.0
+    while counts[0] < counts[1] < len(blocks):
+        known = blocks[: counts[1]]
+        by_width, by_height = np.argsort(known["dy"], kind="stable"), np.argsort(known["dz"], kind="stable")
+        # Taken in a scattered order, so that no kind is starved when the catalogue fills up.
+        turns = np.argsort(np.arange(len(known)) * 0.6180339887 % 1)
+        partners = np.array([turns, by_width, by_height, known["dy"][by_width], known["dz"][by_height]])
+        kernels.join_blocks(
+            setup, left.copy(), blocks, parts, counts, partners, seen, recipe.fill, overhang, recipe.uneven
+        )
+    return int(counts[1])

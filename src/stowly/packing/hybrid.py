@@ -1,0 +1,2 @@
+def consult_model(fleet, board, proposer, clock):
+    pass

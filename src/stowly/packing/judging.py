@@ -1,0 +1,78 @@
+"""Which of two loads of the same boxes is better."""
+
+from functools import cached_property
+
+import numpy as np
+
+from stowly.cargo.load import Load
+from stowly.packing.kernels import records as kernel
+from stowly.packing.hold import Hold
+from stowly.packing.lowering import Row
+from stowly.packing.publish import to_loads
+from stowly.packing.stowage import Stowage
+from stowly.rules import Rulebook
+from stowly.rules.terms import Compact, Custom
+
+
+def compaction_axes(hold: Hold) -> tuple[int, ...]:
+    """The axes along which a load should be short, the more important first."""
+    goals = {term.goal for term in hold.terms if isinstance(term, Compact)}
+    if "short" in goals and "low" not in goals:
+        return (0, 2)
+    return (2, 0) if hold.container.door or "short" in goals else (2,)
+
+
+def formulas(hold: Hold) -> list[Custom]:
+    return [term for term in hold.terms if isinstance(term, Custom) and term.cost]
+
+
+def formula_breaches(load: Load, hold: Hold) -> np.ndarray:
+    """By how much each box breaks the hard formulas, (n,)."""
+    costs = (
+        term.cost(load.centre[None], load.size[None], load.kinds)[0]
+        for term in formulas(hold)
+        if term.hard and term.cost
+    )
+    return sum((np.where(cost > 1e-9, cost, 0) for cost in costs), np.zeros(len(load)))
+
+
+class Judged:
+    """A stowage with its standing: lower is better."""
+
+    def __init__(self, stowage: Stowage, rulebook: Rulebook) -> None:
+        self.stowage, self._rulebook = stowage, rulebook
+
+    @cached_property
+    def load(self) -> Load:
+        return to_loads([self.stowage], self.stowage.hold.freight)[0]
+
+    @cached_property
+    def costs(self) -> tuple[float, float, float]:
+        """Under hard formulas, the user's soft rules, and good practice."""
+        hold = self.stowage.hold
+        if not (hold.has_soft_rows or formulas(hold)) or not len(self.stowage.grids):
+            return 0.0, 0.0, 0.0
+        wishes, practice = self._rulebook.cost([self.load])
+        return float(formula_breaches(self.load, hold).sum()), round(wishes, 9), round(practice, 9)
+
+    @property
+    def standing(self) -> tuple[float, ...]:
+        return (*self.costs, *(self.stowage.reach[axis] for axis in compaction_axes(self.stowage.hold)))
+
+    def slope(self, rng: np.random.Generator) -> Row | None:
+        """The formulas as a pull on each kind, by their gradient at this load, so that a kernel can follow them."""
+        load, hold = self.load, self.stowage.hold
+        terms = [term for term in formulas(hold) if term.gradient]
+        if not formulas(hold):
+            return None
+        gradient = np.zeros((len(load), 3))
+        for term in terms:
+            assert term.gradient
+            gradient += min(term.weight, 100) * np.nan_to_num(
+                term.gradient(load.centre[None], load.size[None], load.kinds)[0]
+            )
+        slopes = np.zeros((len(hold.freight.items), 3))
+        np.add.at(slopes, [hold.freight.kind_of[item] for item in load.kinds.tolist()], gradient * load.extent)
+        slopes /= np.maximum(self.stowage.counts, 1)[:, None]
+        largest = np.abs(slopes).max()
+        return Row(kernel.PULL, slopes / largest if largest else rng.uniform(-1, 1, slopes.shape), 1.0)

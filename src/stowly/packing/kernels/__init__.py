@@ -1,0 +1,1 @@
+"""Compiled geometry and search on flat integer arrays. Kernels allocate nothing and release the GIL."""

@@ -1,0 +1,89 @@
+"""Starting, copying and rebuilding layouts."""
+
+import math
+
+from stowly.packing.kernels.compiler import inlined, inner, kernel
+from stowly.packing.kernels.feasibility import add_grid
+from stowly.packing.kernels.geometry import set_bounds
+from stowly.packing.kernels.records import Layout, Record, Records, Setup
+from stowly.packing.kernels.spaces import occupy, wake
+
+
+@inlined
+def copy_tally(source: Record, target: Record) -> None:
+    """Everything but the count of work done."""
+    target.spaces, target.solids, target.grids, target.columns = (
+        source.spaces,
+        source.solids,
+        source.grids,
+        source.columns,
+    )
+    target.boxes, target.phase, target.woken = source.boxes, source.phase, source.woken
+    target.shift_x, target.shift_y, target.value, target.weight = (
+        source.shift_x,
+        source.shift_y,
+        source.value,
+        source.weight,
+    )
+    target.broken, target.penalty = source.broken, source.penalty
+
+
+@inner
+def copy_layout(source: Layout, target: Layout) -> None:
+    copy_tally(source.tally, target.tally)
+    for i in range(source.tally.spaces):
+        target.spaces[i] = source.spaces[i]
+    for i in range(source.tally.solids):
+        target.solids[i] = source.solids[i]
+    for i in range(source.tally.grids):
+        target.grids[i] = source.grids[i]
+    for i in range(source.tally.columns):
+        target.columns[i] = source.columns[i]
+    for i in range(len(source.levels)):
+        target.levels[i] = source.levels[i]
+    for i in range(len(source.left)):
+        target.left[i] = source.left[i]
+    for i in range(len(source.alive)):
+        target.alive[i] = source.alive[i]
+
+
+@inlined
+def occupy_bounds(setup: Setup, layout: Layout, style: Record, a: Record) -> None:
+    set_bounds(layout.solids[layout.tally.solids], a.x0, a.y0, a.z0, a.x1 - a.x0, a.y1 - a.y0, a.z1 - a.z0)
+    occupy(setup, layout, style)
+
+
+@inlined
+def restore_grid(setup: Setup, layout: Layout, style: Record, grid: Record) -> bool:
+    """Put a grid back where it stood, which must be free, if it still may stand there."""
+    job = setup.job
+    if grid.x1 > job.x or grid.y1 > job.y or grid.z1 > job.z:
+        return False
+    if add_grid(setup, layout, grid, grid.x0, grid.y0, grid.z0) == math.inf:
+        return False
+    occupy_bounds(setup, layout, style, grid)
+    return True
+
+
+@kernel
+def begin(setup: Setup, layout: Layout, style: Record, fixed: Records) -> int:
+    """Start from an empty envelope and `fixed` grids; those of kind -1 are zones to keep clear.
+
+    `layout.left` must hold the cargo. Returns the first grid that may not stand where it is, or -1.
+    """
+    job, tally = setup.job, layout.tally
+    tally.solids = tally.grids = tally.columns = tally.phase = tally.boxes = 0
+    tally.value = tally.weight = 0.0
+    for i in range(len(layout.levels)):
+        layout.levels[i] = -1
+    for i in range(len(layout.left)):
+        tally.boxes += layout.left[i]
+    tally.spaces = 1
+    set_bounds(layout.spaces[0], 0, 0, 0, job.x, job.y, job.z)
+    wake(setup, layout, style)
+    for i in range(len(fixed)):
+        if fixed[i].kind < 0:
+            occupy_bounds(setup, layout, style, fixed[i])
+        elif not restore_grid(setup, layout, style, fixed[i]):
+            return i
+    return -1

@@ -1,0 +1,116 @@
+"""What a finished layout is worth, under the terms that only a whole load can decide."""
+
+import math
+
+from stowly.packing.kernels.compiler import inlined, inner
+from stowly.packing.kernels.layouts import copy_tally
+from stowly.packing.kernels.order import sort_for_door
+from stowly.packing.kernels.records import AXLES, BALANCE, LOAD, SLACK, SUPPORT, Layout, Record, Setup, Solution
+from stowly.packing.kernels.terms import breaches, drift
+
+_SOFT_BALANCE = 20.0  # Missing a soft range by the container's whole edge counts as this many boxes out of place.
+
+
+@inlined
+def _allowed_centre(term: Record, weight: float) -> tuple[float, float]:
+    if term.op == BALANCE:
+        return term.low, term.high
+    span = term.high - term.low
+    return term.high - span * term.front_most / weight, term.low + span * term.rear_most / weight
+
+
+@inlined
+def _balance(setup: Setup, layout: Layout, axis: int, movable: int) -> int:
+    """Charge the layout for its centre of gravity along the axis, after sliding it by the amount returned."""
+    job, tally = setup.job, layout.tally
+    extent = (job.length, job.width, job.height)[axis]
+    moment, nearest, furthest = 0.0, extent, 0
+    for g in range(tally.grids):
+        a = layout.grids[g]
+        low, high = (a.x0, a.y0, a.z0)[axis], (a.x1, a.y1, a.z1)[axis]
+        moment += setup.kinds[a.kind].weight * a.nx * a.ny * a.nz * (low + high) / 2
+        nearest, furthest = min(nearest, low), max(furthest, high)
+    centre, shift = moment / tally.weight, 0
+    for t in range(job.terms - 1, -1, -1):  # Hard terms come first, so they have the last word.
+        term = setup.terms[t]
+        if term.op >= BALANCE and term.axis == axis and movable:
+            least, most = _allowed_centre(term, tally.weight)
+            wanted = min(
+                max(float(shift), math.ceil(max(least - centre, -extent))), math.floor(min(most - centre, extent))
+            )
+            shift = max(-nearest, min(int(wanted), extent - furthest))
+    for t in range(job.terms):
+        term = setup.terms[t]
+        if term.op >= BALANCE and term.axis == axis:
+            least, most = _allowed_centre(term, tally.weight)
+            miss = max(least - centre - shift, centre + shift - most) / extent
+            if miss > 1e-13 and term.weight == math.inf:
+                tally.broken += tally.value * (0.01 + 2 * miss)
+            elif miss > 1e-13:
+                tally.penalty += term.weight * (0.1 + _SOFT_BALANCE * miss)
+    return shift
+
+
+@inlined
+def _overburdened(setup: Setup, layout: Layout, t: int) -> int:
+    """Columns that break a soft limit on load or support."""
+    term, found = setup.terms[t], 0
+    for c in range(layout.tally.columns):
+        column = layout.columns[c]
+        if setup.keys[t, column.kind, 0] > 0:
+            if term.op == LOAD:
+                found += column.carried + setup.kinds[column.kind].weight * (column.count - 1) > term.amount * SLACK
+            elif column.z0:
+                found += column.resting * SLACK < term.amount * (column.x1 - column.x0) * (column.y1 - column.y0)
+    return found
+
+
+@inlined
+def worth(job: Record, tally: Record) -> float:
+    return tally.value - tally.broken - job.exchange * tally.penalty
+
+
+@inlined
+def keep(layout: Layout, solution: Solution) -> None:
+    copy_tally(layout.tally, solution.tally)
+    for g in range(layout.tally.grids):
+        solution.grids[g] = layout.grids[g]
+
+
+@inner
+def conclude(setup: Setup, layout: Layout, best: Solution) -> float:
+    """The layout's worth. It replaces `best` if it is valid and has more value, or as much and a lower penalty."""
+    job, tally = setup.job, layout.tally
+    tally.broken = tally.penalty = 0.0
+    tally.shift_x = tally.shift_y = 0
+    balanced = False
+    for t in range(job.terms):
+        term = setup.terms[t]
+        if term.op in (BALANCE, AXLES):
+            balanced = True
+        elif term.op in (LOAD, SUPPORT):
+            tally.penalty += term.weight * _overburdened(setup, layout, t)
+        elif term.late or term.weight < math.inf:
+            for g in range(tally.grids):
+                broken = breaches(term, setup.keys, t, setup.regions, layout.grids, g, tally.grids)
+                if term.weight < math.inf:
+                    tally.penalty += broken * term.weight
+                else:
+                    tally.broken += 1.5 * broken * setup.kinds[layout.grids[g].kind].value
+            tally.work += tally.grids * (8 + tally.grids) // 32
+    if balanced and tally.weight > 0:
+        for axis in range(3):
+            shift = _balance(setup, layout, axis, (job.movable_x, job.movable_y, 0)[axis])
+            tally.shift_x += shift * (axis == 0)
+            tally.shift_y += shift * (axis == 1)
+    if job.smooth:
+        for g in range(tally.grids):
+            tally.penalty += drift(setup, layout.grids, g, tally.grids)
+    more = tally.value > best.tally.value * SLACK
+    as_much = tally.value * SLACK >= best.tally.value and tally.penalty < best.tally.penalty - 1e-9
+    if not tally.broken and (more or as_much):
+        if job.door and not sort_for_door(layout.grids, tally.grids, layout.scratch):
+            tally.broken = 0.05 * tally.value
+        else:
+            keep(layout, best)
+    return worth(job, tally)

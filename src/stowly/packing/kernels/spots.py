@@ -1,0 +1,111 @@
+"""Where in a space to try a block whose terms may want it away from the corner."""
+
+import math
+
+from stowly.core.arrays import IntArray
+from stowly.packing.kernels.compiler import inlined, inner
+from stowly.packing.kernels.feasibility import add_block, remove_grids
+from stowly.packing.kernels.geometry import bucket_of, footprints_overlap, set_bounds, shared
+from stowly.packing.kernels.records import ALIGNED, CLUSTER, FORBID, REQUIRE, WITHIN, Layout, Record, Records, Setup
+from stowly.packing.kernels.terms import CROWDING, NEAR, PAST, drift, paired
+
+MOST_SPOTS = 64
+
+
+@inlined
+def _add(spots: IntArray, count: int, space: Record, move: Record, x: int, y: int) -> int:
+    """Append the nearest corner to (x, y) that keeps the block in the space, unless it is there already."""
+    x = max(space.x0, min(x, space.x1 - (move.x1 - move.x0)))
+    y = max(space.y0, min(y, space.y1 - (move.y1 - move.y0)))
+    for i in range(count):
+        if spots[i, 0] == x and spots[i, 1] == y:
+            return count
+    if count == MOST_SPOTS:
+        return count
+    spots[count, 0], spots[count, 1] = x, y
+    return count + 1
+
+
+@inlined
+def _into_region(regions: IntArray, r: int, axis: int, low: int, edge: int) -> int:
+    return max(
+        regions[r, axis], regions[r, 6 + axis] - edge, min(low, regions[r, 3 + axis], regions[r, 9 + axis] - edge)
+    )
+
+
+@inner
+def list_spots(setup: Setup, layout: Layout, space: Record, move: Record, kind: int, spots: IntArray) -> int:
+    """Fill `spots` with low corners (x, y): the move's own, those that line up with partners, and other corners."""
+    dx, dy, keys = move.x1 - move.x0, move.y1 - move.y0, setup.keys
+    count = _add(spots, 0, space, move, move.x0, move.y0)
+    for t in range(setup.job.terms):
+        term = setup.terms[t]
+        keeps_away = term.op == FORBID and term.relation in (NEAR, PAST, CROWDING)
+        if not (keeps_away or term.op in (REQUIRE, CLUSTER, ALIGNED)):
+            continue
+        reach = math.ceil(term.amount)
+        for g in range(layout.tally.grids - 1, -1, -1):
+            b = layout.grids[g]
+            if not (
+                paired(term, keys[t, kind, 0], keys[t, b.kind, 1]) or paired(term, keys[t, b.kind, 0], keys[t, kind, 1])
+            ):
+                continue
+            gap = -min(shared(space.x0, space.x1, b.x0, b.x1), shared(space.y0, space.y1, b.y0, b.y1))
+            if count > MOST_SPOTS - 24 or (
+                term.op != ALIGNED and max(gap, -shared(move.z0, move.z1, b.z0, b.z1)) > reach
+            ):
+                continue
+            away = (reach + 1 if term.relation == NEAR and not reach else reach) if keeps_away else 0
+            for x in (move.x0, b.x0, b.x1 - dx, b.x1 + away, b.x0 - dx - away):
+                for y in (move.y0, b.y0, b.y1 - dy, b.y1 + away, b.y0 - dy - away):
+                    if not keeps_away or x == move.x0 or y == move.y0:
+                        count = _add(spots, count, space, move, x, y)
+    c = layout.levels[bucket_of(space.z0)] if space.z0 else -1
+    while c >= 0 and count < MOST_SPOTS - 12:
+        top = layout.columns[c]
+        c = top.next
+        if top.z1 == space.z0 and footprints_overlap(top, space):
+            count = _add(spots, count, space, move, top.x0, top.y0)
+            count = _add(spots, count, space, move, top.x1 - dx, top.y1 - dy)
+    for corner in range(4):
+        count = _add(
+            spots, count, space, move, space.x1 if corner & 2 else space.x0, space.y1 if corner & 1 else space.y0
+        )
+    for t in range(setup.job.terms):
+        term = setup.terms[t]
+        if term.op == WITHIN and keys[t, kind, 0] > 0:
+            before = count
+            if term.weight == math.inf and term.last - term.first == 1:
+                count = 0  # Spots outside the only region are of no use, so each is moved into it.
+            for r in range(term.first, term.last):
+                for i in range(before):
+                    x = _into_region(setup.regions, r, 0, spots[i, 0], dx)
+                    count = _add(spots, count, space, move, x, _into_region(setup.regions, r, 1, spots[i, 1], dy))
+    return count
+
+
+@inner
+def try_block(
+    setup: Setup, layout: Layout, parts: Records, first: int, last: int, space: Record, move: Record, spots: IntArray
+) -> float:
+    """The soft penalty of parts[first:last] at `move`, or infinity. A guided block's move shifts to its best spot."""
+    tally, kind, before = layout.tally, parts[first].kind, layout.tally.grids
+    dx, dy, dz = move.x1 - move.x0, move.y1 - move.y0, move.z1 - move.z0
+    spots[0, 0], spots[0, 1] = move.x0, move.y0
+    count = list_spots(setup, layout, space, move, kind, spots) if setup.kinds[kind].guided else 1
+    lowest, penalty, chosen = math.inf, math.inf, 0
+    for i in range(count):
+        set_bounds(move, spots[i, 0], spots[i, 1], move.z0, dx, dy, dz)
+        cost = added = add_block(setup, layout, parts, first, last, move)
+        tally.work += 2 * (last - first) + setup.job.terms * (1 + before // 32)
+        if added == math.inf:
+            continue
+        if setup.job.smooth and count > 1:
+            cost += drift(setup, layout.grids, before, tally.grids)
+        remove_grids(setup, layout, before)
+        if cost < lowest - 1e-9:
+            lowest, penalty, chosen = cost, added, i
+        if not (setup.job.smooth or added):
+            break
+    set_bounds(move, spots[chosen, 0], spots[chosen, 1], move.z0, dx, dy, dz)
+    return penalty

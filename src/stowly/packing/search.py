@@ -1,0 +1,40 @@
+"""Filling one hold with no model: a greedy start, then beam search and annealing as the time allows."""
+
+from collections.abc import Callable
+
+from stowly.packing.annealing import anneal
+from stowly.packing.beam import Beam
+from stowly.packing.catalogue import Recipe
+from stowly.packing.clock import Clock
+from stowly.packing.filling import Filling
+
+Fill = Callable[[Filling, Clock, int, Callable[[], None] | None], None]
+"""A method: improve `filling.best` on so many threads until the time is up, and call back on each gain.
+
+It makes one attempt even with no time, and returns early once all the cargo is in.
+"""
+
+FEW_BOXES = 40
+
+
+def search(filling: Filling, clock: Clock, threads: int, on_better: Callable[[], None] | None = None) -> None:
+    beam = Beam(filling, threads, on_better)
+    beam.greedy(clock)
+    if filling.complete or not clock.left:
+        return
+    boxes = filling.left.sum() - filling.best.tally.boxes
+    if boxes > FEW_BOXES and clock.left > 30 * beam.depth * beam.rollout_seconds:
+        if clock.left > 0.2:
+            filling.use(Recipe(10_000, 0.98))
+            beam.greedy(clock)
+        for share in (0.05, 0.75):
+            beam.sweep(clock.share(share))
+    if not filling.complete:
+        anneal(filling, clock, threads, [filling.stowage().grids], on_better=on_better)
+
+
+def varied_search(filling: Filling, clock: Clock, threads: int, on_better: Callable[[], None] | None = None) -> None:
+    """As `search`, but starting from a random load."""
+    anneal(filling, clock.within(0), 1)
+    if not filling.complete:
+        search(filling, clock, threads, on_better)

@@ -1,0 +1,76 @@
+"""How a problem is to be solved."""
+
+import math
+import os
+from dataclasses import dataclass, field
+from typing import Literal
+
+from stowly.core.errors import InputError
+from stowly.core.files import PathLike
+from stowly.core.limits import MAX_SECONDS
+from stowly.rules import Rulebook
+
+KEYPOINTS = ("cp", "ep", "ems")
+_MOST_THREADS = 256
+
+
+@dataclass(frozen=True)
+class DiffusionSettings:
+    """The sampler and projection. With `candidates`, exactly one batch of so many is drawn for each container."""
+
+    candidates: int | None = None
+    steps: int = 16
+    keypoints: str = "ems"
+    project_last: int | Literal["all"] = 1
+    renoise: bool = True
+    guidance: float = 1.5
+    inpaint: bool = True
+
+    def __post_init__(self) -> None:
+        if self.keypoints not in KEYPOINTS:
+            raise InputError(f"There are no keypoints called {self.keypoints!r}. Choose from {', '.join(KEYPOINTS)}.")
+        _require_between("steps", self.steps, 1, 500)
+        _require_between("candidates", self.candidates, 1, 4096)
+        _require_between("guidance", self.guidance, 0, 1000)
+        if self.project_last != "all":
+            _require_between("project_last", self.project_last, 1, 500)
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: str = "auto"
+    seconds: float | None = None
+    work: float | None = None
+    seed: int = 0
+    threads: int | None = None
+    weights: PathLike | None = None
+    device: str = "cpu"
+    diffusion: DiffusionSettings = field(default_factory=DiffusionSettings)
+    varied: bool = False
+    """Even the first, greedy attempt follows the seed, so that an easy problem has more than one answer."""
+
+    def __post_init__(self) -> None:
+        _require_between("seconds", self.seconds, 0, MAX_SECONDS)
+        _require_between("work", self.work, 0, MAX_SECONDS)
+        _require_between("seed", self.seed, 0, 2**63)
+        _require_between("threads", self.threads, 1, _MOST_THREADS)
+        if self.seconds is not None and self.work is not None:
+            raise InputError("Give a budget in seconds or in work, not both.")
+
+    @property
+    def cores(self) -> int:
+        allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return self.threads or min(allowed or 1, _MOST_THREADS)
+
+    def budget(self, rulebook: Rulebook) -> float:
+        """Seconds, real or nominal. The default grows with the job, and leaves time to meet rules."""
+        ruled = any(statement.origin != "good practice" for statement in rulebook.statements)
+        boxes = rulebook.problem.box_count
+        given = self.seconds if self.work is None else self.work
+        least = 2.0 if ruled or self.method == "diffusion" else 0.005
+        return max(least, 10 * min(1, boxes / 300) ** 1.5) if given is None else given
+
+
+def _require_between(name: str, value: object, least: float, most: float) -> None:
+    if value is not None and not (isinstance(value, int | float) and math.isfinite(value) and least <= value <= most):
+        raise InputError(f"{name} must be a number from {least:,} to {most:,}, not {value!r}.")

@@ -1,0 +1,103 @@
+"""What the terms suggest about how to build: which kinds go first, and which need care in placing."""
+
+import numpy as np
+
+from stowly.core.arrays import BoolArray, FloatArray, IntArray
+from stowly.packing.kernels import records as kernel
+from stowly.packing.kernels.records import Records
+from stowly.packing.lowering import Row
+from stowly.packing.scale import FAR
+from stowly.rules.terms import Compare, Relation
+
+_STACKING = (Relation.ON, Relation.OVER, Relation.BLOCKING)
+_KEEPS_AWAY = (Relation.NEAR, Relation.PAST, Relation.CROWDING, Relation.TOUCHING, Relation.BESIDE)
+
+
+def ranks(*keys: FloatArray | IntArray) -> IntArray:
+    """Dense ranks from 0, by the first key, then the next."""
+    return np.unique(np.column_stack(keys), axis=0, return_inverse=True)[1].ravel()
+
+
+def _earliness(row: Row) -> FloatArray:
+    """For pairs that may not stand one over the other: the share of kinds that each goes before, less after."""
+    first, second = row.keys[:, 0], row.keys[:, 1]
+    if row.fields["compare"] != Compare.GREATER:
+        return np.zeros(len(first))
+    firsts, seconds = np.sort(first[~np.isnan(first)]), np.sort(second[~np.isnan(second)])
+    before = np.where(np.isnan(first), 0, np.searchsorted(seconds, first))
+    after = np.where(np.isnan(second), 0, len(firsts) - np.searchsorted(firsts, second, "right"))
+    return (before - after) / len(first)
+
+
+def _bound_axes(row: Row) -> BoolArray:
+    """Which of a region term's (low_min, low_max, high_min, high_max) by (x, y, z) say anything."""
+    return (np.abs(np.array(row.regions).reshape(-1, 4, 3)) < FAR).any(0)
+
+
+def movable(rows: list[Row], axis: int) -> bool:
+    """Whether sliding the whole load along the axis leaves every other term as it was."""
+    for row in rows:
+        if row.op == kernel.WITHIN and _bound_axes(row)[:, axis].any():
+            return False
+        if row.op == kernel.PULL and row.keys[:, axis].any():
+            return False
+    return True
+
+
+def describe(kinds: Records, rows: list[Row], groups: IntArray) -> None:
+    """Set the kinds' hints for building. Kinds with one number in `groups` (from 0; -1 is none) belong together."""
+    count = len(kinds)
+    depth, tier, lead = np.zeros(count), np.zeros(count), np.zeros(count)
+    guided, alone, bare = np.zeros(count, bool), np.zeros(count, bool), kinds["stackable"] == 0
+    groupings = [groups] if (groups >= 0).any() else []
+    for row in rows:
+        first, second = ~np.isnan(row.keys[:, 0]), ~np.isnan(row.keys[:, 1])
+        if row.op == kernel.FORBID:
+            if row.relation in (Relation.BLOCKING, Relation.PAST):
+                depth -= _earliness(row)
+            elif row.relation in _STACKING:
+                lead += _earliness(row)
+                if row.hard and row.fields["compare"] == Compare.GREATER:
+                    bare |= (row.keys[:, :1] > np.nanmax(row.keys[:, 1], initial=-np.inf)).mean() > 0.5 and second
+            elif row.relation == Relation.UNDER:
+                lead -= _earliness(row)
+            if row.relation in _KEEPS_AWAY:
+                guided |= first | second
+                tier -= min(first, second, key=np.count_nonzero)
+        elif row.op == kernel.WITHIN:
+            bound = _bound_axes(row)
+            alone |= first
+            guided |= first & bound[:, :2].any()
+            tier -= 2 * (first & (bound[:, :2].any() or bound[1::2, 2].any()))
+            lead -= first & bound[::2, 2].any()
+        elif row.op in (kernel.REQUIRE, kernel.ALIGNED):
+            guided |= first
+            alone |= second
+            tier -= first | second
+        elif row.op == kernel.CLUSTER:
+            guided |= first
+            groupings.append(np.nan_to_num(row.keys[:, 0], nan=-1).astype(np.int64))
+        elif row.op == kernel.ATTRACT:
+            guided |= first
+        elif row.op == kernel.PULL:
+            guided |= (row.keys[:, :2] != 0).any(1)
+            slopes = row.keys[:, 0] + row.keys[:, 2]
+            lead += 0 if row.regions else slopes / (np.abs(slopes).max() or 1)
+        elif row.op == kernel.LAYERS:
+            alone |= first
+    _after_partners(tier, rows)
+    kinds["guided"], kinds["bare"], kinds["alone"] = guided, bare, alone | guided | bare
+    lead -= bare
+    kinds["lead"] = (lead - lead.min()) / np.ptp(lead) if np.ptp(lead) else 1.0
+    if depth.any() or tier.any() or groupings:
+        kinds["phase"] = ranks(depth, *(np.where(labels < 0, count, labels) for labels in groupings), tier)
+
+
+def _after_partners(tier: FloatArray, rows: list[Row]) -> None:
+    """Move each kind that needs a partner to just after the partners' tier."""
+    needs = [row for row in rows if row.op == kernel.REQUIRE and not row.fields.get("late")]
+    for _ in needs:
+        for row in needs:
+            first, second = ~np.isnan(row.keys[:, 0]), ~np.isnan(row.keys[:, 1])
+            if second.any():
+                tier[first] = np.maximum(tier[first], tier[second].max() + 0.01)
