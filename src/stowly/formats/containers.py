@@ -1,0 +1,151 @@
+"""Containers as users give them: a SPEC such as `40hc,count=2,payload=21600kg`, a document, or a file of them."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from stowly.cargo import Container, Units
+from stowly.cargo.presets import PRESETS, find_preset
+from stowly.cargo.problem import EDGES
+from stowly.core import limits
+from stowly.core.documents import parse_json
+from stowly.core.errors import InputError
+from stowly.core.files import PathLike, read_bytes
+from stowly.formats.container_table import read_container_table
+from stowly.formats.equipment import MILLIMETRES_AND_KILOGRAMS, Equipment, Measure, Scale
+from stowly.formats.lists.figures import Figure, figure, three_figures
+from stowly.formats.lists.sizes import axes_of
+from stowly.formats.lists.words import kind_of
+
+ContainerSource = PathLike | Mapping[str, Any] | Container | Equipment
+
+_KEYS = ("count", "payload", "cost", "door", "length", "width", "height", "name")
+_OTHER_KEYS = {"max_weight": "payload", "load_height": "height", "quantity": "count", "qty": "count", "price": "cost"}
+_FILE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json")
+
+
+def read_equipment(sources: Iterable[ContainerSource] | ContainerSource, units: str | None = None) -> list[Equipment]:
+    if isinstance(sources, str | os.PathLike | Mapping | Container | Equipment):
+        sources = [sources]
+    found = []
+    for source in sources:
+        if isinstance(source, Equipment):
+            found.append(source)
+        elif isinstance(source, Container):
+            found.append(Equipment.of(source, None, in_problem_units=True))
+        elif isinstance(source, Mapping):
+            found.append(replace(_from_document(source, None), in_problem_units=True))
+        elif not isinstance(source, str | os.PathLike):
+            raise InputError(f"A container is a SPEC, a file, a dict or a Container, not {source!r:.60}.")
+        elif isinstance(source, str) and not source.lower().endswith(_FILE_SUFFIXES):
+            found.append(parse_spec(source))
+        else:
+            found += _from_file(read_bytes(source), Path(source).name, units)
+    limits.require_at_most(len(found), limits.MAX_CONTAINER_TYPES, "types of container")
+    return found
+
+
+def to_containers(equipment: Iterable[Equipment], scale: Scale) -> tuple[Container, ...]:
+    containers: dict[str, Container] = {}
+    for one in equipment:
+        name, copy = one.name, 1
+        while name in containers:
+            name = f"{one.name} ({(copy := copy + 1)})"
+        containers[name] = one.to_container(scale, name)
+    return tuple(containers.values())
+
+
+def parse_spec(spec: str) -> Equipment:
+    """A preset or inside sizes, then `key=value` overrides. It never opens a file."""
+    limits.require_at_most(len(spec), limits.MAX_SENTENCE_CHARACTERS, "characters in a container's SPEC")
+    base, *entries = (part.strip() for part in re.split(r"[,;:]\s*(?=[A-Za-z][\w -]{0,20}=)", spec))
+    overrides = [(key, value) for key, _, value in (entry.partition("=") for entry in entries)]
+    if (several := re.fullmatch(r"(\d+) ?[x×*] ?(.+)", base)) and find_preset(several[2]):
+        base, overrides = several[2], [("count", several[1]), *overrides]
+    if preset := find_preset(base):
+        equipment = Equipment.of(preset.container, MILLIMETRES_AND_KILOGRAMS)
+    elif figures := three_figures(base):
+        edges = axes_of([one.label for one in figures]) or EDGES
+        equipment = Equipment(base, {e: _measure(one, "length", spec) for e, one in zip(edges, figures, strict=True)})
+    else:
+        raise InputError(
+            f"{base!r} is not a preset, inside sizes such as 1200x800x1800mm, or a CSV, XLSX or JSON file. "
+            f"The presets are {', '.join(PRESETS)}. Overrides follow a comma, as in 40hc,count=2."
+        )
+    return _overridden(equipment, overrides, spec)
+
+
+def _overridden(equipment: Equipment, overrides: Iterable[tuple[str, str]], spec: str) -> Equipment:
+    name, measures, others, seen = equipment.name, dict(equipment.measures), dict(equipment.others), set()
+    for key, value in overrides:
+        key, value = re.sub("[ -]", "_", key.strip().lower()), value.strip()
+        key, unset = _OTHER_KEYS.get(key, key), value.lower() in ("none", "any", "unlimited")
+        if key not in _KEYS:
+            raise InputError(f"In {spec!r}, there is no setting {key!r}. Choose from {', '.join(_KEYS)}.")
+        if key in seen:
+            raise InputError(f"In {spec!r}, {key} is given twice.")
+        seen.add(key)
+        if key == "name":
+            name = value
+        elif key in ("count", "cost"):
+            others[key] = None if unset else _measure(figure(value), key, spec)[0]
+        elif key == "door":
+            measures = {kept: measure for kept, measure in measures.items() if not kept.startswith("door")}
+            measures |= {} if unset else _door(value, spec)
+        elif key == "payload" and unset:
+            measures.pop("max_weight", None)
+        elif key == "payload":
+            measures["max_weight"] = _measure(figure(value), "weight", spec)
+        else:
+            measures[key] = _measure(figure(value), "length", spec)
+    return Equipment(name, measures, others)
+
+
+def _door(text: str, spec: str) -> dict[str, Measure]:
+    parts = re.split("[x×*]", text.lower())
+    if len(parts) != 2:
+        raise InputError(f"In {spec!r}, write the door's width and height as door=2338x2280mm, or door=none.")
+    (width, width_unit), (height, height_unit) = (_measure(figure(part), "length", spec) for part in parts)
+    return {"door_width": (width, width_unit or height_unit), "door_height": (height, height_unit or width_unit)}
+
+
+def _measure(found: Figure | None, kind: str, spec: str) -> Measure:
+    if found is None or (found.suffix and not (found.unit and kind_of(found.unit) == kind)):
+        wanted = {"length": "a length such as 1800mm", "weight": "a weight such as 21600kg"}.get(kind, f"a {kind}")
+        raise InputError(f"In {spec!r}, {wanted} is needed where something else stands.")
+    value: Decimal | None = found.value(None)
+    if value is None and found.unit in ("m", "t", "ft", "in"):
+        value = min(found.by_point or 0, found.by_comma or 0)  # type: ignore[assignment]
+    if value is None:
+        raise InputError(
+            f"In {spec!r}, a number could be {found.by_point} or {found.by_comma}. Do not group thousands."
+        )
+    return value, found.unit
+
+
+def _from_document(document: Mapping[str, Any], units: Units | None) -> Equipment:
+    fields = dict(document)
+    if "preset" in fields:
+        base = parse_spec(str(fields.pop("preset")))
+        return _overridden(base, ((key, str(value)) for key, value in fields.items()), base.name)
+    if (own := fields.pop("units", None)) is not None:
+        units = Units.from_dict(own)
+    sizes = "x".join(str(fields.get(edge)) for edge in EDGES)
+    return Equipment.of(Container.from_dict({"name": sizes, "count": None, **fields}), units)
+
+
+def _from_file(content: bytes, filename: str, units: str | None) -> list[Equipment]:
+    if not filename.lower().endswith(".json"):
+        return read_container_table(content, filename, units)
+    document, stated = parse_json(content, filename), None
+    if isinstance(document, dict) and "containers" in document:
+        stated = Units.from_dict(document["units"]) if document.get("units") else None
+        document = document["containers"]
+    entries = [document] if isinstance(document, dict) else document
+    if not (entries and isinstance(entries, list) and all(isinstance(entry, dict | str) for entry in entries)):
+        raise InputError(f"{filename} must hold a list of containers, each an object or a SPEC.")
+    return [parse_spec(entry) if isinstance(entry, str) else _from_document(entry, stated) for entry in entries]

@@ -1,0 +1,134 @@
+"""Numbers as people type them, with their units, alone or three to a cell."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import lru_cache
+
+from stowly.formats.lists.grid import Exact
+from stowly.formats.lists.words import UNIT_WORDS, fold, heading
+
+_LONGEST = 120
+_FIGURE = re.compile(
+    r"(?:(?:~|≈|ca\.?|approx\.?|x|'|[$€£¥]) ?)?"
+    r"(?:(?:(?P<whole>\d+)[ -])?(?P<over>\d{1,2})/(?P<under>2|4|8|16|32)(?!\d)"
+    r"|(?P<digits>[+-]?(?:\d+(?:[., ']\d+)*[.,]?|[.,]\d+))(?P<power>e[+-]?\d{1,2})?)"
+    r" ?(?P<suffix>\D*)"
+)
+_FEET_AND_INCHES = re.compile(r"(\d+) ?(?:'|ft\.?)[ -]?(\d{1,2}(?:\.\d+)?) ?(?:\"|''|in\.?)")
+_TIMES = re.compile(r"[x×*✕х]|\bby\b")
+_LABEL = r"(length|width|height|depth|[lwhdbtpacдшвгø⌀])"
+_LABEL_BEFORE = re.compile(rf"\(?{_LABEL}\)? ?[:=.]? ?(?=\d)(.*)")
+_LABEL_AFTER = re.compile(rf"(.*?(?:[\d\"' ]|[cm]m|in)) ?\(?{_LABEL}\)?(?: (\w+))?")
+_PLAIN = str.maketrans({"’": "'", "′": "'", "”": '"', "“": '"', "⁄": "/", "−": "-"})
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """A number's value if the decimal mark is a point and if it is a comma (None if it cannot be), and what follows."""
+
+    by_point: Decimal | None
+    by_comma: Decimal | None
+    suffix: str = ""
+    label: str = ""
+
+    @property
+    def unit(self) -> str | None:
+        return UNIT_WORDS.get(self.suffix.partition(" ")[0].partition("/")[0].strip("."))
+
+    @property
+    def proves(self) -> str | None:
+        """The decimal mark, if this number can only be written with one of them."""
+        return "comma" if self.by_point is None else "point" if self.by_comma is None else None
+
+    @property
+    def ambiguous(self) -> bool:
+        return self.proves is None and self.by_point != self.by_comma
+
+    def value(self, mark: str | None) -> Decimal | None:
+        if not self.ambiguous:
+            return self.by_comma if self.by_point is None else self.by_point
+        return self.by_point if mark == "point" else self.by_comma if mark == "comma" else None
+
+
+def _plain(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", re.sub("(?<=\\d)(?=[¼-¾⅛-⅞])", " ", text)).translate(_PLAIN)
+    return text.lower().strip()
+
+
+@lru_cache(2**16, typed=True)
+def figure(text: str) -> Figure | None:
+    if isinstance(text, Exact):
+        return Figure(Decimal(text), Decimal(text)) if Decimal(text).is_finite() else None
+    if len(text) > _LONGEST:
+        return None
+    text = _plain(text)
+    if feet := _FEET_AND_INCHES.fullmatch(text):
+        inches = 12 * Decimal(feet[1]) + Decimal(feet[2])
+        return Figure(inches, inches, "in")
+    if not (match := _FIGURE.fullmatch(text)):
+        return None
+    suffix = fold(match["suffix"]).strip("()[] ")
+    if match["over"]:
+        value = Decimal(match["whole"] or 0) + Decimal(match["over"]) / Decimal(match["under"])
+        return Figure(value, value, suffix) if int(match["over"]) < int(match["under"]) else None
+    by_point, by_comma = (_value(match["digits"], match["power"] or "", *marks) for marks in (".,", ",."))
+    return None if by_point is None and by_comma is None else Figure(by_point, by_comma, suffix)
+
+
+def _value(digits: str, power: str, mark: str, grouping: str) -> Decimal | None:
+    whole, _, fraction = digits.partition(mark)
+    if not re.fullmatch(rf"[+-]?(\d*|[1-9]\d{{0,2}}([{grouping} ']\d{{3}})+)", whole) or re.search(r"\D", fraction):
+        return None
+    return Decimal(re.sub(r"[., ']", "", whole) + (f".{fraction}" if fraction else "") + power)
+
+
+def is_number(text: str) -> bool:
+    """Whether this is a bare number, or one with a unit of measure or of counting."""
+    found = figure(text)
+    return found is not None and (not found.suffix or found.unit is not None or counts(found.suffix))
+
+
+def counts(suffix: str) -> bool:
+    """Whether this word after a number says what is counted, as in "30 ctns"."""
+    meaning = heading(suffix)
+    return suffix in ("x", "st", "st.", "u", "un") or (
+        meaning.has("package", "piece", "unit", "each") and not meaning.unknown and not meaning.weight_unit
+    )
+
+
+@lru_cache(2**14)
+def three_figures(text: str) -> tuple[Figure, Figure, Figure] | None:
+    """Such as "120x80x95 cm", "L55 x W55 x H90" or, for a drum, "Ø60 x 90". One unit at the end is that of all."""
+    if len(text) > _LONGEST:
+        return None
+    text = _plain(text).rstrip(".")
+    if enclosed := re.fullmatch(r"\((.*)\) ?([a-z]*)", text):
+        text = enclosed[1] + enclosed[2]
+    for parts in (
+        _TIMES.split(text),
+        re.split(r"/|;|, |-", text),
+        re.split(rf"[ ,;/]+(?={_LABEL[:1]}?:{_LABEL[1:]} ?[:=]? ?\d)", text),
+    ):
+        found = [_labelled(part.strip()) for part in parts[:4]]
+        figures = [one for one in found if one is not None]
+        if len(found) == len(figures) == 2 and figures[0].label in ("ø", "⌀") and figures[1].label in ("", "h"):
+            figures = [replace(one, label="") for one in (figures[0], *figures)]
+        elif not len(found) == len(figures) == 3 or re.fullmatch(r"\d{4}-\d\d-\d\d|\d\d?[/-]\d\d?[/-]20\d\d", text):
+            continue
+        if len(units := {one.suffix for one in figures} - {""}) == 1:
+            figures = [replace(one, suffix=min(units)) for one in figures]
+        return figures[0], figures[1], figures[2]
+    return None
+
+
+def _labelled(part: str) -> Figure | None:
+    label = ""
+    if before := _LABEL_BEFORE.fullmatch(part):
+        label, part = before[1], before[2]
+    elif after := _LABEL_AFTER.fullmatch(part):
+        label, part = after[2], after[1] + (after[3] or "")
+    found = figure(part)
+    return replace(found, label=label[:1]) if found and (not found.suffix or found.suffix in UNIT_WORDS) else None

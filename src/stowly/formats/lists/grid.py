@@ -1,0 +1,104 @@
+"""Delimited text and workbooks as rows of text."""
+
+import csv
+import io
+import re
+from dataclasses import dataclass
+from itertools import islice
+
+from stowly.core import limits
+from stowly.core.errors import InputError
+
+# Left to choose among all code pages, the detector takes French for Czech.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp1251", "gb18030"]
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\x1a"))
+
+
+class Exact(str):
+    """A workbook's number, whose point is a decimal point whatever the text around it uses."""
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    number: int
+    cells: list[str]
+    hidden: bool = False
+    merged: frozenset[int] = frozenset()  # The cells that continue one above, and repeat its text.
+
+    def cell(self, index: int) -> str:
+        return self.cells[index] if index < len(self.cells) else ""
+
+    def __str__(self) -> str:
+        return f"row {self.number} ({' | '.join(filter(None, self.cells))[:80]!r})"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The rows that hold something. Delimited text is one sheet with no name."""
+
+    name: str
+    rows: list[Row]
+    hidden: bool = False
+
+
+def column_letters(index: int) -> str:
+    return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+def clean(text: str) -> str:
+    return " ".join((text if text.isascii() else text.translate(_INVISIBLE)).split())
+
+
+def read_sheets(content: bytes, filename: str) -> list[Sheet]:
+    """By what the content is, because exports often carry the wrong extension."""
+    limits.require_at_most(len(content), limits.MAX_DOCUMENT_BYTES, f"bytes in {filename}")
+    if content.startswith(b"PK\x03\x04"):
+        from stowly.formats.lists.workbook import read_workbook
+
+        return read_workbook(content, filename)
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{filename} is an old Excel file or has a password. Save it as XLSX without one, or as CSV.")
+    return [Sheet("", _delimited_rows(decode(content, filename), filename))]
+
+
+def decode(content: bytes, filename: str) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+    if match is None or "\0" in (text := str(match)) or text.startswith("%PDF"):
+        raise InputError(f"{filename} is not text or an XLSX workbook. Save the list as XLSX or as CSV (UTF-8).")
+    if not text.strip():
+        raise InputError(f"{filename} is empty.")
+    return text
+
+
+def _delimited_rows(text: str, filename: str) -> list[Row]:
+    limits.require_at_most(max(text.count("\n"), text.count("\r")), limits.MAX_LIST_ROWS, f"rows in {filename}")
+    delimiter = max(",;\t|", key=lambda candidate: _clean_cells(text[:60_000], candidate))
+    limits.require_at_most(text.count(delimiter), limits.MAX_LIST_CELLS, f"cells in {filename}")
+    rows, line = [], 0
+    reader = csv.reader(io.StringIO(text + "\n", newline=""), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for number, cells in enumerate(reader, 1):
+            if reader.line_num > line + 1 and any(_swallows_rows(cell, delimiter, len(cells)) for cell in cells):
+                raise csv.Error("a quotation mark opens a cell and is not closed")
+            line = reader.line_num
+            limits.require_at_most(len(cells), limits.MAX_LIST_COLUMNS, f"columns in row {number} of {filename}")
+            limits.require_at_most(max(map(len, cells), default=0), limits.MAX_CELL_CHARACTERS, "characters in a cell")
+            if any(cleaned := list(map(clean, cells))):
+                rows.append(Row(number, cleaned))
+    except csv.Error as error:
+        raise InputError(f"Line {line + 1} of {filename} cannot be split into cells: {error}.") from None
+    return rows
+
+
+def _clean_cells(sample: str, delimiter: str) -> int:
+    """How many cells this delimiter gives that hold no other. Commas do not count, as they are also in numbers."""
+    rows = islice(csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter, skipinitialspace=True), 300)
+    return sum(not re.search("[;\t|]", cell) for cells in rows if len(cells) > 1 for cell in cells)
+
+
+def _swallows_rows(cell: str, delimiter: str, width: int) -> bool:
+    """A line break in a cell is ordinary, but not one with a whole row's delimiters and figures beside it."""
+    lines = cell.splitlines()
+    return len(lines) > 1 and cell.count(delimiter) >= max(width - 1, 2) and bool(re.search(rf"\d[{delimiter}]", cell))

@@ -1,0 +1,181 @@
+"""Finding the tables on a sheet: their headers, of one row or several, and the rows under them."""
+
+from dataclasses import dataclass
+
+from stowly.core.errors import InputError
+from stowly.formats.lists.figures import is_number, three_figures
+from stowly.formats.lists.grid import Row, Sheet
+from stowly.formats.lists.words import Heading, heading
+
+AXES = ("length", "width", "height", "depth", "diameter")
+QUALIFIERS = (
+    "package",
+    "carton",
+    "pallet",
+    "product",
+    "outer",
+    "inner",
+    "gross",
+    "each",
+    "per",
+    "unit",
+    "piece",
+    "door",
+)
+_PARTS_OF = {
+    "size": (*AXES, "volume", "unit"),
+    "weight": (
+        "net",
+        "gross",
+        "tare",
+        "weight",
+        "total",
+        "each",
+        "per",
+        "unit",
+        "package",
+        "carton",
+        "pallet",
+        "piece",
+    ),
+    "count": ("package", "carton", "pallet", "piece", "per", "total", "unit", "ordered", "shipped"),
+}
+_MOST_HEADER_ROWS = 3
+
+
+@dataclass(frozen=True)
+class Block:
+    sheet: str
+    headers: list[str]
+    rows: list[Row]
+    titles: list[Row]
+    recognised: bool = True
+
+
+def names_an_axis(meaning: Heading) -> bool:
+    lone_letter = len(meaning.letters) == 1 and not meaning.weight_unit and meaning.only("size", *QUALIFIERS)
+    return lone_letter or (meaning.has(*AXES) and meaning.unknown <= 2)
+
+
+def has_sizes(row: Row) -> bool:
+    """Whether the row has enough figures to be a line of cargo."""
+    return sum(map(is_number, row.cells)) >= 3 or any(map(three_figures, row.cells))
+
+
+def find_blocks(sheet: Sheet) -> list[Block]:
+    """One block for each header that names sizes; failing that, a guess that the user's own columns can go on."""
+    rows = sheet.rows
+    anchors = [index for index, row in enumerate(rows) if _is_header(row)]
+    spans: list[tuple[int, int]] = []
+    for anchor, limit in zip(anchors, [*anchors[1:], len(rows)], strict=False):
+        if any(map(has_sizes, rows[anchor + 1 : limit])):
+            spans.append(_header_span(rows, anchor))
+    if not spans:
+        return [_guess(sheet)]
+    titles = rows[: spans[0][0]]
+    if (
+        len(
+            lost := [row for row in titles if sum(map(is_number, row.cells)) >= 4 or any(map(three_figures, row.cells))]
+        )
+        > 1
+    ):
+        raise InputError(
+            f"There seems to be cargo in {lost[0]}, but the first header that names sizes is in row "
+            f"{rows[spans[0][0]].number}. Put the header above all the cargo."
+        )
+    ends = [first for first, _ in spans[1:]] + [len(rows)]
+    blocks: list[Block] = []
+    for (first, last), end in zip(spans, ends, strict=True):
+        headers = _join(rows[first : last + 1])
+        if blocks and headers == blocks[-1].headers:
+            blocks[-1].rows.extend(rows[last + 1 : end])
+        else:
+            blocks.append(Block(sheet.name, headers, rows[last + 1 : end], [] if blocks else titles))
+    return blocks
+
+
+def _is_header(row: Row) -> bool:
+    if has_sizes(row):
+        return False
+    filled = [cell for cell in row.cells if cell]
+    meanings = [heading(cell) for cell in filled if not is_number(cell)]
+    if len(meanings) < max(len(filled) - 1, 2):
+        return False
+    if sum(map(names_an_axis, meanings)) >= 2:
+        return True
+    one_cell = any((m.has("size") or len(m.letters) == 3 or m.has(*AXES)) and m.unknown <= 2 for m in meanings)
+    # A remark such as "Dimensions: | in cm" is no header.
+    return one_cell and len(meanings) == len(filled) and (len(filled) > 2 or not filled[0].endswith(":"))
+
+
+def _header_span(rows: list[Row], anchor: int) -> tuple[int, int]:
+    first = last = anchor
+    while last - first + 1 < _MOST_HEADER_ROWS and last + 1 < len(rows) and _continues(rows[last + 1]):
+        last += 1
+    while last - first + 1 < _MOST_HEADER_ROWS and first and _stands_over(rows[first - 1], rows[first]):
+        first -= 1
+    return first, last
+
+
+def _known(meaning: Heading) -> bool:
+    return not meaning.unknown and bool(
+        meaning.concepts or meaning.letters or meaning.length_unit or meaning.weight_unit
+    )
+
+
+def _continues(row: Row) -> bool:
+    """Whether a row under a header is more of it: units, parts such as net and gross, or another language."""
+    own = [cell for index, cell in enumerate(row.cells) if cell and index not in row.merged]
+    if any(character.isdigit() for cell in own for character in cell.lower().replace("m3", "").replace("³", "")):
+        return False
+    meanings = list(map(heading, own))
+    if len(own) == 1:
+        return meanings[0].only() and _known(meanings[0]) and not row.cell(0)
+    return 2 * sum(map(_known, meanings)) >= len(own)
+
+
+def _stands_over(upper: Row, lower: Row) -> bool:
+    filled = [cell for cell in upper.cells if cell]
+    if upper.number + 1 != lower.number or any(map(is_number, filled)) or any(cell.endswith(":") for cell in filled):
+        return False
+    if len(filled) == 1 and upper.cell(0):
+        return False
+    groups = any(heading(cell).has("size", "weight", *AXES, *QUALIFIERS) and _known(heading(cell)) for cell in filled)
+    return groups or bool(lower.merged) or any(cell and not lower.cell(index) for index, cell in enumerate(upper.cells))
+
+
+def _join(rows: list[Row]) -> list[str]:
+    """One header a column. A group's title reaches right over the blank cells whose columns can be parts of it."""
+    width = max(len(row.cells) for row in rows)
+    headers = [""] * width
+    for row in reversed(rows):
+        group = ""
+        for index in range(width):
+            text = row.cell(index)
+            if text or not (headers[index] and _is_part(heading(group), heading(headers[index]))):
+                group = text
+            if index not in row.merged:
+                headers[index] = f"{group} {headers[index]}".strip()
+    return headers
+
+
+def _is_part(group: Heading, part: Heading) -> bool:
+    if group.has("size") or (group.length_unit and group.only(*QUALIFIERS)):
+        return names_an_axis(part) or (part.only("unit") and not part.weight_unit)
+    if group.has("weight", "gross", "net"):
+        return part.only(*_PARTS_OF["weight"]) and not part.length_unit and not part.letters
+    if group.has("count"):
+        return part.only(*_PARTS_OF["count"])
+    measure = names_an_axis(part) or part.has("size", "weight", "net", "gross", "volume")
+    return measure and bool(group.concepts) and group.only("total", *QUALIFIERS)
+
+
+def _guess(sheet: Sheet) -> Block:
+    rows = sheet.rows
+    first = next((index for index, row in enumerate(rows) if has_sizes(row)), min(1, len(rows)))
+    width = max((len(row.cells) for row in rows[max(first - 1, 0) : first + 1]), default=0)
+    for above in range(first - 1, max(first - 4, -1), -1):
+        filled = [cell for cell in rows[above].cells if cell]
+        if len(filled) > 1 and not any(map(is_number, filled)):
+            return Block(sheet.name, list(rows[above].cells), rows[above + 1 :], rows[:above], recognised=False)
+    return Block(sheet.name, [""] * width, rows, [], recognised=False)

@@ -1,0 +1,111 @@
+"""What the user says about a list: `--columns` and `--units`."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from stowly.core.errors import InputError
+from stowly.formats.lists.words import UNIT_WORDS, fold, kind_of
+
+FIELDS = {
+    "name": "name",
+    "length": "length",
+    "width": "width",
+    "height": "height",
+    "sizes": "length, width and height",
+    "diameter": "diameter",
+    "quantity": "number of packages",
+    "pieces": "pieces inside the packages",
+    "pieces_per_package": "pieces in one package",
+    "package_numbers": "package numbers",
+    "weight": "weight of one package",
+    "total_weight": "weight of the whole line",
+    "volume": "volume, as a check",
+    "length_unit": "unit of length",
+    "weight_unit": "unit of weight",
+    "stackable": "may be stacked on",
+    "no_stack": "nothing may go on top",
+    "upright": "must stay upright",
+    "tiltable": "may be tipped",
+    "turnable": "may turn on the floor",
+    "rotation": "rotation (any, upright or none)",
+    "vertical": "edges that may point up",
+    "max_load": "most weight on top",
+    "max_layers": "most layers in a stack",
+    "fragile": "fragile",
+    "stop": "delivery stop",
+    "priority": "priority, highest first",
+    "rank": "priority, 1 first",
+    "tags": "tags",
+    "handling": "handling instructions",
+    "order": "order, for a batch",
+    "attribute": "kept as an attribute",
+}
+_SETTINGS = {
+    "decimal": ("point", "comma"),
+    "hidden": ("keep", "skip"),
+    "totals": ("ignore",),
+    "remarks": ("ignore",),
+    "default_rotation": ("any", "upright", "none"),
+    "sheet": None,
+    "instance": None,
+}
+_KEYS = {*FIELDS, *_SETTINGS}
+
+Columns = Mapping[str, str] | Sequence[tuple[str, str]] | str | None
+
+
+@dataclass(frozen=True)
+class Options:
+    columns: tuple[tuple[str, str], ...] = ()  # (field, column); a column of "none" means that there is no such one.
+    settings: Mapping[str, str] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)  # By kind: "length" and "weight".
+
+    @property
+    def usual_weight_unit(self) -> str | None:
+        """`--units cm` alone means cm and kg, and `--units in` means inches and pounds."""
+        length = self.units.get("length")
+        return length and ("lb" if length in ("in", "ft") else "kg")
+
+
+def with_setting(columns: Columns, key: str, value: str | None) -> Columns:
+    return [*_pairs(columns), (key, value)] if value else columns
+
+
+def read_options(units: str | None, columns: Columns) -> Options:
+    chosen, settings = [], {}
+    for key, value in _pairs(columns):
+        if fold(key) not in _KEYS and fold(value) in {*FIELDS, "ignore"}:
+            key, value = fold(value).replace("ignore", "attribute"), key
+        key = fold(key)
+        if key in FIELDS:
+            chosen.append((key, value or "none"))
+        elif key not in _SETTINGS:
+            raise InputError(f"--columns has no field {key!r}. Choose from: {', '.join([*FIELDS, *_SETTINGS])}.")
+        elif (allowed := _SETTINGS[key]) and fold(value) not in allowed:
+            raise InputError(f"In --columns, {key} takes {' or '.join(allowed)}, not {value!r}.")
+        else:
+            settings[key] = fold(value) if allowed else value
+    return Options(tuple(chosen), settings, _read_units(units or ""))
+
+
+def _pairs(columns: Columns) -> list[tuple[str, str]]:
+    if not isinstance(columns, str):
+        pairs = columns.items() if isinstance(columns, Mapping) else columns or ()
+        return [(str(key).strip(), str(value or "").strip()) for key, value in pairs]
+    # A header may hold commas, so only those before a further KEY= separate.
+    entries = [entry.partition("=") for entry in re.split(r"[,;](?=[^,;=]+=)", columns) if entry.strip()]
+    if not all(sign for _, sign, _ in entries):
+        raise InputError(f'Write --columns as FIELD=COLUMN pairs, such as "quantity=CTNS,weight=G", not {columns!r}.')
+    return [(key.strip(), value.strip().strip("\"'")) for key, _, value in entries]
+
+
+def _read_units(text: str) -> dict[str, str]:
+    units: dict[str, str] = {}
+    for word in filter(None, re.split(r"[\s,;/]+", fold(text))):
+        if word not in UNIT_WORDS or units.setdefault(kind_of(UNIT_WORDS[word]), UNIT_WORDS[word]) != UNIT_WORDS[word]:
+            raise InputError(
+                f"--units takes one of mm, cm, m, in or ft, one of g, kg, t, oz or lb, or one of each, "
+                f"such as cm,kg. It was given {text!r}."
+            )
+    return units

@@ -1,0 +1,103 @@
+"""From a list's lines to items with names of their own."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from stowly.cargo import Item, Units
+from stowly.core import limits
+from stowly.core.errors import InputError
+from stowly.formats.lists.lines import Line, Lines, read_lines
+from stowly.formats.lists.options import Columns, read_options
+from stowly.formats.lists.table import Column, ListError
+
+_FAULTS_SHOWN = 5
+_LONGEST_NAME = 400
+
+
+@dataclass(frozen=True)
+class ListReading:
+    """The cargo in mm and kg or, where the list has no unit, in its own numbers."""
+
+    items: tuple[Item, ...]
+    rules: tuple[dict[str, Any], ...]
+    units: Units | None
+    notes: list[str]
+    columns: tuple[Column, ...]
+    written_in: Mapping[str, set[str]]  # By kind: the units that the file itself uses.
+    bare: Mapping[str, str]  # By kind: the first cell without a unit.
+
+
+def read_list(content: bytes, filename: str, units: str | None = None, columns: Columns = None) -> ListReading:
+    read = read_lines(content, filename, read_options(units, columns))
+    try:
+        items, rules = items_of(read.lines)
+    except ListError as error:
+        error.columns = read.columns
+        raise
+    return ListReading(items, rules, units_of(read), read.notes, read.columns, read.units, read.bare)
+
+
+def units_of(read: Lines) -> Units | None:
+    if not any(read.units.values()):
+        return None
+    return Units(length="mm" if read.units["length"] else None, weight="kg" if read.units["weight"] else None)
+
+
+def items_of(lines: Sequence[Line]) -> tuple[tuple[Item, ...], tuple[dict[str, Any], ...]]:
+    """The items, and the rules that say what no field of an item can."""
+    if faults := [line.fault for line in lines if line.fault]:
+        shown = faults[:1] if faults[0].choices else faults[:_FAULTS_SHOWN]
+        more = [f"{len(faults) - len(shown)} more rows have faults."] if len(faults) > len(shown) else []
+        raise ListError("\n".join([*map(str, shown), *more]), faults[0].choices)
+    merged = _merge_repeats([line for line in lines if line.item["quantity"]])
+    if not merged:
+        raise ListError("The list has no line with sizes and a quantity above zero, so there is nothing to pack.")
+    limits.require_at_most(len(merged), limits.MAX_ITEMS, "different lines in one list")
+    items, rules = [], []
+    for line, name in zip(merged, _own_names(merged), strict=True):
+        fields = {**line.item, "name": name}
+        if layers := fields.pop("max_layers"):
+            rules.append({"rule": "max_layers", "items": {"names": [name]}, "most": layers})
+        try:
+            items.append(Item.from_dict(fields))
+        except InputError as error:
+            raise ListError(f"Row {line.row}: {error}") from None
+    return tuple(items), tuple(rules)
+
+
+def _merge_repeats(lines: list[Line]) -> list[Line]:
+    """Lines that differ in nothing but their quantity are one item."""
+    merged: dict[tuple[Any, ...], Line] = {}
+    for line in lines:
+        key = tuple({**line.item, "quantity": 0, "attributes": tuple(line.item["attributes"].items())}.values())
+        if first := merged.get(key):
+            line = Line(
+                first.row, first.order, {**first.item, "quantity": first.item["quantity"] + line.item["quantity"]}
+            )
+        merged[key] = line
+    return list(merged.values())
+
+
+def _own_names(lines: list[Line]) -> list[str]:
+    """Lines that share a name are told apart by the first column that does so, or else by their rows."""
+    sharing = defaultdict(list)
+    for index, line in enumerate(lines):
+        sharing[line.item["name"][:_LONGEST_NAME] or f"Row {line.row}"].append(index)
+    names = [""] * len(lines)
+    taken = set(sharing)
+    for name, indices in sharing.items():
+        if len(indices) == 1:
+            names[indices[0]] = name
+            continue
+        attributes = [lines[index].item["attributes"] for index in indices]
+        columns = ([one.get(key) for one in attributes] for key in attributes[0])
+        telling = (c for c in columns if all(isinstance(v, str) and len(v) < 40 for v in c) and len(set(c)) == len(c))
+        for index, mark in zip(indices, next(telling, [f"row {lines[i].row}" for i in indices]), strict=True):
+            own, copy = f"{name} ({mark})", 1
+            while own in taken:
+                own = f"{name} ({mark}, {(copy := copy + 1)})"
+            taken.add(own)
+            names[index] = own
+    return names

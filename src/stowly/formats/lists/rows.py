@@ -1,0 +1,149 @@
+"""Telling a table's lines of cargo from its totals, headings and footers."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from stowly.formats.lists.figures import figure, is_number, three_figures
+from stowly.formats.lists.grid import Row
+from stowly.formats.lists.handling import instructions
+from stowly.formats.lists.sizes import SIZE_FIELDS
+from stowly.formats.lists.table import ListError, Table, ask
+from stowly.formats.lists.words import CELL_WORDS, heading, spaced
+
+_AMOUNTS = ("quantity", "pieces", "weight", "total_weight", "volume")
+_TOTALS = "|".join(sorted(CELL_WORDS["total"]))
+_TOTAL_WORD = re.compile(rf"^(?:{_TOTALS})\b|\b(?:{_TOTALS})$")
+
+
+@dataclass
+class Body:
+    cargo: list[Row] = field(default_factory=list)
+    totals: list[tuple[Row, int]] = field(default_factory=list)  # Each with the number of cargo rows above it.
+    breaks: list[int] = field(default_factory=lambda: [0])  # The numbers of cargo rows above each heading.
+    contents: dict[Row, list[Row]] = field(default_factory=dict)  # Further goods inside a row's packages.
+    sections: dict[Row, str] = field(default_factory=dict)
+    faults: dict[Row, ListError] = field(default_factory=dict)
+    skipped: list[Row] = field(default_factory=list)
+
+
+def sort_rows(table: Table, rows: list[Row]) -> Body:
+    body, section = Body(), ""
+    sizes = [name for name in SIZE_FIELDS if name in table.fields]
+    usual_width = max([len(table.block.headers), *(w for w, _ in Counter(len(r.cells) for r in rows).most_common(1))])
+    for row in rows:
+        previous = body.cargo[-1] if body.cargo else None
+        _fill_dittos(row, previous)
+        sized = any(_is_size(table.text(row, name)) for name in sizes)
+        if _is_total(table, row, sized):
+            body.totals.append((row, len(body.cargo)))
+        elif previous is not None and _is_inside(table, row, previous, sizes):
+            body.contents.setdefault(previous, []).append(row)
+        elif (sized and not _is_footer(table, row, sizes)) or _lacks_sizes(table, row):
+            body.cargo.append(row)
+            if section:
+                body.sections[row] = section
+            if not table.block.sheet and any(table.block.headers) and _is_shifted(table, row, usual_width):
+                body.faults[row] = ListError(
+                    f"There are more cells in {row} than in the header. Put quotes round text that holds the separator."
+                )
+        elif any(is_number(table.text(row, name)) for name in _AMOUNTS) and all(
+            map(is_number, filter(None, row.cells))
+        ):
+            body.totals.append((row, len(body.cargo)))
+        elif any(map(spaced, row.cells)):
+            _refuse_instruction(table, row)
+            body.skipped.append(row)
+            body.breaks.append(len(body.cargo))
+            texts = list(filter(None, row.cells))
+            section = " ".join(texts) if len(texts) <= 2 else section
+    return body
+
+
+def _is_size(text: str) -> bool:
+    return bool(text) and (is_number(text) or bool(re.search(r"\d ?[x×*] ?\d", text.lower()) or three_figures(text)))
+
+
+def _fill_dittos(row: Row, previous: Row | None) -> None:
+    if previous is not None and not CELL_WORDS["ditto"].isdisjoint(map(str.lower, row.cells)):
+        row.cells = [
+            previous.cell(i) if cell.lower() in CELL_WORDS["ditto"] else cell for i, cell in enumerate(row.cells)
+        ]
+
+
+def _is_total(table: Table, row: Row, sized: bool) -> bool:
+    if sized:
+        # With sizes it is cargo, such as a "Total station", unless its first words say nothing but total.
+        label = next((cell for cell in row.cells if cell and not is_number(cell)), "")
+        name = table.text(row, "name")
+        return spaced(label) in CELL_WORDS["total"] and name in ("", label)
+    return any(_TOTAL_WORD.search(re.sub(r"\d+", "", spaced(cell)).strip()) for cell in row.cells if cell)
+
+
+def _is_label(cell: str) -> bool:
+    """Such as "Gross weight" or "Seal no.:", which start the lines under a list."""
+    meaning = heading(cell)
+    return cell.endswith(":") or (
+        meaning.has("weight", "volume", "size", "count", "other", "number") and not meaning.unknown
+    )
+
+
+def _is_footer(table: Table, row: Row, sizes: list[str]) -> bool:
+    complete = all(_is_size(table.text(row, name)) for name in sizes if name != "diameter")
+    return not complete and _is_label(next(filter(None, row.cells)))
+
+
+def _lacks_sizes(table: Table, row: Row) -> bool:
+    """Whether a row without sizes is meant as cargo all the same, so that it must be refused and not dropped."""
+    if table.text(row, "order") and sum(map(bool, row.cells)) > 1:
+        return True
+    words = [cell for cell in row.cells if cell and not is_number(cell)]
+    amounts = [found for name in _AMOUNTS if (found := figure(table.text(row, name)))]
+    if not words or _is_label(words[0]) or table.text(row, "quantity") == "0":
+        return False
+    return bool(amounts) or (
+        bool(table.text(row, "name"))
+        and any(table.text(row, name) for name in SIZE_FIELDS)
+        and not any(map(_is_label, words))
+    )
+
+
+def _is_inside(table: Table, row: Row, previous: Row, sizes: list[str]) -> bool:
+    """Whether the row lists more goods in the packages of the line above, as mixed cartons are written."""
+
+    def continues(name: str) -> bool:
+        return name in table.fields and (table.fields[name] in row.merged or not table.text(row, name))
+
+    counted = "quantity" in table.fields and (
+        table.meaning("quantity").has("package") or table.fields["quantity"] in row.merged
+    )
+    numbers = table.text(row, "package_numbers")
+    same_numbers = bool(numbers) and numbers == table.text(previous, "package_numbers")
+    if not (counted or "package_numbers" in table.fields) or not table.text(row, "name"):
+        return False
+    if (counted and not continues("quantity")) or not (counted or same_numbers or continues("package_numbers")):
+        return False
+    if not all(
+        continues(name) or (same_numbers and table.text(row, name) == table.text(previous, name)) for name in sizes
+    ):
+        return False
+    if numbers and not same_numbers:
+        return False
+    pieces = any(table.text(row, name) for name in ("pieces", "pieces_per_package", "quantity"))
+    merged = any(table.fields[name] in row.merged for name in sizes)
+    return merged or same_numbers or pieces or any(map(is_number, row.cells[table.fields["name"] + 1 :]))
+
+
+def _is_shifted(table: Table, row: Row, usual_width: int) -> bool:
+    return len(row.cells) > usual_width or any(row.cells[len(table.block.headers) :])
+
+
+def _refuse_instruction(table: Table, row: Row) -> None:
+    said = instructions(", ".join(filter(None, row.cells)))
+    tips = table.fields.keys() & {"rotation", "upright", "tiltable", "handling"}
+    binds = "no_stack" in said.marks or said.layers or said.load is not None or (tips and "upright" in said.marks)
+    if binds and table.options.settings.get("remarks") != "ignore":
+        raise ask(
+            f"There is a handling instruction in {row}, but not which lines it is for. Move it to a Remarks column.",
+            {"to go on without it": {"remarks": "ignore"}},
+        )

@@ -1,0 +1,158 @@
+"""Which columns hold the sizes, and each row's length, width and height."""
+
+from collections import defaultdict
+from decimal import Decimal
+
+from stowly.cargo.problem import EDGES, Size
+from stowly.formats.lists.figures import is_number, three_figures
+from stowly.formats.lists.grid import Row
+from stowly.formats.lists.layout import AXES, names_an_axis
+from stowly.formats.lists.table import ListError, Table, ask
+from stowly.formats.lists.words import Heading, heading
+
+SIZE_FIELDS = (*EDGES, "sizes", "diameter")
+
+_LETTERS = {
+    **dict.fromkeys("lxд", "length"),
+    **dict.fromkeys("wbyш", "width"),
+    **dict.fromkeys("hzв", "height"),
+    **dict.fromkeys("dtpг", "depth"),
+}
+# Initials that mean something else together: French, Portuguese, Spanish and Polish.
+_TRIPLES = ("llh", "lla", "cla", "laa", "dsw")
+
+
+def axes_of(names: list[str]) -> list[str] | None:
+    """The edge that each of three words or initials stands for. Depth is whichever edge is not named."""
+    if "".join(names) in _TRIPLES:
+        return list(EDGES)
+    axes = [_LETTERS.get(name, name) for name in names]
+    missing = [edge for edge in EDGES if edge not in axes]
+    axes = [missing[0] if axis == "depth" and len(missing) == 1 else axis for axis in axes]
+    return axes if sorted(axes) == sorted(EDGES) else None
+
+
+def assign_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid: tuple[str, ...]) -> None:
+    """Choose among the `free` columns. Those with a concept in `prefer` beat plain ones, which beat `avoid`."""
+    if "sizes" in table.fields or table.fields.keys() >= set(EDGES):
+        return
+    sets: dict[tuple[int, str], dict[int, str]] = defaultdict(dict)
+    whole: list[tuple[int, dict[str, int]]] = []
+    for index in free:
+        meaning, samples = heading(table.headers[index]), table.samples[index]
+        if meaning.has("door", "stack", "max", "weight", "other", "cost") and not meaning.has(*prefer):
+            continue
+        rank = 2 if meaning.has(*prefer) and not meaning.has(*avoid) else 0 if meaning.has(*avoid) else 1
+        rank -= 3 * bool(meaning.unknown)
+        if samples and 2 * sum(three_figures(cell) is not None for cell in samples) >= len(samples):
+            named = meaning.has("size", *AXES) or len(meaning.letters) == 3 or meaning.length_unit
+            if named or all(map(_has_times_sign, samples)):
+                whole.append((rank if named else -5, {"sizes": index}))
+        elif spread := _spread(table, index, free):
+            whole.append((rank, spread))
+        elif names_an_axis(meaning) and samples and not meaning.has("door"):
+            sets[rank, _family(meaning)][index] = next((c for c in meaning.concepts if c in AXES), meaning.letters)
+
+    given = {table.fields[field]: field for field in SIZE_FIELDS if field in table.fields}
+    complete = [(rank, found) for (rank, _), names in sets.items() if (found := _complete(names | given))]
+    if not complete and (found := _complete({i: name for names in sets.values() for i, name in names.items()} | given)):
+        complete = [(0, found)]
+    candidates = complete if given else complete + whole
+    best = [found for rank, found in candidates if rank == max(rank for rank, _ in candidates)]
+    if not best:
+        named = {_LETTERS.get(name, name): i for names in sets.values() for i, name in names.items()}
+        table.fields = {**{edge: named[edge] for edge in EDGES if edge in named}, **table.fields}
+        missing = " and ".join(edge for edge in EDGES if edge not in table.fields) or "sizes"
+        raise ListError(
+            f"No column was found for the {missing}. The columns are: "
+            f"{', '.join(table.label(index) for index, cells in enumerate(table.samples[:40]) if cells) or 'all empty'}. "
+            'Name them by header, letter or number, as in --columns "length=D,width=E,height=F" or "sizes=D".'
+        )
+    if len(best) > 1 and not _same_sizes(table, best):
+        options = {", ".join(map(table.label, f.values())): {k: table.reference(i) for k, i in f.items()} for f in best}
+        raise ask("More than one set of columns holds sizes.", options)
+    table.fields.update(best[0])
+
+
+def _family(meaning: Heading) -> str:
+    """What tells one set of size columns from another."""
+    kinds = [concept for concept in ("pallet", "carton") if meaning.has(concept)]
+    return f"{kinds} {meaning.length_unit in ('in', 'ft')}"
+
+
+def _has_times_sign(cell: str) -> bool:
+    return sum(map(cell.lower().count, "x×*")) >= 2
+
+
+def _same_sizes(table: Table, sets: list[dict[str, int]]) -> bool:
+    """Whether these are one thing given twice: in metric and imperial units, or apart and in one cell."""
+    meanings = [heading(table.headers[min(found.values())]) for found in sets]
+    forms = {("sizes" in found, m.length_unit in ("in", "ft")) for found, m in zip(sets, meanings, strict=True)}
+    return len(forms) == len(sets) and len({meaning.has("pallet") for meaning in meanings}) == 1
+
+
+def _complete(names: dict[int, str]) -> dict[str, int] | None:
+    words = {index: name for index, name in names.items() if name in AXES}
+    for tried in (words, names):
+        round_ones = {index: name for index, name in tried.items() if name == "diameter"}
+        edges = {index: name for index, name in tried.items() if name != "diameter"}
+        if len(edges) == 4:
+            edges = {index: name for index, name in edges.items() if _LETTERS.get(name, name) != "depth"}
+        if axes := axes_of(list(edges.values())):
+            return {**dict(zip(axes, edges, strict=True)), **{name: i for i, name in round_ones.items()}}
+        if len(round_ones) == len(edges) == 1 and (axis := _LETTERS.get(*[*edges.values()] * 2)) in (
+            "length",
+            "height",
+        ):
+            return {"diameter": min(round_ones), axis: min(edges)}
+    return None
+
+
+def _spread(table: Table, index: int, free: list[int]) -> dict[str, int] | None:
+    """Three columns of numbers under one header, perhaps with columns of "x" between them."""
+    meaning = heading(table.headers[index])
+    if (not meaning.has("size") or names_an_axis(meaning)) and len(_named_axes(meaning)) != 3:
+        return None
+    columns = []
+    for other in range(index, len(table.headers)):
+        own = heading(table.headers[other])
+        if other not in free or (other > index and table.headers[other] and own.concepts != meaning.concepts):
+            break
+        if table.samples[other] and 2 * sum(map(is_number, table.samples[other])) > len(table.samples[other]):
+            columns.append(other)
+        elif len(columns) == 3:
+            break
+    return dict(zip(_header_order(meaning), columns, strict=True)) if len(columns) == 3 else None
+
+
+def _named_axes(meaning: Heading) -> list[str]:
+    words = list(dict.fromkeys(concept for concept in meaning.concepts if concept in AXES))
+    letters = meaning.letters if len(meaning.letters) == 3 else meaning.letters.replace("x", "")[-3:]
+    return words if len(words) == 3 else list(letters)
+
+
+def _header_order(meaning: Heading) -> list[str]:
+    return axes_of(_named_axes(meaning)) or list(EDGES)
+
+
+def size_of(table: Table, row: Row) -> Size:
+    edges: dict[str, Decimal | None]
+    if "sizes" in table.fields:
+        if (figures := three_figures(table.text(row, "sizes"))) is None:
+            raise ListError(f"{table.holds(row, 'sizes')}, where three sizes such as 120x80x95 are needed.")
+        labels = [one.label for one in figures]
+        order = axes_of(labels) if any(labels) else _header_order(table.meaning("sizes"))
+        if order is None and labels == ["", "", "h"]:
+            order = list(EDGES)
+        if order is None:
+            raise ListError(f"{table.holds(row, 'sizes')}. Mark its sizes L, W and H, or leave the letters out.")
+        edges = {edge: table.measure(row, "sizes", one) for edge, one in zip(order, figures, strict=True)}
+    else:
+        edges = {edge: table.measure(row, edge) for edge in EDGES}
+        if sum(value is None for value in edges.values()) == 2 and (diameter := table.measure(row, "diameter")):
+            edges = {edge: diameter if value is None else value for edge, value in edges.items()}
+    length, width, height = (edges[edge] for edge in EDGES)
+    if not (length and width and height):
+        field = next(f for f in (*(e for e in EDGES if not edges[e]), "sizes", "diameter") if f in table.fields)
+        raise ListError(f"{table.holds(row, field)}, where a size above zero is needed.")
+    return length, width, height

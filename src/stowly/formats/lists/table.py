@@ -1,0 +1,275 @@
+"""A table whose columns have been given fields, and its cells as exact numbers in mm and kg."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+from stowly.core.errors import InputError
+from stowly.core.units import KILOGRAMS, MILLIMETRES
+from stowly.formats.lists.figures import Figure, counts, figure, three_figures
+from stowly.formats.lists.grid import Row, column_letters
+from stowly.formats.lists.layout import Block, has_sizes
+from stowly.formats.lists.options import Options
+from stowly.formats.lists.words import CELL_WORDS, UNIT_WORDS, Heading, fold, heading, kind_of, spaced
+
+FACTORS: dict[str, Decimal] = {**MILLIMETRES, **KILOGRAMS}  # type: ignore[dict-item]
+KINDS = {
+    **dict.fromkeys(("length", "width", "height", "sizes", "diameter", "door_width", "door_height"), "length"),
+    **dict.fromkeys(("weight", "total_weight", "max_load", "payload", "gross_limit", "tare"), "weight"),
+}
+_OTHER_NUMBERS = ("quantity", "pieces", "pieces_per_package", "volume", "cost")
+_SAMPLES = 500
+
+
+@dataclass(frozen=True)
+class Column:
+    """How one column was read. With no field it is kept as an attribute."""
+
+    index: int
+    header: str
+    samples: tuple[str, ...]
+    field: str | None = None
+    unit: str | None = None
+
+
+class ListError(InputError):
+    """A refused list, with its columns as far as they were read, and `columns` entries that would each settle it."""
+
+    def __init__(self, message: str, choices: Mapping[str, Mapping[str, str]] | None = None) -> None:
+        super().__init__(message)
+        self.choices = {label: dict(entries) for label, entries in (choices or {}).items()}
+        self.columns: tuple[Column, ...] = ()
+
+
+def ask(cause: str, choices: Mapping[str, Mapping[str, str]]) -> ListError:
+    """A refusal that spells out the option for each possible reading."""
+    fixes = [
+        f'--columns "{",".join(f"{key}={value}" for key, value in entries.items())}" ({label})'
+        for label, entries in choices.items()
+    ]
+    return ListError(f"{cause} Add {' or '.join(fixes)}.", choices)
+
+
+class Table:
+    def __init__(self, block: Block, options: Options) -> None:
+        self.block, self.options = block, options
+        self.fields: dict[str, int] = {}
+        self.forced: set[str] = set()
+        self.notes: list[str] = []
+        self.units_seen: dict[str, set[str]] = {"length": set(), "weight": set()}
+        self.first_bare: dict[str, str] = {}  # By kind: the first cell that had no unit.
+        self._column_units: dict[str, str | None] = {}
+        cargo = [row for row in block.rows[:_SAMPLES] if has_sizes(row)] or block.rows[:_SAMPLES]
+        width = max([len(block.headers), *(len(row.cells) for row in cargo)])
+        self.headers = block.headers + [""] * (width - len(block.headers))
+        self.samples = [[cell for row in cargo if not is_blank(cell := row.cell(index))] for index in range(width)]
+
+    def meaning(self, field: str) -> Heading:
+        return heading(self.headers[self.fields[field]] if field in self.fields else "")
+
+    def label(self, index: int) -> str:
+        return f"{self.headers[index]!r:.60}" if self.headers[index] else f"column {column_letters(index)}"
+
+    def reference(self, index: int) -> str:
+        """What names this column in `--columns`."""
+        header = self.headers[index]
+        plain = header and not re.search('["=$`!\\\\]', header) and len(header) < 40
+        return header if plain and list(map(spaced, self.headers)).count(spaced(header)) == 1 else f"#{index + 1}"
+
+    def find(self, reference: str) -> int:
+        """The column with this header, position (4 or #4) or letter."""
+        for same in (str.strip, fold, spaced):
+            named = [index for index, header in enumerate(self.headers) if same(header) == same(reference) != ""]
+            if len(named) == 1 and not re.fullmatch(r"#\d+", reference):
+                return named[0]
+        for index in range(len(self.headers)):
+            if reference.upper() in (f"#{index + 1}", str(index + 1), column_letters(index)) and len(named) < 2:
+                return index
+        listed = ", ".join(f"#{index + 1} {header!r:.40}" for index, header in enumerate(self.headers[:40]))
+        raise ListError(
+            f"{'Several columns are' if named else 'No column is'} called {reference!r}. They are: {listed}."
+        )
+
+    def columns(self) -> tuple[Column, ...]:
+        field_at = {index: field for field, index in self.fields.items()}
+        return tuple(
+            Column(
+                index, header, tuple(self.samples[index][:5]), field, self.unit_of(field) if field in KINDS else None
+            )
+            for index, header in enumerate(self.headers)
+            if (field := field_at.get(index)) or header or self.samples[index]
+        )
+
+    def text(self, row: Row, field: str) -> str:
+        cell = row.cell(self.fields[field]) if field in self.fields else ""
+        return "" if is_blank(cell) else cell
+
+    def where(self, row: Row, field: str) -> str:
+        index = self.fields[field]
+        sheet = f" of the sheet {self.block.sheet!r}" if self.block.sheet else ""
+        header = f" ({self.headers[index]:.60})" if self.headers[index] else ""
+        return f"Cell {column_letters(index)}{row.number}{sheet}{header}"
+
+    def holds(self, row: Row, field: str) -> str:
+        cell = row.cell(self.fields[field])
+        return f"{self.where(row, field)} " + (f"holds {cell!r:.80}" if cell else "is empty")
+
+    def figure(self, row: Row, field: str) -> Figure | None:
+        if not (text := self.text(row, field)):
+            return None
+        if (found := figure(text)) is None:
+            raise ListError(f"{self.holds(row, field)}, which is not a number.")
+        return found
+
+    def value(self, row: Row, field: str, found: Figure) -> Decimal:
+        value = found.value(self._mark(field) if found.ambiguous else None)
+        if value is None:
+            raise self._ambiguous(row, field, found)
+        if value < 0:
+            raise ListError(f"{self.holds(row, field)}, which is below zero.")
+        return value
+
+    def whole(self, row: Row, field: str) -> int | None:
+        if (found := self.figure(row, field)) is None:
+            return None
+        value = self.value(row, field, found)
+        if value != int(value) or (found.suffix and not counts(found.suffix)):
+            raise ListError(f"{self.holds(row, field)}, where a whole number is needed.")
+        return int(value)
+
+    def measure(self, row: Row, field: str, found: Figure | None = None) -> Decimal | None:
+        """In mm or kg, or as it stands if nothing gives it a unit."""
+        if (found := found or self.figure(row, field)) is None:
+            return None
+        kind, value = KINDS[field], self.value(row, field, found)
+        unit = self._cell_unit(row, field, found) or self._row_unit(row, field) or self.unit_of(field)
+        if unit is None:
+            if value and self._has_units[kind]:
+                raise ListError(
+                    f"{self.holds(row, field)} with no unit, but other cells have one. Add it, or use --units."
+                )
+            if kind not in self.first_bare and value:
+                self.first_bare[kind] = self.holds(row, field)
+            return value
+        if found.ambiguous and unit == "mm" and value < 10 and not self._mark(field, own=True):
+            raise self._ambiguous(row, field, found)  # Weights may prove a point, but 1.200 mm is hardly a box.
+        self.units_seen[kind].add(unit)
+        return value * FACTORS[unit]
+
+    def unit_of(self, field: str) -> str | None:
+        """A column's unit: by its header, else --units, else the like columns, else a line such as "Sizes in cm"."""
+        if field not in self._column_units:
+            kind = KINDS[field]
+            siblings = {self.meaning(other).unit(kind) for other in self.fields if KINDS.get(other) == kind}
+            siblings |= {heading(header).unit(kind) for header in self.headers if heading(header).has("net", "gross")}
+            self._column_units[field] = (
+                self.meaning(field).unit(kind)
+                or self.options.units.get(kind)
+                or _sole(siblings)
+                or _sole(meaning.unit(kind) for meaning in self._unit_remarks)
+                or self._usual_weight_unit(kind)
+            )
+        return self._column_units[field]
+
+    def _usual_weight_unit(self, kind: str) -> str | None:
+        return self.options.usual_weight_unit if kind == "weight" and not self._units_in_cells(kind) else None
+
+    def _cell_unit(self, row: Row, field: str, found: Figure) -> str | None:
+        if not found.suffix:
+            return None
+        rest = heading(re.sub(r"^[^ /]*", "", found.suffix))
+        allowed = (
+            ["total", "gross"] if field == "total_weight" else ["each", "per", "package", "carton", "pallet", "gross"]
+        )
+        if found.unit is None or kind_of(found.unit) != KINDS[field] or not rest.only(*allowed):
+            raise ListError(
+                f"{self.holds(row, field)}, and {found.suffix!r} is no unit of {KINDS[field]} for this column."
+            )
+        return found.unit
+
+    def _row_unit(self, row: Row, field: str) -> str | None:
+        kind = KINDS[field]
+        if not (text := self.text(row, f"{kind}_unit")):
+            return None
+        if (unit := units_in(text).get(kind)) is None:
+            raise ListError(f"{self.holds(row, f'{kind}_unit')}, which is no unit of {kind}.")
+        stated = self.meaning(field).unit(kind)
+        if stated not in (None, unit) and field != "max_load":
+            raise ListError(f"{self.holds(row, f'{kind}_unit')}, but {self.label(self.fields[field])} says {stated}.")
+        return stated or unit
+
+    def _figures(self, fields: Iterable[str]) -> set[Figure]:
+        found: set[Figure | None] = set()
+        for field in self.fields.keys() & fields:
+            for cell in {row.cell(self.fields[field]) for row in self.block.rows}:
+                found.update(three_figures(cell) or () if field == "sizes" else [figure(cell)])
+        return {one for one in found if one is not None}
+
+    @cached_property
+    def _marks(self) -> dict[str, set[str]]:
+        """The decimal marks that the numbers prove, for lengths, weights and each other column."""
+        marks: dict[str, set[str]] = {}
+        for field in [*KINDS, *_OTHER_NUMBERS]:
+            marks.setdefault(KINDS.get(field, field), set()).update(
+                filter(None, (f.proves for f in self._figures([field])))
+            )
+        return marks
+
+    def _mark(self, field: str, own: bool = False) -> str | None:
+        proved = self._marks.get(KINDS.get(field, field), set())
+        if not proved and not own:
+            proved = set().union(*self._marks.values())
+        return self.options.settings.get("decimal") or _sole(proved)
+
+    def _ambiguous(self, row: Row, field: str, found: Figure) -> ListError:
+        assert found.by_point is not None and found.by_comma is not None
+        return ask(
+            f"{self.holds(row, field)}, and the file does not show whether its decimal mark is a point or a comma.",
+            {
+                f"it is {found.by_point.normalize():f}": {"decimal": "point"},
+                f"it is {found.by_comma.normalize():f}": {"decimal": "comma"},
+            },
+        )
+
+    def _units_in_cells(self, kind: str) -> bool:
+        cells = (
+            cell for field, index in self.fields.items() if KINDS.get(field) == kind for cell in self.samples[index]
+        )
+        return f"{kind}_unit" in self.fields or any(
+            one and one.unit for cell in cells for one in three_figures(cell) or [figure(cell)]
+        )
+
+    @cached_property
+    def _has_units(self) -> dict[str, bool]:
+        return {
+            kind: self._units_in_cells(kind) or any(self.unit_of(f) for f in self.fields if KINDS.get(f) == kind)
+            for kind in ("length", "weight")
+        }
+
+    @cached_property
+    def _unit_remarks(self) -> list[Heading]:
+        remarks = []
+        for row in [*self.block.titles[-30:], *self.block.rows[-10:]]:
+            for remark in re.split(r"[;,|]|\. ", " ".join(row.cells)):
+                if not re.search(r"\d", remark) and heading(remark).has("size", "weight", "unit", "length"):
+                    remarks.append(heading(remark))
+                elif remarks and fold(remark).strip(" .") in UNIT_WORDS:
+                    remarks.append(heading(remark))
+        return remarks
+
+
+def is_blank(cell: str) -> bool:
+    return not cell or (len(cell) < 5 and cell.lower() in CELL_WORDS["blank"])
+
+
+def units_in(text: str) -> dict[str, str]:
+    """By kind, the units in a cell that holds nothing else, such as "CM" or "in/lb"."""
+    words = re.split(r"[ ,/]+", fold(text).strip("."))
+    return {kind_of(UNIT_WORDS[w]): UNIT_WORDS[w] for w in words} if all(w in UNIT_WORDS for w in words) else {}
+
+
+def _sole(values: Iterable[str | None]) -> str | None:
+    found = set(values) - {None}
+    return found.pop() if len(found) == 1 else None
