@@ -162,7 +162,9 @@ def projected(
 ) -> Candidate:
     result = Solution(new_record(TALLY, penalty=1e9), worker.best.grids)
     corners, layout = np.empty((len(units), 3), np.int64), worker.child
-    project(filling.setup, start, layout, worker.bench, result, units, wanted, family, points, corners)
+    project(
+        filling.setup, start, layout, worker.bench, result, units, wanted, np.zeros(len(units)), family, points, corners
+    )
     built = layout.grids[: layout.tally.grids].copy()
     return Candidate(result.tally, built[: result.tally.grids], corners, built)
 

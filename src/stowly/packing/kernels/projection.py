@@ -90,12 +90,14 @@ def project(
     result: Solution,
     units: Records,
     wanted: FloatArray,
+    leads: FloatArray,
     family: int,
     points: IntArray,
     corners: IntArray,
 ) -> None:
     """Add `units` (grids at the origin) to `start`, as near to their `wanted` low corners (n, 3) as is feasible.
 
+    `leads` (n,) come off the squared distances, so that a unit which would find no room later can go sooner.
     Each unit's corner goes in `corners` (n, 3), or -1 if it found no place; `result` is updated as by `conclude`.
     """
     copy_layout(start, layout)
@@ -115,7 +117,7 @@ def project(
                 x, y, z, space = points[p, 0], points[p, 1], points[p, 2], layout.spaces[points[p, 3]]
                 if (x + unit.x1 > space.x1) | (y + unit.y1 > space.y1) | (z + unit.z1 > space.z1):
                     continue
-                rise = (z - wanted[u, 2]) ** 2
+                rise = (z - wanted[u, 2]) ** 2 - leads[u]
                 if rise + (0.0 if guided else (x - wanted[u, 0]) ** 2 + (y - wanted[u, 1]) ** 2) >= nearest:
                     continue
                 set_bounds(move, x, y, z, unit.x1, unit.y1, unit.z1)
