@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from stowly.app import pack_command
+from stowly.app import pack_command, serve_command
 from stowly.core.errors import InputError
 
 REFUSED = 2
@@ -21,6 +21,7 @@ app.command()(pack_command.pack)
 app.command()(pack_command.check)
 app.command()(pack_command.schema)
 app.command()(pack_command.warmup)
+app.command()(serve_command.serve)
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,0 +1,1 @@
+"""`stowly serve`: the HTTP API and the web page."""

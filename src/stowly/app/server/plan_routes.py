@@ -1,0 +1,116 @@
+"""Routes that read and write files: lists and saved plans in, plans out."""
+
+from enum import StrEnum
+from pathlib import PurePath
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from starlette.datastructures import UploadFile
+
+from stowly.api.pack import check
+from stowly.app.server.exchange import file_response, form_body, json_body, json_response, parsed, service_of
+from stowly.app.server.pinning import pinned_boxes
+from stowly.cargo import Item, Plan, Units
+from stowly.cargo.presets import PRESETS
+from stowly.core.documents import parse_json
+from stowly.core.errors import InputError
+from stowly.core.units import KILOGRAMS, MILLIMETRES
+from stowly.formats import wording
+from stowly.formats.lists import FIELDS, read_list
+from stowly.formats.outputs import PLAN_SUFFIXES, render_plan
+from stowly.formats.problems import read_problem
+from stowly.formats.viewer.plan_view import item_view, plan_view
+
+router = APIRouter(tags=["Lists and plans"])
+
+PlanFormat = StrEnum("PlanFormat", [suffix[1:] for suffix in PLAN_SUFFIXES])  # type: ignore[misc]
+
+_OPEN_FORM = form_body(
+    file={"type": "string", "format": "binary"},
+    units={"type": "string", "description": "Of numbers that have none, such as cm,kg"},
+    columns={"type": "string", "description": 'A JSON object of corrections, such as {"#4": "length"}'},
+)
+
+
+@router.get("/options")
+async def options(request: Request) -> Response:
+    """The preset containers, the fields and units that a column can have, and the longest search allowed."""
+    metric = {"units": {"length": "mm", "weight": "kg"}}
+    return json_response(
+        {
+            "presets": [{"title": p.title, "container": p.container.to_dict() | metric} for p in PRESETS.values()],
+            "fields": FIELDS,
+            "units": {"length": list(MILLIMETRES), "weight": list(KILOGRAMS)},
+            "max_seconds": service_of(request).settings.max_seconds,
+        }
+    )
+
+
+@router.post("/open", openapi_extra=_OPEN_FORM)
+async def open_file(request: Request) -> Response:
+    """Read a packing list, a problem document or a saved plan, and say how it was read."""
+    clerks = service_of(request).clerks
+    async with clerks.turn(), request.form(max_files=1) as form:
+        upload = form.get("file")
+        if not isinstance(upload, UploadFile):
+            raise InputError("Send the list as a file, in the form field 'file'.")
+        content, name = await upload.read(), upload.filename or "list.csv"
+        units, columns = str(form.get("units", "")), _corrections(str(form.get("columns") or "{}"))
+        return await clerks.run(lambda: json_response(_opened(content, name, units or None, columns)))
+
+
+@router.post("/plans/{format}", openapi_extra=json_body(Plan), response_class=Response)
+async def write_plan(request: Request, format: PlanFormat) -> Response:
+    """Check a plan, and answer with it as a file."""
+    clerks = service_of(request).clerks
+    async with clerks.turn():
+        body = await request.body()
+        content = await clerks.run(lambda: render_plan(verified(parsed(Plan, body)), f".{format}"))
+    return file_response(content, "plan", format)
+
+
+def verified(plan: Plan) -> Plan:
+    """A plan from outside may have been edited, and is shown or printed only if it is still valid."""
+    if faults := check(plan):
+        raise InputError(f"This plan is not valid. {wording.listed(faults, 3)}")
+    return plan
+
+
+def plan_result(plan: Plan) -> dict[str, Any]:
+    """A plan, with what the page needs in order to show it."""
+    return {"plan": plan.to_dict(), "view": plan_view(plan), "pinned": list(pinned_boxes(plan))}
+
+
+def _corrections(text: str) -> dict[str, str]:
+    columns = parse_json(text, "The field 'columns'")
+    if not isinstance(columns, dict) or not all(isinstance(field, str) for field in columns.values()):
+        raise InputError('The field \'columns\' must be a JSON object of words, such as {"#4": "length"}.')
+    return columns
+
+
+def _opened(content: bytes, name: str, units: str | None, columns: dict[str, str]) -> dict[str, Any]:
+    if PurePath(name).suffix.lower() != ".json":
+        reading = read_list(content, name, units, columns)
+        problem = {"items": [item.to_dict() for item in reading.items], "rules": reading.rules}
+        problem["units"] = reading.units and reading.units.to_dict()
+        how = {"notes": reading.notes, "columns": [vars(column) for column in reading.columns]}
+        return {"problem": problem, **how, **_cargo(reading.items, reading.units)}
+    document = parse_json(content, name)
+    if isinstance(document, dict) and "problem" in document:
+        plan = verified(Plan.from_dict(document))
+        return {"result": plan_result(plan), **_cargo(plan.problem.items, plan.problem.units)}
+    whole = read_problem((content, name), units=units).problem
+    return {"problem": whole.to_dict(), **_cargo(whole.items, whole.units)}
+
+
+def _cargo(items: tuple[Item, ...], units: Units | None) -> dict[str, Any]:
+    say = wording.Measures.of(units)
+    weight = sum((item.weight or 0) * item.quantity for item in items)
+    totals = [
+        wording.counted(len(items), "line"),
+        wording.counted(sum(item.quantity for item in items), "box", "boxes"),
+    ]
+    return {
+        "items": [item_view(item, kind, say) for kind, item in enumerate(items)],
+        "totals": ", ".join([*totals, say.weight(weight)] if weight else totals),
+    }
