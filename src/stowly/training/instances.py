@@ -14,15 +14,24 @@ def paper_instances(name: str, count: int, seed: int) -> IntArray:
     """Sizes (count, n, 3) of boxes for `BIN`. CSD cuts a 10 x 10 x h block, h in 4..10; RSD draws edges from 2..5."""
     if name not in PAPER_SETS:
         raise InputError(f"There is no set called {name!r}. Choose from {', '.join(PAPER_SETS)}.")
-    rng, boxes = np.random.default_rng([seed, PAPER_SETS.index(name)]), int(name[3:])
-    if name.startswith("rsd"):
-        return rng.integers(2, 6, (count, boxes, 3))
+    if name.startswith("csd"):
+        return paper_cuts(name, count, seed)[1]
+    return _generator(name, seed).integers(2, 6, (count, int(name[3:]), 3))
+
+
+def paper_cuts(name: str, count: int, seed: int) -> tuple[IntArray, IntArray]:
+    """The corners that the boxes of a CSD set were cut from, and their sizes."""
+    rng, boxes = _generator(name, seed), int(name[3:])
     blocks = np.tile(BIN, (count, 1))
     blocks[:, 2] = rng.integers(4, 11, count)
-    _, sizes = cut_blocks(blocks, np.full(count, boxes), np.ones(count, np.int64), boxes, rng)
+    corners, sizes = cut_blocks(blocks, np.full(count, boxes), np.ones(count, np.int64), boxes, rng)
     # The order of cutting would tell an online method where each box came from.
     order = rng.random((count, boxes, 1)).argsort(1)
-    return np.take_along_axis(sizes, order, 1)
+    return np.take_along_axis(corners, order, 1), np.take_along_axis(sizes, order, 1)
+
+
+def _generator(name: str, seed: int) -> np.random.Generator:
+    return np.random.default_rng([seed, PAPER_SETS.index(name)])
 
 
 def cut_blocks(
