@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from stowly.app import pack_command, serve_command
+from stowly.app import pack_command, serve_command, train_command
 from stowly.core.errors import InputError
 
 REFUSED = 2
@@ -22,6 +22,7 @@ app.command()(pack_command.check)
 app.command()(pack_command.schema)
 app.command()(pack_command.warmup)
 app.command()(serve_command.serve)
+app.command()(train_command.train)
 
 
 def _show_version(wanted: bool) -> None:
