@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import sync_playwright
 
+PATIENCE = 120_000  # In milliseconds. The first pack after an install compiles the kernels.
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
@@ -25,7 +26,7 @@ def chromium():
 def watched_page(browser, **options):
     """A page that fails the test if its scripts raise an error or break its content security policy."""
     page, faults = browser.new_page(**{"viewport": {"width": 1280, "height": 760}, **options}), []
-    page.set_default_timeout(90_000)  # The first pack after an install compiles the kernels.
+    page.set_default_timeout(PATIENCE)
     page.on("pageerror", lambda error: faults.append(error.stack or str(error)))
     page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
     try:

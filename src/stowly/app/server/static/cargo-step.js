@@ -4,11 +4,12 @@ import { Refusal, ask, reporting } from "./api.js";
 import { acceptChoices, acceptDrops } from "./dropping.js";
 
 const ROWS_SHOWN = 200;
+const SAMPLES_SHOWN = 3;
 const UNREAD = "attribute";
 
 export class CargoStep {
-  name = "";
-  #source = null;
+  /** The file with the user's corrections, and the server's answer: { source, answer }. */
+  state = null;
   #turn = 0;
 
   /** `onOpen(answer, isCorrection)` gets what the server made of a file, or null for a list that it refused. */
@@ -30,6 +31,11 @@ export class CargoStep {
     });
   }
 
+  /** The file's name without its extension. */
+  get name() {
+    return this.state.source.file.name.replace(/\.\w+$/, "");
+  }
+
   open(file) {
     return this.#read({ file, units: { length: "", weight: "" }, columns: {} });
   }
@@ -44,39 +50,43 @@ export class CargoStep {
       const answer = await ask("open", form).catch((error) => {
         // A refusal that lists the columns can be put right here. Any other leaves the earlier cargo as it was.
         if (!(error instanceof Refusal && (error.more.columns?.length || isCorrection))) throw error;
-        return { columns: this.columns, ...error.more, refusal: error.message };
+        return { columns: this.state?.answer.columns, ...error.more, refusal: withoutCommandLineAdvice(error.message) };
       });
       if (turn !== this.#turn) return;
-      [this.#source, this.columns] = [source, answer.columns];
-      this.name = source.file.name.replace(/\.\w+$/, "");
-      this.#show(answer);
+      answer.refusal ??= missingUnit(answer);
       await this.onOpen(answer.refusal ? null : answer, isCorrection);
+      this.show({ source, answer });
       if (answer.refusal && !byId("reading").open) byId("reading").showModal();
     });
   }
 
   #correct({ units, columns = {} }) {
-    const source = this.#source;
+    const { source } = this.state;
     // A field that is given to another column leaves the one that had it.
     const moved = ([key, field]) => key.startsWith("#") && field !== UNREAD && Object.values(columns).includes(field);
     const kept = Object.fromEntries(Object.entries(source.columns).filter((entry) => !moved(entry)));
     return this.#read({ ...source, units: { ...source.units, ...units }, columns: { ...kept, ...columns } }, true);
   }
 
-  #show({ refusal, choices = {}, columns = [], notes = [], items = [], totals }) {
-    fill(byId("cargo-summary"), element("b", {}, this.#source.file.name), element("p.muted", {}, totals ?? "Not read yet"));
+  show(state) {
+    this.state = state;
+    const { refusal, choices = {}, columns = [], items = [], totals } = state.answer;
+    // The note on which column was read as what says the same as the table of columns.
+    const notes = (state.answer.notes ?? []).filter((note) => !note.startsWith("Read '")).map(withoutCommandLineAdvice);
+    const words = refusal ? "Not read yet" : totals;
+    fill(byId("cargo-summary"), element("b", {}, state.source.file.name), element("p.muted", {}, words));
     byId("cargo-error").textContent = refusal ?? "";
     byId("check-reading").hidden = false;
-    byId("check-reading").textContent = refusal ? "Correct the reading" : "Check how it was read";
+    byId("check-reading").textContent = refusal ? "Correct the reading" : `Check how it was read${notes.length ? ` (${counted(notes.length, "note")})` : ""}`;
     const choice = ([label, settled]) => element("button", { type: "button", onclick: () => this.#correct({ columns: settled }) }, label);
     const focused = document.activeElement.id;
     fill(
       byId("reading-body"),
       element("p.error", { role: "alert" }, refusal),
       Object.keys(choices).length > 0 && element("div.chips", {}, Object.entries(choices).map(choice)),
-      columns.length > 0 && section("Columns", this.#columnTable(columns), this.#unitFields()),
+      columns.length > 0 && section("Columns", this.#unitFields(), this.#columnTable(columns)),
       notes.length > 0 && section("Notes", element("ul.plain.muted", {}, notes.map((note) => element("li", {}, note)))),
-      items.length > 0 && section(`Cargo: ${totals}`, itemTable(items)),
+      items.length > 0 && !refusal && section(`Cargo: ${totals}`, itemTable(items)),
     );
     if (focused) byId(focused)?.focus();
   }
@@ -87,7 +97,7 @@ export class CargoStep {
       const onchange = () => this.#correct({ columns: { [`#${index + 1}`]: chooser.value } });
       const chooser = choose(this.options.fields, field ?? UNREAD);
       Object.assign(chooser, { id: `column-${index}`, ariaLabel: `Read ${title} as`, onchange });
-      return [element("b", {}, title), element("span.muted", {}, samples.join(" · ")), chooser, unit];
+      return [element("b", {}, title), element("span.muted", {}, samples.slice(0, SAMPLES_SHOWN).join(" · ")), chooser, unit];
     };
     return table(["In the file", "For example", "Read as", "Unit"], columns.map(row));
   }
@@ -95,12 +105,23 @@ export class CargoStep {
   #unitFields() {
     const field = (kind, label) => {
       const units = Object.fromEntries(this.options.units[kind].map((unit) => [unit, unit]));
-      const chooser = choose({ "": "Not set", ...units }, this.#source.units[kind]);
+      const chooser = choose({ "": "Not set", ...units }, this.state.source.units[kind]);
       Object.assign(chooser, { id: `${kind}-unit`, onchange: () => this.#correct({ units: { [kind]: chooser.value } }) });
       return element("label", {}, label, chooser);
     };
     return element("div.fields", {}, field("length", "Sizes with no unit are in"), field("weight", "Weights with no unit are in"));
   }
+}
+
+/** The reader's messages end with the option that would settle them; here, the controls under the message do. */
+const withoutCommandLineAdvice = (message) => message.replace(/(?<=[.?]) (Add|Name|Say)\b[^.]*?--(columns|units).*$/gm, "");
+
+/** Containers here always have units, so a list's numbers need them too. */
+function missingUnit({ columns, problem }) {
+  if (!columns) return undefined;
+  if (!problem.units?.length) return "The sizes in this list have no unit. Choose the one that they are in.";
+  const isWeighed = problem.items.some((item) => item.weight || item.max_load);
+  return isWeighed && !problem.units.weight ? "The weights in this list have no unit. Choose the one that they are in." : undefined;
 }
 
 function choose(labels, chosen) {

@@ -5,6 +5,11 @@ import { Refusal } from "./api.js";
 const OWN_SIZES = "own sizes";
 const EDGES = ["length", "width", "height"];
 
+function sizeOf(container) {
+  const edges = EDGES.map((edge) => container[edge]);
+  return edges.every(Boolean) ? `${edges.map(number).join(" × ")} ${container.units?.length ?? ""}` : "No sizes yet";
+}
+
 export class ContainerStep {
   /** Container documents, each with the `units` that its figures are in. */
   #chosen = [];
@@ -12,10 +17,12 @@ export class ContainerStep {
 
   constructor(presets, onChange) {
     Object.assign(this, { presets, onChange });
-    const choice = byId("container-choice");
-    const offered = presets.map(({ title, container }) => element("option", { value: container.name }, title));
-    fill(choice, offered, element("option", { value: OWN_SIZES }, "My own sizes"));
-    byId("add-container").onclick = () => this.add(choice.value);
+    const choice = (value, title, hint) => element("button", { value }, element("b", {}, title), " ", element("span.hint", {}, hint));
+    const offered = presets.map(({ title, container }) => choice(container.name, title, sizeOf(container)));
+    fill(byId("presets"), offered, choice(OWN_SIZES, "My own sizes", "A carton, a van, anything square"));
+    const dialog = byId("equipment");
+    dialog.onclose = () => dialog.returnValue && this.add(dialog.returnValue);
+    byId("add-container").onclick = () => Object.assign(dialog, { returnValue: "" }).showModal();
   }
 
   add(name) {
@@ -56,9 +63,8 @@ export class ContainerStep {
     const { length, weight } = entry.units ?? {};
     const summary = element("summary");
     const describe = () => {
-      const size = EDGES.every((edge) => entry[edge]) ? `${EDGES.map((edge) => number(entry[edge])).join(" × ")} ${length ?? ""}` : "No sizes yet";
       const count = entry.count === null ? "as many as needed" : `${number(entry.count)} available`;
-      fill(summary, element("b", {}, entry.name), " ", element("small.muted", {}, count), element("span.hint", {}, size));
+      fill(summary, element("b", {}, entry.name), " ", element("small.muted", {}, count), element("span.hint", {}, sizeOf(entry)));
     };
     const door = { ...entry.door };
     const field = (label, unit, owner, key, more) => {
@@ -83,7 +89,7 @@ export class ContainerStep {
     const remove = () => {
       this.#chosen = this.#chosen.filter((other) => other !== entry);
       item.remove();
-      byId("container-choice").focus();
+      byId("add-container").focus();
       this.onChange();
     };
     const details = element("details", { open }, summary, element("div.fields", {}, fields));

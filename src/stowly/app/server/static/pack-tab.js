@@ -19,6 +19,7 @@ export class PackTab {
   #cargo = null;
   /** What is on show: { plan, view, pinned }. */
   #result = null;
+  #saved = null;
   #earlier = [];
   #options = null;
   #containersChanged = false;
@@ -40,13 +41,17 @@ export class PackTab {
     byId("start").onclick = () => this.#pack();
     byId("compare").onclick = () => this.#pack({ candidates: OPTIONS_COMPARED });
     byId("stop").onclick = () => this.#job?.stop();
-    byId("undo").onclick = () => this.#restore(this.#earlier.pop());
+    byId("undo").onclick = () => this.#undo();
     byId("preference-form").onsubmit = (event) => {
       event.preventDefault();
       const sentence = byId("preference").value;
       this.#pack({ prefer: [sentence] }, byId("preference-error"), () => this.#accepted(sentence));
     };
     addEventListener("pagehide", () => this.#job?.stop());
+    addEventListener("beforeunload", (event) => {
+      const hasOwnRules = this.#result?.plan.rules.some(({ origin }) => origin !== "good practice");
+      if (hasOwnRules && this.#result !== this.#saved) event.preventDefault();
+    });
     this.#offerDownloads();
   }
 
@@ -60,10 +65,22 @@ export class PackTab {
     // Correcting a column keeps what the user has said; the sentences are read again at the next pack.
     const spoken = this.#result?.plan.rules.filter(({ origin }) => origin === "sentence").map(({ sentence }) => sentence);
     const preferences = isCorrection ? [...new Set(spoken ?? this.#cargo?.preferences)] : [];
+    this.#rememberForUndo();
     this.#cargo = { preferences, ...answer?.problem };
-    this.#earlier = [];
     byId("pack-error").textContent = byId("preference-error").textContent = "";
-    this.#restore(answer?.result ?? null);
+    this.#restore((this.#saved = answer?.result ?? null));
+  }
+
+  #rememberForUndo() {
+    const now = { result: this.#result, cargo: this.#cargo, reading: this.cargoStep.state };
+    if (this.#result) this.#earlier = [...this.#earlier.slice(1 - UNDO_STEPS), now];
+  }
+
+  #undo() {
+    const { result, cargo, reading } = this.#earlier.pop();
+    this.#cargo = cargo;
+    this.cargoStep.show(reading);
+    this.#restore(result);
   }
 
   #restore(result) {
@@ -94,7 +111,7 @@ export class PackTab {
       this.#job = new Job(order, ({ results, warming, done }) => {
         if (results) {
           const isFirst = this.#result === before;
-          if (isFirst) this.#remember(before, order);
+          if (isFirst) this.#beginShowing(order);
           this.#options = optionsSection(results, (result) => this.#show(result));
           this.#show(results[0]);
           if (isFirst) onFirstPlan();
@@ -120,8 +137,8 @@ export class PackTab {
     return { plan: this.#result.plan, pin: this.pins.waiting, seconds, ...(this.#containersChanged && { containers }) };
   }
 
-  #remember(before, order) {
-    if (before) this.#earlier = [...this.#earlier.slice(1 - UNDO_STEPS), before];
+  #beginShowing(order) {
+    this.#rememberForUndo();
     // The containers may have been edited again while the server worked.
     if (order.containers) this.#containersChanged = !this.containerStep.equals(order.containers);
     this.highlights.set(null);
@@ -188,7 +205,11 @@ export class PackTab {
 
   #offerDownloads() {
     const button = (selector, label, format) => {
-      const save = () => download(`${this.cargoStep.name.replace(/ plan$/, "")} plan.${format}`, `plans/${format}`, this.#result.plan);
+      const save = async () => {
+        const result = this.#result;
+        await download(`${this.cargoStep.name.replace(/ plan$/, "")} plan.${format}`, `plans/${format}`, result.plan);
+        this.#saved = result;
+      };
       return element(selector, { onclick: () => reporting(byId("pack-error"), save) }, label);
     };
     const others = Object.entries(OTHER_FORMATS).map(([format, label]) => button("button.link", label, format));

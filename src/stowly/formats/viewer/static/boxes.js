@@ -61,7 +61,7 @@ export class Boxes extends Group {
     const materials = [
       material(1, 0.5),
       material(1, 1, { colorWrite: false }),
-      material(GHOST_OPACITY, 0.72, { transparent: true, depthWrite: false }),
+      material(GHOST_OPACITY, 0.62, { transparent: true, depthWrite: false }),
     ];
     materials.forEach((pass, order) => {
       this.add(Object.assign(new Mesh(undefined, pass), { frustumCulled: false, renderOrder: order + 1 }));

@@ -1,6 +1,8 @@
 // Beside the 3D view: the open container's figures, the legend, what was left out, and the rules.
 import { element, labelled, number, section, swatch } from "viewer/dom.js";
 
+const HEADLINE_FIGURES = ["Fill", "Boxes", "Loading metres"];
+
 /** One highlight at a time for a viewer: pressing a button lights its boxes, and pressing it again lights all. */
 export class Highlights {
   #key = null;
@@ -40,9 +42,16 @@ export function loadSections(viewer, highlights) {
   const left = ({ item, quantity, reason }) => element("li", {}, element("b", {}, `${number(quantity)} × ${item}`), " ", reason);
   return [
     view.unplaced.length > 0 && element("div.left-out", {}, section("Left out", element("ul", {}, view.unplaced.map(left)))),
-    container && section(container.title, labelled(container.facts)),
+    container && section(container.title, figures(container.facts)),
     container && section("In this load", element("ul.legend", {}, container.contents.map(entry))),
   ];
+}
+
+function figures(facts) {
+  const tile = (label) => facts[label] && element("div", {}, element("dt", {}, label), element("dd", {}, facts[label]));
+  const rest = Object.entries(facts).filter(([label]) => !HEADLINE_FIGURES.includes(label));
+  const byLine = ([label, value]) => [label, value.replaceAll(", ", "\n")];
+  return [element("dl.tiles", {}, HEADLINE_FIGURES.map(tile)), labelled(rest.map(byLine))];
 }
 
 /** One rule as a list item. `actions` go at its end. */
@@ -50,12 +59,12 @@ export function ruleEntry(rule, index, highlights, actions = []) {
   const gaveWay = new Set(rule.offenders.map(String));
   const isOffender = (container, box) => gaveWay.has(`${container},${box}`);
   const outcome = element(`span.badge.${rule.met ? "good" : "warn"}`, {}, rule.outcome);
-  const reading = [element("span.name", {}, `${index + 1}. ${rule.reading}`), outcome];
+  const reading = [element("span.name", {}, `${index + 1}. ${rule.reading} `, element("small.muted", {}, rule.kind)), outcome];
   return element(
     rule.met && rule.kind.startsWith("good practice") ? "li.rule.routine" : "li.rule",
     {},
     highlights.button("button.row", `rule ${index}`, highlights.ofKinds(rule.kinds), reading),
-    labelled({ Kind: rule.kind, ...rule.details }),
+    labelled(rule.details),
     element("div.actions", {}, gaveWay.size > 0 && highlights.button("button.link", `gave way ${index}`, isOffender, "Show where it gave way"), actions),
   );
 }

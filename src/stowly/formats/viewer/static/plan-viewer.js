@@ -124,8 +124,8 @@ export class PlanViewer {
         isHatched: (box) => this.isPinned(this.index, box),
       });
     }
-    const centre = !step && this.container?.centre;
-    const gravity = centre ? [{ text: "⊕ Centre of gravity", point: this.#model.point(centre) }] : [];
+    const centre = !step && !this.#lit && this.container?.centre;
+    const gravity = centre ? [{ text: "⊕ Centre of gravity", point: this.#model.point(centre), className: "pointing" }] : [];
     this.#stage.setLabels(this.container ? [...this.#model.landmarks(), ...gravity] : []);
     this.#stage.redraw();
   }

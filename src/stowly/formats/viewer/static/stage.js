@@ -58,9 +58,9 @@ export class Stage {
     this.#orbitAround(target);
   }
 
-  /** Words that stay at points of the scene: [{ text, point }]. */
+  /** Words that stay at points of the scene: [{ text, point, className }]. */
   setLabels(labels) {
-    this.#labels = labels.map(({ text, point }) => ({ point, node: element("span", {}, text) }));
+    this.#labels = labels.map(({ text, point, ...look }) => ({ point, node: element("span", look, text) }));
     fill(this.labelLayer, this.#labels.map(({ node }) => node));
   }
 
