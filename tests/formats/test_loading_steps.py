@@ -10,7 +10,7 @@ from stowly.formats.steps import instructions, loading_steps
 
 def test_steps_are_said_in_words_that_place_every_box():
     told = instructions(loads_of(van_plan())[0])
-    assert [(step.what, step.arrangement, step.standing, step.where) for step in told] == [
+    assert [(step.what, step.arrangement, step.standing, ", ".join(step.place)) for step in told] == [
         ("2 × pump", "2 across", "120 × 80 × 95 cm", "at the front wall, at the left, on the floor"),
         (
             "6 × towels",

@@ -98,7 +98,7 @@ def _summary(plan: Plan, loads: list[Load]) -> _Sheet:
 
 def _steps(loads: Iterable[Load]) -> _Sheet:
     rows = [
-        (position, count, told.what, told.arrangement, told.standing, told.where)
+        (position, count, told.what, told.arrangement, told.standing, ", ".join(told.place))
         for position, load in enumerate(loads, 1)
         for count, told in enumerate(instructions(load), 1)
     ]

@@ -30,7 +30,8 @@ class Instruction:
     what: str
     arrangement: str
     standing: str
-    where: str
+    place: tuple[str, str, str]
+    """Along, across and up."""
 
 
 def loading_steps(load: Load) -> list[Step]:
@@ -79,7 +80,7 @@ def instructions(load: Load) -> list[Instruction]:
         grid = (f"{count} {word}" for count, word in zip(step.counts, _DIRECTIONS, strict=True) if count > 1)
         standing = ("tipped, " if tipped else "") + say.size(size)
         what = f"{step.stop - step.start:,} × {item.name}"
-        written.append(Instruction(step, kinds[step.start], what, " × ".join(grid), standing, ", ".join(place)))
+        written.append(Instruction(step, kinds[step.start], what, " × ".join(grid), standing, place))
     return written
 
 

@@ -11,6 +11,7 @@ from stowly.api.pack import check
 from stowly.app.server.exchange import file_response, form_body, json_body, json_response, parsed, service_of
 from stowly.app.server.pinning import pinned_boxes
 from stowly.cargo import Item, Plan, Units
+from stowly.cargo.load import loads_of
 from stowly.cargo.presets import PRESETS
 from stowly.core.documents import parse_json
 from stowly.core.errors import InputError
@@ -20,6 +21,7 @@ from stowly.formats.lists import FIELDS, read_list
 from stowly.formats.outputs import PLAN_SUFFIXES, render_plan
 from stowly.formats.problems import read_problem
 from stowly.formats.viewer.plan_view import item_view, plan_view
+from stowly.rules import Rulebook
 
 router = APIRouter(tags=["Lists and plans"])
 
@@ -70,10 +72,10 @@ async def write_plan(request: Request, format: PlanFormat) -> Response:
 
 
 def verified(plan: Plan) -> Plan:
-    """A plan from outside may have been edited, and is shown or printed only if it is still valid."""
+    """A plan from outside may have been edited. It must still be valid, and its rules are judged afresh."""
     if faults := check(plan):
         raise InputError(f"This plan is not valid. {wording.listed(faults, 3)}")
-    return plan
+    return plan.model_copy(update={"rules": Rulebook.from_plan(plan).reports(loads_of(plan))})
 
 
 def plan_result(plan: Plan) -> dict[str, Any]:

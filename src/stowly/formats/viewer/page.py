@@ -33,7 +33,7 @@ def offline_page(template: str, module: str, data: dict[str, Any], **values: Any
         policy=policy,
         import_map=import_map,
         start=start,
-        style="".join((STATIC / name).read_text("utf-8") for name in ("viewer.css", "report.css")),
+        style="".join((STATIC / name).read_text("utf-8") for name in ("base.css", "viewer.css", "report.css")),
         # With no "<" in it, no name can end the script element.
         data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
         **values,

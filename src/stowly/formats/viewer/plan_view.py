@@ -55,7 +55,7 @@ def _container_view(title: str, loaded: LoadedContainer, load: Load) -> View:
         "carried": None if centre is None else load.carried.round(3).tolist(),
         "steps": [
             {"start": told.step.start, "stop": told.step.stop, "kind": told.kind, "what": told.what}
-            | {"arrangement": told.arrangement, "standing": told.standing, "where": told.where}
+            | {"arrangement": told.arrangement, "standing": told.standing, "place": told.place}
             for told in instructions(load)
         ],
     }

@@ -1,10 +1,11 @@
 // Talking to the server.
 import { byId, element } from "viewer/dom.js";
+import { withoutOptions } from "./advice.js";
 
 /** What the server said when it would not do something. `more` is the rest of its answer. */
 export class Refusal extends Error {
   constructor({ detail, ...more }) {
-    super(detail);
+    super(withoutOptions(detail));
     this.more = more;
   }
 }

@@ -1,6 +1,7 @@
 // Step 1: a packing list comes in by file, drop or paste, and its reading can be checked and corrected.
 import { byId, counted, element, fill, number, section, swatch } from "viewer/dom.js";
 import { Refusal, ask, reporting } from "./api.js";
+import { withoutOptions } from "./advice.js";
 import { acceptChoices, acceptDrops } from "./dropping.js";
 
 const ROWS_SHOWN = 200;
@@ -50,7 +51,7 @@ export class CargoStep {
       const answer = await ask("open", form).catch((error) => {
         // A refusal that lists the columns can be put right here. Any other leaves the earlier cargo as it was.
         if (!(error instanceof Refusal && (error.more.columns?.length || isCorrection))) throw error;
-        return { columns: this.state?.answer.columns, ...error.more, refusal: withoutCommandLineAdvice(error.message) };
+        return { columns: this.state?.answer.columns, ...error.more, refusal: error.message };
       });
       if (turn !== this.#turn) return;
       answer.refusal ??= missingUnit(answer);
@@ -72,20 +73,31 @@ export class CargoStep {
     this.state = state;
     const { refusal, choices = {}, columns = [], items = [], totals } = state.answer;
     // The note on which column was read as what says the same as the table of columns.
-    const notes = (state.answer.notes ?? []).filter((note) => !note.startsWith("Read '")).map(withoutCommandLineAdvice);
+    const notes = (state.answer.notes ?? []).filter((note) => !note.startsWith("Read '")).map(withoutOptions);
     const words = refusal ? "Not read yet" : totals;
     fill(byId("cargo-summary"), element("b", {}, state.source.file.name), element("p.muted", {}, words));
     byId("cargo-error").textContent = refusal ?? "";
     byId("check-reading").hidden = false;
-    byId("check-reading").textContent = refusal ? "Correct the reading" : `Check how it was read${notes.length ? ` (${counted(notes.length, "note")})` : ""}`;
-    const choice = ([label, settled]) => element("button", { type: "button", onclick: () => this.#correct({ columns: settled }) }, label);
+    byId("check-reading").textContent = refusal
+      ? "Correct the reading"
+      : `Check how it was read${notes.length ? ` (${counted(notes.length, "note")})` : ""}`;
+    const choice = ([label, settled]) =>
+      element("button", { type: "button", onclick: () => this.#correct({ columns: settled }) }, label);
     const focused = document.activeElement.id;
     fill(
       byId("reading-body"),
       element("p.error", { role: "alert" }, refusal),
       Object.keys(choices).length > 0 && element("div.chips", {}, Object.entries(choices).map(choice)),
       columns.length > 0 && section("Columns", this.#unitFields(), this.#columnTable(columns)),
-      notes.length > 0 && section("Notes", element("ul.plain.muted", {}, notes.map((note) => element("li", {}, note)))),
+      notes.length > 0 &&
+        section(
+          "Notes",
+          element(
+            "ul.plain.muted",
+            {},
+            notes.map((note) => element("li", {}, note)),
+          ),
+        ),
       items.length > 0 && !refusal && section(`Cargo: ${totals}`, itemTable(items)),
     );
     if (focused) byId(focused)?.focus();
@@ -97,7 +109,12 @@ export class CargoStep {
       const onchange = () => this.#correct({ columns: { [`#${index + 1}`]: chooser.value } });
       const chooser = choose(this.options.fields, field ?? UNREAD);
       Object.assign(chooser, { id: `column-${index}`, ariaLabel: `Read ${title} as`, onchange });
-      return [element("b", {}, title), element("span.muted", {}, samples.slice(0, SAMPLES_SHOWN).join(" · ")), chooser, unit];
+      return [
+        element("b", {}, title),
+        element("span.muted", {}, samples.slice(0, SAMPLES_SHOWN).join(" · ")),
+        chooser,
+        unit,
+      ];
     };
     return table(["In the file", "For example", "Read as", "Unit"], columns.map(row));
   }
@@ -106,22 +123,29 @@ export class CargoStep {
     const field = (kind, label) => {
       const units = Object.fromEntries(this.options.units[kind].map((unit) => [unit, unit]));
       const chooser = choose({ "": "Not set", ...units }, this.state.source.units[kind]);
-      Object.assign(chooser, { id: `${kind}-unit`, onchange: () => this.#correct({ units: { [kind]: chooser.value } }) });
+      Object.assign(chooser, {
+        id: `${kind}-unit`,
+        onchange: () => this.#correct({ units: { [kind]: chooser.value } }),
+      });
       return element("label", {}, label, chooser);
     };
-    return element("div.fields", {}, field("length", "Sizes with no unit are in"), field("weight", "Weights with no unit are in"));
+    return element(
+      "div.fields",
+      {},
+      field("length", "Sizes with no unit are in"),
+      field("weight", "Weights with no unit are in"),
+    );
   }
 }
-
-/** The reader's messages end with the option that would settle them; here, the controls under the message do. */
-const withoutCommandLineAdvice = (message) => message.replace(/(?<=[.?]) (Add|Name|Say)\b[^.]*?--(columns|units).*$/gm, "");
 
 /** Containers here always have units, so a list's numbers need them too. */
 function missingUnit({ columns, problem }) {
   if (!columns) return undefined;
   if (!problem.units?.length) return "The sizes in this list have no unit. Choose the one that they are in.";
   const isWeighed = problem.items.some((item) => item.weight || item.max_load);
-  return isWeighed && !problem.units.weight ? "The weights in this list have no unit. Choose the one that they are in." : undefined;
+  return isWeighed && !problem.units.weight
+    ? "The weights in this list have no unit. Choose the one that they are in."
+    : undefined;
 }
 
 function choose(labels, chosen) {
@@ -130,7 +154,13 @@ function choose(labels, chosen) {
 }
 
 function itemTable(items) {
-  const row = (item) => [[swatch(item.colour), item.name], number(item.quantity), item.size, item.weight, item.handling];
+  const row = (item) => [
+    [swatch(item.colour), item.name],
+    number(item.quantity),
+    item.size,
+    item.weight,
+    item.handling,
+  ];
   return [
     table(["Item", "Boxes", "Length × width × height", "Each weighs", "Handling"], items.slice(0, ROWS_SHOWN).map(row)),
     items.length > ROWS_SHOWN && element("p.muted", {}, `And ${counted(items.length - ROWS_SHOWN, "more line")}.`),
@@ -138,6 +168,20 @@ function itemTable(items) {
 }
 
 function table(header, rows) {
-  const line = (tag, cells) => element("tr", {}, cells.map((cell) => element(tag, {}, cell)));
-  return element("table.table", {}, element("thead", {}, line("th", header)), element("tbody", {}, rows.map((cells) => line("td", cells))));
+  const line = (tag, cells) =>
+    element(
+      "tr",
+      {},
+      cells.map((cell) => element(tag, {}, cell)),
+    );
+  return element(
+    "table.table",
+    {},
+    element("thead", {}, line("th", header)),
+    element(
+      "tbody",
+      {},
+      rows.map((cells) => line("td", cells)),
+    ),
+  );
 }

@@ -17,7 +17,8 @@ export class ContainerStep {
 
   constructor(presets, onChange) {
     Object.assign(this, { presets, onChange });
-    const choice = (value, title, hint) => element("button", { value }, element("b", {}, title), " ", element("span.hint", {}, hint));
+    const choice = (value, title, hint) =>
+      element("button", { value }, element("b", {}, title), " ", element("span.hint", {}, hint));
     const offered = presets.map(({ title, container }) => choice(container.name, title, sizeOf(container)));
     fill(byId("presets"), offered, choice(OWN_SIZES, "My own sizes", "A carton, a van, anything square"));
     const dialog = byId("equipment");
@@ -27,7 +28,9 @@ export class ContainerStep {
 
   add(name) {
     const preset = this.presets.find(({ container }) => container.name === name);
-    const entry = preset ? structuredClone(preset.container) : { name: "My container", count: null, units: this.#cargoUnits };
+    const entry = preset
+      ? structuredClone(preset.container)
+      : { name: "My container", count: null, units: this.#cargoUnits };
     const [base, taken] = [entry.name, new Set(this.#chosen.map(({ name }) => name))];
     for (let copy = 2; taken.has(entry.name); copy++) entry.name = `${base} ${copy}`;
     this.#chosen.push(entry);
@@ -41,7 +44,10 @@ export class ContainerStep {
     this.#cargoUnits = units;
     if (!containers?.length) return;
     this.#chosen = containers.map((container) => ({ ...structuredClone(container), units }));
-    fill(byId("containers"), this.#chosen.map((entry) => this.#editor(entry, false)));
+    fill(
+      byId("containers"),
+      this.#chosen.map((entry) => this.#editor(entry, false)),
+    );
   }
 
   documents() {
@@ -50,7 +56,9 @@ export class ContainerStep {
     if (wrong) {
       wrong.closest("details").open = true;
       wrong.focus();
-      throw new Refusal({ detail: `Check the container’s ${wrong.parentNode.textContent.toLowerCase()}. ${wrong.validationMessage}` });
+      throw new Refusal({
+        detail: `Check the container’s ${wrong.parentNode.textContent.toLowerCase()}. ${wrong.validationMessage}`,
+      });
     }
     return structuredClone(this.#chosen);
   }
@@ -64,7 +72,13 @@ export class ContainerStep {
     const summary = element("summary");
     const describe = () => {
       const count = entry.count === null ? "as many as needed" : `${number(entry.count)} available`;
-      fill(summary, element("b", {}, entry.name), " ", element("small.muted", {}, count), element("span.hint", {}, sizeOf(entry)));
+      fill(
+        summary,
+        element("b", {}, entry.name),
+        " ",
+        element("small.muted", {}, count),
+        element("span.hint", {}, sizeOf(entry)),
+      );
     };
     const door = { ...entry.door };
     const field = (label, unit, owner, key, more) => {
@@ -93,7 +107,12 @@ export class ContainerStep {
       this.onChange();
     };
     const details = element("details", { open }, summary, element("div.fields", {}, fields));
-    const item = element("li.equipment", {}, details, element("button.quiet", { "aria-label": `Remove ${entry.name}`, onclick: remove }, "×"));
+    const item = element(
+      "li.equipment",
+      {},
+      details,
+      element("button.quiet", { "aria-label": `Remove ${entry.name}`, onclick: remove }, "×"),
+    );
     describe();
     return item;
   }

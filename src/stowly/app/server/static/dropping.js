@@ -1,6 +1,8 @@
 /** Call `onFiles` with the files dropped on `target`, which has the class "dropping" while they hover. */
 export function acceptDrops(target, onFiles) {
-  target.addEventListener("dragover", ({ dataTransfer }) => target.classList.toggle("dropping", dataTransfer.types.includes("Files")));
+  target.addEventListener("dragover", ({ dataTransfer }) =>
+    target.classList.toggle("dropping", dataTransfer.types.includes("Files")),
+  );
   target.addEventListener("dragleave", () => target.classList.remove("dropping"));
   target.addEventListener("drop", (event) => {
     target.classList.remove("dropping");

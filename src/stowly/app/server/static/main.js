@@ -25,6 +25,7 @@ for (const [index, tab] of tabs.entries()) {
   };
 }
 // A file dropped beside its target must not replace the page, and the work on it.
-for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.target.matches?.("input, textarea") || event.preventDefault());
+for (const type of ["dragover", "drop"])
+  addEventListener(type, (event) => event.target.matches?.("input, textarea") || event.preventDefault());
 
 await reporting(byId("pack-error"), async () => new PackTab(await options).openExample());

@@ -17,7 +17,12 @@ export class ModelPicker {
       return made;
     };
     const [files, folder] = [input({ id: `${what}-files` }), input({ webkitdirectory: true })];
-    const button = (label, target) => element("button", { type: "button", "aria-label": `${label} for the ${what}`, onclick: () => target.click() }, label);
+    const button = (label, target) =>
+      element(
+        "button",
+        { type: "button", "aria-label": `${label} for the ${what}`, onclick: () => target.click() },
+        label,
+      );
     const buttons = element("div.chips", {}, button("Choose files", files), button("Choose a folder", folder));
     fill(root, this.label, this.chooser, buttons, element("p.hint", {}, hint), files, folder);
     acceptDrops(root, (dropped) => this.#take(dropped));
@@ -25,14 +30,20 @@ export class ModelPicker {
 
   #take(files) {
     const isModel = (path) => this.suffixes.some((suffix) => path.toLowerCase().endsWith(suffix));
-    const models = files.map(pathOf).filter(isModel).sort((a, b) => depthOf(a) - depthOf(b));
+    const models = files
+      .map(pathOf)
+      .filter(isModel)
+      .sort((a, b) => depthOf(a) - depthOf(b));
     const send = (main) => {
       const form = new FormData();
       for (const file of files) form.append("files", file, pathOf(file));
       form.append("main", main);
       this.onUpload(form);
     };
-    fill(this.chooser, models.map((path) => element("option", {}, path)));
+    fill(
+      this.chooser,
+      models.map((path) => element("option", {}, path)),
+    );
     this.chooser.hidden = models.length < 2;
     this.chooser.onchange = () => send(this.chooser.value);
     send(models[0] ?? pathOf(files[0]));

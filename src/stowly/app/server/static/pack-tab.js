@@ -57,13 +57,17 @@ export class PackTab {
 
   async openExample() {
     this.containerStep.add("20ft");
-    await this.cargoStep.open(new File([await (await fetch("static/example.csv")).blob()], "Example: café fit-out.csv"));
+    await this.cargoStep.open(
+      new File([await (await fetch("static/example.csv")).blob()], "Example: café fit-out.csv"),
+    );
   }
 
   async #opened(answer, isCorrection) {
     await this.#job?.stop();
     // Correcting a column keeps what the user has said; the sentences are read again at the next pack.
-    const spoken = this.#result?.plan.rules.filter(({ origin }) => origin === "sentence").map(({ sentence }) => sentence);
+    const spoken = this.#result?.plan.rules
+      .filter(({ origin }) => origin === "sentence")
+      .map(({ sentence }) => sentence);
     const preferences = isCorrection ? [...new Set(spoken ?? this.#cargo?.preferences)] : [];
     this.#rememberForUndo();
     this.#cargo = { preferences, ...answer?.problem };
@@ -130,7 +134,8 @@ export class PackTab {
   }
 
   #order() {
-    if (!this.#cargo?.items) throw new Refusal({ detail: "There is no cargo yet. Choose or correct a packing list in step 1." });
+    if (!this.#cargo?.items)
+      throw new Refusal({ detail: "There is no cargo yet. Choose or correct a packing list in step 1." });
     const seconds = Number(byId("seconds").value) || undefined;
     const containers = this.containerStep.documents();
     if (!this.#result) return { problem: { ...this.#cargo, containers: undefined }, containers, seconds };
@@ -166,7 +171,13 @@ export class PackTab {
       const onclick = () => (byId("preference").focus({ preventScroll: true }), remove());
       return element("button.link", { "aria-label": `Remove: ${words}`, onclick }, "Remove");
     };
-    const rule = (view, index) => ruleEntry(view, index, this.highlights, remover(view.reading, () => this.#pack({ drop: [index + 1] })));
+    const rule = (view, index) =>
+      ruleEntry(
+        view,
+        index,
+        this.highlights,
+        remover(view.reading, () => this.#pack({ drop: [index + 1] })),
+      );
     const unread = (sentence) => {
       const forget = () => {
         this.#cargo.preferences = this.#cargo.preferences.filter((other) => other !== sentence);
@@ -181,26 +192,41 @@ export class PackTab {
     const [view, working, ready] = [this.#result?.view, Boolean(this.#job), Boolean(this.#cargo?.items)];
     byId("pack").classList.toggle("working", working);
     byId("stop").hidden = !working;
-    byId("compare").hidden = working || !view;
+    byId("compare").hidden = working || !view?.containers.length;
     byId("undo").hidden = working || !this.#earlier.length;
+    byId("headline").classList.toggle("incomplete", view?.unplaced.length > 0);
     byId("start").textContent = view ? "Pack again" : "Pack";
     byId("headline").textContent = view?.headline ?? (working ? "Packing…" : "No plan yet");
-    if (!working) byId("progress").textContent = this.#foundNoOther ? "No different plan as good was found." : (view?.provenance ?? "");
-    const invitation = ready ? "Press Pack to try this cargo, or bring a list of your own." : "Choose or correct a packing list to begin.";
+    if (!working)
+      byId("progress").textContent = this.#foundNoOther
+        ? "No different plan as good was found."
+        : (view?.provenance ?? "");
+    const invitation = ready
+      ? "Press Pack to try this cargo, or bring a list of your own."
+      : "Choose or correct a packing list to begin.";
     byId("no-plan").lastChild.textContent = working ? "Looking for a first plan…" : invitation;
     const pinned = this.pins.waiting.length;
     const [words, action] = pinned
       ? [`${counted(pinned, "box", "boxes")} pinned, with whatever is underneath.`, "Pack the rest around"]
       : ["The containers have changed since this plan was made.", "Update the plan"];
     byId("pack-prompt").hidden = working || !view || !(pinned || this.#containersChanged);
-    fill(byId("pack-prompt"), element("span", {}, words), element("button.primary", { onclick: () => (byId("start").focus(), this.#pack()) }, action));
+    fill(
+      byId("pack-prompt"),
+      element("span", {}, words),
+      element("button.primary", { onclick: () => (byId("start").focus(), this.#pack()) }, action),
+    );
   }
 
   #showProgress(warming, elapsed, seconds) {
-    const words = warming ? "Getting ready. The first start after installing takes up to a minute." : "Improving the load. Stop keeps the best so far.";
+    const words = warming
+      ? "Getting ready. The first start after installing takes up to a minute."
+      : "Improving the load. Stop keeps the best so far.";
     if (byId("progress").textContent !== words) byId("progress").textContent = words;
     // Without a set time, the bar nears the end and never reaches it.
-    byId("pack").style.setProperty("--done", `${100 * Math.min(1, seconds ? elapsed / seconds : elapsed / (elapsed + 3))}%`);
+    byId("pack").style.setProperty(
+      "--done",
+      `${100 * Math.min(1, seconds ? elapsed / seconds : elapsed / (elapsed + 3))}%`,
+    );
   }
 
   #offerDownloads() {
@@ -213,6 +239,11 @@ export class PackTab {
       return element(selector, { onclick: () => reporting(byId("pack-error"), save) }, label);
     };
     const others = Object.entries(OTHER_FORMATS).map(([format, label]) => button("button.link", label, format));
-    fill(byId("plan-downloads"), button("button", "Download report", "html"), button("button", "Save plan", "json"), element("div.actions", {}, others));
+    fill(
+      byId("plan-downloads"),
+      button("button", "Download report", "html"),
+      button("button", "Save plan", "json"),
+      element("div.actions", {}, others),
+    );
   }
 }

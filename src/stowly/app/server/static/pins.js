@@ -14,7 +14,9 @@ export class Pins {
       if (isSettled(container, box)) return element("p.hint", {}, "Pinned. Remove its rule in step 3 to free it.");
       const pinned = isWaiting(container, box);
       const onclick = () => {
-        this.waiting = pinned ? this.waiting.filter((pin) => String(pin) !== `${container},${box}`) : [...this.waiting, [container, box]];
+        this.waiting = pinned
+          ? this.waiting.filter((pin) => String(pin) !== `${container},${box}`)
+          : [...this.waiting, [container, box]];
         viewer.select(box);
         viewer.card.querySelector("button").focus();
         onChange();

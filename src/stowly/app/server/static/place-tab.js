@@ -129,11 +129,18 @@ export class PlaceTab {
       byId("place-start").focus();
       this.#place();
     };
-    const choice = (thing, index) => element("button", { onclick: () => answer(thing.name) }, `${index + 1}. ${describe(thing)}`);
-    const listed = Object.entries(things).map(([name, label]) => element("option", { value: name }, describe({ name, label })));
+    const choice = (thing, index) =>
+      element("button", { onclick: () => answer(thing.name) }, `${index + 1}. ${describe(thing)}`);
+    const listed = Object.entries(things).map(([name, label]) =>
+      element("option", { value: name }, describe({ name, label })),
+    );
     const list = element("select", { "aria-label": "Things in the scene" }, listed);
-    const choices = candidates.length ? candidates.map(choice) : [list, element("button", { onclick: () => answer(list.value) }, "Use this")];
-    const words = candidates.length ? `More than one thing could be “${phrase}”.` : `Nothing here is known as “${phrase}”.`;
+    const choices = candidates.length
+      ? candidates.map(choice)
+      : [list, element("button", { onclick: () => answer(list.value) }, "Use this")];
+    const words = candidates.length
+      ? `More than one thing could be “${phrase}”.`
+      : `Nothing here is known as “${phrase}”.`;
     fill(byId("question"), element("span", {}, `${words} Click the one that you mean.`), choices);
     byId("question").hidden = false;
     byId("question").querySelector("button, select").focus();
@@ -145,7 +152,11 @@ export class PlaceTab {
 
   #offerDownloads() {
     const button = (selector, label, format) => {
-      const name = () => `${this.#scene.scene.split("/").at(-1).replace(/\.\w+$/, "")} placed.${format}`;
+      const name = () =>
+        `${this.#scene.scene
+          .split("/")
+          .at(-1)
+          .replace(/\.\w+$/, "")} placed.${format}`;
       const save = () => download(name(), `scenes/${this.#scene.id}/result/${format}?pose=${this.#pose}`);
       return element(selector, { onclick: () => this.#work("Writing the file…", "place-error", save) }, label);
     };

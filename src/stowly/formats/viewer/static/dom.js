@@ -31,14 +31,19 @@ export function swatch(colour) {
 export function labelled(values) {
   const pairs = Array.isArray(values) ? values : Object.entries(values);
   const rows = pairs.filter(([, value]) => value);
-  return element("dl.facts", {}, rows.map(([label, value]) => [element("dt", {}, label), element("dd", {}, value)]));
+  return element(
+    "dl.facts",
+    {},
+    rows.map(([label, value]) => [element("dt", {}, label), element("dd", {}, value)]),
+  );
 }
 
 export const section = (title, ...children) => element("section", {}, element("h2", {}, title), children);
 
 /** Of the buttons under `parent`, mark `chosen` as pressed and no other. */
 export function press(parent, chosen) {
-  for (const button of parent.querySelectorAll("[aria-pressed]")) button.setAttribute("aria-pressed", button === chosen);
+  for (const button of parent.querySelectorAll("[aria-pressed]"))
+    button.setAttribute("aria-pressed", button === chosen);
 }
 
 const numbers = new Intl.NumberFormat("en", { maximumFractionDigits: 4 });

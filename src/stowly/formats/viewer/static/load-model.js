@@ -20,7 +20,10 @@ export class LoadModel extends Group {
     // A hair larger than the inside, or boxes against a wall would flicker through it.
     const cube = new BoxGeometry(1.001, 1.001, 1.001).translate(0.5, 0.5, 0.5);
     this.#shell.add(
-      new Mesh(cube, WALLS.map((color) => new MeshBasicMaterial({ color, side: BackSide, depthWrite: false }))),
+      new Mesh(
+        cube,
+        WALLS.map((color) => new MeshBasicMaterial({ color, side: BackSide, depthWrite: false })),
+      ),
       new LineSegments(new EdgesGeometry(cube), new LineBasicMaterial({ color: 0x8593a3 })),
       this.#door,
     );
@@ -35,7 +38,12 @@ export class LoadModel extends Group {
     this.#door.visible = Boolean(container.door);
     if (!container.door) return;
     const [width, height] = container.door.map((edge, index) => Math.min(1, edge / container.size[index + 1]));
-    const corners = [[-1, 0], [1, 0], [1, 1], [-1, 1]].map(([y, z]) => new Vector3(1.001, (1 + y * width) / 2, z * height));
+    const corners = [
+      [-1, 0],
+      [1, 0],
+      [1, 1],
+      [-1, 1],
+    ].map(([y, z]) => new Vector3(1.001, (1 + y * width) / 2, z * height));
     this.#door.geometry.setFromPoints(corners);
   }
 

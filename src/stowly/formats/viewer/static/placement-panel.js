@@ -21,14 +21,24 @@ export function placementSections(result, viewer, onChoose = () => {}) {
   return [
     placements.length > 0 ? section("Poses, best first", poses, residuals) : element("p.notice", {}, reason),
     notes.map((note) => element("p.notice", {}, note)),
-    part("How it was read", outline.map(({ words, meaning }) => [words ? `“${words}”` : "Always", meaning])),
-    part("Anchors, in blue", anchors.map((anchor) => [`“${anchor.phrase}”`, describe(anchor)])),
-    part("Surfaces, in green", surfaces.map((surface) => [surface.anchor, room(surface)])),
+    part(
+      "How it was read",
+      outline.map(({ words, meaning }) => [words ? `“${words}”` : "Always", meaning]),
+    ),
+    part(
+      "Anchors, in blue",
+      anchors.map((anchor) => [`“${anchor.phrase}”`, describe(anchor)]),
+    ),
+    part(
+      "Surfaces, in green",
+      surfaces.map((surface) => [surface.anchor, room(surface)]),
+    ),
   ];
 }
 
 function fit({ residuals, plausibility }) {
-  const missed = (residual, unit) => (residual < 5e-4 ? "met" : `off by ${number(Number(residual.toFixed(3)))} ${unit}`);
+  const missed = (residual, unit) =>
+    residual < 5e-4 ? "met" : `off by ${number(Number(residual.toFixed(3)))} ${unit}`;
   const rows = residuals.map(({ constraint, residual, unit }) => [constraint, missed(residual, unit)]);
   return labelled([...rows, ["Plausibility", plausibility && `${number(plausibility)} of 4`]]);
 }

@@ -39,9 +39,11 @@ export function loadSections(viewer, highlights) {
     const parts = [swatch(colour), element("span.name", {}, name), element("span.muted", {}, number(count))];
     return element("li", {}, highlights.button("button.row", `item ${kind}`, highlights.ofKinds([kind]), parts));
   };
-  const left = ({ item, quantity, reason }) => element("li", {}, element("b", {}, `${number(quantity)} × ${item}`), " ", reason);
+  const left = ({ item, quantity, reason }) =>
+    element("li", {}, element("b", {}, `${number(quantity)} × ${item}`), " ", reason);
   return [
-    view.unplaced.length > 0 && element("div.left-out", {}, section("Left out", element("ul", {}, view.unplaced.map(left)))),
+    view.unplaced.length > 0 &&
+      element("div.left-out", {}, section("Left out", element("ul", {}, view.unplaced.map(left)))),
     container && section(container.title, figures(container.facts)),
     container && section("In this load", element("ul.legend", {}, container.contents.map(entry))),
   ];
@@ -59,12 +61,20 @@ export function ruleEntry(rule, index, highlights, actions = []) {
   const gaveWay = new Set(rule.offenders.map(String));
   const isOffender = (container, box) => gaveWay.has(`${container},${box}`);
   const outcome = element(`span.badge.${rule.met ? "good" : "warn"}`, {}, rule.outcome);
-  const reading = [element("span.name", {}, `${index + 1}. ${rule.reading} `, element("small.muted", {}, rule.kind)), outcome];
+  const reading = [
+    element("span.name", {}, `${index + 1}. ${rule.reading} `, element("small.muted", {}, rule.kind)),
+    outcome,
+  ];
   return element(
     rule.met && rule.kind.startsWith("good practice") ? "li.rule.routine" : "li.rule",
     {},
     highlights.button("button.row", `rule ${index}`, highlights.ofKinds(rule.kinds), reading),
     labelled(rule.details),
-    element("div.actions", {}, gaveWay.size > 0 && highlights.button("button.link", `gave way ${index}`, isOffender, "Show where it gave way"), actions),
+    element(
+      "div.actions",
+      {},
+      gaveWay.size > 0 && highlights.button("button.link", `gave way ${index}`, isOffender, "Show where it gave way"),
+      actions,
+    ),
   );
 }

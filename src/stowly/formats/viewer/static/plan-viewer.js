@@ -23,7 +23,12 @@ export class PlanViewer {
   constructor(root) {
     const button = (label, onclick, more) => element("button", { onclick, ...more }, label);
     this.chooser = element("select", { "aria-label": "Container", onchange: () => this.open(+this.chooser.value) });
-    this.slider = element("input", { type: "range", min: 0, "aria-label": "Loading step", oninput: () => this.#goTo() });
+    this.slider = element("input", {
+      type: "range",
+      min: 0,
+      "aria-label": "Loading step",
+      oninput: () => this.#goTo(),
+    });
     this.caption = element("p.caption");
     this.tooltip = element("div.tooltip", { hidden: true });
     this.card = element("div.box-card", { hidden: true, "aria-live": "polite" });
@@ -32,7 +37,9 @@ export class PlanViewer {
     this.unlight = button("Show all boxes", () => this.onUnlight(), { hidden: true });
     this.#stage.root.append(element("div.toolbar", {}, this.chooser, this.unlight, group), this.card, this.tooltip);
     const back = button("‹", () => this.#goTo(+this.slider.value - 1), { "aria-label": "Previous step" });
-    const forward = button("›", () => this.#goTo((+this.slider.value + 1) % (+this.slider.max + 1)), { "aria-label": "Next step" });
+    const forward = button("›", () => this.#goTo((+this.slider.value + 1) % (+this.slider.max + 1)), {
+      "aria-label": "Next step",
+    });
     root.classList.add("viewer");
     fill(root, this.#stage.root, element("div.steps", {}, back, this.slider, forward, this.caption));
     this.#stage.scene.add(this.#model);
@@ -48,7 +55,10 @@ export class PlanViewer {
   /** Show a plan. The camera stays where it is if the container is as large as the last one. */
   show(view) {
     this.view = view;
-    fill(this.chooser, view.containers.map(({ title }, value) => element("option", { value }, title)));
+    fill(
+      this.chooser,
+      view.containers.map(({ title }, value) => element("option", { value }, title)),
+    );
     this.chooser.hidden = view.containers.length < 2;
     this.open(this.index < view.containers.length ? this.index : 0);
   }
@@ -102,7 +112,7 @@ export class PlanViewer {
     if (step) {
       const what = [step.what, step.arrangement].filter(Boolean).join(", ");
       const title = element("b", {}, `Step ${+this.slider.value + 1} of ${number(total)}: ${what}`);
-      fill(this.caption, title, " ", element("span", {}, `${step.where}; ${step.standing}`));
+      fill(this.caption, title, " ", element("span", {}, `${step.place.join(", ")}; ${step.standing}`));
     } else if (total) {
       const hint = element("span", {}, `Move the slider to go through its ${counted(total, "loading step")}.`);
       fill(this.caption, element("b", {}, "The whole load."), " ", hint);
@@ -125,7 +135,9 @@ export class PlanViewer {
       });
     }
     const centre = !step && !this.#lit && this.container?.centre;
-    const gravity = centre ? [{ text: "⊕ Centre of gravity", point: this.#model.point(centre), className: "pointing" }] : [];
+    const gravity = centre
+      ? [{ text: "⊕ Centre of gravity", point: this.#model.point(centre), className: "pointing" }]
+      : [];
     this.#stage.setLabels(this.container ? [...this.#model.landmarks(), ...gravity] : []);
     this.#stage.redraw();
   }

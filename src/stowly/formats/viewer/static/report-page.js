@@ -12,7 +12,11 @@ byId("print").onclick = () => print();
 const viewer = new PlanViewer(byId("viewer"));
 const highlights = new Highlights(viewer);
 const load = element("div");
-const rules = element("ol.rules", {}, view.rules.map((rule, index) => ruleEntry(rule, index, highlights)));
+const rules = element(
+  "ol.rules",
+  {},
+  view.rules.map((rule, index) => ruleEntry(rule, index, highlights)),
+);
 fill(byId("panel"), load, view.rules.length > 0 && section("Rules", rules));
 viewer.onContainer = () => fill(load, loadSections(viewer, highlights));
 viewer.show(view);

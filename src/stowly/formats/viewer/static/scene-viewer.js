@@ -26,13 +26,17 @@ export class SceneViewer {
     this.#stage.scene.add(this.#pose, new HemisphereLight(0xffffff, 0x9a948c, 2), lamp);
     this.#stage.beforeDraw = () => {
       const eye = this.#stage.camera.position;
-      lamp.position.subVectors(eye, this.#stage.controls.target).normalize().add(new Vector3(0.3, 0.6, 0));
+      lamp.position
+        .subVectors(eye, this.#stage.controls.target)
+        .normalize()
+        .add(new Vector3(0.3, 0.6, 0));
       // From above, the ceiling is lifted off.
       this.#cut.constant = eye.y > this.#ceiling ? this.#ceiling : 1e30;
     };
     if (this.#stage.renderer) this.#stage.renderer.localClippingEnabled = true;
     this.#stage.onClick = (raycaster) => {
-      const hit = this.#room && raycaster.intersectObject(this.#room).find(({ point }) => point.y <= this.#cut.constant);
+      const hit =
+        this.#room && raycaster.intersectObject(this.#room).find(({ point }) => point.y <= this.#cut.constant);
       if (hit) this.onPick(namesOf(hit.object));
     };
     this.closeUpButton = element("button", { hidden: true, onclick: () => this.#lookClosely() }, "Close up");
@@ -67,7 +71,10 @@ export class SceneViewer {
     this.#stage.scene.add((this.#surfaces = new Group()));
     const material = new LineBasicMaterial({ color: SURFACE_LINE, depthTest: false });
     for (const ring of result?.surfaces.flatMap(({ rings }) => rings) ?? []) {
-      const line = new LineLoop(new BufferGeometry().setFromPoints(ring.map((point) => new Vector3(...point))), material);
+      const line = new LineLoop(
+        new BufferGeometry().setFromPoints(ring.map((point) => new Vector3(...point))),
+        material,
+      );
       this.#surfaces.add(Object.assign(line, { renderOrder: 1 }));
     }
     this.#light(result?.anchors.map(({ name }) => name) ?? []);
@@ -90,7 +97,9 @@ export class SceneViewer {
   /** Light up and number the things that the user is to choose among, with all of them in sight. */
   pointOut(things) {
     this.#light(things.map(({ name }) => name));
-    this.#stage.setLabels(things.map(({ centre }, index) => ({ text: String(index + 1), point: new Vector3(...centre) })));
+    this.#stage.setLabels(
+      things.map(({ centre }, index) => ({ text: String(index + 1), point: new Vector3(...centre) })),
+    );
     this.overview();
   }
 
@@ -100,7 +109,8 @@ export class SceneViewer {
 
   #light(names) {
     this.#room?.traverse((node) => {
-      if (node.isMesh) node.material.emissive.setHex(namesOf(node).some((name) => names.includes(name)) ? ANCHOR_GLOW : 0);
+      if (node.isMesh)
+        node.material.emissive.setHex(namesOf(node).some((name) => names.includes(name)) ? ANCHOR_GLOW : 0);
     });
     this.#stage.redraw();
   }

@@ -61,7 +61,10 @@ export class Stage {
   /** Words that stay at points of the scene: [{ text, point, className }]. */
   setLabels(labels) {
     this.#labels = labels.map(({ text, point, ...look }) => ({ point, node: element("span", look, text) }));
-    fill(this.labelLayer, this.#labels.map(({ node }) => node));
+    fill(
+      this.labelLayer,
+      this.#labels.map(({ node }) => node),
+    );
   }
 
   redraw() {

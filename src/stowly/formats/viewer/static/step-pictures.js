@@ -19,7 +19,9 @@ export function drawStepPictures(view, figures) {
     studio ??= new Studio();
     fill(figure, studio.picture(view, figure.dataset));
   };
-  const observer = new IntersectionObserver((seen) => seen.forEach(({ target, isIntersecting }) => isIntersecting && draw(target)));
+  const observer = new IntersectionObserver((seen) =>
+    seen.forEach(({ target, isIntersecting }) => isIntersecting && draw(target)),
+  );
   figures.forEach((figure) => observer.observe(figure));
   addEventListener("beforeprint", () => figures.forEach(draw));
 }
@@ -61,7 +63,8 @@ export class Studio {
     // Of a long container, only the stretch where the work is.
     const [low, high] = this.model.around(start, stop);
     const [from, to] = [Math.max(0, low[0] - 0.6 * size[1]), Math.min(size[0], high[0] + 0.4 * size[1])];
-    const stretch = size[0] > 2 * size[1] ? this.model.bounds([from, 0, 0], [to, size[1], size[2]]) : this.model.bounds();
+    const stretch =
+      size[0] > 2 * size[1] ? this.model.bounds([from, 0, 0], [to, size[1], size[2]]) : this.model.bounds();
     frame(this.camera, stretch, this.model.point(door ? FROM_THE_DOOR : FROM_ABOVE));
   }
 
