@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from stowly.core.errors import InputError
 
 if TYPE_CHECKING:
+    from stowly.api.batch import batch as batch
     from stowly.api.pack import check as check
     from stowly.api.pack import pack as pack
     from stowly.cargo import Container as Container
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "pack": "stowly.api.pack",
     "check": "stowly.api.pack",
+    "batch": "stowly.api.batch",
     "Container": "stowly.cargo",
     "Item": "stowly.cargo",
     "Plan": "stowly.cargo",

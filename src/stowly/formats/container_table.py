@@ -61,7 +61,7 @@ def _claim(table: Table, index: int) -> Claim | None:
         return "payload", 0
     if meaning.has("cost"):
         return "cost", -meaning.unknown
-    if meaning.has("count", "stock") or meaning.only("number", "max") and meaning.has("max"):
+    if meaning.has("count", "stock") or (meaning.only("number", "max") and meaning.has("max")):
         return "count", -meaning.unknown
     if meaning.has("name", "description", "container", "package", "code") and not meaning.has("size", *EDGES):
         return "name", 2 * meaning.has("name") - 3 * all(map(is_number, table.samples[index]))

@@ -40,6 +40,7 @@ class Model:
     name: str
     backend: Backend
     repairs: int = 2
+    reads_all: bool = False  # It reads every sentence, not only those that the built-in reader declines.
 
     def ask(
         self,

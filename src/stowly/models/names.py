@@ -2,6 +2,7 @@
 
 import math
 import os
+from dataclasses import replace
 from importlib import import_module
 from urllib.parse import urlsplit
 
@@ -21,10 +22,16 @@ _KEY_VARIABLES = {
 }
 
 
-def open_model(name: str | Model | None = None, url: str | None = None) -> Model | None:
+def open_model(name: str | Model | None = None, url: str | None = None, reads_all: bool = False) -> Model | None:
     """The model that `name` (or STOWLY_MODEL) and `url` (or STOWLY_MODEL_URL) name, or None. Sends nothing."""
-    if isinstance(name, Model):
-        return name
+    model = name if isinstance(name, Model) else _open(name, url)
+    if model is None and reads_all:
+        raise InputError("No model is named to read the sentences. Add --model NAME.")
+    wanted = reads_all or os.environ.get("STOWLY_MODEL_READS") == "all"
+    return replace(model, reads_all=True) if model and wanted else model
+
+
+def _open(name: str | None, url: str | None) -> Model | None:
     if not name:
         # The address in the environment belongs to the model in the environment.
         name = os.environ.get("STOWLY_MODEL", "").strip()

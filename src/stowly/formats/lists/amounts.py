@@ -14,7 +14,7 @@ from stowly.formats.lists.grid import Row
 from stowly.formats.lists.rows import Body
 from stowly.formats.lists.sizes import size_of
 from stowly.formats.lists.table import FACTORS, ListError, Table, ask
-from stowly.formats.lists.words import fold
+from stowly.formats.lists.words import fold, heading
 
 Count = Callable[[Row], int]
 
@@ -46,9 +46,7 @@ def choose_count(table: Table, rows: list[Row]) -> Count:
     readings: list[tuple[str, Count]] = []
     if "package_numbers" in fields:
         readings.append(("package_numbers", lambda row: _numbered(table, row)))
-        if "package_numbers" in table.forced or any(
-            PACKAGE_RANGE.search(table.text(r, "package_numbers")) for r in rows
-        ):
+        if "package_numbers" in table.forced or any(PACKAGE_RANGE.search(_numbers(table, r)) for r in rows):
             return readings[0][1]
     pieces = "pieces" if "pieces" in fields else "quantity"
     if "pieces_per_package" in fields and pieces in fields:
@@ -59,6 +57,8 @@ def choose_count(table: Table, rows: list[Row]) -> Count:
         readings.append(("pieces as packages", _reader(table, "pieces")))
     if "quantity" in fields:
         readings.append(("quantity", _reader(table, "quantity")))
+    if len(readings) == 1 and readings[0][0] == "pieces as packages":
+        _refuse_pieces_in_cartons(table, rows, readings[0][1])
     if len(readings) < 2:
         return readings[0][1] if readings else lambda row: 1
 
@@ -87,6 +87,18 @@ def _refuse_other_package(table: Table) -> None:
         )
 
 
+def _refuse_pieces_in_cartons(table: Table, rows: list[Row], count_of: Count) -> None:
+    """In freight a piece is a package, but beside the sizes of a master carton it is what is inside."""
+    sized = table.meaning("sizes" if "sizes" in table.fields else "length")
+    counts = tuple(_tried(count_of, row) for row in rows)
+    if sized.has("carton", "pallet") and set(counts) != {1} and not _is_borne_out(table, rows, counts):
+        index = table.fields["pieces"]
+        raise ask(
+            f"{table.label(index)} counts pieces, but the sizes are of cartons, and nothing says how many there are.",
+            {"if each piece is one carton": {"quantity": table.reference(index)}},
+        )
+
+
 def _reader(table: Table, field: str) -> Count:
     def read(row: Row) -> int:
         if (count := table.whole(row, field)) is None:
@@ -98,10 +110,13 @@ def _reader(table: Table, field: str) -> Count:
     return read
 
 
+def _numbers(table: Table, row: Row) -> str:
+    return "-".join(filter(None, (table.text(row, "package_numbers"), table.text(row, "last_package"))))
+
+
 def _numbered(table: Table, row: Row) -> int:
-    text = table.text(row, "package_numbers")
     count = 0
-    for part in re.split(r" ?[,;&+] ?", text):
+    for part in re.split(r" ?[,;&+] ?", _numbers(table, row)):
         first, last = map(int, span.groups()) if (span := PACKAGE_RANGE.fullmatch(part)) else (1, 1)
         if not part or last < first or re.match(r"\d{4}-\d\d-\d\d", part):
             raise ListError(f"{table.holds(row, 'package_numbers')}, where a number or a range such as 3-32 is needed.")
@@ -211,9 +226,11 @@ def _weight_slack(table: Table, row: Row, each: Decimal, total: Decimal, count: 
 
 
 def _check_line(table: Table, row: Row, amounts: Amounts) -> None:
-    if PACKAGE_RANGE.fullmatch(table.text(row, "package_numbers")) and _tried(
-        lambda r: _numbered(table, r), row
-    ) not in (None, amounts.count):
+    if (
+        "package_numbers" in table.fields
+        and PACKAGE_RANGE.fullmatch(_numbers(table, row))
+        and _tried(lambda r: _numbered(table, r), row) not in (None, amounts.count)
+    ):
         raise ask(f"{table.holds(row, 'package_numbers')}, but the line has {amounts.count} packages.", _IGNORE_TOTALS)
     volume = (
         _stated_volume(table, row)
@@ -253,6 +270,27 @@ def check_list(table: Table, body: Body, lines: dict[Row, Amounts]) -> bool:
                     _IGNORE_TOTALS,
                 )
             confirmed |= bool(stated)
+    return _check_package_statements(table, body, lines) or confirmed
+
+
+def _check_package_statements(table: Table, body: Body, lines: dict[Row, Amounts]) -> bool:
+    """Such as "Total cartons: 83", in whichever cells it stands."""
+    running = list(accumulate((Decimal(lines[row].count) for row in body.cargo), initial=Decimal(0)))
+    confirmed = False
+    for row, above in body.totals:
+        numbers = re.findall(r"\d[\d.,]*\d|\d", text := " ".join(row.cells))
+        meaning = heading(re.sub(r"\d", "", text))
+        if (
+            len(numbers) == 1
+            and numbers[0].isdecimal()
+            and meaning.has("package")
+            and meaning.only("total", "count", "number", "package", "carton")
+        ):
+            if not _adds_up(table, body, row, above, "quantity", Decimal(numbers[0]), running):
+                raise ask(
+                    f"The lines add up to {running[above] or running[-1]} packages, unlike {row}.", _IGNORE_TOTALS
+                )
+            confirmed = True
     return confirmed
 
 

@@ -13,6 +13,8 @@ from stowly.formats.lists.words import CELL_WORDS, Heading, fold, heading, kind_
 
 PACKAGE_RANGE = re.compile(r"(?:\D{0,8}?)(\d{1,9}) ?(?:-+|–|—|~|～|\.\.+|to|bis|à|a) ?(?:\D{0,8}?)(\d{1,9})")
 
+_LAST_DIGITS = re.compile(r"\d$")
+
 Claim = tuple[str, int]  # A field, and how strong the column's claim to it is.
 _PACKAGE = ("package", "carton", "pallet")
 _EITHER_WILL_DO = ("name", "volume", "tags", "handling", "package_numbers")
@@ -112,6 +114,9 @@ def _claim(table: Table, index: int) -> Claim | None:
     meaning, cells = heading(table.headers[index]), table.samples[index]
     if claim := _handling_claim(meaning, cells):
         return claim
+    if meaning.has("other") and meaning.has("count") and meaning.only("other", "count", "piece", "package", "carton"):
+        claim = _count_claim(table, meaning, cells)  # "Order qty", which any plainer quantity beats.
+        return claim and (claim[0], claim[1] - 2)
     if meaning.has("other", "cost", "door"):
         return None
     if _mostly(cells, is_number):
@@ -151,9 +156,15 @@ def says_each(meaning: Heading) -> bool:
 
 def _count_claim(table: Table, meaning: Heading, cells: list[str]) -> Claim | None:
     concepts = meaning.concepts
+    if meaning.has("from") != meaning.has("to") and meaning.only("from", "to", "number", *_PACKAGE):
+        return (
+            ("package_numbers" if meaning.has("from") else "last_package", 1)
+            if _mostly(cells, _LAST_DIGITS.search)
+            else None
+        )
     if (
         meaning.has("package")
-        and meaning.only("number", "code", "per", *_PACKAGE)
+        and meaning.only("number", "code", "per", "from", "to", *_PACKAGE)
         and _are_package_numbers(meaning, cells)
     ):
         return "package_numbers", 0
@@ -167,6 +178,8 @@ def _count_claim(table: Table, meaning: Heading, cells: list[str]) -> Claim | No
         and "per" in concepts[: concepts.index("package")]
         and meaning.has("piece", "count", "unit", "product")
     ):
+        return "pieces_per_package", 0
+    if concepts[:2] == ("per", "package") and meaning.has("piece", "count"):
         return "pieces_per_package", 0
     if meaning.has("inner") or (
         meaning.has("per") and concepts.count("package") > 1 and meaning.has("pallet") and meaning.has("carton")
@@ -267,6 +280,9 @@ def _ask_for_quantity(table: Table, spare: list[int]) -> None:
     for index in spare:
         meaning, cells = heading(table.headers[index]), table.samples[index]
         unexplained = meaning.only("number", "name", "total", "product", "ordered", "shipped") or not meaning.concepts
+        unexplained |= meaning.has("count", "piece", "package") and not meaning.has(
+            "per", "code", "size", "weight", "volume", *AXES
+        )
         whole = _mostly(cells, lambda cell: re.fullmatch(r"[1-9]\d{0,4}([.,]0+)?( ?\D{1,12})?", cell))
         if unexplained and whole and cells != [str(number + 1) for number in range(len(cells))] and set(cells) != {"1"}:
             choices[table.label(index)] = {"quantity": table.reference(index)}

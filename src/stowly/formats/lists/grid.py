@@ -9,8 +9,9 @@ from itertools import islice
 from stowly.core import limits
 from stowly.core.errors import InputError
 
-# Left to choose among all code pages, the detector takes French for Czech.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp1251", "gb18030"]
+# Left to choose among all code pages, the detector takes French for Czech, and some UTF-8 for Russian.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp1254", "gb18030", "cp932"]
+ENCODING_FIX = 'Save it as XLSX or CSV (UTF-8), or name its encoding, as in --columns "encoding=cp1251".'
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\x1a"))
 
 
@@ -49,7 +50,7 @@ def clean(text: str) -> str:
     return " ".join((text if text.isascii() else text.translate(_INVISIBLE)).split())
 
 
-def read_sheets(content: bytes, filename: str) -> list[Sheet]:
+def read_sheets(content: bytes, filename: str, encoding: str | None = None) -> list[Sheet]:
     """By what the content is, because exports often carry the wrong extension."""
     limits.require_at_most(len(content), limits.MAX_DOCUMENT_BYTES, f"bytes in {filename}")
     if content.startswith(b"PK\x03\x04"):
@@ -58,15 +59,16 @@ def read_sheets(content: bytes, filename: str) -> list[Sheet]:
         return read_workbook(content, filename)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{filename} is an old Excel file or has a password. Save it as XLSX without one, or as CSV.")
-    return [Sheet("", _delimited_rows(decode(content, filename), filename))]
+    return [Sheet("", _delimited_rows(_decode(content, filename, encoding), filename))]
 
 
-def decode(content: bytes, filename: str) -> str:
+def _decode(content: bytes, filename: str, encoding: str | None) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+    encodings = [encoding] if encoding else _ENCODINGS
+    match = from_bytes(content, 1, 8192, threshold=1.0, cp_isolation=encodings, preemptive_behaviour=False).best()
     if match is None or "\0" in (text := str(match)) or text.startswith("%PDF"):
-        raise InputError(f"{filename} is not text or an XLSX workbook. Save the list as XLSX or as CSV (UTF-8).")
+        raise InputError(f"{filename} is not an XLSX workbook or text in a known encoding. {ENCODING_FIX}")
     if not text.strip():
         raise InputError(f"{filename} is empty.")
     return text

@@ -164,6 +164,8 @@ def _is_part(group: Heading, part: Heading) -> bool:
         return names_an_axis(part) or (part.only("unit") and not part.weight_unit)
     if group.has("weight", "gross", "net"):
         return part.only(*_PARTS_OF["weight"]) and not part.length_unit and not part.letters
+    if group.has("package") and part.has("from", "to"):
+        return part.only("from", "to")
     if group.has("count"):
         return part.only(*_PARTS_OF["count"])
     measure = names_an_axis(part) or part.has("size", "weight", "net", "gross", "volume")

@@ -10,7 +10,7 @@ from stowly.formats.lists.amounts import Amounts, check_list, choose_count, read
 from stowly.formats.lists.columns import assign_columns, priority_word, stop_number
 from stowly.formats.lists.figures import figure
 from stowly.formats.lists.grid import Row, column_letters, read_sheets
-from stowly.formats.lists.handling import Handling, yes_or_no
+from stowly.formats.lists.handling import Handling
 from stowly.formats.lists.layout import Block, find_blocks
 from stowly.formats.lists.options import FIELDS, Options
 from stowly.formats.lists.rows import Body, sort_rows
@@ -68,7 +68,7 @@ def showing_columns(table: Table) -> Iterator[None]:
 
 
 def choose_blocks(content: bytes, filename: str, options: Options) -> list[Block]:
-    sheets = [sheet for sheet in read_sheets(content, filename) if sheet.rows]
+    sheets = [sheet for sheet in read_sheets(content, filename, options.settings.get("encoding")) if sheet.rows]
     if not sheets:
         raise ListError(f"{filename} is empty.")
     wanted = options.settings.get("sheet", "")
@@ -78,10 +78,16 @@ def choose_blocks(content: bytes, filename: str, options: Options) -> list[Block
         raise ListError(f"{filename} has no sheet {wanted!r}. It has: {', '.join(repr(s.name) for s in sheets)}.")
     found = [find_blocks(sheet) for sheet in [sheet for sheet in sheets if not sheet.hidden] or sheets]
     tables = [blocks for blocks in found if blocks[0].recognised]
+    # Beside the cargo, a workbook often has a sheet of containers.
+    tables = [blocks for blocks in tables if not _lists_payloads(blocks[0].headers)] or tables
     if len(tables) > 1 and not wanted:
         choices = {f"only {blocks[0].sheet}": {"sheet": blocks[0].sheet} for blocks in tables}
         raise ask(f"{len(tables)} sheets of {filename} hold sizes.", {**choices, "all of them": {"sheet": "all"}})
     return [block for blocks in tables for block in blocks] or max(found, key=lambda blocks: len(blocks[0].rows))
+
+
+def _lists_payloads(headers: list[str]) -> bool:
+    return any(heading(header).has("payload") for header in headers)
 
 
 def _refuse_unlike(first: Table, table: Table) -> None:
@@ -89,9 +95,7 @@ def _refuse_unlike(first: Table, table: Table) -> None:
 
     def outline(one: Table) -> list[bool]:
         groups = ({"quantity", "pieces", "package_numbers"}, {"weight", "total_weight"})
-        return [bool(group & one.fields.keys()) for group in groups] + [
-            heading(h).has("payload") for h in [" ".join(one.headers)]
-        ]
+        return [bool(group & one.fields.keys()) for group in groups] + [_lists_payloads(one.headers)]
 
     if outline(first) != outline(table):
         raise ListError(
@@ -178,7 +182,9 @@ def _item(
 
 def _attribute_columns(table: Table, rows: list[Row]) -> dict[int, tuple[str, bool]]:
     """Each further column's key, and whether it holds numbers. Codes such as 000101 stay text."""
-    used = {index for name, index in table.fields.items() if name not in ("handling", "package_numbers")}
+    used = {
+        index for name, index in table.fields.items() if name not in ("handling", "package_numbers", "last_package")
+    }
     columns: dict[int, tuple[str, bool]] = {}
     for index, header in enumerate(table.headers):
         cells = {cell for row in rows if not is_blank(cell := row.cell(index))} if index not in used else set()
@@ -196,14 +202,10 @@ def _is_plain_number(cell: str) -> bool:
     return found is not None and not (found.suffix or found.ambiguous or coded or "/" in cell or "e" in cell.lower())
 
 
-def _attribute(cell: str, numeric: bool) -> str | bool | int | float:
+def _attribute(cell: str, numeric: bool) -> str | int | float:
     if numeric and (found := figure(cell)) and (value := found.value(None)) is not None:
         return plain(value)
-    return (
-        cell
-        if len(cell) < 2 or (answer := yes_or_no(cell)) is None or fold(cell) not in ("yes", "no", "true", "false")
-        else answer
-    )
+    return str(cell)
 
 
 def _some(rows: list[Row]) -> str:

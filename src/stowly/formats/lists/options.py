@@ -18,6 +18,7 @@ FIELDS = {
     "pieces": "pieces inside the packages",
     "pieces_per_package": "pieces in one package",
     "package_numbers": "package numbers",
+    "last_package": "last package number",
     "weight": "weight of one package",
     "total_weight": "weight of the whole line",
     "volume": "volume, as a check",
@@ -47,6 +48,7 @@ _SETTINGS = {
     "totals": ("ignore",),
     "remarks": ("ignore",),
     "default_rotation": ("any", "upright", "none"),
+    "encoding": None,
     "sheet": None,
     "instance": None,
 }

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from stowly.cargo import Item, Units
@@ -67,11 +67,28 @@ def items_of(lines: Sequence[Line]) -> tuple[tuple[Item, ...], tuple[dict[str, A
     return tuple(items), tuple(rules)
 
 
+def _identity(line: Line) -> tuple[Any, ...]:
+    return tuple({**line.item, "quantity": 0, "attributes": tuple(line.item["attributes"].items())}.values())
+
+
+def distinct_lines(lines: Sequence[Line]) -> list[Line]:
+    """One package of each different item."""
+    sound = {_identity(line): line for line in reversed(lines) if not line.fault}
+    return [replace(line, item={**line.item, "quantity": 1}) for line in reversed(sound.values())]
+
+
+def with_own_names(lines: Sequence[Line]) -> list[Line]:
+    """The lines, named so that the same name is the same item throughout."""
+    distinct = distinct_lines(lines)
+    names = dict(zip(map(_identity, distinct), _own_names(distinct), strict=True))
+    return [line if line.fault else replace(line, item={**line.item, "name": names[_identity(line)]}) for line in lines]
+
+
 def _merge_repeats(lines: list[Line]) -> list[Line]:
     """Lines that differ in nothing but their quantity are one item."""
     merged: dict[tuple[Any, ...], Line] = {}
     for line in lines:
-        key = tuple({**line.item, "quantity": 0, "attributes": tuple(line.item["attributes"].items())}.values())
+        key = _identity(line)
         if first := merged.get(key):
             line = Line(
                 first.row, first.order, {**first.item, "quantity": first.item["quantity"] + line.item["quantity"]}

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from stowly.cargo.problem import EDGES, Size
 from stowly.formats.lists.figures import is_number, three_figures
-from stowly.formats.lists.grid import Row
+from stowly.formats.lists.grid import ENCODING_FIX, Row
 from stowly.formats.lists.layout import AXES, names_an_axis
 from stowly.formats.lists.table import ListError, Table, ask
 from stowly.formats.lists.words import Heading, heading
@@ -34,6 +34,8 @@ def axes_of(names: list[str]) -> list[str] | None:
 
 def assign_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid: tuple[str, ...]) -> None:
     """Choose among the `free` columns. Those with a concept in `prefer` beat plain ones, which beat `avoid`."""
+    if not any(table.samples):
+        raise ListError("There are no rows under the header, so there is nothing to read.")
     if "sizes" in table.fields or table.fields.keys() >= set(EDGES):
         return
     sets: dict[tuple[int, str], dict[int, str]] = defaultdict(dict)
@@ -65,8 +67,13 @@ def assign_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid: 
         missing = " and ".join(edge for edge in EDGES if edge not in table.fields) or "sizes"
         raise ListError(
             f"No column was found for the {missing}. The columns are: "
-            f"{', '.join(table.label(index) for index, cells in enumerate(table.samples[:40]) if cells) or 'all empty'}. "
+            f"{', '.join(table.label(index) for index, cells in enumerate(table.samples[:40]) if cells)}. "
             'Name them by header, letter or number, as in --columns "length=D,width=E,height=F" or "sizes=D".'
+            + (
+                ""
+                if table.block.sheet or "".join(table.headers).isascii()
+                else f" If they look garbled: {ENCODING_FIX}"
+            )
         )
     if len(best) > 1 and not _same_sizes(table, best):
         options = {", ".join(map(table.label, f.values())): {k: table.reference(i) for k, i in f.items()} for f in best}

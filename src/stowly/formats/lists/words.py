@@ -87,6 +87,8 @@ def heading(text: str) -> Heading:
     while position < len(tokens):
         length, known = _phrase_at(tokens, position)
         token = tokens[position]
+        if position == 0:
+            known = [concept for concept, words in VOCABULARY["first_words"].items() if token in words] or known
         position += length
         if length == 1 and token in UNIT_WORDS and token not in ("t", "г"):
             # "Length in cm" and "Length (in)" differ.

@@ -1,0 +1,99 @@
+"""`stowly batch` on BoxPacker's 4,288 orders, with free rotation and kept flat, as a whole process with default settings.
+
+    python benchmarks/orders.py DATA [--every N] [--rotation any|upright] [--scheduler ADDRESS] [--keep FOLDER]
+
+DATA holds boxpacker_orders/ (Doug Wright's test data, MIT). Every plan is verified and compared with its order.
+"""
+
+import argparse
+import csv
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import stowly
+
+# The column of expected.csv with BoxPacker's own number of cartons.
+PEER_COLUMN = {"any": 4, "upright": 1}
+
+
+def read(path):
+    with open(path, newline="") as file:
+        return list(csv.reader(file))
+
+
+def write(path, header, rows):
+    with open(path, "w", newline="") as file:
+        csv.writer(file).writerows([header.split(","), *rows])
+    return path
+
+
+def run(data, folder, rotation, every, extra):
+    peer = {row[0]: int(row[PEER_COLUMN[rotation]]) for row in read(data / "expected.csv")[::every]}
+    items = [row for row in read(data / "items.csv") if row[0] in peer]
+    orders = write(
+        folder / f"orders-{rotation}.csv",
+        "order,quantity,sku,width_mm,length_mm,height_mm,weight_g,rotation",
+        ([*row, rotation] for row in items),
+    )
+    cartons = write(
+        folder / "cartons.csv",
+        "name,width_mm,length_mm,height_mm,payload_g",
+        ([row[0], *row[5:8], int(row[8]) - int(row[4])] for row in read(data / "boxes.csv")),
+    )
+    out = folder / f"plans-{rotation}.jsonl"
+    out.unlink(missing_ok=True)
+    command = [sys.executable, "-m", "stowly", "batch", orders, "--by", "order", "--containers", cartons, "--out", out]
+    began, before = time.perf_counter(), os.times()
+    subprocess.run([*command, *extra], check=True, stdout=subprocess.DEVNULL)
+    wall, cpu = time.perf_counter() - began, sum(os.times()[2:4]) - sum(before[2:4])
+
+    used, proved = verified(out, items)
+    against = Counter((used[order] > peer[order]) - (used[order] < peer[order]) for order in peer)
+    print(
+        f"rotation {rotation}: {len(used):,} orders in {used.total():,} cartons (BoxPacker {sum(peer.values()):,}); "
+        f"fewer in {against[-1]} orders, more in {against[1]}; {proved:,} proved best; "
+        f"{wall:.1f} s, {1000 * cpu / len(used):.1f} ms of CPU an order"
+    )
+
+
+def verified(out, items):
+    """Cartons by order, and how many plans are proved best."""
+    wanted = defaultdict(Counter)
+    for order, quantity, _, *sizes, _ in items:
+        wanted[order][tuple(sorted(map(int, sizes)))] += int(quantity)
+    used, proved = Counter(), 0
+    for line in out.read_text().splitlines():
+        plan = json.loads(line)
+        order = plan.pop("order")
+        boxes = [box for container in plan["containers"] for box in container["boxes"]]
+        placed = Counter(tuple(sorted((box["length"], box["width"], box["height"]))) for box in boxes)
+        if order in used or placed != wanted[order] or stowly.check(plan):
+            raise SystemExit(f"The plan of order {order} is doubled, incomplete or invalid.")
+        used[order] = len(plan["containers"])
+        proved += plan["optimal"]
+    if used.keys() != wanted.keys():
+        raise SystemExit("An order is missing from the output.")
+    return used, proved
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--every", type=int, default=1, help="take every Nth order")
+    parser.add_argument("--rotation", choices=PEER_COLUMN)
+    parser.add_argument("--keep", type=Path, help="a folder for the lists and plans")
+    options, extra = parser.parse_known_args()  # Further options go to stowly batch.
+    subprocess.run([sys.executable, "-m", "stowly", "warmup"], check=True, stdout=subprocess.DEVNULL)
+    with tempfile.TemporaryDirectory() as scratch:
+        for rotation in [options.rotation] if options.rotation else PEER_COLUMN:
+            run(options.data / "boxpacker_orders", options.keep or Path(scratch), rotation, options.every, extra)
+
+
+if __name__ == "__main__":
+    main()

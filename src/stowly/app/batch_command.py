@@ -1,0 +1,107 @@
+"""`stowly batch`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from stowly.app.pack_command import INCOMPLETE
+
+if TYPE_CHECKING:
+    from stowly.api.batch import BatchSummary
+
+_ORDERS_NAMED = 10
+
+
+def batch(
+    orders: Annotated[
+        Path, Argument(help="A packing list (CSV, TSV, XLSX) with a column that names each row's order.")
+    ],
+    by: Annotated[str, Option(metavar="COLUMN", help="That column: its header, letter or number.")],
+    containers: Annotated[
+        list[str], Option(metavar="FILE", help="A table or JSON list of containers, or a SPEC; may repeat.")
+    ],
+    out: Annotated[Path, Option(metavar="PLANS.jsonl", help="One plan a line. If it exists, the batch resumes.")],
+    seconds: Annotated[float | None, Option(help="Time for each order. By default it grows with the order.")] = None,
+    work: Annotated[float | None, Option(help="In place of --seconds: a budget that repeats exactly.")] = None,
+    prefer: Annotated[list[str] | None, Option(metavar="TEXT", help="A preference for all orders; may repeat.")] = None,
+    rules: Annotated[Path | None, Option(help="A JSON file of typed rules for all orders.")] = None,
+    method: Annotated[str, Option(metavar="NAME", help="auto, search, diffusion or a baseline.")] = "auto",
+    seed: int = 0,
+    workers: Annotated[int | None, Option(help="Processes on this machine. By default, all cores.")] = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")] = None,
+    units: Annotated[str | None, Option(metavar="UNIT", help="Units of files that state none: cm, or cm,kg.")] = None,
+    columns: Annotated[str | None, Option(help="Say what the list's columns are: 'quantity=QTY,weight=G'.")] = None,
+    model: Annotated[str | None, Option(metavar="NAME", help="A language model, to read --prefer.")] = None,
+    model_url: Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server.")] = None,
+) -> None:
+    """Pack every order of a list on its own. Exit status: 0 all packed, 3 some are not, 2 refused."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from stowly.api.batch import batch as pack_orders
+    from stowly.app.progress import stop_on_interrupt
+
+    console = Console(stderr=True)
+    bar = Progress(
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+    )
+    task, tenths = bar.add_task("Reading", total=None), -1
+
+    def show(summary: "BatchSummary") -> None:
+        nonlocal tenths
+        for note in summary.notes if tenths < 0 else ():
+            console.print(_printable(note), style="dim", markup=False, emoji=False, highlight=False)
+        bar.update(task, description="Packing", total=summary.orders, completed=summary.done)
+        before, tenths = tenths, 10 * summary.done // summary.orders
+        if tenths > before >= 0 and not console.is_terminal:
+            console.print(f"{summary.done:,} of {summary.orders:,} orders", highlight=False)
+
+    with bar, stop_on_interrupt() as stop:
+        summary = pack_orders(
+            orders,
+            by=by,
+            containers=containers,
+            out=out,
+            prefer=prefer or (),
+            rules=rules or (),
+            method=method,
+            seconds=seconds,
+            work=work,
+            seed=seed,
+            workers=workers,
+            scheduler=scheduler,
+            units=units,
+            columns=columns,
+            model=model,
+            model_url=model_url,
+            on_progress=show,
+            stop=stop,
+        )
+    print(*map(_printable, _report(summary, out)), sep="\n")
+    raise typer.Exit(0 if summary.complete else INCOMPLETE)
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def _report(summary: "BatchSummary", out: Path) -> list[str]:
+    packed = summary.done - len(summary.refused)
+    lines = [f"Packed {packed:,} of {summary.orders:,} orders into {summary.containers.total():,} containers: {out}"]
+    lines += [f"  {count:,} x {name}" for name, count in summary.containers.most_common()]
+    if summary.resumed:
+        lines.append(f"{summary.resumed:,} of the plans are from an earlier run.")
+    left_out = {order: f"{boxes:,} left out" for order, boxes in summary.left_out.items()}
+    for title, causes in (("Orders with boxes left out", left_out), ("Orders refused", summary.refused)):
+        if causes:
+            lines.append(f"{title}: {len(causes):,}" + " (all are in the output)" * (len(causes) > _ORDERS_NAMED))
+            lines += [f"  {order}: {cause}" for order, cause in list(causes.items())[:_ORDERS_NAMED]]
+    if summary.done < summary.orders:
+        lines.append("Stopped early. Run the same command again to resume.")
+    return lines

@@ -1,0 +1,79 @@
+"""A packing list split into orders, each a problem of its own."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from stowly.cargo import Container, Problem, Units
+from stowly.core.errors import InputError
+from stowly.core.files import PathLike
+from stowly.formats.containers import read_equipment
+from stowly.formats.lists.lines import Line, read_lines
+from stowly.formats.lists.options import Columns, read_options, with_setting
+from stowly.formats.lists.reading import distinct_lines, items_of, with_own_names
+from stowly.formats.problems import Containers, list_containers, read_source
+
+
+@dataclass(frozen=True)
+class Order:
+    name: str
+    lines: Sequence[Line]
+
+    @property
+    def box_count(self) -> int:
+        return sum(line.item.get("quantity", 0) for line in self.lines)
+
+
+@dataclass(frozen=True)
+class Fittings:
+    """What the problems of all orders share."""
+
+    containers: tuple[Container, ...]
+    units: Units | None
+
+    def problem(self, lines: Sequence[Line]) -> Problem:
+        items, rules = items_of(lines)
+        return Problem.from_dict({"units": self.units, "containers": self.containers, "items": items, "rules": rules})
+
+
+@dataclass(frozen=True)
+class Orders:
+    orders: list[Order]
+    fittings: Fittings
+    notes: list[str]
+
+    def catalogue(self) -> Problem:
+        """One of every item in any order, to read sentences against."""
+        return self.fittings.problem(distinct_lines([line for order in self.orders for line in order.lines]))
+
+
+def read_orders(
+    source: PathLike | tuple[bytes, str],
+    by: str,
+    containers: Containers,
+    units: str | None = None,
+    columns: Columns = None,
+    shared_names: bool = False,
+) -> Orders:
+    """An order's rows need not be neighbours. With `shared_names`, a name means the same item in every order."""
+    if not (equipment := read_equipment(containers, units)):
+        raise InputError("Say what to pack the orders into, with --containers FILE or a SPEC such as 400x300x200mm.")
+    if by.strip().lower() in ("", "none"):
+        raise InputError("--by needs the column that tells the orders apart: its header, letter or number.")
+    content, filename, sheet = read_source(source)
+    options = read_options(units, with_setting(with_setting(columns, "sheet", sheet), "order", by))
+    read = read_lines(content, filename, options)
+    grouped: dict[str, list[Line]] = defaultdict(list)
+    for line in with_own_names(read.lines) if shared_names else read.lines:
+        if not line.order:
+            # Reports often name an order on its first row only, but a blank may as well be a slip.
+            raise InputError(f"Row {line.row} of {filename} has no {by}. Give every row its order.")
+        grouped[line.order].append(line)
+    if not grouped:
+        raise InputError(f"{filename} has no line with sizes, so there is nothing to pack.")
+    fittings = Fittings(*list_containers(equipment, options, read.units, read.bare))
+    # A fault of the containers, such as a cost for only some, is not one of each order.
+    Problem.from_dict(
+        {"containers": fittings.containers, "items": [{"name": "any", "length": 1, "width": 1, "height": 1}]}
+    )
+    return Orders([Order(name, lines) for name, lines in grouped.items()], fittings, read.notes)

@@ -1,0 +1,159 @@
+"""A sentence about cargo, read into typed rules by a language model and checked against the cargo."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, create_model
+
+from stowly.cargo import Problem
+from stowly.core import limits
+from stowly.core.errors import InputError
+from stowly.core.units import LENGTH_WORDS, WEIGHT_WORDS, convert_length, convert_weight
+from stowly.language.model_prompt import OFFERED, groups_of, instructions, request, settings_of, shown_items
+from stowly.models import Model, ModelError
+from stowly.rules import RULE_TYPES, Rule, Rulebook, Statement
+from stowly.rules.selection import Catalogue
+
+_EVERYTHING, _UNKNOWN, _TAG = "everything", "unknown", "tag:"
+_MOST_NAMES_IN_A_SCHEMA = 100
+_AMOUNT = re.compile(r"(-?\d+(?:\.\d+)?) ?([^\d\s.]+)\.?")
+_WORD = re.compile(r"\d+|[^\W\d_]{3,}")
+_JOINING_WORDS = {"and", "but", "also", "the", "then", "please", "keep", "put", "load", "place"}
+
+
+class _Form(BaseModel):
+    """Every field is required and none is a union, so that each provider can enforce the schema."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class _Filter(_Form):
+    column: str
+    test: Literal["=", "!=", "<", "<=", ">", ">=", "most", "least"]
+    value: str
+
+
+def read_with_model(sentence: str, problem: Problem, model: Model) -> list[Statement]:
+    limits.require_at_most(len(sentence), limits.MAX_SENTENCE_CHARACTERS, "characters in one sentence")
+    cargo = Catalogue(problem)
+    items = shown_items(cargo, sentence)
+    names = [item.name for item in items] + [_TAG + tag for tag in sorted(set().union(*cargo.marks))]
+    try:
+        answer = model.ask(
+            instructions(),
+            [request(cargo, items, sentence)],
+            _answer_type(names if len(items) == len(cargo.items) else []),
+            lambda draft: _statements(draft, sentence, cargo),
+        )
+    except ModelError as error:
+        raise ModelError(f'"{sentence}" was not read. {error}') from None
+    if not (statements := _statements(answer, sentence, cargo)):
+        cause = (
+            "".join(filter(str.isprintable, answer.cannot.strip()[:300]))
+            or "it names something that is not in the cargo"
+        )
+        raise InputError(f'"{sentence}" was not understood by the model {model.name}: {cause}')
+    return statements
+
+
+def _answer_type(names: Sequence[str]) -> type[Any]:
+    """Where the names are few and plain, the schema lists them, and a server that enforces it allows no others."""
+    listable = 0 < len(names) <= _MOST_NAMES_IN_A_SCHEMA and not re.search(r'["\\\n]', "".join(names))
+    name: Any = _one_of([*names, _EVERYTHING, _UNKNOWN]) if listable else str
+    keys = _one_of(sorted({key for kind in OFFERED for key in settings_of(kind)} | {"weight"}))
+    choice: Any = _form("Choice", names=list[name], but_not=list[name], where=list[_Filter])
+    setting: Any = _form("Setting", key=keys, value=str)
+    draft: Any = _form(
+        "Rule", words=str, rule=_one_of(OFFERED), items=choice, others=choice, settings=list[setting], hard=bool
+    )
+    return _form("Answer", rules=list[draft], set_aside=list[str], cannot=str)
+
+
+def _one_of(values: Sequence[str]) -> Any:
+    return Literal[tuple(dict.fromkeys(values))]
+
+
+def _form(title: str, /, **fields: Any) -> type[_Form]:
+    required: dict[str, Any] = {key: (kind, ...) for key, kind in fields.items()}
+    return create_model(title, __base__=_Form, **required)
+
+
+def _statements(answer: Any, sentence: str, cargo: Catalogue) -> list[Statement]:
+    """None if the model declines. A fault raises InputError, in words meant for the model."""
+    named = {name for draft in answer.rules for one in (draft.items, draft.others) for name in one.names + one.but_not}
+    if answer.cannot.strip() or (_UNKNOWN in named and all(item.name != _UNKNOWN for item in cargo.items)):
+        return []
+    if not answer.rules:
+        raise InputError('Give at least one rule, or say under "cannot" why there is none.')
+    quotes = " ".join([*(draft.words for draft in answer.rules), *answer.set_aside]).casefold()
+    accounted = {*_WORD.findall(quotes), *_JOINING_WORDS}
+    if missed := [word for word in _WORD.findall(sentence.casefold()) if word not in accounted]:
+        raise InputError(f'These words of the request are in no rule\'s "words": {", ".join(missed[:20])}.')
+    set_aside = tuple(text for text in answer.set_aside if text.strip() and text.casefold() in sentence.casefold())
+    if len(set_aside) < len(list(filter(str.strip, answer.set_aside))):
+        raise InputError('"set_aside" may only quote the request, letter for letter.')
+    statements = [Statement(_rule(draft, cargo), "sentence", sentence, set_aside) for draft in answer.rules]
+    Rulebook(cargo.problem, statements)  # Refuses what matches nothing or contradicts itself.
+    return list(dict.fromkeys(statements))
+
+
+def _rule(draft: Any, cargo: Catalogue) -> Rule:
+    kind = RULE_TYPES[draft.rule]
+    slots = groups_of(draft.rule)
+    document: dict[str, Any] = {}
+    for position, (label, choice) in enumerate((("items", draft.items), ("others", draft.others))):
+        selection = _selection(choice, cargo)
+        if selection is not None and position < len(slots):
+            document[slots[position]] = selection
+        elif selection:
+            raise InputError(f'The rule {draft.rule} takes no "{label}". Leave it empty, or choose another rule.')
+    for setting in draft.settings:
+        if setting.key not in (*settings_of(draft.rule), "weight"):
+            raise InputError(
+                f"The rule {draft.rule} has no setting {setting.key}. It has: {', '.join(settings_of(draft.rule)) or 'none'}."
+            )
+        if "tuple" in str(kind.model_fields[setting.key].annotation):
+            document.setdefault(setting.key, []).append(setting.value)
+        else:
+            document[setting.key] = _value(setting.value, cargo.problem)
+    can_be_hard = kind.model_fields["hard"].annotation is bool
+    return kind.from_dict({**document, "hard": draft.hard and can_be_hard})
+
+
+def _selection(choice: Any, cargo: Catalogue) -> dict[str, Any] | None:
+    if not (choice.names or choice.but_not or choice.where):
+        return None
+    own = {item.name for item in cargo.items}
+    selection: dict[str, Any] = {}
+    everything = _EVERYTHING in choice.names and _EVERYTHING not in own
+    for prefix, names in (("", [] if everything else choice.names), ("except_", choice.but_not)):
+        for name in names:
+            is_tag = name.startswith(_TAG) and name not in own
+            selection.setdefault(prefix + ("tags" if is_tag else "names"), []).append(name[len(_TAG) * is_tag :])
+    for test in choice.where:
+        if test.test in ("most", "least"):
+            selection[test.test] = test.column
+        else:
+            # An attribute such as "2 m" is text to be matched, not a length.
+            as_written = test.column.casefold() in cargo.attributes
+            value = test.value if as_written else _value(test.value, cargo.problem)
+            selection.setdefault("where", []).append({"column": test.column, "test": test.test, "value": value})
+    return selection
+
+
+def _value(text: str, problem: Problem) -> str | float:
+    """The model copies amounts with their units, and the arithmetic is ours."""
+    if not (amount := _AMOUNT.fullmatch(text.strip())):
+        return text
+    number, word, units = Decimal(amount[1]), amount[2].lower(), problem.units
+    if word == "%":
+        return float(number / 100)
+    if word in LENGTH_WORDS and units and units.length:
+        return float(convert_length(number, LENGTH_WORDS[word], units.length))
+    if word in WEIGHT_WORDS and units and units.weight:
+        return float(convert_weight(number, WEIGHT_WORDS[word], units.weight))
+    if word in LENGTH_WORDS or word in WEIGHT_WORDS:
+        raise InputError(f'The cargo has no units, so {text} cannot be converted. Say so under "cannot".')
+    return text
