@@ -15,7 +15,7 @@ _CALL_SECONDS = 0.01  # The clock is read about this often.
 _LEVEL_SECONDS = 6e-5
 _SHARE_WORTH_A_THREAD = 3e-4
 _MOST_ROLLOUTS = 200_000
-TUNE = {"branch": 1.0, "power": 0.5, "root": 1.0, "most": 1000}
+TUNE = {"branch": 0.7, "power": 0.5, "root": 1.0, "most": 1000}
 
 
 class Beam:

@@ -19,9 +19,11 @@ class Recipe:
 
     most: int = 4000
     fill: float = 0.0
+    pairs: int = 5_000_000
     overhang: float = 0.1
-    uneven: bool = True
-    crowd: float = 0.2
+    uneven: bool = False
+    crowd: float = 0.5
+    solid: float = 15.0
 
 
 def build_catalogue(setup: Setup, shapes: Records, left: IntArray, recipe: Recipe) -> Catalogue:
@@ -37,6 +39,7 @@ def build_catalogue(setup: Setup, shapes: Records, left: IntArray, recipe: Recip
         count = _join(setup, left, blocks, parts, count, recipe)
     blocks = blocks[:count]
     blocks["promise"] = blocks["value"] * blocks["boxes"] ** -recipe.crowd
+    blocks["promise"] *= (blocks["volume"] / blocks["dx"] / blocks["dy"] / blocks["dz"]) ** recipe.solid
     blocks = blocks.take(np.argsort(-blocks["promise"], kind="stable"))
     words, rows = -(-count // 64), np.zeros(len(left) + 1, np.int64)
     kernels.count_stock_rows(left, rows)
@@ -55,9 +58,9 @@ def build_catalogue(setup: Setup, shapes: Records, left: IntArray, recipe: Recip
 
 
 def _join(setup: Setup, left: IntArray, blocks: Records, parts: Records, count: int, recipe: Recipe) -> int:
-    counts, seen = np.array([0, count, count]), np.zeros(4 * len(blocks) + 1, np.int64)
+    counts, seen = np.array([0, count, count, recipe.pairs]), np.zeros(4 * len(blocks) + 1, np.int64)
     overhang = recipe.overhang if setup.kinds["support"].max() < 0.85 else 0.0
-    while counts[0] < counts[1] < len(blocks):
+    while counts[0] < counts[1] < len(blocks) and counts[3] > 0:
         known = blocks[: counts[1]]
         by_width, by_height = np.argsort(known["dy"], kind="stable"), np.argsort(known["dz"], kind="stable")
         # Taken in a scattered order, so that no kind is starved when the catalogue fills up.

@@ -11,7 +11,7 @@ from typing import TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 
-WORK_PER_SECOND = 60e6
+WORK_PER_SECOND = 30e6
 """About how many of the kernels' units of work one core does in a second."""
 
 

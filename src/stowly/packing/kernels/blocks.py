@@ -101,7 +101,7 @@ def join_blocks(
 ) -> None:
     """One round of joining pairs that are at least `fill` solid, each with one block from `counts[0]` on.
 
-    `counts` is (first new block, blocks, parts) and is moved on. Row 0 of `partners` has the blocks in the order in
+    `counts` is (first new block, blocks, parts, pairs that may still be looked at) and is moved on. Row 0 of `partners` has the blocks in the order in
     which to take them; rows 1 and 2 have them by width and by height, and rows 3 and 4 those sizes.
     """
     job, fresh, known = setup.job, counts[0], counts[1]
@@ -112,7 +112,7 @@ def join_blocks(
         i, axis = partners[0, turn // 3], turn % 3
         a = blocks[i]
         kind = setup.kinds[a.kind]
-        if kind.alone:
+        if kind.alone or counts[3] < 0:
             continue
         row, size = (1, a.dy) if axis == 2 else (2, a.dz)
         spread = 0.0 if job.supported and axis < 2 and not uneven else 2.5 * (1 - fill)
@@ -124,6 +124,7 @@ def join_blocks(
             if partners[row + 2, place] > (size * (1 + spread) if axis == 2 else size):
                 break
             j = partners[row, place]
+            counts[3] -= 1
             b = blocks[j]
             dx = a.dx + b.dx if axis == 0 else max(a.dx, b.dx)
             dy = a.dy + b.dy if axis == 1 else max(a.dy, b.dy)
