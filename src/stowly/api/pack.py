@@ -1,5 +1,6 @@
 """Packing: from whatever the caller has to a verified plan."""
 
+import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, replace
@@ -123,38 +124,27 @@ def open_source(
     columns: Mapping[str, str] | str | None = None,
 ) -> tuple[Problem | Plan, Sequence[str]]:
     """The problem or plan that `source` holds, in these containers if any are given, and notes on how it was read."""
-    if isinstance(source, Mapping):
-        source = (
-            Plan.from_dict(source) if "problem" in source else Problem.from_dict(_with_stand_in(source, containers))
-        )
-    if not isinstance(source, Problem | Plan):
-        return _open_file(source, containers, units, columns)
-    if not containers:
+    if isinstance(source, Mapping) and not containers and not units and source.get("containers"):
+        source = Plan.from_dict(source) if "problem" in source else Problem.from_dict(source)
+    if isinstance(source, Problem | Plan) and not containers and not units:
         return source, ()
-    from stowly.formats.problems import with_containers
+    from stowly.formats.problems import problem_from_document, read_problem, with_containers
 
+    if isinstance(source, str | os.PathLike):
+        document = parse_json(read_bytes(source), str(source)) if Path(source).suffix.lower() == ".json" else None
+        if not (isinstance(document, Mapping) and "problem" in document):
+            reading = read_problem(source, containers, units, columns)
+            return reading.problem, reading.notes
+        source = document
+    if isinstance(source, Mapping):
+        if "problem" not in source:
+            return problem_from_document(source, containers, units), ()
+        source = Plan.from_dict(source)
     if isinstance(source, Problem):
-        return with_containers(source, containers), ()
-    return source.model_copy(update={"problem": with_containers(source.problem, containers)}), ()
-
-
-def _with_stand_in(document: Mapping[str, Any], containers: Containers) -> Mapping[str, Any]:
-    """A document needs no containers of its own when they are about to be replaced."""
-    stand_in = {"name": "replaced", "length": 1, "width": 1, "height": 1}
-    return {**document, "containers": [stand_in]} if containers else document
-
-
-def _open_file(
-    path: PathLike, containers: Containers, units: str | None, columns: Mapping[str, str] | str | None
-) -> tuple[Problem | Plan, Sequence[str]]:
-    if Path(path).suffix.lower() == ".json":
-        document = parse_json(read_bytes(path), str(path))
-        if isinstance(document, Mapping) and "problem" in document:
-            return open_source(document, containers)
-    from stowly.formats.problems import read_problem
-
-    reading = read_problem(path, containers, units, columns)
-    return reading.problem, reading.notes
+        return with_containers(source, containers, units), ()
+    if not isinstance(source, Plan):
+        raise InputError(f"Give a Problem, a Plan, a document as a dict, or a path, not {type(source).__name__}.")
+    return source.model_copy(update={"problem": with_containers(source.problem, containers, units)}), ()
 
 
 def rulebook_for(

@@ -44,6 +44,7 @@ def pack(
         str | None, Option(metavar="NAME", help="A language model, for what the built-in reader declines.")
     ] = None,
     model_url: Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server.")] = None,
+    model_reads_all: Annotated[bool, Option("--model-reads-all", help="Give the model every sentence.")] = False,
     weights: Annotated[Path | None, Option(help="A folder written by 'stowly train'.")] = None,
     device: Annotated[str, Option(help="Where the denoiser runs: cpu or cuda.")] = "cpu",
     candidates: Annotated[int | None, Option(help="Diffusion: draw exactly this many samples.")] = None,
@@ -61,6 +62,7 @@ def pack(
     from stowly.app.progress import progress_bar, stop_on_interrupt
     from stowly.app.summary import print_summary
     from stowly.formats.outputs import check_plan_path, write_plan
+    from stowly.models import open_model
     from stowly.packing.settings import DiffusionSettings, Settings
 
     last: Any = int(project_last) if project_last.isdecimal() else project_last
@@ -73,7 +75,8 @@ def pack(
     _refuse_to_overwrite([rules, None if hasattr(source, "problem") else cargo, *map(Path, container or ())], out or [])
     for note in notes:
         console.print("".join(filter(str.isprintable, note)), style="dim", markup=False, emoji=False)
-    rulebook = api.rulebook_for(source, prefer or (), rules or (), drop or (), model, model_url)
+    reader = open_model(model, model_url, reads_all=True) if model_reads_all else model
+    rulebook = api.rulebook_for(source, prefer or (), rules or (), drop or (), reader, model_url)
     api.warmup()
     with stop_on_interrupt() as stop:
         with progress_bar(settings.budget(rulebook) * alternatives) as on_plan:
@@ -99,6 +102,7 @@ def check(plan: Annotated[Path, Argument(help="A plan document (JSON).")]) -> No
     """Verify a plan. Exit status: 0 valid, 3 valid but something is left out, 1 invalid, 2 unreadable."""
     from stowly.api import pack as api
     from stowly.cargo import Plan
+    from stowly.rules import Rulebook
 
     document = Plan.from_file(plan)
     if faults := api.check(document):
@@ -106,6 +110,8 @@ def check(plan: Annotated[Path, Argument(help="A plan document (JSON).")]) -> No
         raise typer.Exit(INVALID)
     left_out = sum(left.quantity for left in document.unplaced)
     print(f"The plan is valid: {document.box_count:,} placed, {left_out:,} left out.")
+    for rule in Rulebook.from_plan(document).unchecked:
+        print(f"Not rechecked, because a saved plan cannot hold a Python function: {rule}")
     raise typer.Exit(INCOMPLETE if left_out else 0)
 
 

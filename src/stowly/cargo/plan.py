@@ -58,6 +58,7 @@ class RuleReport(Document):
 
 class Plan(Document):
     format_version: Literal[1] = 1
+    order: str | None = Field(None, description="The order that it packs, in a batch")
     containers: tuple[LoadedContainer, ...]
     unplaced: tuple[Unplaced, ...] = ()
     rules: tuple[RuleReport, ...] = ()

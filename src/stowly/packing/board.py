@@ -9,12 +9,13 @@ import numpy as np
 
 from stowly.cargo import Plan
 from stowly.cargo.load import Load
+from stowly.core.arrays import BoolArray
 from stowly.core.errors import InputError
 from stowly.packing.filling import Filling
 from stowly.packing.fleet import rank
 from stowly.packing.freight import Freight
 from stowly.packing.grids import LOW, split, table
-from stowly.packing.judging import compaction_axes, formula_breaches, formulas
+from stowly.packing.judging import beyond_kernels, compaction_axes, costs_of
 from stowly.packing.kernels.layouts import begin
 from stowly.packing.publish import left_out, loaded_container, to_loads
 from stowly.packing.stowage import Stowage
@@ -43,8 +44,8 @@ class _Entry:
         )
         if not self.board.freight.all_terms:
             return (reach,)
-        breaches = sum(formula_breaches(load, s.hold).sum() for load, s in zip(self.loads, self.stowages, strict=True))
-        return (breaches, *(round(cost, 9) for cost in self.board.rulebook.cost(self.loads)), reach)
+        hard = any(beyond_kernels(stowage.hold) for stowage in self.stowages)
+        return (*costs_of(self.loads, self.board.rulebook, hard), reach)
 
     def __lt__(self, other: "_Entry") -> bool:
         return self.rank < other.rank or (self.rank == other.rank and self.finish < other.finish)
@@ -66,7 +67,7 @@ class Board:
 
     @property
     def wishes_unmet(self) -> bool:
-        return bool(self.freight.all_terms) and self._entries[-1].finish[1] > 0
+        return bool(self.freight.all_terms) and any(self._entries[-1].finish[:2])
 
     def offer(self, stowages: list[Stowage], better: bool = False) -> None:
         """Keep these stowages if they are the best yet, or are known to be `better`."""
@@ -83,12 +84,29 @@ class Board:
         best = self._entries[-1]
         if not best.faults:
             return self._document(best, optimal)
-        fallbacks = [*self._entries[:-1], self._entry([_within_formulas(stowage) for stowage in best.stowages])]
+        fallbacks = [*self._entries[:-1], self._without_offenders(best)]
         fallbacks.append(self._entry([_settled_only(s) for s in best.stowages if s.hold.ordinal is not None]))
         for entry in sorted(fallbacks):
             if not entry.faults:
                 return self._document(entry, optimal=False)
         raise InputError("No valid plan keeps the boxes that are fixed in place. " + " ".join(fallbacks[-1].faults))
+
+    def _without_offenders(self, entry: _Entry) -> _Entry:
+        """The plan less the boxes that break a hard rule which no kernel can see."""
+        while self.rulebook.broken(entry.loads):
+            unmet = [report for report in self.rulebook.reports(entry.loads) if report.hard and not report.met]
+            offending = [np.zeros(len(load), bool) for load in entry.loads]
+            for report in unmet:
+                for index, box in report.offenders:
+                    offending[index][box] = True
+                named = [kind for kind, item in enumerate(self.freight.problem.items) if item.name in report.items]
+                for flags, load in zip(offending, entry.loads, strict=True) if not report.offenders else ():
+                    flags |= np.isin(load.kinds, named)
+            smaller = self._entry(list(map(_without_last, entry.stowages, entry.loads, offending)))
+            if smaller.rank == entry.rank:
+                break
+            entry = smaller
+        return entry
 
     def _entry(self, stowages: list[Stowage]) -> _Entry:
         used = [stowage for stowage in stowages if len(stowage.grids) or stowage.hold.ordinal is not None]
@@ -116,20 +134,15 @@ def _settled_only(stowage: Stowage) -> Stowage:
     return Stowage(stowage.hold, stowage.grids[: stowage.hold.fixed_counts.sum()])
 
 
-def _within_formulas(stowage: Stowage) -> Stowage:
-    """The load less the boxes that break a hard formula, which no kernel can see, and those that then cannot stand."""
-    hold, settled = stowage.hold, int(stowage.hold.fixed_counts.sum())
+def _without_last(stowage: Stowage, load: Load, offending: BoolArray) -> Stowage:
+    """The load less the highest quarter of these boxes, and less whatever can then no longer stand."""
+    hold, settled, boxes = stowage.hold, stowage.hold.fixed_counts.sum(), split(stowage.grids, 2, 1, 0)
+    corners = np.round(load.low[offending] * hold.freight.scale.factor).astype(np.int64) - stowage.shift
+    doomed = set(map(tuple, corners[np.argsort(-corners[:, 2])[: -(-len(corners) // 4)]].tolist()))
+    boxes = boxes[[i < settled or tuple(low) not in doomed for i, low in enumerate(table(boxes)[:, LOW].tolist())]]
     filling = Filling(hold, stowage.counts)
-    while formulas(hold) and len(stowage.grids) > settled:
-        (load,) = to_loads([stowage], hold.freight)
-        if not (breaches := formula_breaches(load, hold)).any():
-            break
-        boxes = split(stowage.grids, 2, 1, 0)
-        worst = np.round(load.low[breaches.argmax()] * hold.freight.scale.factor) - stowage.shift
-        stuck = max(settled, int(np.abs(table(boxes)[:, LOW] - worst).sum(1).argmin()))
-        while stuck >= 0:
-            boxes = np.delete(boxes, stuck)
-            filling.start.left[:] = filling.left
-            stuck = begin(filling.setup, filling.start, filling.style, boxes)
-        stowage = replace(stowage, grids=boxes)
-    return stowage
+    while True:
+        filling.start.left[:] = filling.left
+        if (stuck := begin(filling.setup, filling.start, filling.style, boxes)) < 0:
+            return replace(stowage, grids=boxes)
+        boxes = np.delete(boxes, stuck)

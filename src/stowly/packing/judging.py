@@ -11,7 +11,7 @@ from stowly.packing.lowering import Row
 from stowly.packing.publish import to_loads
 from stowly.packing.stowage import Stowage
 from stowly.rules import Rulebook
-from stowly.rules.terms import Compact, Custom
+from stowly.rules.terms import Compact, Custom, Pull
 
 
 def compaction_axes(hold: Hold) -> tuple[int, ...]:
@@ -26,14 +26,16 @@ def formulas(hold: Hold) -> list[Custom]:
     return [term for term in hold.terms if isinstance(term, Custom) and term.cost]
 
 
-def formula_breaches(load: Load, hold: Hold) -> np.ndarray:
-    """By how much each box breaks the hard formulas, (n,)."""
-    costs = (
-        term.cost(load.centre[None], load.size[None], load.kinds)[0]
-        for term in formulas(hold)
-        if term.hard and term.cost
-    )
-    return sum((np.where(cost > 1e-9, cost, 0) for cost in costs), np.zeros(len(load)))
+def beyond_kernels(hold: Hold) -> bool:
+    """Whether a load that the kernels accept might break a hard rule. Formulas and comparisons only steer them."""
+    return any(isinstance(term, Custom | Pull) for term in hold.terms)
+
+
+def costs_of(loads: list[Load], rulebook: Rulebook, hard: bool) -> tuple[float, float, float]:
+    """Under the hard rules, if they are to be asked; under the user's soft rules; and under good practice."""
+    reports = rulebook.reports(loads) if hard and rulebook.broken(loads) else ()
+    wishes, practice = rulebook.cost(loads)
+    return sum(2 - r.score for r in reports if r.hard and not r.met), round(wishes, 9), round(practice, 9)
 
 
 class Judged:
@@ -48,12 +50,10 @@ class Judged:
 
     @cached_property
     def costs(self) -> tuple[float, float, float]:
-        """Under hard formulas, the user's soft rules, and good practice."""
         hold = self.stowage.hold
-        if not (hold.has_soft_rows or formulas(hold)) or not len(self.stowage.grids):
+        if all(term.hard for term in hold.terms) and not formulas(hold):
             return 0.0, 0.0, 0.0
-        wishes, practice = self._rulebook.cost([self.load])
-        return float(formula_breaches(self.load, hold).sum()), round(wishes, 9), round(practice, 9)
+        return costs_of([self.load], self._rulebook, beyond_kernels(hold))
 
     @property
     def standing(self) -> tuple[float, ...]:

@@ -23,7 +23,7 @@ def search(filling: Filling, clock: Clock, threads: int, on_better: Callable[[],
     if filling.complete or not clock.left:
         return
     boxes = filling.left.sum() - filling.best.tally.boxes
-    if boxes > FEW_BOXES and clock.left > 30 * beam.depth * beam.rollout_seconds:
+    if boxes > FEW_BOXES:
         if clock.left > 0.2:
             filling.use(Recipe(10_000, 0.98))
             beam.greedy(clock)
