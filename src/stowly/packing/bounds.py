@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from stowly.core.arrays import IntArray
+from stowly.core.arrays import FloatArray, IntArray
 from stowly.packing.freight import Freight
 from stowly.packing.hold import Hold
 from stowly.packing.kernels.records import SLACK
@@ -96,13 +96,31 @@ def could_hold(hold: Hold, cargo: IntArray) -> bool:
     return cargo @ hold.freight.volume <= hold.volume * SLACK and fewest_holds(hold, cargo) <= 1
 
 
-def least_reach(stowage: Stowage, axis: int, envelope: list[int]) -> float:
+def least_reach(hold: Hold, cargo: IntArray, axis: int, envelope: list[int]) -> float:
     """No arrangement of these boxes within the envelope's other two sides is shorter along the axis."""
-    hold, cargo = stowage.hold, stowage.counts + stowage.hold.fixed_counts
-    sides = [float(Lengths(hold, cargo, other).at_most(envelope[other])) for other in range(3) if other != axis]
-    longest = hold.least_edges[cargo > 0, axis].max(initial=0)
+    cargo = cargo + hold.fixed_counts
+    present = cargo > 0
+    least, volumes = hold.least_edges[present], (cargo * hold.freight.volume)[present]
+    sides = [float(Lengths(hold, cargo, other).at_most(envelope[other])) for other in range(3)]
+    if hold.spreads:  # What rises above the stacks takes no room from them.
+        if axis == 2:
+            return Lengths(hold, cargo, 2).at_least(_lowest_stacks(least[:, 2], volumes, sides[0] * sides[1]))
+        sides[2] = max(sides[2], 1.0)
+        volumes = volumes * np.minimum(1, sides[2] / least[:, 2])
     settled = hold.fixed[hold.fixed["kind"] >= 0][("x1", "y1", "z1")[axis]].max(initial=0)
-    return Lengths(hold, cargo, axis).at_least(max(stowage.volume / max(1.0, math.prod(sides)), longest, settled))
+    by_volume = volumes.sum() / max(1.0, math.prod(sides[:axis] + sides[axis + 1 :]))
+    return Lengths(hold, cargo, axis).at_least(max(by_volume, least[:, axis].max(initial=0), settled))
+
+
+def _lowest_stacks(heights: IntArray, volumes: FloatArray, floor: float) -> float:
+    """The least h at which the cargo's volume below h fits over the floor; 0 if one layer might do."""
+    order = np.argsort(heights)
+    whole = np.cumsum(volumes[order])
+    footprints = (volumes / heights)[order]
+    free = floor - (footprints.sum() - np.cumsum(footprints))  # Not taken by the taller kinds.
+    if footprints.sum() <= floor * SLACK or not (free > 0).any():
+        return 0.0
+    return float((whole[free > 0] / free[free > 0]).min())
 
 
 def loadable(freight: Freight) -> IntArray:

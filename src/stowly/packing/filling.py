@@ -24,6 +24,7 @@ _PENALTY_PER_BOX = 8  # No soft penalty below this is worth the smallest box.
 PLAIN_STYLE = new_record(
     kernel.STYLE,
     phased=1, rank_x=1, rank_y=1, rank_z=2, contact=2.5, waste=1.5, level=0.1, overhang=3, snap=0.25, eagerness=2, aversion=3,
+    allowance=np.inf,
 )  # fmt: skip
 
 
@@ -77,7 +78,8 @@ class Filling:
     def confine(self, envelope: tuple[int, ...] | list[int]) -> None:
         """Start again within the envelope's (x, y, z)."""
         job = self.setup.job
-        job.x, job.y, job.z = envelope
+        job.x, job.y, job.ceiling = envelope
+        job.z = max(job.ceiling, self.hold.least_edges[self.left > 0, 2].max(initial=0) * self.hold.spreads)
         self.start.left[:] = self.left
         stuck = begin(self.setup, self.start, self.style, self.hold.fixed)
         if stuck >= 0:
@@ -87,9 +89,11 @@ class Filling:
         for worker in self.workers:
             worker.current.tally.value, worker.current.tally.grids = -1.0, 0
         # Working in from both ends only pays when the ends will meet, and it would scatter a part load.
-        crowded = self.left @ self.hold.freight.volume > 0.8 * job.x * float(job.y) * job.z
+        crowded = self.left @ self.hold.freight.volume > 0.8 * job.x * float(job.y) * job.ceiling
         hangs = crowded and not job.columns
-        self.flips = (1 if crowded and job.phases == 1 else 0) + (2 if crowded else 0) + (4 if hangs else 0)
+        self.flips = (
+            (1 if crowded and job.phases == 1 and not job.door else 0) + (2 if crowded else 0) + (4 if hangs else 0)
+        )
         self.style.flips = self.flips
 
     def adopt(self, grids: Records, tally: Record) -> None:

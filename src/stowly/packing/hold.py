@@ -47,6 +47,8 @@ class Hold:
         self.fixed = self._fixed()
         self.fixed_counts = kind_counts(self.fixed[self.fixed["kind"] >= 0], len(freight.items))
         self.has_soft_rows = any(not row.hard for row in rows)
+        self.spreads = container.door is not None and not len(self.fixed)
+        """Its load is low when its stacks are, however tall some box that stands alone on the floor."""
         self._setups: dict[bool, Setup] = {}
 
     def _fixed(self) -> Records:
@@ -179,6 +181,7 @@ class Hold:
 
     def _make_setup(self, rows: list[Row]) -> Setup:
         kinds = self._kinds.copy()
+        kinds["lowest"] = self.least_edges[:, 2]
         traits.describe(kinds, rows, self.freight.groups)
         rows = [row for row in rows if not (row.hard and row.op in _FOLDED)]
         terms, regions = np.zeros(len(rows), kernel.TERM), []
@@ -196,6 +199,7 @@ class Hold:
         job = new_record(
             kernel.JOB,
             **dict(zip(("x", "y", "z", "length", "width", "height"), self.extent * 2, strict=True)),
+            ceiling=self.extent[2],
             phases=kinds["phase"].max() + 1,
             door=self.container.door is not None,
             supported=supported,
@@ -205,6 +209,7 @@ class Hold:
             terms=len(rows),
             soft=any(not row.hard and "invites" not in row.fields for row in rows),
             smooth=bool(ops & {kernel.PULL, kernel.ATTRACT}),
+            whole=any(row.hard and (row.op >= kernel.BALANCE or row.fields.get("late")) for row in rows),
             movable_x=not len(self.fixed) and traits.movable(self.rows, 0),
             movable_y=not len(self.fixed) and traits.movable(self.rows, 1),
             payload=self.payload,

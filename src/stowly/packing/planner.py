@@ -63,7 +63,7 @@ class _Planner:
         if once:
             return board.plan(optimal=False)
         if method == "auto":
-            consult_model(fleet, board, self.proposer, clock)
+            consult_model(fleet, self.proposer, clock)
         fleet.improve(clock.share(self._share_for_choosing()))
         between = [grouping for grouping in (*self.freight.together, *self.freight.sets) if not grouping.hard]
         even = any(isinstance(term, EvenWeights) for term in self.freight.all_terms)

@@ -19,7 +19,7 @@ from stowly.packing.settings import KEYPOINTS, Settings
 from stowly.packing.stowage import Stowage
 from stowly.rules.steering import Steering
 
-SECONDS_PER_BOX_STEP = 1.8e-4  # One core's time for one box of one candidate in one step.
+SECONDS_PER_BOX_STEP = 3.5e-5  # One core's time for one box of one candidate in one step.
 _USUAL_BATCH = 8
 _MOST_POINTS = 4096
 

@@ -30,8 +30,8 @@ def _in_loading_order(stowage: Stowage) -> Records:
     walls = split(grids, 0)
     walls = walls.take(np.lexsort([walls[key] for key in ("y0", "z0", "x0", "depth")]))
     order = np.arange(len(walls))
-    # A ring leaves the sorted order, for the verifier to refuse.
-    return split(walls.take(order) if loading_order(walls, order) else walls, 2, 1)
+    loading_order(walls, order)
+    return split(walls.take(order), 2, 1)
 
 
 def to_loads(stowages: list[Stowage], freight: Freight) -> list[Load]:

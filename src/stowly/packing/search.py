@@ -15,11 +15,16 @@ It makes one attempt even with no time, and returns early once all the cargo is 
 """
 
 FEW_BOXES = 40
+_TRIES_FOR_A_VALID_LOAD = 200
 
 
 def search(filling: Filling, clock: Clock, threads: int, on_better: Callable[[], None] | None = None) -> None:
     beam = Beam(filling, threads, on_better)
     beam.greedy(clock)
+    for _ in range(_TRIES_FOR_A_VALID_LOAD):
+        if filling.best.tally.grids > filling.start.tally.grids or not filling.setup.job.whole:
+            break
+        anneal(filling, clock.within(0), 1)
     if filling.complete or not clock.left:
         return
     boxes = filling.left.sum() - filling.best.tally.boxes

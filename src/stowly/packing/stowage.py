@@ -31,5 +31,8 @@ class Stowage:
 
     @cached_property
     def reach(self) -> list[int]:
-        """How far the load extends along each axis, before it is slid."""
-        return np.max(table(self.grids)[:, HIGH], axis=0, initial=0).tolist()
+        """How far the load extends along each axis, before it is slid. Where it spreads, the height is its stacks'."""
+        highs = table(self.grids)[:, HIGH].copy()
+        if self.hold.spreads:
+            highs[highs[:, 2] == self.hold.least_edges[self.grids["kind"], 2], 2] = 0
+        return np.max(highs, axis=0, initial=0).tolist()

@@ -69,7 +69,7 @@ class Tidy:
     def _floor(self, stowage: Stowage, axis: int) -> float:
         envelope = self._envelope(stowage, self.axes.index(axis))
         if (key := (axis, *envelope)) not in self._floors:
-            self._floors[key] = bounds.least_reach(stowage, axis, envelope)
+            self._floors[key] = bounds.least_reach(self.hold, self.cargo, axis, envelope)
         return self._floors[key]
 
     def _filling(self, soft: bool, clock: Clock) -> Filling:

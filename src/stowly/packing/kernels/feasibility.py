@@ -9,6 +9,7 @@ import math
 from stowly.core.arrays import IntArray
 from stowly.packing.kernels.compiler import inlined, inner
 from stowly.packing.kernels.geometry import bucket_of, footprints_overlap, set_bounds, shared_footprint
+from stowly.packing.kernels.order import closes_a_ring
 from stowly.packing.kernels.records import SLACK, Layout, Record, Records, Setup
 from stowly.packing.kernels.terms import breaches
 
@@ -121,6 +122,8 @@ def add_grid(setup: Setup, layout: Layout, part: Record, x: int, y: int, z: int)
     set_bounds(grid, x, y, z, part.nx * part.dx, part.ny * part.dy, part.nz * part.dz)
     if not kind.stackable and grid.nz > 1:
         return math.inf
+    if grid.z1 > job.ceiling and (z or grid.z1 > kind.lowest):
+        return math.inf
     if job.layered or not kind.stackable:
         # Loads and chains are worked out from the top down, so nothing may be slid in to carry an earlier box.
         for i in range(g):
@@ -135,16 +138,16 @@ def add_grid(setup: Setup, layout: Layout, part: Record, x: int, y: int, z: int)
                 return math.inf
             if broken:
                 penalty += broken * term.weight
-    if job.columns:
-        first = tally.columns
-        stands = _stand_columns(setup, layout, grid)
-        if stands and job.loads:
-            stands = hand_down(setup, layout, first, 1.0)
-            if not stands:
-                hand_down(setup, layout, first, -1.0)
+    first = tally.columns
+    stands = not job.columns or _stand_columns(setup, layout, grid)
+    stands = stands and not (job.door and closes_a_ring(layout.grids, g, layout.scratch))
+    if stands and job.loads:
+        stands = hand_down(setup, layout, first, 1.0)
         if not stands:
-            _drop_columns(layout, first)
-            return math.inf
+            hand_down(setup, layout, first, -1.0)
+    if not stands:
+        _drop_columns(layout, first)
+        return math.inf
     layout.left[grid.kind] -= boxes
     tally.grids += 1
     tally.boxes -= boxes

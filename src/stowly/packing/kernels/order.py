@@ -1,7 +1,7 @@
 """An order of loading in which nothing is walled in."""
 
 from stowly.core.arrays import IntArray
-from stowly.packing.kernels.compiler import inlined, inner, kernel
+from stowly.packing.kernels.compiler import inlined, kernel
 from stowly.packing.kernels.records import Record, Records
 
 
@@ -13,26 +13,38 @@ def _precedes(a: Record, b: Record) -> bool:
     return (a.y0 < b.y1) & (b.y0 < a.y1) & (under | behind)
 
 
-@inner
-def sort_for_door(grids: Records, count: int, order: IntArray) -> bool:
-    """Fill `order`, keeping to the given order where it can be followed. False if the grids block each other in a ring."""
-    for i in range(count):
-        waits = 0
-        for j in range(count):
-            waits += _precedes(grids[j], grids[i])
-        grids[i].depth = waits
-    for step in range(count):
-        ready = 0
-        while ready < count and grids[ready].depth:
-            ready += 1
-        if ready == count:
-            return False
-        order[step], grids[ready].depth = ready, -1
-        for j in range(count):
-            grids[j].depth -= _precedes(grids[ready], grids[j])
-    return True
+@inlined
+def closes_a_ring(grids: Records, newest: int, waiting: IntArray) -> bool:
+    """Whether the newest grid would have to go through the door both before and after some other."""
+    count = 0
+    for i in range(newest):
+        grids[i].depth = follows = _precedes(grids[newest], grids[i])
+        waiting[count] = i
+        count += follows
+    while count:
+        count -= 1
+        later = grids[waiting[count]]
+        if _precedes(later, grids[newest]):
+            return True
+        for i in range(newest):
+            if _precedes(later, grids[i]) and not grids[i].depth:
+                grids[i].depth, waiting[count] = 1, i
+                count += 1
+    return False
 
 
 @kernel
-def loading_order(grids: Records, order: IntArray) -> bool:
-    return sort_for_door(grids, len(grids), order)
+def loading_order(grids: Records, order: IntArray) -> None:
+    """Fill `order`, keeping to the given order where it can be followed. The grids must form no ring."""
+    for i in range(len(grids)):
+        waits = 0
+        for j in range(len(grids)):
+            waits += _precedes(grids[j], grids[i])
+        grids[i].depth = waits
+    for step in range(len(grids)):
+        ready = 0
+        while ready + 1 < len(grids) and grids[ready].depth:
+            ready += 1
+        order[step], grids[ready].depth = ready, -1
+        for j in range(len(grids)):
+            grids[j].depth -= _precedes(grids[ready], grids[j])

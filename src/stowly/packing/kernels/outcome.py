@@ -4,7 +4,6 @@ import math
 
 from stowly.packing.kernels.compiler import inlined, inner
 from stowly.packing.kernels.layouts import copy_tally
-from stowly.packing.kernels.order import sort_for_door
 from stowly.packing.kernels.records import AXLES, BALANCE, LOAD, SLACK, SUPPORT, Layout, Record, Setup, Solution
 from stowly.packing.kernels.terms import breaches, drift
 
@@ -109,8 +108,5 @@ def conclude(setup: Setup, layout: Layout, best: Solution) -> float:
     more = tally.value > best.tally.value * SLACK
     as_much = tally.value * SLACK >= best.tally.value and tally.penalty < best.tally.penalty - 1e-9
     if not tally.broken and (more or as_much):
-        if job.door and not sort_for_door(layout.grids, tally.grids, layout.scratch):
-            tally.broken = 0.05 * tally.value
-        else:
-            keep(layout, best)
+        keep(layout, best)
     return worth(job, tally)

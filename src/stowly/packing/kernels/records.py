@@ -36,13 +36,15 @@ BLOCK = _record("dx dy dz top_x top_y first last boxes kind key", "volume weight
 SHAPE = _record("kind dx dy dz most nx ny nz")
 # `bare`: the room above it is mostly lost. `guided`: a term may want it away from a space's corner. `alone`: it joins
 # no other kind in a block. Lower phases go in first; `lead`, 0 to 1, is a softer wish to go in early.
-KIND = _record("stackable bare guided alone phase", "weight value max_load support lead")
+KIND = _record("stackable bare guided alone phase lowest", "weight value max_load support lead")
 # `late`: only the finished load can tell. Regions are regions[first:last].
 TERM = _record("op relation compare axis late first last", "weight amount low high front_most rear_most")
 # (x, y, z) is the envelope being filled, within the container's (length, width, height).
-# `smooth`: some soft term varies with position. `exchange` is the cargo value that one unit of soft penalty is worth.
+# Above `ceiling` only a box that stands on the floor, as low as its kind can, may reach.
+# `smooth`: some soft term varies with position. `whole`: some hard one is decided by the whole load.
+# `exchange` is the cargo value that one unit of soft penalty is worth.
 JOB = _record(
-    "x y z length width height least_x least_y least_z phases door supported columns loads layered terms soft smooth "
+    "x y z ceiling length width height least_x least_y least_z phases door supported columns loads layered terms soft smooth whole "
     "movable_x movable_y",
     "payload exchange",
 )
@@ -52,9 +54,10 @@ TALLY = _record(
     "value weight broken penalty",
 )
 # How greedy construction chooses. `flips` are the axes that may be filled from both ends.
+# `allowance` is a payload of its own.
 STYLE = _record(
     "flips phased random salt",
-    "rank_x rank_y rank_z contact waste level overhang snap noise eagerness aversion",
+    "rank_x rank_y rank_z contact waste level overhang snap noise eagerness aversion allowance",
 )
 
 FORBID, REQUIRE, WITHIN, ORIENTED, LAYERS, COUNT, CLUSTER, ALIGNED, LOAD, SUPPORT, PULL, ATTRACT = range(12)

@@ -21,6 +21,7 @@ def _vary(style: Record, flips: int) -> None:
     style.rank_x, style.rank_y = 0.1 + draw(style), 0.1 + draw(style)
     style.rank_z = 0.1 + draw(style) + 8 * (draw(style) < 0.5)
     style.flips = flips & int(8 * draw(style))
+    style.allowance = math.inf
     style.phased = draw(style) < 0.6
     style.eagerness, style.aversion = 8 * draw(style) ** 2, 8 * draw(style)
 
@@ -50,6 +51,19 @@ def _ruin(setup: Setup, layout: Layout, style: Record, current: Solution) -> Non
             restore_grid(setup, layout, style, grid)
 
 
+@inlined
+def _hold_back(layout: Layout, style: Record, current: Solution) -> None:
+    """A term about the whole load may only hold if something stays out, which a greedy fill would never allow."""
+    way = draw(style)
+    if way < 0.2 and current.tally.grids:
+        kind = current.grids[int(current.tally.grids * draw(style))].kind
+        layout.left[kind] = int(layout.left[kind] * draw(style))
+    elif way < 0.4:
+        style.allowance = current.tally.weight * (
+            1.1 - 0.3 * draw(style) if current.tally.broken else 1 + 0.1 * draw(style)
+        )
+
+
 @kernel
 def recreate(
     setup: Setup,
@@ -77,6 +91,8 @@ def recreate(
                 restore_grid(setup, layout, style, current.grids[g])
         else:
             _ruin(setup, layout, style, current)
+        if job.whole and best.tally.boxes:
+            _hold_back(layout, style, current)
         open_phase(setup, catalogue, layout, style, np.int64(0))
         roll_out(setup, catalogue, layout, bench)
         layout.tally.work += 8

@@ -176,6 +176,8 @@ def rank_blocks(
             looked += 1
             if (dx > length) | (dy > width) | (dz > height) | (needed > carrying):
                 continue
+            if space.z0 + block.dz > job.ceiling and (space.z0 or block.dz > kind.lowest):
+                continue
             x, y = min(start_x, length - dx), min(start_y, width - dy)
             score = block.promise
             if style.noise:
@@ -223,7 +225,7 @@ def rank_blocks(
             closed = style.phased and kind.phase > tally.phase
             if (
                 closed
-                or tally.weight + block.weight > job.payload * SLACK
+                or tally.weight + block.weight > min(job.payload * SLACK, style.allowance)
                 or not in_stock(layout.left, catalogue.parts, block, block, False)
             ):
                 alive[word] &= ~bit
