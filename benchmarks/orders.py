@@ -1,4 +1,4 @@
-"""`stowly batch` on BoxPacker's 4,288 orders, with free rotation and kept flat, as a whole process with default settings.
+"""`stowly batch` on BoxPacker's 4,288 orders, with free rotation and kept flat, timed as a whole process.
 
     python benchmarks/orders.py DATA [--every N] [--rotation any|upright] [--scheduler ADDRESS] [--keep FOLDER]
 
@@ -50,7 +50,7 @@ def run(data, folder, rotation, every, extra):
     out.unlink(missing_ok=True)
     command = [sys.executable, "-m", "stowly", "batch", orders, "--by", "order", "--containers", cartons, "--out", out]
     began, before = time.perf_counter(), os.times()
-    subprocess.run([*command, *extra], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([*command, *extra], check=True, capture_output=True)
     wall, cpu = time.perf_counter() - began, sum(os.times()[2:4]) - sum(before[2:4])
 
     used, proved = verified(out, items)
@@ -70,7 +70,7 @@ def verified(out, items):
     used, proved = Counter(), 0
     for line in out.read_text().splitlines():
         plan = json.loads(line)
-        order = plan.pop("order")
+        order = plan["order"]
         boxes = [box for container in plan["containers"] for box in container["boxes"]]
         placed = Counter(tuple(sorted((box["length"], box["width"], box["height"]))) for box in boxes)
         if order in used or placed != wanted[order] or stowly.check(plan):

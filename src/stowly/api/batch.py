@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from stowly.api.pack import Rules, rulebook_for
 from stowly.api.workers import open_workers, spread
+from stowly.cargo import Plan
 from stowly.core.errors import InputError
 from stowly.core.files import PathLike
 from stowly.formats.journal import encode, open_journal
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 _CHUNK_SECONDS = 0.4
 _SECONDS_WORTH_A_PROCESS = 1.5
 _OVERHEAD_SECONDS = 0.003
+_SECOND_TRIES = (5, 25)
+_MOST_WORK = 10.0
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,7 @@ def batch(
     out: PathLike | None = None,
     prefer: Sequence[str] | str = (),
     rules: Rules = (),
+    min_support: float | None = None,
     method: str = "auto",
     seconds: float | None = None,
     work: float | None = None,
@@ -109,7 +113,7 @@ def batch(
         raise InputError(f"workers must be from 1 to 1,024, not {workers}.")
     if out is not None and os.path.splitext(out)[1].lower() not in (".jsonl", ".ndjson"):
         raise InputError(f"A batch writes one plan a line, so its output must end in .jsonl, unlike {out}.")
-    read = read_orders(orders, by, containers, units, columns, shared_names=bool(prefer or rules))
+    read = read_orders(orders, by, containers, units, columns, min_support, shared_names=bool(prefer or rules))
     statements: tuple[Statement, ...] = ()
     if prefer or rules:
         whole = read.catalogue().model_copy(update={"rules": ()})
@@ -184,7 +188,7 @@ class _Job:
         """By default a budget of work, so that a busy or slow machine gives the same plans."""
         if self.settings.seconds is not None or self.settings.work is not None:
             return self.settings
-        work = default_work(order.box_count) * (5 if self.statements else 1)
+        work = _first_work(order.box_count) * (5 if self.statements else 1)
         return replace(self.settings, work=max(work, 2.0) if self.settings.method == "diffusion" else work)
 
     def _most_seconds(self, order: Order) -> float:
@@ -200,16 +204,28 @@ class _Job:
         return [OrderResult.of({"order": order.name, **self._pack(order)}) for order in orders]
 
     def _pack(self, order: Order) -> dict[str, Any]:
-        from stowly.packing.planner import solve, start_clock
-
-        settings = self._settings_for(order)
-        clock = start_clock(settings, None)
         try:
-            return solve(self._rulebook(order), settings, clock).to_dict()
+            return self._best_plan(self._rulebook(order), self._settings_for(order)).to_dict()
         except InputError as error:
             return {"error": str(error)}
         except Exception as error:  # A fault of ours in one order must not cost the others.
             return {"error": f"Stowly failed on this order: {error!r:.300}"}
+
+    def _best_plan(self, rulebook: Rulebook, settings: Settings) -> Plan:
+        """The default budget is small, and grows for the few orders that could still save a container."""
+        from stowly.packing.fewer import might_need_fewer
+        from stowly.packing.planner import solve, start_clock
+        from stowly.packing.variety import best_first
+
+        plan = solve(rulebook, settings, start_clock(settings, None))
+        if settings is self.settings or settings.work is None:
+            return plan
+        for work in (times * settings.work for times in _SECOND_TRIES):
+            if work > _MOST_WORK or not ((plan.unplaced and not plan.optimal) or might_need_fewer(plan, rulebook)):
+                break
+            longer = replace(settings, work=work)
+            plan = best_first([plan, solve(rulebook, longer, start_clock(longer, None))])[0]
+        return plan
 
     def is_answered(self, order: Order, document: dict[str, Any]) -> bool:
         """Whether an earlier run's line is a plan for this order's present cargo, containers and rules."""
@@ -223,9 +239,9 @@ class _Job:
             return False
 
 
-def default_work(boxes: int) -> float:
-    """Nominal seconds for one order. Most small ones are proved best, and end, well before."""
-    return min(10.0, 0.002 + 0.0004 * boxes + 10 * (boxes / 3000) ** 2)
+def _first_work(boxes: int) -> float:
+    """Nominal seconds for the first try at an order."""
+    return min(_MOST_WORK, 0.003 + 0.0002 * boxes + 10 * (boxes / 3000) ** 2)
 
 
 def _killed_its_worker(order: Order) -> OrderResult:

@@ -27,6 +27,9 @@ def batch(
     work: Annotated[float | None, Option(help="In place of --seconds: a budget that repeats exactly.")] = None,
     prefer: Annotated[list[str] | None, Option(metavar="TEXT", help="A preference for all orders; may repeat.")] = None,
     rules: Annotated[Path | None, Option(help="A JSON file of typed rules for all orders.")] = None,
+    min_support: Annotated[
+        float | None, Option(help="Least supported share of each base; 0 for parcels with filling.")
+    ] = None,
     method: Annotated[str, Option(metavar="NAME", help="auto, search, diffusion or a baseline.")] = "auto",
     seed: int = 0,
     workers: Annotated[int | None, Option(help="Processes on this machine. By default, all cores.")] = None,
@@ -70,6 +73,7 @@ def batch(
             out=out,
             prefer=prefer or (),
             rules=rules or (),
+            min_support=min_support,
             method=method,
             seconds=seconds,
             work=work,

@@ -8,6 +8,7 @@ from stowly.cargo import Container, Problem, Units
 from stowly.core.errors import InputError
 from stowly.core.files import PathLike
 from stowly.formats.containers import read_equipment
+from stowly.formats.lists import ListError
 from stowly.formats.lists.lines import Line, read_lines
 from stowly.formats.lists.options import Columns, read_options, with_setting
 from stowly.formats.lists.reading import distinct_lines, items_of, with_own_names
@@ -30,10 +31,11 @@ class Fittings:
 
     containers: tuple[Container, ...]
     units: Units | None
+    min_support: float | None
 
     def problem(self, lines: Sequence[Line]) -> Problem:
         items, rules = items_of(lines)
-        return Problem.from_dict({"units": self.units, "containers": self.containers, "items": items, "rules": rules})
+        return Problem.from_dict({**vars(self), "items": items, "rules": rules})
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ def read_orders(
     containers: Containers,
     units: str | None = None,
     columns: Columns = None,
+    min_support: float | None = None,
     shared_names: bool = False,
 ) -> Orders:
     """An order's rows need not be neighbours. With `shared_names`, a name means the same item in every order."""
@@ -64,16 +67,17 @@ def read_orders(
     options = read_options(units, with_setting(with_setting(columns, "sheet", sheet), "order", by))
     read = read_lines(content, filename, options)
     grouped: dict[str, list[Line]] = defaultdict(list)
+    previous = ""
     for line in with_own_names(read.lines) if shared_names else read.lines:
-        if not line.order:
-            # Reports often name an order on its first row only, but a blank may as well be a slip.
-            raise InputError(f"Row {line.row} of {filename} has no {by}. Give every row its order.")
-        grouped[line.order].append(line)
+        if line.order:
+            grouped[previous := line.order].append(line)
+            continue
+        # Reports often name an order on its first row only, so the order above may be incomplete without this row.
+        fault = ListError(f"Row {line.row} has no {by}. It may belong to the order above it: give every row its order.")
+        grouped[previous or f"row {line.row}"].append(Line(line.row, previous, {}, fault))
     if not grouped:
         raise InputError(f"{filename} has no line with sizes, so there is nothing to pack.")
-    fittings = Fittings(*list_containers(equipment, options, read.units, read.bare))
+    fittings = Fittings(*list_containers(equipment, options, read.units, read.bare), min_support)
     # A fault of the containers, such as a cost for only some, is not one of each order.
-    Problem.from_dict(
-        {"containers": fittings.containers, "items": [{"name": "any", "length": 1, "width": 1, "height": 1}]}
-    )
+    Problem.from_dict({**vars(fittings), "items": [{"name": "any", "length": 1, "width": 1, "height": 1}]})
     return Orders([Order(name, lines) for name, lines in grouped.items()], fittings, read.notes)

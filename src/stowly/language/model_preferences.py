@@ -111,9 +111,8 @@ def _rule(draft: Any, cargo: Catalogue) -> Rule:
             raise InputError(f'The rule {draft.rule} takes no "{label}". Leave it empty, or choose another rule.')
     for setting in draft.settings:
         if setting.key not in (*settings_of(draft.rule), "weight"):
-            raise InputError(
-                f"The rule {draft.rule} has no setting {setting.key}. It has: {', '.join(settings_of(draft.rule)) or 'none'}."
-            )
+            known = ", ".join(settings_of(draft.rule)) or "none"
+            raise InputError(f"The rule {draft.rule} has no setting {setting.key}. It has: {known}.")
         if "tuple" in str(kind.model_fields[setting.key].annotation):
             document.setdefault(setting.key, []).append(setting.value)
         else:

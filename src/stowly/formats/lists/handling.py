@@ -17,7 +17,8 @@ _PHRASE = re.compile("|".join(rf"\b{p}\b" if p[0] < "\u1100" else p for p in sor
 _ROTATIONS = {spaced(word): rotation for rotation, words in VOCABULARY["rotation"].items() for word in words}
 _MOST = r"(?:max(?:imum)?\.?|up to|no more than|not more than|at most)"
 _LAYERS = re.compile(
-    rf"(?:do not stack (?:more than|over|above) |(?:double )?stack(?:able|ing)?:? (?:limit:? |{_MOST}:? )?|{_MOST} (?:stack(?:ing)?:? )?)"
+    rf"(?:do not stack (?:more than|over|above) "
+    rf"|(?:double )?stack(?:able|ing)?:? (?:limit:? |{_MOST}:? )?|{_MOST} (?:stack(?:ing)?:? )?)"
     rf"(\d{{1,3}})(?: ?x| (?:high|layers?|tiers?|lagen)|(?= *(?:$|[,;/)]|\.(?!\d))))(?: {_MOST})?"
 )
 _LOAD = re.compile(
@@ -45,9 +46,8 @@ def instructions(text: str) -> Instructions:
     for clause in re.split(r"[;/|]|[,.] | - ", fold(text[:2000])):
         if (limit := _LAYERS.search(clause)) and re.search("stack|high|layer|tier|lagen", limit[0]):
             layers, clause = int(limit[1]), clause.replace(limit[0], " ")
-        if (limit := _LOAD.search(clause)) and (weight := figure(limit[1] or limit[2])):
-            if (value := weight.value(None)) is not None and weight.unit and kind_of(weight.unit) == "weight":
-                load, clause = value * FACTORS[weight.unit], clause.replace(limit[0], " ")
+        if (limit := _LOAD.search(clause)) and (kilograms := _kilograms(limit[1] or limit[2])) is not None:
+            load, clause = kilograms, clause.replace(limit[0], " ")
         found = {_MEANINGS[phrase] for phrase in _PHRASE.findall(spaced(clause))}
         rest = _PHRASE.sub("", spaced(clause)).strip()
         # "Not upright" and "do not stack on drums" say something else than their known words do.
@@ -57,6 +57,13 @@ def instructions(text: str) -> Instructions:
         marks |= found
         rests.append(rest if not found & {"no_stack"} else "")
     return Instructions(frozenset(marks), layers, load, " ".join(rests).strip())
+
+
+def _kilograms(text: str) -> Decimal | None:
+    found = figure(text)
+    if not (found and found.unit and kind_of(found.unit) == "weight") or (value := found.value(None)) is None:
+        return None
+    return value * FACTORS[found.unit]
 
 
 def has_instruction(text: str) -> bool:
@@ -100,7 +107,7 @@ class Handling:
         ]
 
     def read(self, row: Row, inside: list[Row]) -> dict[str, Any]:
-        """The item's fields, and `max_layers`. Where columns or the goods in one package disagree, the stricter wins."""
+        """The item's fields, and `max_layers`. Where columns or a package's goods disagree, the stricter wins."""
         fields = self._read(row)
         for other in (
             self._read(one) for one in inside if any(self.table.text(one, name) for name in _HANDLING_FIELDS)

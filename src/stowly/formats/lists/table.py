@@ -253,7 +253,9 @@ class Table:
         remarks = []
         for row in [*self.block.titles[-30:], *self.block.rows[-10:]]:
             for remark in re.split(r"[;,|]|\. ", " ".join(row.cells)):
-                if (not re.search(r"\d", remark) and heading(remark).has("size", "weight", "unit", "length")) or (remarks and fold(remark).strip(" .") in UNIT_WORDS):
+                if (not re.search(r"\d", remark) and heading(remark).has("size", "weight", "unit", "length")) or (
+                    remarks and fold(remark).strip(" .") in UNIT_WORDS
+                ):
                     remarks.append(heading(remark))
         return remarks
 
