@@ -16,6 +16,7 @@ from stowly.training.network import Context, Network
 from stowly.training.weights import read_network
 
 _SHAPES_KEPT = 4
+_BOXES_ROUNDED_TO = 16  # So that a few recordings serve every count of boxes.
 
 
 def torch_device(name: str) -> torch.device:
@@ -46,6 +47,8 @@ class TorchDenoiser:
         self._turn = threading.Lock()
 
     def bind(self, sizes: FloatArray) -> Denoise:
+        if self.device.type == "cuda":
+            sizes = np.pad(sizes, ((0, 0), (0, -sizes.shape[1] % _BOXES_ROUNDED_TO), (0, 0)))
         with self._turn:
             bound = self._prepare(self.from_numpy(sizes))
 
@@ -101,8 +104,8 @@ class _Recording:
             for slot, tensor in zip(self._bound, bound, strict=True):
                 slot.copy_(tensor)
             self._holds = bound
-        self._noisy.copy_(noisy)
-        self._guess.copy_(guess)
+        boxes = noisy.shape[1]
+        self._noisy[:, :boxes], self._guess[:, :boxes] = noisy, guess
         self._time.fill_(time)
         self._graph.replay()
-        return self._clean.clone()
+        return self._clean[:, :boxes].clone()
