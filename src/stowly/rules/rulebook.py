@@ -60,7 +60,7 @@ class Rulebook:
         return book
 
     def _bind(self, problem: Problem, statements: Sequence[Statement]) -> None:
-        self._listed_problem = problem
+        self.listed_problem = problem
         for statement in statements:
             problem = statement.rule.amend(problem)
         self.problem = problem
@@ -105,7 +105,7 @@ class Rulebook:
         if not dropped:
             return self
         kept = [statement for statement in self.statements if statement not in dropped]
-        problem = self._listed_problem
+        problem = self.listed_problem
         if any(isinstance(statement.rule, GoodPractice) for statement in dropped):
             left = tuple(statement.rule.name for statement in kept if isinstance(statement.rule, GoodPractice))
             problem = problem.model_copy(update={"good_practice": left})

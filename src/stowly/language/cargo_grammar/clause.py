@@ -1,0 +1,269 @@
+"""One clause: its subject, its phrases and its marks, with pronouns and exceptions resolved."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from stowly.cargo import Plan
+from stowly.core.arrays import BoolArray
+from stowly.language.cargo_grammar.names import Names
+from stowly.language.cargo_grammar.phrases import Phrase, cover
+from stowly.language.cargo_grammar.tokens import NOWHERE, PREPOSITIONS, Group, Token, Unread, first
+from stowly.rules import Rule, Selection
+
+_LONGEST_CLAUSE = 60
+
+
+@dataclass(frozen=True)
+class Context:
+    """What earlier clauses leave to later ones."""
+
+    names: Names
+    earlier_plan: Plan | None = None
+    topics: tuple[Group, ...] = ()  # what a pronoun may mean, likeliest first
+    mentioned: tuple[BoolArray, ...] = ()  # the subjects so far in this text
+    previous: "Clause | None" = None  # in this sentence
+    last: "Clause | None" = None  # in any sentence
+    soft: bool = False  # the sentence opened with "if possible"
+    sequence: tuple[BoolArray, ...] = ()  # of "A first, then B"
+    loading: bool | None = None  # that sequence is one of loading, not of unloading
+
+
+@dataclass
+class Clause:
+    context: Context
+    tokens: Sequence[Token]
+    phrases: list[Phrase]
+    said: Group | None  # the subject, if the clause has one of its own
+    negated: bool
+    soft: bool
+    only: str | None  # "subject" in "only A on B", "object" in "A only on B"
+    holder: Group | None = None  # "A" in "A must have nothing on it"
+    objects: dict[Token, Group] = field(default_factory=dict)
+    sequence: tuple[BoolArray, ...] = ()
+    loading: bool | None = None
+
+    def __post_init__(self) -> None:
+        self.names, self.cargo = self.context.names, self.context.names.cargo
+        self.everything = Group(self.names.present, broad=True)
+
+    def __contains__(self, wanted: str) -> bool:
+        return first(self.tokens, wanted) is not None
+
+    def means(self, *meanings: str) -> bool:
+        return any(phrase.meaning in meanings for phrase in self.phrases)
+
+    @property
+    def topic(self) -> Group:
+        if self.holder or self.context.topics:
+            return self.holder or self.context.topics[0]
+        if self.names.present.sum() == 1:
+            return Group(self.names.present)
+        raise Unread("It does not say which items it is about. Name them.", certain=True)
+
+    @property
+    def subject(self) -> Group:
+        return self.said or self.topic
+
+    @property
+    def subject_or_all(self) -> Group:
+        """For what can be asked of a whole load. Only within one sentence does the earlier subject carry over."""
+        carried = self.context.previous is not None and self.context.topics and self.context.mentioned
+        return self.said or (self.topic if carried else self.everything)
+
+    def object_of(self, phrase: Phrase) -> Group | None:
+        return next((self.objects[token] for token in phrase.tokens if token in self.objects and "NP" in token), None)
+
+    def select(self, group: Group | BoolArray) -> Selection:
+        mask = group.mask if isinstance(group, Group) else group
+        if not mask.any():
+            raise Unread("It leaves no item to apply to.")
+        return Selection() if (mask == self.names.present).all() and mask.sum() > 1 else self.cargo.selecting(mask)
+
+    @property
+    def items(self) -> Selection:
+        return self.select(self.subject)
+
+    def others_than(self, group: Group) -> BoolArray:
+        return self.names.present & ~group.mask
+
+    def count(self, group: Group) -> int:
+        return int(self.cargo.quantity[group.mask].sum())
+
+    @property
+    def several_containers(self) -> bool:
+        return sum(2 if kind.count is None else kind.count for kind in self.cargo.problem.containers) > 1
+
+    def bound(self, usual: str) -> str:
+        """ "most" or "least": what the clause says of its measure, with "not more than" as "most"."""
+        said = {"least" if "LEAST" in token else "most" for token in self.tokens if "MOST LEAST" in token}
+        said |= {"least" for token in self.tokens if "HIGHER FURTHER TALLER" in token and "THAN" in self}
+        said |= {"most" for token in self.tokens if "LOWER NEARER" in token and "THAN" in self}
+        if len(said) > 1 or (self.negated and not said):
+            raise Unread("It is not clear whether the figure is a least or a most.")
+        bound = said.pop() if said else usual
+        return {"most": "least", "least": "most"}[bound] if self.negated else bound
+
+    def affirmed(self) -> None:
+        if self.negated:
+            raise Unread("Stowly has no rule for the opposite of this. Say what you do want.")
+
+
+Meaning = Callable[[Clause, Phrase], Sequence[Rule]]
+MEANINGS: dict[str, Meaning] = {}
+
+
+def meaning(function: Meaning) -> Meaning:
+    """Registers what the phrases that `phrases.txt` lists under the function's name mean."""
+    MEANINGS[function.__name__] = function
+    return function
+
+
+def _is_object(tokens: Sequence[Token], index: int) -> bool:
+    before = [token for token in tokens[:index] if not token.is_mark or "FROM OF" in token][-2:]
+    lead, last = [NOWHERE, NOWHERE, *before][-2:]
+    return bool(last.kinds & PREPOSITIONS) or ("OF" in last and "LEN SIDE TOP" in lead)
+
+
+def _split(tokens: Sequence[Token]) -> tuple[Token | None, Token | None, list[Phrase]]:
+    """The holder, the subject and the phrases."""
+    free = [
+        token
+        for index, token in enumerate(tokens)
+        if "NP" in token and "SELF" not in token and not _is_object(tokens, index)
+    ]
+    sure = [token for token in free if "HOLDER" not in token]
+    trials: list[tuple[Token | None, Token | None]] = [(None, token) for token in sure]
+    vague = [(None, token) for token in free if "HOLDER" in token]
+    trials += [(None, None), *vague] if first(tokens, "WT EVENWEIGHTS CHEAPEST") else [*vague, (None, None)]
+    if len(free) > 1 and (first(tokens, "HAVE") or free[1].value.broad):
+        trials.append((free[0], free[1]))
+    for holder, subject in trials:
+        if (phrases := cover([token for token in tokens if token not in (holder, subject)])) is not None:
+            return holder, subject, phrases
+    raise Unread()
+
+
+def _referent(group: Group, context: Context, holder: Group | None, subject: Group | None) -> Group:
+    if group.members:
+        members = [_referent(member, context, holder, subject) for member in group.members]
+        if any(member.pronoun or member.itself for member in group.members):
+            parts = tuple(member.mask for member in members)
+            return replace(group, mask=np.any(parts, axis=0), parts=parts)
+        if any(member.by or member.rest for member in group.members):
+            raise Unread()
+    if not group.pronoun:
+        return group
+    if holder:
+        return holder
+    topics = [topic for topic in context.topics if subject is None or (topic.mask != subject.mask).any()]
+    if group.pronoun == "many":
+        quantity = context.names.cargo.quantity
+        topics = [topic for topic in topics if quantity[topic.mask].sum() > 1] or topics
+    elif group.pronoun == "one":
+        topics = [topic for topic in topics[:2] if not topic.plural] or topics
+    if topics:
+        return replace(topics[0], each=group.each)
+    if subject and not subject.broad:
+        return subject
+    if context.names.present.sum() == 1 or (group.pronoun == "one" and not subject and not context.mentioned):
+        return Group(context.names.present, broad=True)
+    raise Unread("It does not say which items it is about. Name them.", certain=True)
+
+
+def _scope_of_only(tokens: Sequence[Token], subject: Token | None) -> str | None:
+    if (only := first(tokens, "ONLY")) is None:
+        return None
+    before = subject is not None and tokens.index(only) < tokens.index(subject)
+    return "subject" if before and not first(tokens, "NUM WT SETS SELF") else "object"
+
+
+def read_clause(tokens: Sequence[Token], joints: set[str], context: Context) -> Clause:
+    if unknown := first(tokens, "UNKNOWN"):
+        raise unknown.value or Unread()
+    if len(tokens) > _LONGEST_CLAUSE:
+        raise Unread()
+    holder_token, subject_token, phrases = _split(tokens)
+    holder = _referent(holder_token.value, context, None, None) if holder_token else None
+    subject = _referent(subject_token.value, context, None, None) if subject_token else None
+    negations = sum("NOT FORBIDDEN" in token for token in tokens)
+    previous = context.previous
+    if negations > 1:
+        raise Unread("It has two negations. Say it with one.")
+    if joints & {"OR", "NOR"} and previous and not negations:
+        if not previous.negated and "NOR" not in joints and "MAY" not in previous:
+            raise Unread("Stowly cannot choose between alternatives. Ask for one of them.")
+        negations = int(previous.negated or "NOR" in joints)
+        if subject is None:
+            subject, holder = previous.said, previous.holder
+        elif subject_token and subject_token.value.pronoun and previous.said:
+            subject = subject if previous.said.broad else previous.said
+    if subject is None and "WHICH" in tokens[0] and context.topics and previous:
+        subject = next(reversed(previous.objects.values()), None)
+    soft = first(tokens, "SOFT") is not None or (
+        context.soft and not ("BUT" in joints or (first(tokens, "NOT") and first(tokens, "MUST")))
+    )
+    clause = Clause(
+        context, tokens, phrases, subject, bool(negations), soft, _scope_of_only(tokens, subject_token), holder
+    )
+    for token in tokens:
+        if "NP" in token and token not in (holder_token, subject_token):
+            implied = subject or (
+                context.topics[0]
+                if context.topics and not first(tokens, "STACK NOT WT MAY ONLY") and not first(tokens, "BETWEEN AROUND")
+                else None
+            )
+            clause.objects[token] = _referent(token.value, context, holder, implied)
+    _resolve_the_rest(clause)
+    for token in tokens:
+        if "EXCEPTION" in token:
+            _except(clause, token, subject_token)
+    return clause
+
+
+def _resolve_the_rest(clause: Clause) -> None:
+    """ "Everything else" is all but the other side of the clause, or all but what was spoken of before."""
+    others = [group for group in clause.objects.values() if not group.broad]
+    for token, group in clause.objects.items():
+        if group.itself:
+            clause.objects[token] = replace(group, mask=clause.subject_or_all.mask)
+        elif group.rest and not clause.subject_or_all.broad:
+            clause.objects[token] = replace(group, mask=clause.others_than(clause.subject_or_all))
+    if clause.said and clause.said.rest:
+        spoken_of = [group.mask for group in others] or list(clause.context.mentioned)
+        previous = clause.context.previous
+        if clause.holder:
+            spoken_of = [clause.holder.mask]
+        elif others and previous and previous.said and not previous.said.broad and previous.means("on"):
+            spoken_of.append(previous.said.mask)  # "Towels on the sofa, and nothing else on it"
+        elif not others and clause.negated and clause.context.topics:
+            spoken_of = [clause.topic.mask]
+        if spoken_of:
+            clause.said = replace(clause.said, mask=clause.said.mask & ~np.any(spoken_of, axis=0))
+
+
+def _except(clause: Clause, token: Token, subject_token: Token | None) -> None:
+    """Take the exception out of the noun phrase that it follows, or else out of the widest one that holds it."""
+    left_out = token.value
+    if left_out.itself or left_out.pronoun:
+        named = [group for group in (clause.holder, clause.said, *clause.objects.values()) if group and not group.broad]
+        left_out = named[0] if named else clause.topic
+    sides: list[tuple[Token | None, Group]] = [(None, clause.said or clause.everything), *clause.objects.items()]
+    holding = [
+        (at, group) for at, group in sides if (group.mask & left_out.mask).any() and (group.mask & ~left_out.mask).any()
+    ]
+    if not holding:
+        if (clause.said and clause.said.rest) or (token.start > 0 and "except" in token.text):
+            return
+        raise Unread("The exception is not among the items that it is an exception to.")
+    before = clause.tokens[max(clause.tokens.index(token) - 1, 0)]
+    adjoining = [
+        (at, group) for at, group in holding if (at or subject_token) is before and (group.broad or at is None)
+    ]
+    at, group = (adjoining or sorted(holding, key=lambda side: not side[1].broad))[0]
+    narrowed = replace(group, mask=group.mask & ~left_out.mask, parts=(), grade=None)
+    if at is None:
+        clause.said = narrowed
+    else:
+        clause.objects[at] = narrowed

@@ -1,0 +1,244 @@
+"""Words to tokens: the longest of a name, a measure and a phrase of the vocabulary."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations, islice, takewhile
+
+from stowly.language.cargo_grammar.measures import NUMBER_WORDS, UNIT_WORDS, read_measure
+from stowly.language.cargo_grammar.names import LONGEST, Gram, Names
+from stowly.language.cargo_grammar.tokens import MEASURES, NOWHERE, PREPOSITIONS, Token, first, kinds
+from stowly.language.cargo_grammar.words import Word, respell, split, stem, vocabulary
+
+_MOST_READINGS = 8
+_NOUNS = kinds("THING PACKAGING HOLDER")
+_LITTLE = kinds("THE A OF IN AT TO FOR ON AND OR WITH BE NO NOT BY FROM OFF")
+
+
+def readings(text: str, names: Names) -> Iterator[list[Token]]:
+    """The likeliest tokens, then those in which words with two meanings ("doors", "lights") take the other."""
+    choices = _Lexer(text, names).choices()
+    open_to_doubt = [index for index, options in enumerate(choices) if len(options) > 1][:12]
+    flips = (set(chosen) for count in (0, 1, 2, len(open_to_doubt)) for chosen in combinations(open_to_doubt, count))
+    for flipped in islice(flips, _MOST_READINGS if open_to_doubt else 1):
+        yield _in_context([options[index in flipped] for index, options in enumerate(choices)], names)
+
+
+class _Lexer:
+    def __init__(self, text: str, names: Names) -> None:
+        self.text, self.names, self.vocabulary = text, names, vocabulary()
+        self.words = self._rejoined(split(text))
+        self.texts = [self._spelt(word.text) for word in self.words]
+        self.stems = [self._as_the_list_has_it(stem(text)) for text in self.texts]
+
+    def _rejoined(self, words: list[Word]) -> list[Word]:
+        """ "book case" for a "Bookcase"."""
+        joined: list[Word] = []
+        for word in words:
+            both = joined[-1].text + word.text if joined else ""
+            if (
+                both.isalpha()
+                and self.names.knows((stem(both),))
+                and not self.names.knows((stem(joined[-1].text), stem(word.text)))
+                and not self.vocabulary.kinds(joined[-1].text) & _LITTLE
+            ):
+                joined[-1] = Word(both, joined[-1].start, word.end)
+            else:
+                joined.append(word)
+        return joined
+
+    def _is_grammar(self, word: str) -> bool:
+        return (
+            bool(self.vocabulary.kinds(word) - {"REASON"})
+            or word in NUMBER_WORDS
+            or word in UNIT_WORDS
+            or not word.isalpha()
+        )
+
+    def _spelt(self, word: str) -> str:
+        known = (
+            word in self.vocabulary.words or stem(word) in self.names.stems or stem(word) in self.vocabulary.synonyms
+        )
+        if known or self._is_grammar(word):
+            return word
+        plurals = (f"{name}s" for name in self.names.words if name[0] == word[0])
+        return respell(word, [*self.names.words, *plurals, *self.vocabulary.words, *UNIT_WORDS]) or word
+
+    def _as_the_list_has_it(self, word: str) -> str:
+        return next(
+            (same for same in (word, *self.vocabulary.synonyms.get(word, ())) if same in self.names.stems), word
+        )
+
+    def _token(self, names: str | frozenset[str], start: int, end: int, value: object = None) -> Token:
+        own = kinds(names) if isinstance(names, str) else names
+        return Token(own, self.words[start].start, self.words[end - 1].end, " ".join(self.texts[start:end]), value)
+
+    def choices(self) -> list[tuple[Token, ...]]:
+        found: list[tuple[Token, ...]] = []
+        at = 0
+        while at < len(self.words):
+            end, options = self._at(at, [options[0] for options in found[-2:]])
+            found.append(options)
+            at = end
+        return found
+
+    def _at(self, at: int, before: list[Token]) -> tuple[int, tuple[Token, ...]]:
+        end, token = self._grammar(at)
+        name_end, gram = self._name(at)
+        if len(before) == 2 and "NAME" in before[0] and "AND OR COMMA" in before[1] and name_end <= at + 1 >= end:
+            sibling = (*before[0].value[:-1], self.stems[at])  # The 4 of "boxes 1 and 4".
+            if len(sibling) > 1 and (len(sibling[-1]) == 1 or sibling[-1].isdigit()) and self.names.knows(sibling):
+                return at + 1, (self._token("NAME", at, at + 1, sibling), token)
+        if gram is None or name_end < end:
+            if "EXCEPT" in token and "APART" in token:
+                return end, (replace(token, kinds=kinds("EXCEPT")), replace(token, kinds=kinds("APART")))
+            return end, (token,)
+        name = self._token("NAME", at, name_end, gram)
+        if name_end > end or (not all(map(self._is_grammar, self.texts[at:end])) and end == at + 1):
+            return name_end, (name,)
+        if "THING PACKAGING ADJECTIVE" in token and "HOLDER" not in token and "VERB" not in token:
+            return end, (token,)  # The noun phrase sees whether items are called so.
+        capital = self.text[name.start : name.end].isupper() and len(name.text) == 1 and name.text != "i"
+        return end, (name, token) if capital else (token, name)
+
+    def _grammar(self, at: int) -> tuple[int, Token]:
+        end, entry = self.vocabulary.longest(self.texts, at)
+        measure = read_measure(self.texts, at, self.names.cargo.problem.units)
+        if measure and measure[2] >= end:
+            return measure[2], self._token(measure[0], at, measure[2], measure[1])
+        for stop in range(min(at + 4, len(self.stems)), max(end, at + 1) - 1, -1):
+            gram = tuple(self.stems[at:stop])
+            column = self.names.columns.get(gram) or (self.names.column(gram[0]) if len(gram) == 1 else None)
+            if column and gram not in self.names.labelled and (stop > end or not entry or "COLUMN" in entry.kinds):
+                return stop, self._token("COLUMN", at, stop, column)
+            containers = [
+                name for name, words in self.names.containers if f" {' '.join(gram)} " in f" {' '.join(words)} "
+            ]
+            if (
+                containers
+                and not self.names.knows(gram)
+                and (stop > max(end, at + 1) or not entry)
+                and not self.vocabulary.kinds(self.texts[at]) & _LITTLE
+                and any(word.isalpha() and word not in UNIT_WORDS for word in gram)
+            ):
+                return stop, self._token("HOLDER", at, stop)
+        if entry:
+            return end, self._token(entry.kinds, at, end, entry.value)
+        return at + 1, self._token("COMMA" if self.texts[at] == "," else "UNKNOWN", at, at + 1)
+
+    def _name(self, at: int) -> tuple[int, Gram | None]:
+        """The longest run of words from a name. One of mere grammar words must be a whole name, or stand alone."""
+        places = [
+            i for i in range(at, min(at + 3 * LONGEST, len(self.texts))) if self.texts[i][-1].isalnum() or i == at
+        ]
+        for count in range(len(places), 0, -1):
+            gram = tuple(self.stems[i] for i in places[:count])
+            if not self.names.knows(gram):
+                continue
+            words, end = [self.texts[i] for i in places[:count]], places[count - 1] + 1
+            if gram in self.names.whole:
+                return end + (
+                    self.text[self.words[end - 1].end :].startswith(")")
+                    and "(" in self.text[self.words[at].start : self.words[end - 1].end]
+                ), gram
+            edges = self.vocabulary.kinds(words[0]) | self.vocabulary.kinds(words[-1])
+            if end - at != count or (edges & _LITTLE and len(words[-1]) > 1):
+                continue
+            numbered = (
+                self.vocabulary.kinds(words[0]) & (_NOUNS | {"COLUMN"}) or self.vocabulary.kinds(words[-1]) & _NOUNS
+            )
+            if count == 1 or numbered or not all(map(self._is_grammar, words)) or words[-1] in UNIT_WORDS:
+                return end, gram
+        return at, None
+
+
+def _in_context(tokens: list[Token], names: Names) -> list[Token]:
+    """Settle the words whose neighbours tell their meaning, and drop those that have none."""
+    tokens = [token for token in tokens if token.kinds != {"SKIP"}]
+    tokens = [
+        _but(token, tokens[:index], tokens[index + 1 :]) if token.text == "but" else token
+        for index, token in enumerate(tokens)
+    ]
+    settled = []
+    for index, token in enumerate(tokens):
+        before = settled[-1] if settled else NOWHERE
+        after = tokens[index + 1 : index + 5] + [NOWHERE] * 4
+        meaning = _meaning(token, before, after, names)
+        settled.append(token if meaning is None else replace(token, kinds=kinds(meaning)))
+    return settled
+
+
+def _but(token: Token, before: list[Token], after: list[Token]) -> Token:
+    """ "Nothing on the eggs but towels" has an exception; "... but towels go anywhere" has a second clause."""
+    rest = list(takewhile(lambda other: "STOP COMMA" not in other, after))
+    bare = all("NAME THING PACKAGING THE A OTHER AND OR NOT FOR SELF ADJECTIVE" in other for other in rest)
+    if bare and first(rest, "NAME SELF") and first(before, "EVERYTHING NOTHING ALL THING"):
+        return replace(token, kinds=kinds("EXCEPT"))
+    return token
+
+
+def _meaning(token: Token, before: Token, after: list[Token], names: Names) -> str | None:
+    ahead = next(other for other in after if "THE A" not in other)
+    determined = (
+        "THE A EACH ANY ALL NO NUM ADJECTIVE SUPERLATIVE OTHER NAME THIS COMPARATIVE SAME DIFFERENT PER" in before
+    )
+    if token.text == "right" and "THE TO ON PLACE" not in before:
+        if (
+            after[0].kinds & PREPOSITIONS - {"FROM", "THAN"}
+            or "AT IN ONTOP" in after[0]
+            or (before.is_joint
+            and "COMMA" in after[0])
+        ):
+            return "EXACT"
+    elif token.text == "left" and "BE" in before and "OF" not in after[0]:
+        return "VERB"
+    elif token.text in ("third", "second") and "PLACE FIRST LAST LOWER HIGHER MIDDLE" in before:
+        return "FRACTION" if token.text == "third" else None
+    elif (
+        token.text in ("load", "stack", "stacks", "pile")
+        and ("THE A NO EACH ANY WHOLLY" in before)
+        and "ON" not in after[0]
+    ):
+        return "THING"
+    elif token.text in ("pack", "packs", "set", "can"):
+        noun = determined and (
+            "NAME" not in before or token.text == "packs" or names.knows((*before.value[-1:], token.text))
+        )
+        return "PACKAGING" if noun and token.text != "can" else " ".join(token.kinds - {"PACKAGING"}) or "PACKAGING"
+    elif (
+        ("ABOVE UNDER" in token
+        and ahead.kinds & MEASURES
+        and "ONE" not in ahead)
+        or (token.text in ("over", "under")
+        and "ONE" in ahead
+        and "LAYERS HIGH" in after[1])
+    ):
+        return "LEAST STRICT VERTICAL" if "ABOVE" in token else "MOST STRICT VERTICAL"
+    elif token.text in ("less than", "fewer than", "<"):
+        return "MOST STRICT"
+    elif "AS" in token and ("PRONOUN WE" in after[0] and not after[1].is_joint and "AS" not in after[1]):
+        return "BECAUSE"
+    elif token.text == "but" and "EVERYTHING NOTHING ALL OTHER THING" in before and "NOT" not in after[0]:
+        return "EXCEPT"
+    elif token.text == "that" and "NAME THING PACKAGING" in after[0] and before.is_joint:
+        return "THE"
+    elif token.text in ("rest", "rest of"):
+        return "REST" if "THE" in before or token.text != "rest" else "VERB"
+    elif token.text == "more" and "NAME THING" in after[0]:
+        return "OTHER"
+    elif token.text in ("single", "a single", "any one", "any single") and "HOLDER" in after[0]:
+        return "NUM ONE EACH" if "A ONE" in before or token.text == "single" else None
+    elif token.text == "its" and not first(
+        after[:1], "NAME THING PACKAGING PLACE AREA WEIGHT HOLDER COLUMN HEIGHT LENGTH"
+    ):
+        return "PRONOUN"
+    elif token.text == "next" and (after[0].is_joint or before.is_joint):
+        return "THEN"
+    elif (
+        token.text in ("drop", "drops") and not determined and "FIRST LAST BY" not in before and "THE NAME" in after[0]
+    ):
+        return "UNLOAD"
+    elif token.text == "tall":
+        return "ADJECTIVE TALL"
+    elif token.text == "taller":
+        return "COMPARATIVE TALLER"
+    return None

@@ -1,0 +1,115 @@
+"""The words by which a problem's items can be called: parts of names, tags and the values in further columns."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from stowly.core.arrays import BoolArray
+from stowly.core.units import LENGTH_WORDS, WEIGHT_WORDS
+from stowly.language.cargo_grammar.words import split, stem, vocabulary
+from stowly.rules.selection import Catalogue
+
+Gram = tuple[str, ...]
+LONGEST = 8
+_SIZE_WORDS = {*LENGTH_WORDS, *WEIGHT_WORDS, "l", "ml", "x", "ltr", "litre", "liter", "gal", "v", "w", "kw", "ct", "xl"}
+
+
+def plain_words(text: str) -> list[str]:
+    return [word.text for word in split(text) if word.text[-1].isalnum()]
+
+
+def gram_of(text: str) -> Gram:
+    return tuple(map(stem, plain_words(text)))
+
+
+class Names:
+    def __init__(self, cargo: Catalogue) -> None:
+        self.cargo = cargo
+        self.present = cargo.quantity > 0
+        self.named: dict[Gram, list[int]] = defaultdict(list)  # every run of words in a name
+        self.labelled: dict[Gram, list[int]] = defaultdict(list)  # the same for tags and values
+        self.whole: dict[Gram, list[int]] = defaultdict(list)
+        self.heads: dict[str, list[int]] = defaultdict(list)
+        self.words: set[str] = set()
+        self.columns = {gram_of(column): column for column in cargo.attributes}
+        labels: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for kind in np.flatnonzero(self.present).tolist():
+            item = cargo.items[kind]
+            self._index(self.named, item.name, [kind])
+            self.whole[gram_of(item.name)].append(kind)
+            self.heads[_head(item.name)].append(kind)
+            values = [(column, str(value)) for column, value in item.attributes.items() if value not in (None, "")]
+            values += [(word, str(item.stop)) for word in ("stop", "drop", "delivery") if item.stop is not None]
+            for label in (*(("", mark) for mark in cargo.marks[kind]), *values):
+                labels[label].append(kind)
+        for (column, value), kinds in labels.items():
+            if value.casefold() not in ("true", "false", "yes", "no", "y", "n"):
+                if any(letter.isalpha() for letter in value):
+                    self._index(self.labelled, value, kinds)
+                for name in (column, column.split()[0]) if column.strip() else ():
+                    self.labelled[gram_of(name) + gram_of(value)] += kinds
+        self.words.update(word for column in cargo.attributes for word in plain_words(column))
+        self.stems = {stem(word) for word in self.words}
+        self.containers = [(container.name, gram_of(container.name)) for container in cargo.problem.containers]
+
+    def _index(self, index: dict[Gram, list[int]], text: str, kinds: list[int]) -> None:
+        words = plain_words(text)
+        self.words.update(words)
+        gram = tuple(map(stem, words))
+        for start in range(len(gram)):
+            for end in range(start + 1, min(start + LONGEST, len(gram)) + 1):
+                index[gram[start:end]] += kinds
+        index[gram] += kinds
+        for before, after in pairwise(words):
+            if (before + after).isalpha():  # "lawnmower" for "Lawn mower"
+                index[(stem(before + after),)] += kinds
+                self.words.add(before + after)
+
+    def mask(self, kinds: Iterable[int]) -> BoolArray:
+        mask = np.zeros_like(self.present)
+        mask[list(kinds)] = True
+        return mask
+
+    def knows(self, gram: Gram) -> bool:
+        return gram in self.named or gram in self.labelled
+
+    def matching(self, gram: Gram) -> BoolArray:
+        return self.mask([*self.named.get(gram, ()), *self.labelled.get(gram, ())])
+
+    def narrowed(self, mask: BoolArray, grams: Sequence[Gram], typed: str) -> BoolArray:
+        """Of the items that share these words, those that are meant: "the wine" is not the wine glasses."""
+        whole = self.mask(self.whole.get(sum(grams, ()), ())) & mask
+        labelled = self.mask(self.labelled.get(grams[-1], ())) & mask
+        if any(plain_words(name) == typed.split() for name in self.cargo.names(whole)):
+            return whole | labelled
+        nouns = [word for gram in grams for word in gram if not _is_packaging(word)]
+        headed = self.mask(self.heads.get(nouns[-1], ())) & mask if nouns else whole
+        return headed | labelled if headed.any() else mask
+
+    def column(self, word: str) -> str | None:
+        """The further column that a word such as "client" stands for."""
+        for candidate in (word, *vocabulary().synonyms.get(word, ())):
+            for gram, column in self.columns.items():
+                if gram[:1] == (candidate,) and set(gram[1:]) <= {"id", "no", "number", "name", "ref", "code", "nr"}:
+                    return column
+        return None
+
+    def is_container_word(self, word: str) -> bool:
+        return any(stem(word) in gram for _, gram in self.containers)
+
+
+def _is_packaging(word: str) -> bool:
+    return any(not vocabulary().kinds(form).isdisjoint(("PACKAGING", "UNIT")) for form in (word, word + "s"))
+
+
+def _head(name: str) -> str:
+    """The noun that says what the item is: "oil" in "olive oil tins 5L (boxed)"."""
+    words = [word.text for word in split(name)]
+    end = next((i for i, word in enumerate(words) if i and word in (",", "for", "with")), len(words))
+    for word in reversed(words[:end]):
+        vague = word in _SIZE_WORDS or word in vocabulary().colours or "ADJECTIVE" in vocabulary().kinds(word)
+        if word.isalpha() and len(word) > 1 and not vague and not _is_packaging(stem(word)):
+            return stem(word)
+    return ""

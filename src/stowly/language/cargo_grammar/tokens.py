@@ -1,0 +1,85 @@
+"""What the reader's stages hand to each other."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from stowly.core.arrays import BoolArray
+
+
+def kinds(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+# Words that colour a whole clause, or only join its phrases. A phrase may step over them.
+MARKS = kinds(
+    "SOFT MUST MAY NOT FORBIDDEN NEEDLESS ONLY EXCEPTION EXACT WHOLLY VERB BE HAVE WE OF IN AT TO FOR FROM UP DOWN "
+    "THE A EACH ANY ALL MOST LEAST WHICH ASIDE DITTO"
+)
+JOINTS = kinds("STOP COMMA AND OR NOR BUT THEN SO SOTHAT BECAUSE")
+MEASURES = kinds("LEN WT NUM PCT")
+# A noun phrase after one of these is its object, never the subject of the clause.
+PREPOSITIONS = kinds(
+    "ON ABOVE UNDER AHEAD BEHIND BESIDE TOUCH AGAINST NEAR OFF APART WITH FROM THAN BETWEEN AROUND BEFORE AFTER BY AS "
+    "TOWARDS OBSTRUCT MOVE"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Token:
+    kinds: frozenset[str]
+    start: int
+    end: int
+    text: str = ""
+    value: Any = None
+
+    def __contains__(self, wanted: str) -> bool:
+        """Whether it is of one of the kinds, given with spaces between."""
+        return not self.kinds.isdisjoint(wanted.split())
+
+    @property
+    def is_mark(self) -> bool:
+        return not self.kinds.isdisjoint(MARKS)
+
+    @property
+    def is_joint(self) -> bool:
+        return not self.kinds.isdisjoint(JOINTS)
+
+    @property
+    def is_content(self) -> bool:
+        return not (self.is_mark or self.is_joint or "NP EXCEPT" in self)
+
+
+NOWHERE = Token(kinds("STOP"), 0, 0)
+
+
+def first(tokens: Iterable[Token], wanted: str) -> Token | None:
+    return next((token for token in tokens if wanted in token), None)
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """What a noun phrase stands for."""
+
+    mask: BoolArray
+    parts: tuple[BoolArray, ...] = ()  # of "A, B and C", in order
+    members: tuple["Group", ...] = ()
+    either: bool = False  # "A or B"
+    broad: bool = False  # "anything", "the boxes": no item was named
+    rest: bool = False  # "everything else"
+    pronoun: str | None = None  # "one", "many" or "any", until the clause resolves it
+    itself: bool = False  # "each other", "their own kind"
+    by: str | None = None  # "each customer", "boxes of the same size"
+    different: bool = False  # "another customer"
+    grade: tuple[str, int] | None = None  # "heavy things" is ("weight", 1)
+    comparative: bool = False  # "a heavier box"
+    each: bool = False
+    plural: bool = False
+
+
+class Unread(Exception):
+    """A clause that the grammar cannot account for. `certain` when it was understood, and no other reading will do."""
+
+    def __init__(self, cause: str = "", *, certain: bool = False) -> None:
+        super().__init__(cause)
+        self.cause, self.certain = cause, certain
