@@ -139,10 +139,11 @@ def _split(tokens: Sequence[Token]) -> tuple[Token | None, Token | None, list[Ph
     trials += [(None, None), *vague] if first(tokens, "WT EVENWEIGHTS CHEAPEST") else [*vague, (None, None)]
     if len(free) > 1 and (first(tokens, "HAVE") or free[1].value.broad):
         trials.append((free[0], free[1]))
-    for holder, subject in trials:
-        if (phrases := cover([token for token in tokens if token not in (holder, subject)])) is not None:
-            return holder, subject, phrases
-    raise Unread()
+    covers = ((*trial, cover([token for token in tokens if token not in trial])) for trial in trials)
+    found = [(holder, subject, phrases) for holder, subject, phrases in covers if phrases is not None]
+    if not found:
+        raise Unread()
+    return min(found, key=lambda split: len(split[2]))
 
 
 def _referent(group: Group, context: Context, holder: Group | None, subject: Group | None) -> Group:

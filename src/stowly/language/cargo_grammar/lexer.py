@@ -185,8 +185,7 @@ def _meaning(token: Token, before: Token, after: list[Token], names: Names) -> s
         if (
             after[0].kinds & PREPOSITIONS - {"FROM", "THAN"}
             or "AT IN ONTOP" in after[0]
-            or (before.is_joint
-            and "COMMA" in after[0])
+            or (before.is_joint and "COMMA" in after[0])
         ):
             return "EXACT"
     elif token.text == "left" and "BE" in before and "OF" not in after[0]:
@@ -204,13 +203,8 @@ def _meaning(token: Token, before: Token, after: list[Token], names: Names) -> s
             "NAME" not in before or token.text == "packs" or names.knows((*before.value[-1:], token.text))
         )
         return "PACKAGING" if noun and token.text != "can" else " ".join(token.kinds - {"PACKAGING"}) or "PACKAGING"
-    elif (
-        ("ABOVE UNDER" in token
-        and ahead.kinds & MEASURES
-        and "ONE" not in ahead)
-        or (token.text in ("over", "under")
-        and "ONE" in ahead
-        and "LAYERS HIGH" in after[1])
+    elif ("ABOVE UNDER" in token and ahead.kinds & MEASURES and "ONE" not in ahead) or (
+        token.text in ("over", "under") and "ONE" in ahead and "LAYERS HIGH" in after[1]
     ):
         return "LEAST STRICT VERTICAL" if "ABOVE" in token else "MOST STRICT VERTICAL"
     elif token.text in ("less than", "fewer than", "<"):
@@ -237,6 +231,13 @@ def _meaning(token: Token, before: Token, after: list[Token], names: Names) -> s
         token.text in ("drop", "drops") and not determined and "FIRST LAST BY" not in before and "THE NAME" in after[0]
     ):
         return "UNLOAD"
+    elif (
+        token.text in ("one", "at least one", "one or more")
+        and before.kinds & PREPOSITIONS
+        and "OF NAME OTHER" in after[0]
+        and "THAN" not in before
+    ):
+        return "A"
     elif token.text == "tall":
         return "ADJECTIVE TALL"
     elif token.text == "taller":

@@ -63,14 +63,8 @@ def _only_on(clause: Clause, upper: Group, lower: Group) -> list[Rule]:
         or ("name" if lower.itself and (upper.broad or not upper.parts or "kind" in clause.tokens[-1].text) else None)
     ):
         return [StackAlike(items=clause.select(upper), by=by)]
-    if (
-        (lower.comparative
-        and lower.grade
-        and lower.grade[1] > 0)
-        or (upper.comparative
-        and upper.grade
-        and upper.grade[1] < 0
-        and lower.broad)
+    if (lower.comparative and lower.grade and lower.grade[1] > 0) or (
+        upper.comparative and upper.grade and upper.grade[1] < 0 and lower.broad
     ):
         return [NoHeavierOnLighter(by=(lower.grade or upper.grade)[0])]  # type: ignore[index]
     if clause.only == "subject":
@@ -104,6 +98,8 @@ def _stacked(clause: Clause, upper: Group, lower: Group, direct: bool, upper_is_
         return [InLine(items=clause.select(upper), axes=("x", "y")), Together(items=clause.select(upper))]
     if upper.broad and not lower.broad:
         return [OnFloor(items=clause.select(lower))]
+    if lower.broad and upper.broad:
+        raise Unread()
     if lower.broad and upper_is_subject:
         return on_top(clause)
     above, below = clause.select(upper), clause.select(lower)
@@ -121,18 +117,19 @@ def _stacked(clause: Clause, upper: Group, lower: Group, direct: bool, upper_is_
 @meaning
 def on(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     lower, upper = clause.object_of(phrase), clause.said
+    if lower and "OR" in phrase and ("MAY" not in clause or clause.only):
+        return [Never(items=clause.items, relation="on", others=clause.select(clause.others_than(lower)))]
+    if lower and lower.broad and "WHOLLY" in clause and not clause.negated:
+        return [MinSupport(items=clause.select(clause.subject_or_all))]
     if lower is None:
         if upper is None:
             if "STACK" in clause or "MAY" in clause:
                 return _stacked(clause, clause.everything, clause.topic, True, False)
         elif (
             clause.holder
-            or (upper.broad
-            and (clause.negated or "MAY" in clause))
+            or (upper.broad and (clause.negated or "MAY" in clause))
             or clause.only == "subject"
-            or (clause.negated
-            and clause.context.topics
-            and "VERB MUST" not in clause)
+            or (clause.negated and clause.context.topics and "VERB MUST" not in clause)
         ):
             return _stacked(clause, upper, clause.topic, True, False)
         elif clause.negated and "STACK" in clause and "BE" in clause:
@@ -174,10 +171,8 @@ def _in_direction(clause: Clause, other: Group, relation: str, face: str) -> lis
             front, rear = (clause.subject, other) if relation == "in_front" else (other, clause.subject)
             return [UnloadBefore(items=clause.select(rear), others=clause.select(front))]
         return [Never(items=clause.items, relation=relation, others=clause.select(other))]
-    if (
-        "EXACT TOUCH BESIDE AGAINST" in clause
-        or (clause.count(clause.subject) == clause.count(other) == 1
-        and not clause.soft)
+    if "EXACT TOUCH BESIDE AGAINST" in clause or (
+        clause.count(clause.subject) == clause.count(other) == 1 and not clause.soft
     ):
         return [Relative(items=clause.items, relation=relation, others=clause.select(other))]
     rules = [further(clause, face, other)]

@@ -138,12 +138,10 @@ class NounReader:
             complete = parts.count.value == self.cargo.quantity[group.mask].sum() or parts.count.value == len(
                 group.parts
             )
-            complete |= (
-                (parts.has("THE")
-                and parts.count.value == group.mask.sum())
-                or (parts.pronoun is not None
-                and parts.has("THE"))
+            complete |= (parts.has("THE") and parts.count.value == group.mask.sum()) or (
+                parts.pronoun is not None and parts.has("THE")
             )
+            complete |= parts.count.value == 1 and parts.by is not None
             made.append(replace(parts.count, kinds=parts.count.kinds | ({"ASIDE"} if complete else set())))
         vague = (
             not parts.grams and not parts.tested and not parts.by and parts.has("HOLDER") and not parts.has(_MODIFIERS)
@@ -163,7 +161,7 @@ class NounReader:
                 parts.count, at = token, self.past(at + 1, "OF")
             else:
                 parts.words.append(token)
-                at += 1
+                at += 1 + ("A" in token and "OF" in self.peek(at + 1))
         opened = at
         while (further := self._grouping(at, parts, at == start) or self._word(at, parts, at > opened)) is not None:
             at = further
@@ -196,6 +194,10 @@ class NounReader:
     def _grouping(self, at: int, parts: _Parts, opens: bool) -> int | None:
         """ "each customer", "by colour", "of the same size", "identical boxes", "the first drop"."""
         token = self.peek(at)
+        if token.text in ("earlier", "later") and self.peek(at + 1).value == "stop":
+            parts.by = "stop"
+            parts.words.append(self.peek(at + 1))
+            return at + 2
         if (
             "FIRST LAST" in token
             and self.peek(at + 1).value == "stop"
@@ -203,13 +205,8 @@ class NounReader:
         ):
             if "BE" in self.peek(self.past_back(at - 1) - ("THE" in self.peek(at - 1))):
                 return None
-            if token.text in ("earlier", "later"):
-                parts.by = "stop"
-            else:
-                parts.mask = parts.mask & (
-                    stops == (np.nanmin if "FIRST" in token else np.nanmax)(stops[self.names.present])
-                )
-                parts.tested = True
+            wanted = (np.nanmin if "FIRST" in token else np.nanmax)(stops[self.names.present])
+            parts.mask, parts.tested = parts.mask & (stops == wanted), True
             parts.words.append(self.peek(at + 1))
             return at + 2
         lead = self.past(at, "OF WITH FOR FROM THE A") if parts.has(f"{_NOUNS} PRONOUN") else at
@@ -260,13 +257,11 @@ class NounReader:
         if parts.has("PRONOUN") and not parts.has("THIS") and "ALL EACH" not in token:
             return None
         if (
-            (token.text == "one"
+            token.text == "one"
             and (parts.grams or parts.has(f"{_MODIFIERS} THIS"))
             and "HIGH LAYERS PER BLOCK HOLDER ROW" not in self.peek(at + 1)
-            and parts.has("THE A THIS"))
-            or (token.text == "else"
-            and within)
-        ):
+            and parts.has("THE A THIS")
+        ) or (token.text == "else" and within):
             parts.words.append(token)
             return at + 1
         if f"{_NOUNS} {_MODIFIERS}" not in token or ("COMPARATIVE" in token and "THAN" in self.peek(at + 1)):
@@ -279,13 +274,9 @@ class NounReader:
         if "THING" in token and named:
             plain = stem(token.text) in ("box", "package", "item", "unit", "parcel", "piece", "good", "product")
             named = (
-                (bool(parts.grams)
-                and "UNIT" in token)
-                or (not plain
-                and "UNIT" in token)
-                or ("UNIT" in token
-                and parts.has("THE")
-                and not parts.has(f"{_MODIFIERS} OTHER"))
+                (bool(parts.grams) and "UNIT" in token)
+                or (not plain and "UNIT" in token)
+                or ("UNIT" in token and parts.has("THE") and not parts.has(f"{_MODIFIERS} OTHER"))
             )
         if named:
             parts.mask = matching
@@ -370,23 +361,14 @@ class NounReader:
             closes = self.peek(self.past(end, "SOFT")).is_joint and not self.peek(start - 1).kinds & (
                 PREPOSITIONS | {"EXCEPT"}
             )
-            limits_load = (
-                (parts.grams
-                and sign < 0
-                and "ONTOP PER" in self.peek(end))
-                or (parts.grams
-                and not strict
-                and lead == at
-                and "MOST" in bound)
+            limits_load = (parts.grams and sign < 0 and "ONTOP PER" in self.peek(end)) or (
+                parts.grams and not strict and lead == at and "MOST" in bound
             )
             if (
                 not sign
                 or limits_load
-                or (closes
-                and self.peek(end).text not in (",", "and", "or"))
-                or (closes
-                and parts.has("HOLDER")
-                and parts.has("EACH NO"))
+                or (closes and self.peek(end).text not in (",", "and", "or"))
+                or (closes and parts.has("HOLDER") and parts.has("EACH NO"))
             ):
                 return None
             if isinstance(limit := measure.value, Unread):
@@ -420,19 +402,17 @@ class NounReader:
                 mask = self._graded(mask, column, sign, word, parts)
                 grade = (
                     None
-                    if ("SUPERLATIVE" in word
-                    and not parts.words[-1].text.endswith("s")
-                    and not parts.has("THING"))
+                    if ("SUPERLATIVE" in word and not parts.words[-1].text.endswith("s") and not parts.has("THING"))
                     or specific
                     else (column, sign)
                 )
                 if (
-                    ("SUPERLATIVE" in word
-                    and "UNIT" not in parts.words[-1]
-                    and parts.words[-1].text in ("item", "thing", "piece", "one"))
-                    or ("SUPERLATIVE" in word
-                    and "UNIT" in parts.words[-1]
-                    and not parts.words[-1].text.endswith("s"))
+                    (
+                        "SUPERLATIVE" in word
+                        and "UNIT" not in parts.words[-1]
+                        and parts.words[-1].text in ("item", "thing", "piece", "one")
+                    )
+                    or ("SUPERLATIVE" in word and "UNIT" in parts.words[-1] and not parts.words[-1].text.endswith("s"))
                     or parts.count
                 ):
                     grade = None

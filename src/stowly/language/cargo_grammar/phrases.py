@@ -71,7 +71,7 @@ def _matches(
 
 
 def cover(tokens: Sequence[Token]) -> list[Phrase] | None:
-    """The phrases that account for these tokens, or None."""
+    """The fewest phrases that account for these tokens, or None."""
 
     @cache
     def from_here(at: int) -> tuple[Phrase, ...] | None:
@@ -84,10 +84,13 @@ def cover(tokens: Sequence[Token]) -> list[Phrase] | None:
             for taken in _matches(elements, tokens, at, True)
             if taken
         }
-        for *_, meaning, taken in sorted(candidates):
-            if (rest := from_here(taken[-1] + 1)) is not None:
-                return (Phrase(meaning, tuple(tokens[index] for index in taken)), *rest)
-        return from_here(at + 1) if tokens[at].is_mark else None
+        covers = [
+            (Phrase(meaning, tuple(tokens[index] for index in taken)), *rest)
+            for *_, meaning, taken in sorted(candidates)
+            if (rest := from_here(taken[-1] + 1)) is not None
+        ]
+        skipping = from_here(at + 1) if tokens[at].is_mark else None
+        return min(covers if skipping is None else [*covers, skipping], key=len, default=None)
 
     found = from_here(0)
     return None if found is None else list(found)

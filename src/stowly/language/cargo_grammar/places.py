@@ -81,9 +81,7 @@ def place(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
         "WALL" in phrase
         and (
             "ON" in phrase
-            or (not vague
-            and "BESIDE" not in phrase
-            and phrase.all("WALL")[0].text not in ("side", "sides"))
+            or (not vague and "BESIDE" not in phrase and phrase.all("WALL")[0].text not in ("side", "sides"))
         )
     )
     touching |= "EXACT" in clause and "TOWARDS" not in phrase and face not in ("floor", "ceiling")
@@ -249,8 +247,8 @@ def height(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 
 @meaning
 def keep_clear(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
-    if "TOP" in phrase and clause.said:
-        return [NothingOn(items=clause.items)]
+    if "TOP ABOVE ON" in phrase:
+        return [NothingOn(items=clause.select(clause.object_of(phrase) or clause.subject))]
     raise Unread(
         "It does not say how much space. Try 'leave 50 cm clear at the front wall' or 'leave 10 cm around the pumps', "
         "or give the cuboid in a keep_clear rule.",

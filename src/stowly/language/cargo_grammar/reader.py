@@ -95,10 +95,12 @@ class _Attempt:
         for end, part in enumerate(self.segments[at : at + _MOST_MERGED], at + 1):
             if tokens and (
                 part.joints - {"COMMA", "WITHIN"}
-                or (any("NP" in token for token in tokens)
-                and part.has("NP")
-                and part.has("VERB")
-                and first(tokens, "VERB"))
+                or (
+                    any("NP" in token for token in tokens)
+                    and part.has("NP")
+                    and part.has("VERB")
+                    and first(tokens, "VERB")
+                )
             ):
                 break
             tokens += part.tokens
@@ -109,7 +111,11 @@ class _Attempt:
                 continue
             if done := self.read_from(end, replace(progress, context=after, rules=tuple(rules))):
                 return done
-        if (errors and not errors[0].certain) or "BECAUSE" in segment.joints or (errors and not segment.has("MUST VERB")):
+        if (
+            (errors and not errors[0].certain)
+            or "BECAUSE" in segment.joints
+            or (errors and not segment.has("MUST VERB"))
+        ):
             if is_remark(self.segments, at):
                 span = (segment.tokens[0].start, segment.tokens[-1].end)
                 named = [token.value for token in segment.tokens if "NP" in token and not token.value.broad]

@@ -18,8 +18,7 @@ def is_remark(segments: Sequence[Segment], at: int) -> bool:
         return True
     if (
         segment.has("CONDITION EXCEPT EXCEPTION")
-        or ("VERB MUST NOT SOFT ONLY" in opening
-        and not segment.has("BE"))
+        or ("VERB MUST NOT SOFT ONLY" in opening and not segment.has("BE"))
         or "VERB MUST" in opening
     ):
         return False
@@ -43,11 +42,8 @@ def is_remark(segments: Sequence[Segment], at: int) -> bool:
         and not (segment.has("MUST") and "NP" in opening and segment.has(_SPATIAL))
     ):
         return len(tokens) > 1
-    if (
-        (segment.has("MUST ONLY MOST LEAST")
-        and not segment.has("REASON"))
-        or (measured
-        and not segment.has("REASON WEIGHS"))
+    if (segment.has("MUST ONLY MOST LEAST") and not segment.has("REASON")) or (
+        measured and not segment.has("REASON WEIGHS")
     ):
         return False
     past = any(token.text in ("was", "were", "had", "last time", "broke") for token in tokens)

@@ -30,11 +30,8 @@ def _list_from(tokens: list[Token], at: int) -> tuple[list[int], list[str]]:
             end += 1
         joint = " ".join(sorted({kind for token in tokens[start:end] for kind in token.kinds}))
         while end < len(tokens) and (
-            ("NUM" in tokens[end]
-            and "ASIDE" in tokens[end])
-            or (tokens[end].text == "no"
-            and "NOT" in tokens[max(at - 1, 0)]
-            and at > 0)
+            ("NUM" in tokens[end] and "ASIDE" in tokens[end])
+            or (tokens[end].text == "no" and "NOT" in tokens[max(at - 1, 0)] and at > 0)
         ):
             end += 1
         if not joint or end == len(tokens) or "NP" not in tokens[end] or tokens[end].value.grade:
@@ -48,10 +45,8 @@ def _says_more(tokens: list[Token]) -> bool:
     for token in tokens:
         if token.is_joint or "EXCEPT WITHOUT EVEN" in token:
             return False
-        if (
-            "VERB MUST MAY NOT BE DITTO UNKNOWN REASON" in token
-            or (token.is_content
-            and not token.kinds & (MEASURES | kinds("GAP BY ASPOSSIBLE HOLDER COURTESY")))
+        if "VERB MUST MAY NOT BE DITTO UNKNOWN REASON" in token or (
+            token.is_content and not token.kinds & (MEASURES | kinds("GAP BY ASPOSSIBLE HOLDER COURTESY"))
         ):
             return True
     return False
@@ -64,8 +59,8 @@ def _length_of_list(joints: list[str], before: list[Token], after: list[Token]) 
     if not joints or not _says_more(after):
         return whole
     closing = next((i for i, joint in enumerate(joints) if joint != "COMMA"), None)
-    is_object = (
-        bool(lead.kinds & (PREPOSITIONS | {"EXCEPT"})) or (before[-1:] and "OF" in before[-1] and "LEN SIDE" in lead)
+    is_object = bool(lead.kinds & (PREPOSITIONS | {"EXCEPT"})) or (
+        before[-1:] and "OF" in before[-1] and "LEN SIDE" in lead
     )
     if is_object and any(token.is_content or "FROM" in token for token in before):
         if closing is not None and closing + 1 < len(joints):
@@ -129,12 +124,14 @@ def with_lists(tokens: list[Token], names: Names) -> list[Token]:
 def _turns(token: Token, so_far: list[Token], after: list[Token]) -> bool:
     """Whether a negation begins a new clause, as in "on the floor with nothing on top" or "upright not flat"."""
     content = [other for other in so_far if other.is_content]
+    if "THAN" in after[min(1, len(after) - 1)] and "NOT" in token:
+        return False
+    if "WITH" in token and not so_far:
+        return "NOT" in after[0] or ("NP" in after[0] and _says_more(after[1:]))
     if "WITH" in token:
         return bool(content) and (
             "NOT" in after[0]
-            or ("NP" in after[0]
-            and _says_more(after[1:])
-            and "MIX TOGETHER HOLDER SHARE" not in content[-1])
+            or ("NP" in after[0] and _says_more(after[1:]) and "MIX TOGETHER HOLDER SHARE" not in content[-1])
         )
     return (
         "NOT" in token
@@ -158,9 +155,18 @@ def segments_of(tokens: list[Token]) -> tuple[list[Segment], list[Token]]:
             and current.has("BETWEEN")
             and not current.has("AND")
             and (
-                "PLACE LEN" in after[0] or ("THE A" in after[0] and "PLACE" in after[1]) or "PLACE" in current.tokens[-1]
+                "PLACE LEN" in after[0]
+                or ("THE A" in after[0] and "PLACE" in after[1])
+                or "PLACE" in current.tokens[-1]
             )
         )
+        floor = (
+            ("FLOOR DECK" in tokens[index - 1]
+            and "ON" in after[0])
+            or (current.has("ON")
+            and first(after[:3], "FLOOR DECK"))
+        )
+        ranged |= bool("OR" in token and floor and not current.has("NOT"))
         if "COURTESY" in token:
             courtesies.append(token)
         elif "BARRED" in token:
@@ -195,7 +201,9 @@ def _without_fragments(segments: list[Segment]) -> list[Segment]:
         )
         about_axles = previous.has("AXLE") and segment.has("AXLE WT LEN") and not segment.has("NP")
         about_a_row = previous.has("ROW") and all(token.is_mark or "ALONG CROSS" in token for token in segment.tokens)
-        if (whole and (about_weight or about_axles or about_a_row) and segment.has_content) or (only_marks and whole and (ends or not segment.joints & {"STOP", "AND", "BUT"}) and not segment.has("NOT")):
+        if (whole and (about_weight or about_axles or about_a_row) and segment.has_content) or (
+            only_marks and whole and (ends or not segment.joints & {"STOP", "AND", "BUT"}) and not segment.has("NOT")
+        ):
             previous.tokens += segment.tokens
         elif only_marks and not last and not segment.has("NOT"):
             waiting = segment

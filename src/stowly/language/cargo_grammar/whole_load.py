@@ -22,11 +22,8 @@ def _of_everything(clause: Clause) -> None:
 def centre_of_gravity(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     _of_everything(clause)
     measures = phrase.all("LEN PCT")
-    if (
-        (not measures
-        and clause.negated != ("LOPSIDED TOPHEAVY HIGH" in phrase))
-        or (measures
-        and clause.bound("most") != "most")
+    if (not measures and clause.negated != ("LOPSIDED TOPHEAVY HIGH" in phrase)) or (
+        measures and clause.bound("most") != "most"
     ):
         raise Unread()
     figures = [{"within": Phrase("", (token,)).amount("LEN PCT"), "shares": "PCT" in token} for token in measures]

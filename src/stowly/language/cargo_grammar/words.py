@@ -8,7 +8,9 @@ from importlib.resources import files
 from itertools import product
 from typing import NamedTuple
 
-_WORD = re.compile(r"[0-9]+(?:[.,][0-9]+)*|(?<![\w.])\.[0-9]+|[^\W0-9_]+(?:'(?:t|d|m|ve|ll|re)\b)?|<=|>=|\n|[^\s_]")
+_WORD = re.compile(
+    r"(?i:there|it|that|what|let)'s\b|[0-9]+(?:[.,][0-9]+)*|(?<![\w.])\.[0-9]+|[^\W0-9_]+(?:'(?:t|d|m|ve|ll|re)\b)?|<=|>=|\n|[^\s_]"
+)
 _PAUSES = {"(", ")", "[", "]", ":", "—", "–", "•", "|"}
 _PLURALS = tuple(
     (re.compile(ending + "$"), singular)
@@ -19,6 +21,7 @@ _PLURALS = tuple(
         ("([^s])s", r"\1"),
     )
 )
+_CHOICE = re.compile(r"\([^][()]*\)|\[[^][()]*\]")
 _VOWELS = set("aeiouy")
 
 
@@ -61,9 +64,15 @@ def entries(filename: str) -> Iterator[tuple[str, list[str]]]:
             yield head, [part.strip() for part in body.split(", ")]
 
 
+def _expanded(phrase: str) -> set[str]:
+    """Every way to take the phrase's choices, innermost first."""
+    if not (choice := _CHOICE.search(phrase)):
+        return {phrase}
+    options = [*choice.group()[1:-1].split("|"), *[""] * (choice.group()[0] == "[")]
+    return {way for option in options for way in _expanded(phrase[: choice.start()] + option + phrase[choice.end() :])}
+
+
 def _spellings(part: str) -> list[str]:
-    if part[0] in "([":
-        return [*part[1:-1].split("|"), *[""] * (part[0] == "[")]
     if len(part) == 1 or not part.endswith("+"):
         return [part]
     verb = part[:-1]
@@ -101,8 +110,8 @@ class Vocabulary:
                     self._add(phrase, frozenset(kinds.split()), value or None)
 
     def _add(self, phrase: str, kinds: frozenset[str], value: str | None) -> None:
-        for choice in product(*map(_spellings, re.findall(r"\(.+?\)|\[.+?\]|\S+", phrase))):
-            entry, words = self.root, " ".join(choice).split()
+        for words in (words for way in _expanded(phrase) for words in product(*map(_spellings, way.split()))):
+            entry = self.root
             for word in words:
                 if word not in entry.following:
                     entry.following[word] = Entry()
@@ -118,7 +127,9 @@ class Vocabulary:
         best: tuple[int, Entry | None] = (start, None)
         paths = [self.root]
         for index in range(start, len(words)):
-            passed = paths if words[index] == "the" and index > start else []
+            # "In the front" is not "in front", nor "in the first metre" "in first".
+            loose = index > start + (words[start] in ("in", "on", "off", "out", "up"))
+            passed = paths if words[index] == "the" and loose else []
             paths = [entry.following[words[index]] for entry in paths if words[index] in entry.following]
             best = next(((index + 1, entry) for entry in paths if entry.kinds), best)
             if not (paths := paths + passed):
