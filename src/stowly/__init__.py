@@ -9,16 +9,22 @@ if TYPE_CHECKING:
     from stowly.api.batch import batch as batch
     from stowly.api.pack import check as check
     from stowly.api.pack import pack as pack
+    from stowly.api.place import Room as Room
+    from stowly.api.place import place as place
     from stowly.cargo import Container as Container
     from stowly.cargo import Item as Item
     from stowly.cargo import Plan as Plan
     from stowly.cargo import Problem as Problem
+    from stowly.placing.errors import AmbiguousAnchor as AmbiguousAnchor
 
 # Loaded on first use, so that packing never pays for importing meshes, nor `--help` for either.
 _HOMES = {
     "pack": "stowly.api.pack",
     "check": "stowly.api.pack",
     "batch": "stowly.api.batch",
+    "place": "stowly.api.place",
+    "Room": "stowly.api.place",
+    "AmbiguousAnchor": "stowly.placing.errors",
     "Container": "stowly.cargo",
     "Item": "stowly.cargo",
     "Plan": "stowly.cargo",

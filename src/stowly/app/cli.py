@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from stowly.app import batch_command, pack_command, serve_command, train_command
+from stowly.app import batch_command, label_command, pack_command, place_command, serve_command, train_command
 from stowly.core.errors import InputError
 
 REFUSED = 2
@@ -19,6 +19,8 @@ app = typer.Typer(
 )
 app.command()(pack_command.pack)
 app.command()(pack_command.check)
+app.command()(place_command.place)
+app.command()(label_command.label)
 app.command()(batch_command.batch)
 app.command()(pack_command.schema)
 app.command()(pack_command.warmup)

@@ -1,0 +1,236 @@
+"""Placing an object in a scene from a sentence."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from stowly.api.place_inputs import checked_body, checked_camera, checked_scene, read_example
+from stowly.api.place_result import PlaceResult
+from stowly.core.arrays import FloatArray
+from stowly.core.errors import InputError
+from stowly.core.files import PathLike
+from stowly.core.limits import MAX_POSES, MAX_SENTENCE_CHARACTERS, require_at_most
+from stowly.language.placing_model import ask_outline
+from stowly.language.placing_nouns import Unreadable
+from stowly.language.placing_reader import read_outline
+from stowly.models import Model, open_model
+from stowly.placing.anchors import Anchors
+from stowly.placing.labels import label_scene, labels_path, read_labels
+from stowly.placing.outline import Outline
+from stowly.placing.result import Findings
+from stowly.placing.search import Reading, search
+from stowly.placing.setting import Setting
+from stowly.placing.solver import Solution
+from stowly.placing.speaker import Speaker
+from stowly.placing.things import Thing
+from stowly.placing.twins import twins_of
+from stowly.placing.vision import Vision
+from stowly.placing.vocabulary import describe, split_words
+from stowly.scenes.edits import Edit
+from stowly.scenes.gltf_writer import display_glb
+from stowly.scenes.reading import OBJECT_SUFFIXES, read_scene
+from stowly.scenes.writing import write_scene
+
+MODEL_STEPS = ("outline", "anchors", "surfaces", "pruning")
+Labels = Mapping[str, str] | PathLike | None
+Point = Sequence[float] | None
+
+
+class Room:
+    """A scene that is loaded once and takes many objects in turn.
+
+    Without `labels`, a file such as `room.labels.json` beside `room.glb` is used if there is one. With `root`, neither
+    the scene nor an object may link to a file outside that folder. `scene_scale` is metres per unit and `scene_up` an
+    axis such as "+z", for a file that lacks them or has them wrong.
+    """
+
+    def __init__(
+        self,
+        scene: PathLike,
+        labels: Labels = None,
+        root: PathLike | None = None,
+        model: str | Model | None = None,
+        model_url: str | None = None,
+        scene_scale: float | None = None,
+        scene_up: str | None = None,
+    ) -> None:
+        self.model, self._root = open_model(model, model_url), root
+        self._original = checked_scene(read_scene(scene, root), scene_scale, scene_up)
+        if labels is None and labels_path(scene).is_file():
+            labels = labels_path(scene)
+        self.setting = Setting(self._original, read_labels({} if labels is None else labels, self._original))
+        self._edits: tuple[Edit, ...] = ()
+
+    @property
+    def to_view(self) -> FloatArray:
+        """From the scene file's coordinates to view coordinates: metres, Y up."""
+        return self._original.to_view
+
+    @property
+    def names(self) -> dict[str, str]:
+        """Every node that can be an anchor, with its label or "" if it has none."""
+        return {thing.name: thing.label for thing in self.setting.things}
+
+    def glb(self) -> bytes:
+        """The scene as it now stands, in view coordinates, for showing."""
+        return display_glb(self.setting.scene)
+
+    def write(self, path: PathLike) -> None:
+        """The scene file with everything that was added or moved, as .glb, .usd* or .obj."""
+        write_scene(self._original, self._edits, Path(path))
+
+    def label(self, on_progress: Callable[[dict[str, str], int], None] = lambda labels, left: None) -> dict[str, str]:
+        """Have the vision model describe every thing that has no label, and use those labels from now on."""
+        if self.model is None:
+            raise InputError(
+                "Labelling needs a vision model, such as --model local:HuggingFaceTB/SmolVLM-500M-Instruct."
+            )
+        labels = label_scene(self.setting, self.model, on_progress)
+        self.setting = Setting(self.setting.scene, labels)
+        return labels
+
+    def place(
+        self,
+        thing: PathLike,
+        text: str = "",
+        *,
+        eye: Point = None,
+        look_at: Point = None,
+        seed: int = 0,
+        count: int = 3,
+        anchors: Mapping[str, str] | None = None,
+        front: str | None = None,
+        up: str | None = None,
+        scale: float | None = None,
+        like: PathLike | Image.Image | None = None,
+        model_steps: Collection[str] = ("pruning",),
+        batch_size: int = 3,
+    ) -> PlaceResult:
+        """Up to `count` valid poses for an object file, or for a node of the scene, which is then to be moved.
+
+        `anchors` maps a phrase of the sentence to a node's name. A model always reads what the built-in reader declines
+        and finds what names do not; `model_steps` are those of MODEL_STEPS that it does in any case.
+        """
+        _check_options(text, count, seed, model_steps)
+        setting, edit = self._lifted(thing)
+        body = checked_body(edit, setting.scene, front, up, scale)
+        camera = checked_camera(setting.scene, eye, look_at)
+        example = None if like is None else read_example(like)
+        vision = self.model and Vision(self.model, setting, camera, text or "as in the example", batch_size)
+        steps = model_steps if vision else ()
+        outline = _outline(text, example, vision, "outline" in steps)
+        if not outline.subject or outline.subject == ("one",):
+            own = self.setting.labels.get(edit.name, edit.name if edit.name != "object" else "")
+            outline = replace(outline, subject=split_words(own))
+        body = body.in_posture(outline.posture)
+        choice = Anchors(
+            setting,
+            Speaker(setting, camera),
+            outline,
+            twins_of(setting, body.faces),
+            _pinned(setting, anchors or {}, text),
+            vision.choose_anchor if vision else None,
+            "anchors" in steps,
+        )
+        tried = 2 * count if "pruning" in steps else count
+        reading = search(choice, body, tried, seed, vision.advise if vision and "surfaces" in steps else None)
+        graded, remarks = _pruned(reading, vision if "pruning" in steps else None, example)
+        findings = Findings(text, outline, reading, graded[:count], vision.chosen_surfaces if vision else (), remarks)
+        return PlaceResult(findings, self._original, self._edits, edit)
+
+    def add(self, result: PlaceResult, index: int = 0) -> None:
+        """Keep one of a result's poses, so that the next object must reckon with it and can be placed by it."""
+        if result.original is not self._original or result.earlier is not self._edits:
+            raise InputError("The scene has changed since that result was found. Place the object again.")
+        edit, setting = result.edit(index), result.findings.reading.site.setting
+        scene = setting.scene.with_object(edit.name, edit.thing, edit.pose)
+        name, subject = scene.nodes[len(setting.scene.nodes)].name, result.findings.outline.subject
+        labels = {name: " ".join(subject)} if describe(subject).head else {}
+        self.setting = Setting(scene, labels | dict(self.setting.labels))
+        self._edits = result.edits(index, name)
+
+    def _lifted(self, thing: PathLike) -> tuple[Setting, Edit]:
+        """The setting without the object, and the object."""
+        scene = self.setting.scene
+        index = None if Path(thing).is_file() else scene.find(str(thing))
+        if index is None:
+            if Path(thing).suffix.lower() not in OBJECT_SUFFIXES and not Path(thing).exists():
+                raise InputError(f"{str(thing)!r} is neither a file nor the name of a node in the scene.")
+            return self.setting, Edit(Path(thing).stem, read_scene(thing, self._root), np.eye(4))
+        rest, taken = scene.split(index)
+        node = scene.nodes[index]
+        if node.address is None:
+            raise InputError(
+                f"{node.name!r} is part of an instance, or was added here, so it cannot be moved on its own."
+            )
+        if not len(taken.triangles()) or not any(len(other.triangles) for other in rest.nodes):
+            raise InputError(f"{node.name!r} has no surfaces, or is the whole scene, so it cannot be moved.")
+        return Setting(rest, self.setting.labels), Edit(node.name, taken, np.eye(4), node.address)
+
+
+def place(
+    scene: PathLike,
+    thing: PathLike,
+    text: str = "",
+    *,
+    labels: Labels = None,
+    model: str | Model | None = None,
+    model_url: str | None = None,
+    scene_scale: float | None = None,
+    scene_up: str | None = None,
+    **options: Any,
+) -> PlaceResult:
+    """Place one object. `options` are those of `Room.place`, such as `eye`, `look_at` and `seed`."""
+    return Room(scene, labels, None, model, model_url, scene_scale, scene_up).place(thing, text, **options)
+
+
+def _check_options(text: str, count: int, seed: int, model_steps: Collection[str]) -> None:
+    require_at_most(len(text), MAX_SENTENCE_CHARACTERS, "characters in a sentence")
+    if not 1 <= count <= MAX_POSES or seed < 0:
+        raise InputError(f"The number of poses must be from 1 to {MAX_POSES}, and the seed must not be negative.")
+    if unknown := set(model_steps) - set(MODEL_STEPS):
+        raise InputError(f"There is no model step {min(unknown)!r}. Choose from {', '.join(MODEL_STEPS)}.")
+
+
+def _outline(text: str, example: Image.Image | None, vision: Vision | None, always_ask: bool) -> Outline:
+    if example is None and not always_ask:
+        try:
+            return read_outline(text)
+        except Unreadable as error:
+            if vision is None:
+                raise Unreadable(
+                    f"Cannot read the sentence: {error} Reword it, or name a model with --model."
+                ) from None
+    if vision is None:
+        raise InputError("Placing from an example image needs a vision model. Name one with --model.")
+    things = list(dict.fromkeys(thing.label or thing.name for thing in vision.setting.objects))[:150]
+    return ask_outline(vision.model, text, vision.picture.image(), things, example)
+
+
+def _pinned(setting: Setting, anchors: Mapping[str, str], text: str) -> dict[str, Thing]:
+    things, pinned = {thing.name: thing for thing in setting.things}, {}
+    for phrase, names in anchors.items():
+        if text and not set(split_words(phrase)) - {"the"} <= set(split_words(text)):
+            raise InputError(f'The anchor "{phrase}" is not a phrase of the sentence.')
+        members = [names] if names in things else names.split(" + ")
+        if missing := [name for name in members if name not in things]:
+            raise InputError(f"The scene has no node with surfaces called {missing[0]!r}.")
+        bare = phrase.strip().lower().removeprefix("the ")
+        pinned[bare] = pinned[f"the {bare}"] = Thing.group([things[name] for name in members])
+    return pinned
+
+
+def _pruned(
+    reading: Reading, vision: Vision | None, example: Image.Image | None
+) -> tuple[list[tuple[Solution, int | None]], list[str]]:
+    """Poses that the model finds sensible (3 or 4), best first; if there are none, those that it likes most."""
+    if vision is None or not reading.solutions:
+        return [(solution, None) for solution in reading.solutions], []
+    grades = vision.plausibility(reading.site.body, [solution.matrix for solution in reading.solutions], example)
+    graded = sorted(zip(reading.solutions, grades, strict=True), key=lambda pair: -pair[1])
+    remarks = [f"The model grades no pose above {max(grades)} of 4."] if max(grades) < 3 else []
+    return [(solution, grade) for solution, grade in graded if grade >= min(3, max(grades))], remarks

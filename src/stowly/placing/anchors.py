@@ -1,0 +1,245 @@
+"""Choosing the things that a sentence's phrases mean, all together: by words, by relations, and by what is in view."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+
+from stowly.core.errors import InputError
+from stowly.placing.errors import AmbiguousAnchor
+from stowly.placing.names import SIZES, Costs, confirms, matches, role_of, room_marks, size_of
+from stowly.placing.outline import Constraint, Outline, Reference
+from stowly.placing.plan_view import right_of
+from stowly.placing.setting import Setting
+from stowly.placing.speaker import UNSEEN, Speaker
+from stowly.placing.things import Thing
+from stowly.placing.vocabulary import describe
+from stowly.scenes.transforms import unit
+
+Binding = Mapping[Reference, Thing]
+Chooser = Callable[[Reference, Sequence[Thing]], Thing | None]
+
+_NOT_THAT_ONE = 0.7
+_MOST_CANDIDATES = 24
+_BEAM = 24
+_DISTANT_KINDS = ("facing", "facing_away", "far_from", "opposite", "parallel", "perpendicular", "aligned")
+_HOLDS = 0.75
+
+
+@dataclass
+class Anchors:
+    """`chooser` is a vision model's choice; `always_look` asks it even where names would do."""
+
+    setting: Setting
+    speaker: Speaker
+    outline: Outline
+    twins: Sequence[Thing]
+    pinned: Mapping[str, Thing]
+    chooser: Chooser | None = None
+    always_look: bool = False
+
+    def __post_init__(self) -> None:
+        self._named: dict[Reference, Costs] = {}
+
+    def bindings(self) -> list[tuple[float, Binding]]:
+        """The likeliest ways to read all the phrases at once, best first. Things in one sentence are near each other."""
+        uses: dict[Reference, Constraint] = {}
+        for constraint in self.outline.constraints:
+            for reference in constraint.references:
+                if self.is_thing(reference):
+                    uses.setdefault(reference, constraint)
+        beam: list[tuple[float, dict[Reference, Thing]]] = [(0.0, {})]
+        for reference, use in sorted(uses.items(), key=lambda item: _is_distant(item[1])):
+            weight, grown = 0.03 if _is_distant(use) else 0.35, []
+            for thing, own in self.candidates(reference, use).items():
+                for cost, bound in beam:
+                    apart = min((thing.gap(other) for other in bound.values()), default=0.0)
+                    same = any(thing is other and self._distinct(reference, said) for said, other in bound.items())
+                    grown.append((cost + own + weight * min(apart, 6) + 0.5 * same, bound | {reference: thing}))
+            beam = sorted(grown, key=lambda entry: entry[0])[:_BEAM]
+        return list(beam)
+
+    def _distinct(self, first: Reference, second: Reference) -> bool:
+        """Two phrases may well be one thing ("the dining table ... facing the table"), but not if one places the other."""
+        pairs = [{c.anchor, other} for c in self.outline.constraints for other in (c.second, c.describes)]
+        return {first, second} in pairs or "other" in f"{first.phrase} {second.phrase}".split()
+
+    def is_thing(self, reference: Reference) -> bool:
+        return not role_of(reference) or reference.phrase.lower() in self.pinned
+
+    def candidates(self, reference: Reference, use: Constraint | None = None) -> Costs:
+        costs = {thing: cost + self.speaker.obscurity(thing) for thing, cost in self.named(reference).items()}
+        costs = dict(sorted(costs.items(), key=lambda item: item[1])[: 4 * _MOST_CANDIDATES])
+        if reference.phrase.lower() in self.pinned:
+            return costs
+        trailing = [c for c in self.outline.constraints if c.describes == reference and len(costs) > 1]
+        for qualifier in (*reference.qualifiers, *trailing):
+            misfits = self.misfits(list(costs), qualifier)
+            if qualifier not in trailing and min(misfits) > 2 * _HOLDS:
+                raise AmbiguousAnchor(f'Nothing in the scene is "{reference.phrase}".', reference.phrase)
+            costs = {thing: cost + misfit for (thing, cost), misfit in zip(costs.items(), misfits, strict=True)}
+        if reference.count != 1 and use is not None and use.kind not in ("contact", "inside"):
+            costs = self._groups(costs, 2 if use.kind == "between" and use.second is None else reference.count, use)
+        for pick in reference.picks:
+            costs = self._picked(costs, pick, reference.rank)
+        return dict(sorted(costs.items(), key=lambda item: item[1])[:_MOST_CANDIDATES])
+
+    def named(self, reference: Reference) -> Costs:
+        if reference not in self._named:
+            self._named[reference] = self._look_up(reference)
+        return self._named[reference]
+
+    def _look_up(self, reference: Reference) -> Costs:
+        if pinned := self.pinned.get(reference.phrase.lower()):
+            return {pinned: 0.0}
+        bare = reference.phrase.lower().removeprefix("the ").strip("\"'")
+        exact = [thing for thing in self.setting.things if thing.name.lower() == bare]
+        if exact and not bare.replace(" ", "").isalpha():
+            return dict.fromkeys(exact, 0.0)
+        costs = matches(self.setting, reference.words) if reference.words else {}
+        if not reference.words or describe(reference.words).head == "one":
+            kin = matches(self.setting, self.outline.subject) if self.outline.subject else {}
+            costs = {thing: cost + 0.1 for thing, cost in kin.items()} | dict.fromkeys(self.twins, 0.0)
+            described = describe(reference.words).modifiers
+            costs = {t: cost + 0.35 * sum(not confirms(t, term) for term in described) for t, cost in costs.items()}
+        elif "other" in reference.phrase.lower().split() and not costs:
+            costs = dict.fromkeys(self.twins, 0.0)  # "The other chair" is like this one, whatever it is named.
+        if self.chooser and (self.always_look or not costs):
+            options = [thing for thing in self.setting.objects if thing not in self.setting.architecture]
+            chosen = self.chooser(reference, options)
+            costs = {} if chosen is None else {chosen: 0.0}
+        if not costs:
+            raise AmbiguousAnchor(self._not_found(reference), reference.phrase)
+        return costs
+
+    def _not_found(self, reference: Reference) -> str:
+        kinds = list(dict.fromkeys(thing.label or thing.name for thing in self.setting.objects))
+        fix = "Use one of those" if self.setting.labels else "Describe the nodes with --labels or `stowly label`"
+        return (
+            f'Nothing in the scene is called "{reference.phrase}". It has: {", ".join(kinds[:25])}'
+            f'{", ..." if len(kinds) > 25 else ""}. {fix}, or name the node with --anchor "{reference.phrase}=NODE".'
+        )
+
+    def misfits(self, things: list[Thing], relation: Constraint) -> list[float]:
+        """For each thing, how far it is from standing in `relation` to the best candidate for the relation's anchor."""
+        other, role = relation.anchor, role_of(relation.anchor)
+        if other is None or role in ("floor", "ceiling") or relation.kind in ("at", "centred"):
+            return [0.0] * len(things)
+        if role == "room":
+            marks = room_marks(self.setting, describe(other.words).head)
+            return [min(0.1 * min(map(thing.gap, marks), default=0), _HOLDS) for thing in things]
+        if role == "wall":
+            return [0.0 if self.setting.backs_onto_wall(thing) else _HOLDS for thing in things]
+        terms = [*describe(other.words).heads, *describe(other.words).modifiers]
+        labelled = [
+            relation.kind == "with" and bool(terms) and all(confirms(t, term) for term in terms) for t in things
+        ]
+        if any(labelled):
+            return [0.0 if said else _NOT_THAT_ONE for said in labelled]
+        try:
+            others = self.candidates(other)
+        except AmbiguousAnchor:
+            if relation.kind in ("with", "without"):  # A feature of the thing itself, of which nothing is known.
+                return [0.0] * len(things)
+            raise
+        if relation.kind == "without":
+            return [2.0 * any(map(thing.carries, others)) for thing in things]
+        least = min(others.values())
+        if relation.kind in ("nearest", "farthest", "far_from"):
+            likely = [o for o, cost in others.items() if cost < least + 0.3]
+            away = np.array([min(t.gap(o) + 0.2 * np.linalg.norm(t.centre - o.centre) for o in likely) for t in things])
+            return list(self._ranked(things, away if relation.kind == "nearest" else -away, 1))
+        misfits = [
+            min(self.misfit(thing, relation, o) + 0.5 * (cost - least) for o, cost in others.items())
+            for thing in things
+        ]
+        if relation.second is not None:
+            further = self.misfits(things, replace(relation, anchor=relation.second, second=None))
+            return [(first + second) / 2 for first, second in zip(misfits, further, strict=True)]
+        return misfits
+
+    def misfit(self, thing: Thing, relation: Constraint, other: Thing) -> float:
+        if thing is other:
+            return 3.0
+        gap, offset = thing.gap(other), thing.centre - other.centre
+        if thing.carries(other):
+            return 0.0
+        if relation.kind in ("above", "under"):
+            higher = thing.bounds[:, 1].mean() > other.bounds[:, 1].mean()
+            return min(0.5 * float(np.linalg.norm(offset)), 2) + (higher != (relation.kind == "above"))
+        if relation.kind == "side":
+            way = self.speaker.direction(other, relation.sides[0])
+            return min(0.3 * gap + 0.15 * abs(offset @ right_of(way)), 2) + (unit(offset) @ way < 0.3)
+        if relation.kind in ("facing", "opposite"):
+            front = self.setting.front(thing)
+            return 0.03 * gap + (0.4 if front is None else 0.6 * (1 + float(unit(offset) @ front)))
+        if relation.kind in ("contact", "inside"):
+            return 0.0 if other.carries(thing) else min(0.5 + gap, 2)
+        return min(0.5 * gap + 0.4 * (relation.kind == "with"), 2)
+
+    def describes(self, relation: Constraint, bound: Binding) -> bool:
+        """Whether words such as "by the window" were about the anchor before them, not about the object."""
+        thing, other = (bound.get(reference) for reference in (relation.describes, relation.anchor) if reference)
+        if thing is None or other is None or relation.describes is None or thing.carries(other):
+            return False
+        is_support = any(
+            c.kind in ("contact", "inside", "at") and c.anchor == relation.describes for c in self.outline.constraints
+        )
+        rivals = [t for t in self.named(relation.describes) if t.name != thing.name and t not in thing.members]
+        return (is_support or bool(rivals)) and self.misfit(thing, relation, other) < _HOLDS
+
+    def _groups(self, costs: Costs, count: int | None, use: Constraint) -> Costs:
+        things = sorted(costs, key=costs.__getitem__)[:_MOST_CANDIDATES]
+        if count == 2 and len(things) > 1:
+            pairs = {
+                pair: sum(map(costs.__getitem__, pair)) / 2 + 0.15 * pair[0].gap(pair[1])
+                for pair in combinations(things, 2)
+            }
+            return {Thing.group(pair): pairs[pair] for pair in sorted(pairs, key=pairs.__getitem__)[:8]}
+        if len(things) < (count or 1) or (use.kind == "between" and use.second is None):
+            phrase = use.anchor.phrase if use.anchor else ""
+            raise InputError(f'"{phrase}" should be {count} things, but only {things[0].title} fits.')
+        groups: dict[frozenset[Thing], float] = {}
+        for first in things[:6]:
+            around = sorted((t for t in things if costs[t] < costs[first] + UNSEEN / 2), key=first.gap)
+            members = around[:count] if count else [t for t in around if first.gap(t) < 0.3 + 2 * first.length]
+            groups.setdefault(frozenset(members), costs[first])
+        return {Thing.group([t for t in things if t in members]): cost for members, cost in groups.items()}
+
+    def _picked(self, costs: Costs, pick: str, rank: int) -> Costs:
+        things = list(costs)
+        first = min(things, key=costs.__getitem__)
+        if pick in SIZES:
+            keys = -np.array([size_of(thing, SIZES[pick][0]) for thing in things]) * SIZES[pick][1]
+        elif pick in ("up", "down"):
+            keys = np.array([thing.top for thing in things]) * (-1 if pick == "up" else 1)
+        elif pick in ("near", "far") and self.speaker.eye is not None:
+            keys = np.array([np.linalg.norm(t.centre - self.speaker.eye) for t in things]) * (
+                1 if pick == "near" else -1
+            )
+        elif pick == "middle":
+            centres = np.array([thing.centre for thing in things])
+            seen = np.array([costs[thing] < costs[first] + UNSEEN / 2 for thing in things])
+            keys = np.linalg.norm(centres - centres[seen].mean(0), axis=1)
+        else:
+            on_one_wall = self.setting.backs_onto_wall(self.speaker.frame_of(first))
+            way = self.speaker.direction(first if on_one_wall else None, pick)  # type: ignore[arg-type]
+            keys = -np.array([thing.centre @ way for thing in things])
+            if np.ptp(keys) < 0.1 and pick in ("left", "right"):
+                keys = np.array([t.centre @ right_of(self.speaker.forward) for t in things]) * (
+                    -1 if pick == "left" else 1
+                )
+        return {t: costs[t] + misfit for t, misfit in zip(things, self._ranked(things, keys, rank), strict=True)}
+
+    def _ranked(self, things: list[Thing], keys: np.ndarray, rank: int) -> np.ndarray:
+        """No cost for the thing whose key has that rank among those in view, nor for any that ties with it."""
+        obscurity = np.array([self.speaker.obscurity(thing) for thing in things])
+        rivals = np.sort(keys[obscurity < obscurity.min() + 0.8 * UNSEEN])
+        if rank > len(rivals):
+            raise InputError(f"There is no number {rank} among {len(rivals)} such things as {things[0].title}.")
+        return np.where(abs(keys - rivals[rank - 1]) < 0.05, 0.0, _NOT_THAT_ONE)
+
+
+def _is_distant(use: Constraint) -> bool:
+    return use.kind in _DISTANT_KINDS or use.negated

@@ -1,0 +1,124 @@
+"""What people do when the sentence leaves it open. Each habit is weak enough to give way to any word."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from stowly.core.arrays import FloatArray
+from stowly.placing.outline import Constraint
+from stowly.placing.plan_view import PLAN, angle_between, heading, quarter_turns, snapped
+from stowly.placing.poses import Measure, Poses, Scores, Term, excess, length
+from stowly.placing.relations.headings import facing_thing
+from stowly.placing.relations.neighbours import EYE_LEVEL, sits_at, wall_gaps
+from stowly.placing.relations.regions import middle_of
+from stowly.placing.site import Site
+from stowly.placing.speaker import HALF_VIEW
+from stowly.placing.twins import pose_of
+from stowly.placing.vocabulary import GROUPS
+from stowly.scenes.scene import bounds_of
+
+_TURNING_KINDS = {"facing", "facing_away", "diagonal", "opposite"}
+
+
+def habits(site: Site, hints: FloatArray) -> Iterator[Term]:
+    kinds = {constraint.kind for constraint in site.constraints}
+    if site.support is not None and site.mount != "wall":
+        yield _habit(_central(site, 0.08 if site.nearby else 0.15))
+    else:
+        yield _habit(_in_the_same_room(site))
+    if site.mount == "wall":
+        yield _habit(_well_hung(site, 0.1 if kinds & {"above", "under", "height"} else 0.25))
+    elif not kinds & _TURNING_KINDS:
+        yield _turned_sensibly(site)
+    if site.mount == "floor" and site.support is None and site.kind not in GROUPS["free_standing"]:
+        fixed = [thing for thing in site.nearby if site.setting.backs_onto_wall(thing)]
+        ahead = any(c.kind in ("tucked", "diagonal") or c.sides[:1] == ("front",) for c in site.constraints)
+        if (fixed or not site.nearby) and not ahead:
+            yield _habit(lambda poses: (0.0, 0.45 * excess(wall_gaps(site.walls, poses)[0]).clip(0, 0.8)))
+    if len(hints):
+        yield _like_its_twins(site, hints)
+
+
+def _habit(measure: Measure) -> Term:
+    return Term("", measure)
+
+
+def _central(site: Site, weight: float) -> Measure:
+    support = site.support
+    assert support is not None
+    middles = np.array([middle_of(member) for member in support.members or [support]])[:, None]
+
+    def measure(poses: Poses) -> Scores:
+        if support.footprint is not support.hull and not support.members:
+            return 0.0, weight * (0.3 * length(poses.plan - middles[0]) - 2 * length(poses.to_rim(support)))
+        if len(middles) == 1 and site.mount == "surface":  # A seat's middle is not the chair's.
+            flat = poses.surface.flat_triangles.reshape(-1, 2) @ support.axes.T
+            return 0.0, weight * abs(poses.plan @ support.axes.T - bounds_of(flat).mean(0)).sum(1)
+        return 0.0, weight * abs((poses.plan - middles) @ support.axes.T).sum(2).min(0)
+
+    return measure
+
+
+def _in_the_same_room(site: Site) -> Measure:
+    eye = site.speaker.eye
+    watching = eye is not None and (not site.bound or not site.walls.separate(eye, site.focus)[0])
+
+    def measure(poses: Poses) -> Scores:
+        # A window's centre lies in its wall, so the test starts from the speaker when they are in the room.
+        hidden = site.walls.separate(site.focus, poses.plan) * 1.0
+        cost = 0.02 * length(poses.plan - site.focus) * (not site.nearby)
+        if eye is None or not watching:
+            return 0.0, cost + 0.8 * hidden
+        unseen = site.walls.separate(eye, poses.plan) * 1.0
+        aside = angle_between(poses.plan - eye, site.speaker.forward)
+        behind_walls = 0.8 * hidden * unseen + 0.15 * unseen
+        return 0.0, cost + behind_walls + 0.4 * excess(aside - HALF_VIEW).clip(0, 1) + 0.03 * aside
+
+    return measure
+
+
+def _well_hung(site: Site, weight: float) -> Measure:
+    heights = [twin.bounds[:, 1].mean() - site.setting.floor_height(twin.bottom) for twin in site.twins]
+    usual = {"socket": 0.35, "air conditioner": 2.3, "sconce": 1.75, "clock": 2.0}.get(site.kind, EYE_LEVEL)
+    usual = float(np.median(heights)) if heights and min(heights) > 0.25 + site.body.height / 2 else usual
+
+    def measure(poses: Poses) -> Scores:
+        middle = bounds_of(poses.surface.flat_triangles)[:, 0].mean()
+        off_middle = np.minimum(abs(poses.position @ poses.surface.axes[0] - middle), 2)
+        return 0.0, weight * abs(poses.middle - site.floor - usual) + 0.06 * off_middle
+
+    return measure
+
+
+def _turned_sensibly(site: Site) -> Term:
+    if table := next((thing for thing in site.nearby if sits_at(site, thing)), None):
+        return facing_thing(site, table, "", Constraint("facing"))
+    guide = site.support or next(iter(site.nearby), None)
+    front = snapped(site.speaker.towards(site.focus), site.yaw) if guide is None else site.speaker.front(guide)
+    if neighbour := next((thing for thing in site.nearby if thing in site.twins), None):
+        front = heading(pose_of(site.setting, site.body, neighbour)[3])
+    elif site.mount == "floor" and site.kind in GROUPS["seats"] | {"sofa"} and guide is not None:
+        front = -front if any(c.sides[:1] == ("front",) for c in site.constraints) and guide.kind != "window" else front
+    lengthwise = guide is not None and guide.reach(guide.axes[0]) > 1.3 * guide.reach(guide.axes[1])
+    long_side = "right" if site.body.size[0] >= site.body.size[2] else "front"
+    oblong = 1 - site.body.size[PLAN].min() / site.body.length
+
+    def measure(poses: Poses) -> Scores:
+        cost = 0.04 * (1 - poses.front @ front)
+        if lengthwise and guide is not None:
+            cost += 0.2 * oblong * (1 - abs(poses.facing(long_side) @ guide.axes[0]))
+        return 0.0, cost
+
+    turns = quarter_turns(float(np.arctan2(*front)))
+    return Term("", measure, yaws=lambda plan: np.tile(turns, (len(plan), 1)))
+
+
+def _like_its_twins(site: Site, hints: FloatArray) -> Term:
+    radius = float(np.clip(0.6 * site.body.length, 0.08, 0.35))
+
+    def measure(poses: Poses) -> Scores:
+        away = np.linalg.norm(poses.position[:, None] - hints[:, :3], axis=2)
+        pull = excess(1 - away / radius) * (0.8 + 0.2 * np.cos(poses.yaw[:, None] - hints[:, 3]))
+        return 0.0, -0.35 * pull.max(1) - 0.05 * np.minimum(pull.sum(1), 3)
+
+    return Term("", measure, yaws=lambda plan: hints[length(plan[:, None] - hints[:, PLAN]).argmin(1), 3:])

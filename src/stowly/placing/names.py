@@ -1,0 +1,171 @@
+"""Which things in a scene answer to a few words, by their labels or else their names."""
+
+import colorsys
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from rapidfuzz import fuzz, process
+
+from stowly.placing.outline import Reference
+from stowly.placing.plan_view import PLAN
+from stowly.placing.setting import ARCHITECTURE, Setting
+from stowly.placing.things import Thing
+from stowly.placing.vocabulary import (
+    COLOUR_OF,
+    HUES,
+    KIND_OF,
+    ROOM_FURNITURE,
+    Description,
+    describe,
+    mismatch,
+    split_words,
+)
+from stowly.scenes.scene import bounds_of
+from stowly.scenes.surfaces import Faces
+from stowly.scenes.transforms import UP
+
+Costs = dict[Thing, float]
+
+_UNCONFIRMED = 0.3
+_ONLY_A_PART = 0.4
+_AS_GOOD = 0.32
+_HUE_ENDS = (14, 42, 68, 165, 255, 325)
+# For each word of size, the measure that it is about and whether more of it is meant.
+SIZES = {
+    **dict.fromkeys(("big", "large", "huge", "main", "bigger", "larger", "biggest", "largest"), ("bulk", 1)),
+    **dict.fromkeys(("small", "little", "tiny", "mini", "smaller", "smallest"), ("bulk", -1)),
+    **dict.fromkeys(("tall", "high", "taller", "tallest"), ("height", 1)),
+    **dict.fromkeys(("low", "short", "shorter", "shortest"), ("height", -1)),
+    **dict.fromkeys(("long", "wide", "longer", "wider", "longest", "widest"), ("length", 1)),
+}
+
+
+def role_of(reference: Reference | None) -> str:
+    """One of "floor", "wall", "ceiling" and "room", or "" for an ordinary thing."""
+    head = describe(reference.words).head if reference else ""
+    return "wall" if head == "partition" else head if head in ARCHITECTURE else "room" if head in ROOM_FURNITURE else ""
+
+
+def matches(setting: Setting, words: tuple[str, ...]) -> Costs:
+    """The things that fit best, each with a cost: 0 when every word is confirmed."""
+    asked = describe(words)
+    costs = {t: cost for t in setting.things if (cost := _head_cost(asked, t)) is not None}
+    if not costs and asked.head not in KIND_OF and (meant := _respelt(setting, asked.head)):
+        return matches(setting, tuple(meant if word.startswith(asked.head) else word for word in words))
+    costs = _whole_objects(costs)
+    for term in (*asked.modifiers, *asked.extras):
+        costs = {t: costs[t] + extra for t, extra in _modifier_costs(setting, term, list(costs)).items()}
+    best = min(costs.values(), default=0)
+    return {_named_part(thing, asked): cost for thing, cost in costs.items() if cost <= best + _AS_GOOD}
+
+
+def unconfirmed(thing: Thing, words: tuple[str, ...]) -> list[str]:
+    """The describing words that nothing known about the thing bears out."""
+    asked = describe(words)
+    terms = [term for term in (*asked.modifiers, *asked.extras) if term not in SIZES and term not in ROOM_FURNITURE]
+    return [term for term in terms if not confirms(thing, term)]
+
+
+def confirms(thing: Thing, term: str) -> bool:
+    known = {word for description in thing.descriptions for word in description.terms}
+    if term in COLOUR_OF:
+        return COLOUR_OF[term] in {COLOUR_OF.get(word) for word in known} | {_paint_colour(thing)}
+    return any(mismatch(term, word) == 0 or (len(term) > 4 and fuzz.ratio(term, word) > 82) for word in known)
+
+
+def room_marks(setting: Setting, room: str) -> list[Thing]:
+    """Things by which a room can be found: those named after it, else its typical furniture."""
+    if room == "room":
+        return []
+    named = [
+        t for t in setting.things if room in describe(split_words(t.name)).terms and t.kind != "wall" and t.length < 12
+    ]
+    return named or [thing for thing in setting.objects if thing.kind in ROOM_FURNITURE[room]]
+
+
+def _head_cost(asked: Description, thing: Thing) -> float | None:
+    costs = []
+    for description in thing.descriptions:
+        # A label ends on its noun; a name may have it anywhere, as in SofaLeather.
+        offers = [(head, 0.0) for head in (*description.heads, thing.kind)]
+        offers += [(term, _ONLY_A_PART) for term in description.extras]
+        if not thing.label:
+            offers += [(term, 0.45) for term in description.modifiers]
+            offers = [(term, cost + 0.1 * (term != thing.kind)) for term, cost in offers]
+        for term, cost in offers:
+            kind_costs = [mismatch(head, term) for head in asked.heads]
+            costs += [cost + kind_cost for kind_cost in kind_costs if kind_cost is not None]
+        if thing.label and asked.head not in KIND_OF and asked.head in description.words:
+            costs.append(0.5)
+    return min((cost for cost in costs if cost < 0.8), default=None)
+
+
+def _respelt(setting: Setting, word: str) -> str | None:
+    known = {head for thing in setting.things for d in thing.descriptions for head in (*d.heads, thing.kind)}
+    spellings = [name for name in (*KIND_OF, *known) if KIND_OF.get(name, name) in known and name != word]
+    best = process.extractOne(word, spellings, scorer=fuzz.ratio, score_cutoff=83) if len(word) > 3 else None
+    return best[0].replace(" ", "") if best and describe((best[0].replace(" ", ""),)).head in known else None
+
+
+def _whole_objects(costs: Costs) -> Costs:
+    """Of a node and its descendants keep the node, unless it is only a group of separate things such as `Chairs`."""
+    kept = dict(costs)
+    for thing in [thing for thing in costs if len(thing.nodes) > 1 or len(costs) < 50]:
+        if thing not in kept:
+            continue
+        inner = [t for t in kept if t is not thing and thing.nodes[0] <= t.nodes[0] and t.nodes[-1] <= thing.nodes[-1]]
+        rivals = [
+            other for other in inner if costs[other] <= costs[thing] + 0.01 and other.size[1] > 0.8 * thing.size[1]
+        ]
+        is_group = len(rivals) > 1 and any(rivals[0].gap(other) > 0.02 for other in rivals) and not thing.label
+        whole = [r for r in rivals if r.size[PLAN].min() > 0.2 * r.size[1]]  # Legs stand apart too.
+        for other in [thing] if is_group and len(whole) > 1 else inner:
+            del kept[other]
+    return kept
+
+
+def _modifier_costs(setting: Setting, term: str, things: Sequence[Thing]) -> Costs:
+    confirmed = {thing for thing in things if confirms(thing, term)}
+    if term in SIZES and not confirmed and things:
+        sizes = np.log([size_of(thing, SIZES[term][0]) + 1e-9 for thing in things]) * SIZES[term][1]
+        return dict(zip(things, np.minimum(sizes.max() - sizes, 1) * _UNCONFIRMED, strict=True))
+    if term in ROOM_FURNITURE and (marks := room_marks(setting, term)) and not confirmed:
+        return {thing: min(0.1 * min(map(thing.gap, marks)), 0.6) for thing in things}
+    if COLOUR_OF.get(term) in HUES:  # The red chair is never the one that is labelled blue.
+        hues = [{COLOUR_OF.get(word) for d in thing.descriptions for word in d.words} & HUES for thing in things]
+        things = [thing for thing, own in zip(things, hues, strict=True) if thing in confirmed or not own]
+    return {thing: 0.0 if thing in confirmed else _UNCONFIRMED + 0.05 * bool(confirmed) for thing in things}
+
+
+def size_of(thing: Thing, measure: str) -> float:
+    return {"height": thing.size[1], "length": thing.length}.get(measure, float(np.linalg.norm(thing.size)) ** 2)
+
+
+def _paint_colour(thing: Thing) -> str:
+    """The colour family of its largest mesh."""
+    meshes = [mesh for node in thing.nodes for mesh in thing.scene.nodes[node].meshes]
+    mesh = max(meshes, key=lambda mesh: np.linalg.norm(np.ptp(bounds_of(mesh.vertices), axis=0)))
+    colour = mesh.paint.colours(mesh.uv).reshape(-1, 3).mean(0).clip(0, 1) ** (1 / 2.2)
+    hue, saturation, value = colorsys.rgb_to_hsv(*colour)
+    if saturation < 0.22 or value < 0.15:
+        return "black" if value < 0.25 else "grey" if value < 0.78 else "white"
+    warm = "orange" if value > 0.75 and saturation > 0.6 else "brown"
+    return ["red", warm, "yellow", "green", "blue", "purple", "red"][np.searchsorted(_HUE_ENDS, 360 * hue)]
+
+
+def _named_part(thing: Thing, asked: Description) -> Thing:
+    """A sink that is modelled as part of its counter is the hollow in the counter's top."""
+    if asked.head != "sink" or thing.kind == "sink":
+        return thing
+    for level in thing.levels:
+        points = level.faces.centres + 0.002 * UP
+        hollow = np.isinf(thing.rays.cast(points, UP).distance)
+        ways = np.vstack([np.eye(3)[PLAN], -np.eye(3)[PLAN]])
+        for way in ways:
+            hollow &= thing.rays.cast(points, way).distance < 0.9
+        if level.faces.areas[hollow].sum() > 0.03 and level.offset > thing.bottom + 0.3:
+            part = Faces(level.faces.triangles[hollow])
+            bounds = bounds_of(part.triangles) + np.outer([0, 0.15], UP)
+            return replace(thing, bounds=bounds, label=f"the sink in {thing.label or thing.name}", part=part)
+    return thing

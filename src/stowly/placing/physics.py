@@ -1,0 +1,130 @@
+"""Bringing a pose into contact, and proving it free of collision and stable."""
+
+from weakref import WeakKeyDictionary
+
+import fcl
+import numpy as np
+import shapely
+
+from stowly.core.arrays import FloatArray
+from stowly.placing.body import Body
+from stowly.placing.plan_view import PLAN, hull_of
+from stowly.placing.setting import Setting
+from stowly.scenes.scene import Node
+from stowly.scenes.shapes import box
+from stowly.scenes.surfaces import Faces
+from stowly.scenes.transforms import unit
+
+CLEARANCE = 0.0004  # The most air that is left between the object and its support.
+_PRESSES = (0.002, 0.005, 0.008)  # How far the object is pushed in to find where it touches.
+_LIFTS = (0.006, 0.015, 0.03, 0.06)
+_MOST_DROP = 0.08
+_MOST_CONTACTS = 20_000
+_BALANCE_METRES = 0.015
+_SOLIDS: WeakKeyDictionary[Node, fcl.CollisionObject] = WeakKeyDictionary()
+
+
+def _solid(triangles: FloatArray) -> fcl.CollisionObject:
+    model = fcl.BVHModel()
+    model.beginModel(3 * len(triangles), len(triangles))
+    model.addSubModel(triangles.reshape(-1, 3), np.arange(3 * len(triangles)).reshape(-1, 3))
+    model.endModel()
+    return fcl.CollisionObject(model)
+
+
+class Physics:
+    def __init__(self, setting: Setting, body: Body) -> None:
+        self.setting, self.body = setting, body
+        triangles = body.faces.triangles
+        if body.size.min() < 2 * _PRESSES[0]:  # A sheet with no thickness would slip through between two tests.
+            low = body.size * (-0.5, 0, -0.5)
+            slab = box(low, low + np.maximum(body.size, 2 * _PRESSES[0]))
+            triangles = slab.vertices[slab.faces]
+        self._object = _solid(triangles)
+        self._low, self._high = setting.scene.bounds.transpose(1, 2, 0).copy()
+        self._first = fcl.CollisionRequest()
+        self.obstacle = -1  # The node that was in the way last, and likely will be next.
+
+    def settle(self, position: FloatArray, yaw: float, towards: FloatArray, uneven: bool) -> FloatArray | None:
+        """The position at which the object, moved along `towards`, first touches; None if that is no valid pose."""
+        sine, cosine = np.sin(yaw), np.cos(yaw)
+        rotation = np.array([[cosine, 0, sine], [0, 1, 0], [-sine, 0, cosine]])
+        half = abs(rotation) @ self.body.size / 2 + 0.01 + _MOST_DROP * abs(towards)
+        centre = position + (0, self.body.height / 2, 0)
+        overlap = (self._low <= (centre + half)[:, None]) & (self._high >= (centre - half)[:, None])
+        near = sorted(np.flatnonzero(overlap.all(0)).tolist(), key=lambda node: node != self.obstacle)
+
+        def collides(travel: float) -> bool:
+            self._object.setTransform(fcl.Transform(rotation, position + travel * towards))
+            for node in near:
+                if fcl.collide(self._object, self._node(node), self._first, fcl.CollisionResult()):
+                    self.obstacle = node
+                    return True
+            return False
+
+        free = next((-lift for lift in (CLEARANCE, *_LIFTS[: 4 if uneven else 0]) if not collides(-lift)), None)
+        if free is None:
+            return None
+        # Steps stay below the object's thickness, so that it cannot pass through a shelf.
+        step = float(np.clip(self.body.size.min() / 2, _PRESSES[0], 0.01))
+        steps = np.append(free + 2 * CLEARANCE, np.arange(free + step, _MOST_DROP if uneven else 0.02, step))
+        for blocked in steps:
+            if collides(blocked):
+                break
+            free = blocked
+        else:
+            return None
+        while blocked - free > CLEARANCE:
+            middle = (free + blocked) / 2
+            free, blocked = (free, middle) if collides(middle) else (middle, blocked)
+        rest = position + free * towards
+        return rest if self._held(rest, rotation, towards, near) and not self._buried(rest, rotation, near) else None
+
+    def _node(self, index: int) -> fcl.CollisionObject:
+        node = self.setting.scene.nodes[index]
+        if node not in _SOLIDS:
+            _SOLIDS[node] = _solid(node.triangles)
+        return _SOLIDS[node]
+
+    def _held(self, position: FloatArray, rotation: FloatArray, towards: FloatArray, near: list[int]) -> bool:
+        """Whether its leading third presses on faces that are square to it, and, if it stands, around its centre."""
+        depth = float(abs(towards @ rotation) @ self.body.size)
+        leading = (position + (0, self.body.height / 2, 0)) @ towards + depth / 6 - 0.003
+        centre = shapely.Point((position + rotation @ self.body.faces.centroid)[PLAN])
+        request, feet = fcl.CollisionRequest(_MOST_CONTACTS, enable_contact=True), []
+        for press in _PRESSES:
+            self._object.setTransform(fcl.Transform(rotation, position + press * towards))
+            for node in near:
+                if fcl.collide(self._object, self._node(node), request, result := fcl.CollisionResult()):
+                    points = np.array([contact.pos for contact in result.contacts])
+                    touched = Faces(self.setting.scene.nodes[node].triangles[[c.b2 for c in result.contacts]])
+                    feet.extend(points[(abs(touched.normals @ towards) > 0.55) & (points @ towards - press >= leading)])
+            if feet and (towards[1] > -0.5 or hull_of(np.array(feet)[:, PLAN]).distance(centre) < self._balance):
+                return True
+        return False
+
+    @property
+    def _balance(self) -> float:
+        return min(_BALANCE_METRES, 0.1 * self.body.length)
+
+    def _buried(self, position: FloatArray, rotation: FloatArray, near: list[int]) -> bool:
+        """Surfaces that do not cross can still be one inside the other, either way round."""
+        corners = self.body.faces.centres[:: len(self.body.faces.centres) // 3 + 1] @ rotation.T + position
+        for index in near:
+            triangles, (low, high) = self.setting.scene.nodes[index].triangles, self.setting.scene.bounds[index]
+            if ((corners >= low) & (corners <= high)).all():
+                is_room = self.setting.owners[index] in self.setting.shells and (high - low)[PLAN].min() > 2
+                if not is_room and all(abs(_winding(triangles, corner)) > 0.7 for corner in corners):
+                    return True
+            elif (
+                abs((np.array([low, high]) - position) @ rotation - (0, self.body.height / 2, 0)) < self.body.size
+            ).all():
+                if abs(_winding(self.body.faces.triangles, (triangles[0].mean(0) - position) @ rotation)) > 0.7:
+                    return True
+        return False
+
+
+def _winding(triangles: FloatArray, point: FloatArray) -> float:
+    """How many times the surface wraps the point, from solid angles (Van Oosterom and Strackee)."""
+    a, b, c = unit(triangles - point).transpose(1, 0, 2)
+    return float(np.arctan2((a * np.cross(b, c)).sum(1), 1 + (a * b + b * c + c * a).sum(1)).sum() / (2 * np.pi))

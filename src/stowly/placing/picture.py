@@ -1,0 +1,88 @@
+"""A result as a picture: the object in place, its anchors and surfaces marked, and the outline with its residuals."""
+
+import textwrap
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
+
+from stowly.core.arrays import BoolArray
+from stowly.placing import views
+from stowly.placing.result import Findings
+from stowly.scenes.render import Colour, Picture, render
+
+_SIZE = (800, 600)
+_PANEL_PIXELS = 360
+_OBJECT, _ANCHOR, _SURFACE, _INK, _FAINT = (230, 90, 20), (30, 110, 220), (20, 160, 90), (30, 30, 30), (110, 110, 110)
+
+
+def draw(findings: Findings, index: int = 0) -> Image.Image:
+    scene, panel = photograph(findings, index), _panel(findings, index)
+    sheet = Image.new("RGB", (scene.width + panel.width, max(scene.height, panel.height)), "white")
+    sheet.paste(scene)
+    sheet.paste(panel, (scene.width, 0))
+    return sheet
+
+
+def photograph(findings: Findings, index: int = 0, size: tuple[int, int] = _SIZE, shadow_rays: int = 2) -> Image.Image:
+    site, camera = findings.reading.site, findings.camera
+    large = (size[0] * 3 // 2, size[1] * 3 // 2)  # Shrinking it afterwards smooths edges and shadows.
+    if findings.placements:
+        pose = findings.placements[index].view_matrix
+        camera = views.view_of_pose(site.setting, site.body, pose, site.speaker.camera)
+        picture, nodes = views.placed(site.setting, site.body, pose, camera, large, shadow_rays)
+    else:
+        picture, nodes = render(site.setting.scene, [site.setting.rays], camera, large, shadow_rays), range(0)
+    image = picture.image([(_on_surfaces(findings, picture), _SURFACE)], 0.25)
+    for _, thing in findings.anchors:
+        if thing not in site.setting.architecture:
+            _outline(image, picture.mask(thing.nodes), _ANCHOR)
+    _outline(image, picture.mask(nodes), _OBJECT)
+    return image.resize(size, Image.Resampling.LANCZOS)
+
+
+def _on_surfaces(findings: Findings, picture: Picture) -> BoolArray:
+    marked = np.zeros(picture.nodes.shape, bool)
+    for thing, surface, _ in findings.surfaces:
+        leeway = 0.02 if thing.size[1] > 0.3 and surface.normal[1] > 0.5 else 0.005
+        marked |= picture.mask(thing.nodes) & (abs(picture.points @ surface.normal - surface.offset) < leeway)
+    return marked
+
+
+def _outline(image: Image.Image, mask: BoolArray, colour: Colour) -> None:
+    grown = np.asarray(Image.fromarray(mask.astype(np.uint8) * 255).filter(ImageFilter.MaxFilter(5))) > 0
+    image.paste(colour, mask=Image.fromarray(grown & ~mask))
+
+
+def _panel(findings: Findings, index: int) -> Image.Image:
+    sections: list[tuple[str, Colour, list[str]]] = [
+        (findings.text, _OBJECT, [findings.reason] if findings.reason else []),
+        ("Outline", _INK, [row["meaning"] for row in findings.outline_rows()]),
+        ("Anchors", _ANCHOR, [f"{phrase}: {thing.title}" for phrase, thing in findings.anchors]),
+        (
+            "Surfaces",
+            _SURFACE,
+            [f"{thing.name}{f', {free:.2f} m free' if free else ''}" for thing, _, free in findings.surfaces],
+        ),
+        (
+            "Residuals",
+            _INK,
+            [
+                f"{r.constraint}: {r.residual:g} {r.unit}"
+                for p in findings.placements[index : index + 1]
+                for r in p.residuals
+            ],
+        ),
+        ("Notes", _INK, findings.notes),
+    ]
+    rows: list[tuple[str, Colour, int]] = []
+    for number, (title, colour, lines) in enumerate(sections):
+        if lines or number == 0:
+            rows += [(line, colour, 17) for line in textwrap.wrap(title, 38)]
+            rows += [(part, _FAINT, 14) for line in lines for part in textwrap.wrap(line, 46, subsequent_indent="    ")]
+            rows.append(("", _INK, 6))
+    panel = Image.new("RGB", (_PANEL_PIXELS, 24 + sum(size + 5 for *_, size in rows)), "white")
+    pen, top = ImageDraw.Draw(panel), 18
+    for text, colour, size in rows:
+        pen.text((18, top), text, colour, ImageFont.load_default(size))
+        top += size + 5
+    return panel

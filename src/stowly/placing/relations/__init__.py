@@ -1,0 +1,54 @@
+"""What each kind of constraint means, as a term over poses. A new kind is one function and one line here."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from stowly.core.errors import InputError
+from stowly.placing.outline import Constraint
+from stowly.placing.poses import Measure, Poses, Term
+from stowly.placing.relations import headings, neighbours, regions
+from stowly.placing.site import Site
+
+_MEANINGS: dict[str, Callable[[Site, Constraint], Term | None]] = {
+    "contact": regions.contact,
+    "inside": regions.contact,
+    "no_overhang": lambda site, constraint: None,  # Every patch enforces it.
+    "at": regions.at,
+    "centred": regions.centred,
+    "height": regions.height,
+    "close_to": neighbours.close_to,
+    "far_from": neighbours.far_from,
+    "side": neighbours.side,
+    "in_front_plane": neighbours.side,
+    "between": neighbours.between,
+    "above": neighbours.above,
+    "under": neighbours.under,
+    "against": neighbours.against,
+    "aligned": neighbours.aligned,
+    "opposite": neighbours.opposite,
+    "tucked": neighbours.tucked,
+    "vacant": neighbours.vacant,
+    "facing": headings.facing,
+    "facing_away": headings.facing,
+    "parallel": headings.parallel,
+    "perpendicular": headings.parallel,
+    "diagonal": headings.diagonal,
+}
+
+
+def term_of(site: Site, constraint: Constraint) -> Term | None:
+    """None if the patches already see to it."""
+    if constraint.kind not in _MEANINGS:
+        raise InputError(f'"{constraint.words}" describes a thing, but no thing comes before it. Say which one.')
+    term = _MEANINGS[constraint.kind](site, constraint)
+    if term is None or not constraint.negated:
+        return term
+    return Term(term.name, _negation(term), "")
+
+
+def _negation(term: Term) -> Measure:
+    def measure(poses: Poses) -> tuple[np.ndarray, float]:
+        return (np.zeros(len(poses)) + term.measure(poses)[0] <= term.tolerance) * 1.0, 0.0
+
+    return measure

@@ -1,0 +1,115 @@
+"""Which way the object is turned. Residuals are in radians, and are reported in degrees."""
+
+import numpy as np
+
+from stowly.core.arrays import FloatArray
+from stowly.placing.names import role_of
+from stowly.placing.outline import Constraint
+from stowly.placing.plan_view import angle_between, in_space, quarter_turns, yaw_of
+from stowly.placing.poses import Poses, Scores, Term, dot, excess, length
+from stowly.placing.relations.neighbours import anchor_of
+from stowly.placing.site import Site
+from stowly.placing.things import Thing
+from stowly.scenes.transforms import unit
+
+_LEEWAY = np.radians(25)
+_FACE_TURNS = {None: 0.0, "front": 0.0, "back": np.pi, "left": np.pi / 2, "right": -np.pi / 2}
+
+
+def facing(site: Site, constraint: Constraint) -> Term:
+    sign, role = -1 if constraint.kind == "facing_away" else 1, role_of(constraint.anchor)
+    thing, name = site.thing(constraint.anchor), constraint.meaning()
+    if thing is not None:
+        return facing_thing(site, thing, name, constraint)
+    if role == "wall":
+        walls = site.walls_named(constraint.anchor)
+
+        def to_wall(poses: Poses) -> Scores:
+            way = sign * poses.facing(constraint.face)
+            ahead, behind = walls.reach(poses.plan, way), walls.reach(poses.plan, -way)
+            return np.pi / 2 * (ahead >= behind), 0.3 * np.minimum(ahead - poses.reach(way), 3)
+
+        return Term(name, to_wall, "degrees")
+    if not constraint.sides:
+        return Term(name, lambda poses: _outwards(site, poses, sign * poses.facing(constraint.face)), "degrees")
+    side = constraint.sides[0]
+
+    def wanted(plan: FloatArray) -> FloatArray:
+        if side == "near" and site.speaker.eye is not None:
+            return sign * unit(site.speaker.eye - plan)
+        return np.tile(sign * site.speaker.direction(site.support, side), (len(plan), 1))
+
+    def measure(poses: Poses) -> Scores:
+        angle = angle_between(poses.facing(constraint.face), wanted(poses.plan))
+        return excess(angle - (_LEEWAY if site.mount != "wall" else np.pi / 2)), 0.5 * angle
+
+    return Term(
+        name, measure, "degrees", yaws=lambda plan: (yaw_of(wanted(plan)) + _FACE_TURNS[constraint.face])[:, None]
+    )
+
+
+def facing_thing(site: Site, thing: Thing, name: str, constraint: Constraint) -> Term:
+    sign = -1 if constraint.kind == "facing_away" else 1
+
+    def measure(poses: Poses) -> Scores:
+        way, to_centre = sign * poses.facing(constraint.face), thing.centre - poses.plan
+        # A chair at a long table faces the edge before it; from across the room one faces the middle.
+        to_rim = poses.to_rim(thing)
+        to_rim = np.where(poses.over(thing)[:, None], -to_rim, to_rim)
+        close = (
+            (length(to_rim) < 0.8 * thing.reach(thing.axes[0]) + 0.2) & (site.mount == "floor") & (not thing.members)
+        )
+        angle = angle_between(way, np.where(close[:, None], to_rim, to_centre))
+        spread = np.arctan2(thing.length / 2, length(to_centre)) * ~close
+        askew = abs(np.sin(2 * (poses.yaw - thing.yaw))) * abs(np.sin(2 * (poses.yaw - site.yaw)))
+        leeway = _LEEWAY * (2 if site.mount == "wall" else 1)
+        return excess(angle - spread - leeway), (1.2 if site.mount == "wall" else 0.4) * angle + 0.12 * np.sqrt(askew)
+
+    def yaws(plan: FloatArray) -> FloatArray:
+        straight = yaw_of(sign * (thing.centre - plan)) + _FACE_TURNS[constraint.face]
+        return np.column_stack([straight, np.tile(quarter_turns(thing.yaw), (len(plan), 1))])
+
+    return Term(name, measure, "degrees", yaws=yaws)
+
+
+def _outwards(site: Site, poses: Poses, way: FloatArray) -> Scores:
+    """Into the room: not at a wall, nor at the back of the shelf that it stands on."""
+    ahead, behind = site.walls.reach(poses.plan, way), site.walls.reach(poses.plan, -way)
+    blocked = (ahead < np.minimum(behind, 1.2)) * 1.0
+    cost = 0.25 * np.minimum(behind, 1.5) - 0.04 * np.minimum(ahead, 4) - 0.06 * way @ site.speaker.towards(site.focus)
+    if site.support is not None and site.mount == "surface":
+        eyes = poses.position + (0, poses.body.height / 2, 0)
+        blocked = np.maximum(blocked, site.support.rays.cast(eyes, in_space(way)).distance < 0.6)
+        front = site.setting.front(site.support)
+        if front is not None and site.support.footprint is site.support.hull:
+            cost -= 0.2 * way @ front
+    return blocked * np.pi / 2, cost
+
+
+def parallel(site: Site, constraint: Constraint) -> Term:
+    """Long side to long side, or across it."""
+    crosswise = (site.body.size[2] > site.body.size[0]) != (constraint.kind == "perpendicular")
+    walls = site.walls_named(constraint.anchor) if role_of(constraint.anchor) == "wall" else None
+    if walls is None:
+        axis = anchor_of(site, constraint).axes[0]
+    else:
+        ends = walls.stretches[walls.distances(site.focus).argmin()].ends
+        axis = unit(ends[1] - ends[0])
+
+    def measure(poses: Poses) -> Scores:
+        angle = np.arccos(abs(dot(poses.front if crosswise else poses.right, axis)).clip(0, 1))
+        return angle, angle
+
+    turns = quarter_turns(float(yaw_of(axis)))
+    return Term(constraint.meaning(), measure, "degrees", 0.05, lambda plan: np.tile(turns, (len(plan), 1)))
+
+
+def diagonal(site: Site, constraint: Constraint) -> Term:
+    square = site.support.yaw if site.support else site.yaw
+    turns = quarter_turns(square + np.pi / 4)
+
+    def measure(poses: Poses) -> Scores:
+        off = abs((poses.yaw - square) % (np.pi / 2) - np.pi / 4)
+        return excess(off - np.radians(20)), 0.6 * off + 0.3 * _outwards(site, poses, poses.front)[0]
+
+    return Term(constraint.meaning(), measure, "degrees", yaws=lambda plan: np.tile(turns, (len(plan), 1)))

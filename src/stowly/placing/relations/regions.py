@@ -1,0 +1,214 @@
+"""Which part of its support, or of the room, the object is in."""
+
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from stowly.core.arrays import FloatArray
+from stowly.core.errors import InputError
+from stowly.placing.names import role_of
+from stowly.placing.outline import Constraint
+from stowly.placing.plan_view import PLAN, heading, quarter_turns, right_of
+from stowly.placing.poses import Poses, Scores, Term, excess, length
+from stowly.placing.relations import neighbours
+from stowly.placing.site import Site
+from stowly.placing.things import Thing
+from stowly.scenes.scene import bounds_of
+
+
+def contact(site: Site, constraint: Constraint) -> Term | None:
+    """The patches see to the support itself. This is for a rug, a second support, and a support that is ruled out."""
+    thing, role = site.thing(constraint.anchor), role_of(constraint.anchor)
+    if role == "room" or (constraint is site.contact and (thing is None or site.mount != "floor")):
+        return None
+    if thing is None:
+        if role == "wall" and site.mount != "wall":
+            return neighbours.against(site, constraint)
+        if (role == site.mount) == constraint.negated and not (role == "floor" and site.support):
+            raise InputError(
+                f'"{constraint.words}" contradicts the rest of the sentence, which puts it on the {site.mount}.'
+            )
+        return None
+    if thing.kind in ("window", "door"):
+        return neighbours.close_to(site, constraint)
+
+    def measure(poses: Poses) -> Scores:
+        off = poses.gap(thing) if constraint.negated else length(poses.to_rim(thing)) * ~poses.over(thing)
+        return off + excess(poses.height_gap(thing) - 0.3), 0.0
+
+    return Term(constraint.meaning(), measure)
+
+
+def middle_of(thing: Thing) -> FloatArray:
+    """Its centre, or for an L shape the point deepest inside it."""
+    if thing.footprint is thing.hull or thing.members:
+        return thing.centre
+    return shapely.get_coordinates(shapely.maximum_inscribed_circle(thing.footprint, 0.02))[0]
+
+
+def centred(site: Site, constraint: Constraint) -> Term:
+    thing = site.thing(constraint.anchor)
+    if thing is not None and thing is not site.support:
+        return neighbours.aligned(site, constraint)
+    if role_of(constraint.anchor) == "wall" and site.mount != "wall":
+        return Term(constraint.meaning(), lambda poses: _off_middle(site, poses, [poses.right], 1.0))
+    return at(site, replace(constraint, spot="middle"), constraint.meaning())
+
+
+def at(site: Site, constraint: Constraint, name: str = "") -> Term:
+    name, thing, role = name or constraint.meaning(), site.thing(constraint.anchor), role_of(constraint.anchor)
+    if thing is not None and thing is not site.support:
+        beside = neighbours.side if constraint.sides else neighbours.close_to
+        if any(c.kind == "side" and c.anchor == constraint.anchor for c in site.constraints):
+            return _on_thing(site, constraint, thing, name)  # Beside the bed, at its head.
+        if constraint.spot == "middle":
+            return neighbours.aligned(site, constraint)
+        return replace(
+            beside(site, constraint)
+            if constraint.spot != "end" or constraint.sides
+            else _at_an_end(site, constraint, thing),
+            name=name,
+        )
+    if site.mount == "wall" and constraint.spot != "alcove":
+        return _on_wall(site, constraint, name)
+    if site.support is not None and role not in ("room", "wall") and constraint.spot != "alcove":
+        return _on_thing(site, constraint, site.support, name)
+    return _in_room(site, constraint, name)
+
+
+def _at_an_end(site: Site, constraint: Constraint, thing: Thing) -> Term:
+    near = neighbours.close_to(site, constraint)
+
+    def measure(poses: Poses) -> Scores:
+        (residual, cost), (along, across) = near.measure(poses), abs((poses.plan - thing.centre) @ thing.axes.T).T
+        return residual + excess(thing.reach(thing.axes[0]) - along - poses.body.length / 2), cost + 0.5 * across
+
+    return Term(near.name, measure)
+
+
+def _towards_edge(constraint: Constraint, offset: FloatArray, reach: FloatArray, half: float) -> Scores:
+    """Scores for being towards one edge of something that extends `half` each way from where `offset` is 0."""
+    gap = half - offset - reach
+    if constraint.distance is not None:
+        return abs(gap - constraint.distance), abs(gap - constraint.distance)
+    residual = excess(np.minimum(-offset, gap - 0.25 * half))
+    if constraint.tight:
+        return residual, 1.2 * excess(gap)
+    if constraint.spot in ("end", "edge", "corner"):
+        return residual, 0.8 * abs(gap - min(0.06, 0.08 * half))
+    return residual, 0.6 * abs(offset - 0.55 * half)
+
+
+def _on_thing(site: Site, constraint: Constraint, thing: Thing, name: str) -> Term:
+    if constraint.spot == "middle" and not constraint.sides:
+        middle, leeway = middle_of(thing), 0.05 + 0.2 * thing.length
+        return Term(name, lambda poses: (excess((off := length(poses.plan - middle)) - leeway), 1.2 * off))
+    depth = bool({"near", "far"} & set(constraint.sides))
+    pointing = site.speaker.along if constraint.spot == "end" else site.speaker.direction
+    # Each entry is a choice of edges, of which the best counts.
+    edges = [[pointing(thing, side, depth)] for side in constraint.sides if side not in ("up", "down")]
+    open_axes = [axis for axis in thing.axes if all(abs(axis @ choice[0]) < 0.7 for choice in edges)]
+    if constraint.spot == "corner":
+        edges += [[axis, -axis] for axis in open_axes]
+    elif not edges:
+        edges = [[sign * axis for axis in thing.axes[: 2 if constraint.spot == "edge" else 1] for sign in (1, -1)]]
+    # "In the corner" of a worktop is where the walls meet.
+    walled = (
+        _in_room(site, replace(constraint, sides=()), "")
+        if constraint.spot == "corner" and not constraint.anchor
+        else None
+    )
+
+    def measure(poses: Poses) -> Scores:
+        residual, cost = np.zeros(len(poses)), np.zeros(len(poses))
+        for choice in edges:
+            offsets = ((poses.plan - thing.centre) @ way for way in choice)
+            scores = np.array(
+                [
+                    _towards_edge(constraint, o, poses.reach(w), thing.reach(w))
+                    for o, w in zip(offsets, choice, strict=True)
+                ]
+            )
+            residual, cost = residual + scores[:, 0].min(0), cost + scores[:, 1].min(0)
+        return residual, cost + (0.3 * np.minimum(walled.measure(poses)[1], 1.5) if walled else 0)
+
+    return Term(name, measure)
+
+
+def _on_wall(site: Site, constraint: Constraint, name: str) -> Term:
+    def measure(poses: Poses) -> Scores:
+        bounds = bounds_of(poses.surface.flat_triangles)
+        half, centre = np.ptp(bounds, axis=0) / 2, bounds.mean(0)
+        along, up = poses.position @ poses.surface.axes[0] - centre[0], poses.middle - centre[1]
+        if constraint.spot == "middle" and not constraint.sides:
+            return excess(abs(along) - 0.3 * half[0]), abs(along)
+        ways = {"left": -along, "right": along, "up": up, "down": -up}
+        towards = np.sign(poses.right[0] @ site.speaker.forward) * along
+        ways |= {"far": towards, "back": towards, "near": -towards, "front": -towards}
+        offsets = [(ways[side], side in ("up", "down")) for side in constraint.sides]
+        if not offsets or (constraint.spot == "corner" and all(vertical for _, vertical in offsets)):
+            offsets.append((abs(along), False))
+        scores = [_towards_edge(constraint, o, poses.body.size[int(v)] / 2 + 0.1, half[int(v)]) for o, v in offsets]
+        return sum(score[0] for score in scores), sum(score[1] for score in scores)
+
+    return Term(name, measure)
+
+
+def _room_gap(site: Site, poses: Poses, way: FloatArray) -> FloatArray:
+    """To the first wall that way or, where there is none, to the edge of the scene."""
+    box = abs(way) @ np.ptp(site.setting.scene.extent[:, PLAN], axis=0) / 2
+    edge = site.setting.scene.extent[:, PLAN].mean(0) @ way + box - poses.plan @ way
+    return np.minimum(site.walls.reach(poses.plan, way), edge) - poses.reach(way)
+
+
+def _off_middle(site: Site, poses: Poses, ways: list[FloatArray], weight: float) -> Scores:
+    reaches = [(site.walls.reach(poses.plan, way), site.walls.reach(poses.plan, -way)) for way in ways]
+    if not site.walls.stretches or ways[0].ndim == 1:
+        reaches = [
+            (_room_gap(site, poses, way), _room_gap(site, poses, -way)) for way in ways if way.ndim == 1
+        ] or reaches
+    off = sum(abs(one - other) / 2 for one, other in reaches)
+    return excess(off - sum(0.15 * (one + other) for one, other in reaches) - 0.1), weight * off
+
+
+def _in_room(site: Site, constraint: Constraint, name: str) -> Term:
+    square = list(heading(quarter_turns(site.yaw)))
+    named = [site.speaker.direction(None, side) for side in constraint.sides if side not in ("up", "down")]
+
+    def measure(poses: Poses) -> Scores:
+        if constraint.spot == "middle" and not named:
+            return _off_middle(site, poses, square[:2], 0.8)
+        if constraint.spot == "alcove":
+            back, _, *flanks = excess(neighbours.wall_gaps(site.walls, poses))
+            enclosed = np.minimum(flanks[0] + flanks[1], 2)
+            return excess(back - 0.3), np.minimum(back, 2) + 0.1 * enclosed + 0.2 * np.minimum(
+                abs(flanks[0] - flanks[1]), 1
+            )
+        if constraint.spot == "corner":
+            pairs = [(way, right_of(way)) for way in square]
+            pairs = [pair for pair in pairs if all(max(way @ one for one in pair) > 0.7 for way in named)]
+            gaps = {way.tobytes(): excess(_room_gap(site, poses, way)) for pair in pairs for way in pair}
+            both = np.array([[gaps[way.tobytes()] for way in pair] for pair in pairs])
+            return excess(both.max(1).min(0) - 0.7), 0.8 * both.sum(1).min(0)
+        residual, cost = np.zeros(len(poses)), np.zeros(len(poses))
+        for way in named:
+            ahead, behind = excess(_room_gap(site, poses, way)), excess(_room_gap(site, poses, -way))
+            residual, cost = residual + excess(ahead - behind) / 2, cost + 0.3 * ahead
+        if not named:
+            cost += 0.5 * np.min([excess(_room_gap(site, poses, way)) for way in square], axis=0)
+        return residual, cost
+
+    return Term(name, measure)
+
+
+def height(site: Site, constraint: Constraint) -> Term:
+    """Of the object's middle above the floor."""
+    usual = {"up": 2.25, "down": 0.4}.get(constraint.sides[0] if constraint.sides else "", neighbours.EYE_LEVEL)
+    wanted, leeway = (usual, 0.45) if constraint.distance is None else (constraint.distance, 0.0)
+
+    def measure(poses: Poses) -> Scores:
+        off = abs(poses.middle - site.floor - wanted)
+        return excess(off - leeway), (0.4 if leeway else 1.5) * off
+
+    return Term(constraint.meaning(), measure)

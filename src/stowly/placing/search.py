@@ -1,0 +1,138 @@
+"""From an outline to poses: try the likeliest readings of its anchors, and say so when two are equally good."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from stowly.placing.anchors import Anchors, Binding
+from stowly.placing.body import Body
+from stowly.placing.errors import AmbiguousAnchor, NoRoom
+from stowly.placing.habits import habits
+from stowly.placing.outline import Constraint, Reference
+from stowly.placing.physics import Physics
+from stowly.placing.poses import Poses, Scores, Term
+from stowly.placing.relations import term_of
+from stowly.placing.site import Site
+from stowly.placing.solver import Solution, Solver
+from stowly.placing.supports import Patch
+from stowly.placing.things import Thing
+from stowly.placing.twins import likely_poses
+
+_PLAUSIBLE = 0.3  # Readings within this cost of the likeliest are solved too.
+_EQUAL = 0.06
+_MOST_READINGS = 5
+_LISTED = 10
+_LONG_METRES = 1.2
+
+# A vision model's say in a site: the patches that it keeps, and a term for each constraint that it has taken over.
+Adviser = Callable[[Site], tuple[Sequence[Patch], dict[Constraint, Term]]]
+
+
+@dataclass(eq=False)
+class Reading:
+    """One choice of anchors, and what came of it."""
+
+    site: Site
+    bound: Binding
+    cost: float
+    descriptive: list[Constraint]
+    solver: Solver | None = None
+    solutions: list[Solution] = field(default_factory=list)
+    reason: str | None = None
+
+    @property
+    def total(self) -> float:
+        return self.cost + 0.6 * self.solutions[0].cost
+
+
+def search(anchors: Anchors, body: Body, count: int, seed: int, adviser: Adviser | None = None) -> Reading:
+    bindings = anchors.bindings()
+    likely = [(cost, bound) for cost, bound in bindings if cost < bindings[0][0] + _PLAUSIBLE]
+    physics: dict[bytes, Physics] = {}
+    readings = [_reading(anchors, body, cost, bound) for cost, bound in likely[:_MOST_READINGS]]
+    for reading in readings:
+        site = reading.site
+        if (key := site.body.to_body.tobytes()) not in physics:
+            physics[key] = Physics(site.setting, site.body)
+        try:
+            reading.solver = _solver(reading, physics[key], seed, adviser)
+            reading.solutions = reading.solver.solve(1)
+        except NoRoom as reason:
+            reading.reason = str(reason)
+    solved = sorted((reading for reading in readings if reading.solutions), key=lambda reading: reading.total)
+    if not solved:
+        return readings[0]
+    best = solved[0]
+    for rival in solved[1:]:
+        if rival.total < best.total + _EQUAL and (reference := _disputed(best, rival)):
+            failed = [reading.bound for reading in readings if not reading.solutions]
+            options = list({b[reference].name: b[reference] for _, b in likely if b not in failed}.values())
+            chosen = anchors.chooser(reference, options) if anchors.chooser else None
+            if chosen is None:
+                raise _ambiguity(reference, options)
+            pinned = {**anchors.pinned, reference.phrase.lower(): chosen}
+            return search(replace(anchors, pinned=pinned), body, count, seed, adviser)
+    if best.solver is not None:
+        best.solutions = best.solver.solve(count)
+    return best
+
+
+def _reading(anchors: Anchors, body: Body, cost: float, bound: Binding) -> Reading:
+    outline = anchors.outline
+    descriptive = [c for c in outline.constraints if c.describes and c.anchor and anchors.describes(c, bound)]
+    binding = [constraint for constraint in outline.constraints if constraint not in descriptive]
+    site = Site(anchors.setting, anchors.speaker, body, outline, binding, bound, anchors.twins)
+    if site.mount == "wall":
+        site = replace(site, body=body.flat_to_wall())
+    return Reading(site, bound, cost, descriptive)
+
+
+def _solver(reading: Reading, physics: Physics, seed: int, adviser: Adviser | None) -> Solver:
+    site = reading.site
+    patches, advised = adviser(site) if adviser else (site.patches, {})
+    terms = [term for c in site.constraints if (term := advised.get(c) or term_of(site, c))]
+    for constraint in reading.descriptive:
+        # "On the worktop beside the stove" picks the worktop, and, since that is long, also the end of it.
+        if site.support and site.thing(constraint.describes) is site.support and site.support.length > _LONG_METRES:
+            terms += [_preference(term) for term in [term_of(site, constraint)] if term]
+    hosts = list(dict.fromkeys([*filter(None, [site.support]), *site.nearby, *site.bound.values()]))
+    hints = likely_poses(site.setting, site.body, site.twins, hosts, site.focus)
+    return Solver(physics, patches, [*terms, *habits(site, hints)], hints, seed)
+
+
+def _preference(term: Term) -> Term:
+    least: list[float] = []
+
+    def measure(poses: Poses) -> Scores:
+        cost = np.zeros(len(poses)) + term.measure(poses)[1]
+        least[:] = least or [float(cost.min())]
+        return 0.0, cost - least[0]
+
+    return replace(term, name="", measure=measure)
+
+
+def _disputed(best: Reading, rival: Reading) -> Reference | None:
+    """The phrase over which two readings differ, if the difference matters."""
+    apart = np.linalg.norm(best.solutions[0].position - rival.solutions[0].position)
+    turned = np.cos(best.solutions[0].pose.yaw[0] - rival.solutions[0].pose.yaw[0]) < 0.7
+    facing = any(constraint.kind == "facing" for constraint in best.site.constraints)
+    if apart < max(0.2, 0.5 * best.site.body.length) and not (turned and facing):
+        return None
+    differing = [reference for reference, thing in best.bound.items() if thing.name != rival.bound[reference].name]
+    if any(reference.any_will_do for reference in differing):
+        return None
+    return next(iter(differing), None)
+
+
+def _ambiguity(reference: Reference, options: list[Thing]) -> AmbiguousAnchor:
+    listed = "; ".join(
+        f"{thing.title} at ({', '.join(f'{value:.2f}' for value in thing.bounds.mean(0))})"
+        for thing in options[:_LISTED]
+    )
+    return AmbiguousAnchor(
+        f'"{reference.phrase}" fits {len(options)} things equally: {listed}{"; ..." if len(options) > _LISTED else ""}. '
+        f'Say which, as in "the one nearer the door", or pass --anchor "{reference.phrase}={options[0].name}".',
+        reference.phrase,
+        [thing.to_dict() for thing in options],
+    )

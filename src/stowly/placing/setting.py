@@ -1,0 +1,184 @@
+"""A scene made ready for placing: its things, and which of them are floor, wall and ceiling."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from stowly.core.arrays import FloatArray
+from stowly.placing.plan_view import PLAN, heading, in_space, quarter_turns, right_of
+from stowly.placing.things import Thing
+from stowly.placing.walls import Walls, stretches_of
+from stowly.scenes.rays import Rays
+from stowly.scenes.scene import Scene, bounds_of
+from stowly.scenes.surfaces import Surface, levels
+from stowly.scenes.transforms import UP
+
+Mount = Literal["floor", "surface", "wall", "ceiling"]
+ARCHITECTURE = ("floor", "wall", "ceiling")
+_STOREY_METRES = 2.0
+_ROOM_AREA = 1.5
+_EVIDENT = 0.7
+
+
+class Setting:
+    def __init__(self, scene: Scene, labels: Mapping[str, str]) -> None:
+        self.scene, self.labels = scene, labels
+        self.things = list[Thing]()
+        solid = np.isfinite(scene.bounds[:, 0, 0])
+        for index, node in enumerate(scene.nodes):
+            if nodes := tuple((np.flatnonzero(solid[index : scene.ends[index]]) + index).tolist()):
+                label = next(
+                    (labels[key] for key in (node.name, str(node.address), *node.aliases) if key in labels), ""
+                )
+                bounds = bounds_of(scene.bounds[list(nodes)]) if len(nodes) > 1 else scene.bounds[nodes[0]]
+                self.things.append(Thing(scene, node.name, nodes, bounds, label, node.aliases))
+        self._fronts: dict[Thing, FloatArray | None] = {}
+
+    @cached_property
+    def rays(self) -> Rays:
+        return Rays(self.scene)
+
+    @cached_property
+    def owners(self) -> dict[int, Thing]:
+        """For each node with meshes, the smallest thing around it that has a label or a telling name."""
+        owners = dict[int, Thing]()
+        for thing in self.things:
+            telling = thing.label or (thing.kind in ARCHITECTURE or (thing.kind and thing.length < 5))
+            for node in thing.nodes:
+                known = owners.get(node)
+                if (
+                    known is None
+                    or thing.label
+                    or (not known.label and (telling or not known.kind or known.length >= 5))
+                ):
+                    owners[node] = thing
+        return owners
+
+    @cached_property
+    def objects(self) -> list[Thing]:
+        return list(dict.fromkeys(self.owners.values()))
+
+    def _called(self, *kinds: str) -> list[Thing]:
+        return [t for t in self.objects if t.kind in kinds or any(set(d.heads) & set(kinds) for d in t.descriptions)]
+
+    @cached_property
+    def shells(self) -> list[Thing]:
+        """Things big enough to be a room or a side of one, for scenes that name neither floor nor walls."""
+        return [thing for thing in self.objects if thing.size[1] > _STOREY_METRES and thing.length > _STOREY_METRES]
+
+    @cached_property
+    def floors(self) -> list[tuple[Thing, Surface]]:
+        if named := [thing for thing in self._called("floor") if thing.size[1] < 0.6 or thing.length > 2]:
+            return [(thing, level) for thing in named for level in _slab_tops(thing)]
+        # Else the lowest wide level, if things stand on it rather than under it.
+        wide = [t for t in self.objects if np.prod(t.size[PLAN]) > _ROOM_AREA and (t.size[1] < 0.6 or t in self.shells)]
+        found = [(t, level) for t in wide for level in _slab_tops(t) if level.faces.areas.sum() > _ROOM_AREA]
+        lowest = min((level.offset for _, level in found), default=0.0)
+        usual = float(np.median([thing.bottom for thing in self.objects]))
+        return [(thing, level) for thing, level in found if level.offset < min(lowest + 0.1, usual + 0.6)]
+
+    def floor_height(self, height: float) -> float:
+        """Of the storey that something at `height` is on."""
+        heights = sorted(level.offset for _, level in self.floors) or [float(self.scene.extent[0, 1])]
+        return max((floor for floor in heights if floor < height + 0.15), default=heights[0])
+
+    @cached_property
+    def ceilings(self) -> list[tuple[Thing, Surface]]:
+        lids = [
+            t for t in self.objects if t.size[PLAN].min() > _STOREY_METRES and (t.size[1] < 0.6 or t in self.shells)
+        ]
+        return [
+            (thing, level)
+            for thing in self._called("ceiling") or lids
+            for level in levels(thing.faces, -UP, either_winding=True, least_area=0.2)
+            if -level.offset > self.floor_height(-level.offset - 0.5) + _STOREY_METRES
+        ]
+
+    @cached_property
+    def walls(self) -> Walls:
+        named = [thing for thing in self._called("wall", "partition") if thing.size[1] > 0.5]
+        unnamed = [thing for thing in self.shells if not thing.label and thing.kind not in ("window", "curtain")]
+        if any(thing.kind == "wall" for thing in named):
+            unnamed = [thing for thing in unnamed if thing.size[PLAN].min() > _STOREY_METRES and thing not in named]
+        return Walls([stretch for thing in dict.fromkeys(named + unnamed) for stretch in stretches_of(thing)])
+
+    @cached_property
+    def architecture(self) -> set[Thing]:
+        walls = {stretch.thing for stretch in self.walls.stretches if stretch.thing.kind != "partition"}
+        return walls | {thing for thing, _ in self.floors} | set(self._called(*ARCHITECTURE))
+
+    def walls_around(self, thing: Thing) -> Walls:
+        return self.walls.around(thing.centre, thing.length + 1, self.floor_height(thing.bottom))
+
+    def holder(self, thing: Thing) -> tuple[Mount, Thing | None]:
+        """What holds a thing up, and which thing that is if it stands on a surface."""
+        thing = thing.members[0] if thing.members else thing
+        if thing.part is not None:
+            return "surface", self.owners[thing.nodes[0]]
+        if thing.bottom < self.floor_height(thing.bottom) + 0.07:
+            return "floor", None
+        drops = {
+            other: float(other.rays.cast(in_space(thing.centre, thing.bottom + 0.04), -UP).distance[0])
+            for other in self.objects
+            if other.gap(thing) < 0.15 and other.length > 0.8 * thing.length and not set(other.nodes) & set(thing.nodes)
+        }
+        if under := [other for other, drop in drops.items() if drop < 0.19]:
+            below = min(under, key=drops.__getitem__)
+            return ("floor", None) if below in self.architecture and below.kind == "floor" else ("surface", below)
+        if min(self._wall_gaps(thing)) < 0.15:
+            return "wall", None
+        return "ceiling" if thing.bottom > self.floor_height(thing.bottom) + 1 else "floor", None
+
+    def _wall_gaps(self, thing: Thing) -> FloatArray:
+        ways = heading(quarter_turns(thing.yaw))
+        return self.walls_around(thing).reach(thing.centre, ways) - [thing.reach(way) for way in ways]
+
+    def backs_onto_wall(self, thing: Thing) -> bool:
+        return bool(self._wall_gaps(thing).min() < 0.4)
+
+    def front(self, thing: Thing) -> FloatArray | None:
+        """The side from which it is used, where that is evident: away from its wall or backrest, or its open side."""
+        if thing not in self._fronts:
+            scores = self.front_scores(thing)
+            self._fronts[thing] = (
+                heading(quarter_turns(thing.yaw))[scores.argmax()] if scores.max() > _EVIDENT else None
+            )
+        return self._fronts[thing]
+
+    def front_scores(self, thing: Thing) -> FloatArray:
+        ways = heading(quarter_turns(thing.yaw))
+        reaches = np.array([thing.reach(way) for way in ways]) + 1e-6
+        walled = self._wall_gaps(thing) < 0.4
+        scores = np.roll(walled, 2) * 1.0 - 1.5 * walled + 0.4 * (1 - reaches / reaches.max())
+        high = thing.samples[thing.samples[:, 1] > thing.top - 0.25 * thing.size[1]]
+        if len(high) > 3 and thing.size[1] > 0.4:
+            scores += (-1.6 * (ways @ (high[:, PLAN].mean(0) - thing.centre)) / reaches).clip(-1.2, 1.2)
+            # Rays from an open side travel far into shelves; from the closed side opposite they stop at once.
+            across, up = (grid.ravel() for grid in np.meshgrid(np.linspace(-0.7, 0.7, 5), np.linspace(0.15, 0.85, 7)))
+            depths = np.zeros(4)
+            for index, way in enumerate(ways):
+                plan = (
+                    thing.centre + way * (reaches[index] + 0.01) + np.outer(across * reaches[index - 1], right_of(way))
+                )
+                starts = np.insert(plan, 1, thing.bottom + up * thing.size[1], axis=1)
+                depths[index] = np.minimum(
+                    thing.rays.cast(starts, in_space(-way)).distance / (2 * reaches[index]), 1
+                ).mean()
+            scores += 1.2 * (depths - np.roll(depths, 2))
+        return scores
+
+    def open_side(self, stretch_surface: Surface, points: FloatArray) -> np.ndarray:
+        """Whether there is a room in front of each of these points on a wall: free air with a floor below."""
+        ahead = self.rays.cast(points + 0.002 * stretch_surface.normal, stretch_surface.normal)
+        solid = {node for stretch in self.walls.stretches for node in stretch.thing.nodes}
+        in_wall = (ahead.distance < 0.45) & np.isin(ahead.node, list(solid))
+        below = self.rays.cast(points + 0.25 * stretch_surface.normal, -UP)
+        return ~in_wall & (np.isfinite(below.distance) | (not self.floors))
+
+
+def _slab_tops(thing: Thing) -> list[Surface]:
+    """A floor's levels, without the underside of its slab."""
+    found = levels(thing.faces, UP, either_winding=True, least_area=0.2 * min(np.prod(thing.size[PLAN]), 5))
+    return [level for level in found if not any(0 < other.offset - level.offset < 0.6 for other in found)]

@@ -1,0 +1,219 @@
+"""An outline with its anchors chosen: what holds the object, and the patches on which to search."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from stowly.core.arrays import FloatArray
+from stowly.core.errors import InputError
+from stowly.placing.anchors import Binding
+from stowly.placing.body import Body
+from stowly.placing.errors import NoRoom
+from stowly.placing.names import confirms, role_of, room_marks
+from stowly.placing.outline import Constraint, Outline, Reference
+from stowly.placing.plan_view import PLAN
+from stowly.placing.setting import Mount, Setting
+from stowly.placing.shelves import patches_on
+from stowly.placing.speaker import Speaker
+from stowly.placing.supports import CeilingPatch, FloorPatch, Patch, WallPatch
+from stowly.placing.things import Thing
+from stowly.placing.vocabulary import GROUPS, describe
+from stowly.placing.walls import Stretch, Walls, stretches_of
+
+_SEARCH_METRES = 9.0
+_NEARBY_KINDS = ("close_to", "side", "between", "at", "against", "above", "under", "tucked", "vacant", "centred")
+_SIDES = ("left", "right", "front", "back", "near", "far")
+
+
+@dataclass(eq=False)
+class Site:
+    setting: Setting
+    speaker: Speaker
+    body: Body
+    outline: Outline
+    constraints: Sequence[Constraint]
+    bound: Binding
+    twins: Sequence[Thing]
+
+    def thing(self, reference: Reference | None) -> Thing | None:
+        return None if reference is None or role_of(reference) else self.bound.get(reference)
+
+    @cached_property
+    def kind(self) -> str:
+        """Of the object: what the sentence calls it, or else what its twins in the scene are."""
+        said = describe(self.outline.subject).head
+        return self.twins[0].kind if self.twins and said in ("", "one", "thing") else said
+
+    @cached_property
+    def is_furniture(self) -> bool:
+        bulky = (self.body.height > 0.5 and self.body.size[PLAN].min() > 0.33) or self.body.height > 1.1
+        return (self.kind in GROUPS["furniture"] and self.body.size.max() > 0.3) or (bulky and not self._is_flat)
+
+    @property
+    def _is_flat(self) -> bool:
+        return self.body.size[PLAN].min() < 0.15 * min(self.body.length, self.body.height)
+
+    @cached_property
+    def nearby(self) -> list[Thing]:
+        """The anchors that say where the object is, as against which way it looks."""
+        located = [c for c in self.constraints if c.kind in _NEARBY_KINDS and not c.negated]
+        return [thing for c in located for reference in c.references if (thing := self.thing(reference))]
+
+    @cached_property
+    def focus(self) -> FloatArray:
+        """A plan point in the part of the scene that the sentence is about."""
+        if things := [*filter(None, [self.support]), *self.nearby, *self.bound.values()]:
+            return things[0].centre
+        rooms = [describe(r.words).head for c in self.constraints for r in c.references if role_of(r) == "room"]
+        if marks := [mark for room in rooms for mark in room_marks(self.setting, room)]:
+            mark = min(marks, key=self.speaker.obscurity)
+            if self.speaker.eye is None or self.setting.walls.separate(self.speaker.eye, mark.centre)[0]:
+                return mark.centre
+        if self.speaker.eye is not None:
+            ahead = self.setting.walls.reach(self.speaker.eye, self.speaker.forward)[0]
+            return self.speaker.eye + self.speaker.forward * min(0.6 * ahead, 3.5)
+        return self.setting.scene.extent.mean(0)[PLAN]
+
+    @cached_property
+    def floor(self) -> float:
+        if self.bound:
+            return self.setting.floor_height(next(iter(self.bound.values())).bottom)
+        return self.setting.floor_height(-np.inf if self.speaker.camera is None else self.speaker.camera.eye[1])
+
+    @cached_property
+    def walls(self) -> Walls:
+        return self.setting.walls.around(self.focus, _SEARCH_METRES, self.floor)
+
+    @cached_property
+    def yaw(self) -> float:
+        return self.walls.yaw(self.focus) if self.walls.stretches or not self.nearby else self.nearby[0].yaw
+
+    def walls_named(self, reference: Reference | None) -> Walls:
+        if reference is None:
+            return self.walls
+        if reference in self.bound:
+            return Walls(stretches_of(self.bound[reference], 0.02))
+        asked, stretches = describe(reference.words), self.walls.stretches
+        if not stretches:
+            raise InputError(
+                f'"{reference.phrase}" needs a wall, and none was found. Label the node that has them "wall".'
+            )
+        for term in (*asked.modifiers, *asked.extras, *({asked.head} - {"wall"})):
+            fitting = {thing for thing in {s.thing for s in stretches} if confirms(thing, term)}
+            stretches = [s for s in stretches if s.thing in fitting] or stretches
+        for side in (pick for pick in reference.picks if pick in _SIDES):
+            # The back wall and the far wall are the one that the speaker looks at.
+            way = self.speaker.direction(None, side)  # type: ignore[arg-type]
+            facing = [s for s in stretches if abs(s.surface.normal[PLAN] @ way) > 0.7]
+            stretches = [s for s in facing if (s.ends.mean(0) - self.focus) @ way > 0]
+            if not stretches:
+                raise NoRoom(f'There is no such wall as "{reference.phrase}" near there.')
+        return Walls(stretches)
+
+    @property
+    def mount(self) -> Mount:
+        return self._holding[0]
+
+    @property
+    def support(self) -> Thing | None:
+        """The thing that the object stands or hangs on, unless that is the floor, a wall or the ceiling."""
+        return self._holding[1]
+
+    @cached_property
+    def contact(self) -> Constraint | None:
+        """The constraint that says what holds the object. "On the floor, on the rug" is on the rug."""
+        stated = [c for c in self.constraints if c.kind in ("contact", "inside") and not c.negated and c.anchor]
+        stated = [c for c in stated if role_of(c.anchor) != "room" and not self._only_beside(c)]
+        return min(stated, key=lambda c: bool(role_of(c.anchor)), default=None)
+
+    def _only_beside(self, constraint: Constraint) -> bool:
+        """A sofa "on the left wall" or a desk "in the window" still stands on the floor."""
+        thing = self.thing(constraint.anchor)
+        upright = role_of(constraint.anchor) == "wall" or (thing is not None and thing.kind in ("window", "door"))
+        return upright and self.is_furniture and self.kind not in GROUPS["wall_hung"] and not self.outline.hangs
+
+    @cached_property
+    def _holding(self) -> tuple[Mount, Thing | None]:
+        if self.contact is not None:
+            thing = self.thing(self.contact.anchor)
+            if thing is None:
+                return role_of(self.contact.anchor), None  # type: ignore[return-value]
+            if thing.size[1] < 0.06 and thing.length > 0.7 and self.setting.holder(thing)[0] == "floor":
+                return "floor", thing
+            hung = (self.outline.hangs and self.contact.kind == "contact") or thing.kind in ("splashback", "door")
+            return "wall" if hung else "surface", thing
+        kinds = {c.kind for c in self.constraints}
+        if self.kind in GROUPS["ceiling_hung"] or (self.kind == "lamp" and (self.outline.hangs or "above" in kinds)):
+            return "wall" if self.body.size[2] < 0.35 * self.body.size[0] else "ceiling", None
+        if self.outline.hangs or "height" in kinds or ("above" in kinds and not self.is_furniture):
+            return "wall", None
+        return self._implied_holding()
+
+    def _implied_holding(self) -> tuple[Mount, Thing | None]:
+        """With no support named, the object shares that of its neighbours, or stands on the thing whose part is named."""
+        if self.is_furniture:
+            return "floor", None
+        for constraint in self.constraints:
+            thing = self.thing(constraint.anchor)
+            if thing is None or constraint.kind not in _NEARBY_KINDS or constraint.negated:
+                continue
+            mount, holder = self.setting.holder(thing)
+            if constraint.kind in ("at", "centred", "vacant") and self._fits_on(thing):
+                return "surface", thing
+            if mount == "surface":
+                return mount, holder
+            if constraint.kind == "under" and mount != "floor":
+                below = [t for t in self.setting.objects if t.top < thing.bottom + 0.05 and self._fits_on(t)]
+                below = [t for t in below if t.hull.intersects(thing.hull.buffer(0.15)) and t.top > self.floor + 0.2]
+                if below and not (self._is_flat and mount == "wall"):
+                    return "surface", max(below, key=lambda t: t.top)
+            if mount != "floor" and (self._is_flat or any(self.setting.holder(t)[0] == mount for t in self.twins[:1])):
+                return mount, None
+        return "wall" if self._is_flat and self.kind in GROUPS["wall_hung"] else "floor", None
+
+    def _fits_on(self, thing: Thing) -> bool:
+        roomy = thing.length > max(0.4, self.body.length) and thing.size[PLAN].min() > 0.1
+        return roomy and thing not in self.setting.architecture and thing.kind not in ("tv", "window", "lamp", "plant")
+
+    @cached_property
+    def patches(self) -> list[Patch]:
+        if self.mount == "surface" and self.support is not None:
+            contact = self.contact or Constraint("contact")
+            if contact.anchor and contact.anchor.picks and self.support.size[1] < 0.25:
+                contact = replace(contact, level="main", shelf=None)  # Separate boards, of which one is chosen.
+            return patches_on(self.setting, self.support, contact)
+        if self.mount == "wall":
+            walls = self.walls_named(self.contact.anchor if self.contact else Reference("the wall", ("wall",)))
+            return [patch for stretch in self._roomiest(walls) for patch in self._both_sides(stretch)]
+        if self.mount == "ceiling":
+            ceilings = [(t, level) for t, level in self.setting.ceilings if 0 < -level.offset - self.floor < 8]
+            if not ceilings:
+                raise InputError('Nothing in the scene is a ceiling. If a node is one, label it "ceiling".')
+            return [CeilingPatch(self.setting, thing, level) for thing, level in ceilings]
+        floors = [(thing, level) for thing, level in self.setting.floors if abs(level.offset - self.floor) < 0.1]
+        if not floors:
+            raise InputError('Nothing in the scene is a floor. If a node is one, label it "floor".')
+        thing, level = max(floors, key=lambda floor: floor[1].faces.areas.sum())
+        return [FloorPatch(self.setting, thing, level, region=self._region(), room_yaw=self.yaw)]
+
+    def _region(self) -> FloatArray:
+        around = self.support or next(iter(self.nearby), None)
+        stated = max((constraint.distance or 0 for constraint in self.constraints), default=0)
+        reach = _SEARCH_METRES if around is None else around.length / 2 + self.body.length + 2.5
+        if self.speaker.eye is None and not self.bound and not any(c.anchor for c in self.constraints[1:]):
+            reach *= 3
+        return (self.focus + np.array([[-1], [1]]) * (reach + stated)).clip(*self.setting.scene.extent[:, PLAN])
+
+    def _roomiest(self, walls: Walls) -> list[Stretch]:
+        wide = [s for s in walls.stretches if np.linalg.norm(s.ends[1] - s.ends[0]) > 0.7 * self.body.size[0]]
+        return [wide[index] for index in np.argsort(Walls(wide).distances(self.focus))[:24]]
+
+    def _both_sides(self, stretch: Stretch) -> list[Patch]:
+        """Winding says nothing reliable about which side of a wall is the room, so the focus and the speaker do."""
+        sides = [stretch.surface, stretch.surface.flipped()]
+        points = [self.focus] if self.speaker.eye is None or self.nearby else [self.speaker.eye, self.focus]
+        if self.support is None and (self.bound or self.speaker.eye is not None):
+            sides = [side for side in sides if any(p @ side.normal[PLAN] > side.offset - 0.03 for p in points)]
+        return [WallPatch(self.setting, stretch.thing, side) for side in sides]
