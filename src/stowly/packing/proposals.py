@@ -1,50 +1,37 @@
 """DiffusionPack's Algorithm 2 on real cargo: sample, project, prune and select."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from stowly.core.arrays import FloatArray, IntArray
+from stowly.core.arrays import FloatArray
 from stowly.diffusion import Denoiser, load_denoiser, model_unit, sample
-from stowly.packing.clock import Clock, in_parallel
-from stowly.packing.filling import Filling, Worker
-from stowly.packing.grids import HIGH, table
+from stowly.packing.clock import WORK_PER_SECOND, Clock, in_parallel
+from stowly.packing.filling import Filling
+from stowly.packing.grids import HIGH, LOW, table
 from stowly.packing.kernels.layouts import begin
-from stowly.packing.kernels.projection import project
-from stowly.packing.kernels.records import TALLY, Layout, Record, Records, Solution, new_record
-from stowly.packing.sections import BEST_UNITS, Cutter, Section
+from stowly.packing.kernels.records import Layout
+from stowly.packing.projecting import INVALID, MOST_POINTS, Candidate, best_projection, projected
+from stowly.packing.sections import Cutter, Section
 from stowly.packing.settings import KEYPOINTS, Settings
-from stowly.packing.stowage import Stowage
 from stowly.rules.steering import Steering
 
-SECONDS_PER_BOX_STEP = 3.5e-5  # One core's time for one box of one candidate in one step.
-_USUAL_BATCH = 8
-_MOST_POINTS = 4096
+SECONDS_PER_BOX_STEP = 4e-5
+"""Nominal: one core's time for one box of one candidate in one step."""
 
-
-@dataclass(frozen=True)
-class Candidate:
-    """A projected sample. `corners` has each unit's place, or -1; an invalid load has no `grids`."""
-
-    tally: Record
-    grids: Records
-    corners: IntArray
-    built: Records
-
-    @property
-    def standing(self) -> tuple[float, float, int]:
-        return -float(f"{self.tally.value:.12g}"), round(self.tally.penalty, 9), int(self.grids["z1"].max(initial=0))
-
-    def stowage(self, filling: Filling) -> Stowage:
-        return Stowage(filling.hold, self.grids, (int(self.tally.shift_x), int(self.tally.shift_y), 0), "diffusion")
+_USUAL_BATCH, _GPU_BATCH = 8, 128
+_FEWEST_STEPS = 2
+_SAMPLING_SHARE = 0.7  # Of a section's time; projection takes the rest.
+_SECTION_SECONDS = 1e-3
+_LAST_GAPS = 0.25  # Of a hold's volume.
 
 
 class Proposer:
     def __init__(self, settings: Settings) -> None:
         self.settings, self.options = settings, settings.diffusion
         self.rng = np.random.default_rng(settings.seed)
+        self._pace = SECONDS_PER_BOX_STEP  # Follows the clock, so that batches fit on a slow or busy machine too.
 
     @cached_property
     def denoiser(self) -> Denoiser:
@@ -52,10 +39,11 @@ class Proposer:
 
     def fill(self, filling: Filling, clock: Clock, threads: int, on_better: Callable[[], None] | None = None) -> None:
         """The `diffusion` method, as a `Fill`."""
-        filling.source = "diffusion"
+        filling.source, standing = "diffusion", None
         while True:
             best = min(self.propose(filling, clock, threads), key=lambda candidate: candidate.standing, default=None)
-            if best and (best.tally.value > filling.best.tally.value or filling.best.tally.penalty >= 1e9):
+            if best and (standing is None or best.standing < standing):
+                standing = best.standing
                 filling.adopt(best.grids, best.tally)
                 if on_better:
                     on_better()
@@ -64,55 +52,55 @@ class Proposer:
 
     def propose(self, filling: Filling, clock: Clock, threads: int, batch: int = _USUAL_BATCH) -> list[Candidate]:
         """The valid loads of one batch. With several sections, each builds on the best candidate of the last."""
-        cutter, start = Cutter(filling, self.rng), filling.start
+        cutter, start, volume = Cutter(filling, self.rng), filling.start, filling.hold.freight.volume
+        room, zones = float(cutter.extent.prod()), filling.hold.fixed[filling.hold.fixed["kind"] < 0]
+        # With no terms the paper's case gets the paper's projection, once for each sample.
+        once = cutter.as_listed and not filling.setup.job.terms
         valid: list[Candidate] = []
-        room = float(np.prod(cutter.extent))
         while True:
-            volume = filling.hold.freight.volume
             spare = room - (filling.left - start.left) @ volume
             units_left = np.ceil(start.left / np.maximum(cutter.most, 1)) @ (cutter.most > 0)
-            to_come = max(1.0, units_left * min(1.0, spare / max(start.left @ volume, 1.0)) / (1.5 * BEST_UNITS))
-            turn = clock.share(1 / to_come)
-            count, steps = self._batch(min(units_left, 1.5 * BEST_UNITS), turn, threads, batch)
+            to_come = units_left * min(1.0, spare / max(start.left @ volume, 1.0)) / cutter.units
+            turn = clock.share(1 / max(1.0, to_come))
+            count, steps = self._batch(min(units_left, cutter.units), turn, threads, batch)
             if (section := cutter.section(start.left, count)) is None:
+                clock.charge(_SECTION_SECONDS)
                 return valid
-            # The last gaps of a full hold are nothing like a floor that the model knows.
-            wanted = self._sample(filling, start, section, steps, turn, threads) if spare > 0.25 * room else None
-            candidates = self._project(filling, start, section, wanted, threads)
-            clock.charge(1e-3)
-            valid = [candidate for candidate in candidates if len(candidate.grids)] or valid
-            index = min(range(count), key=lambda i: _density(candidates[i], section))
-            chosen, units = candidates[index], section.units[index]
-            whole = (
-                start is filling.start
-                and (units["nx"] * units["ny"] * units["nz"]).sum() == len(units) == filling.cargo.sum()
+            # The last gaps of a full hold are nothing like a floor that the model knows, so they fill from the corner.
+            modelled = start is filling.start or (spare > _LAST_GAPS * room and not clock.stopped)
+            wanted = self._sample(filling, start, section, steps, turn, threads) if modelled else 0 * section.sizes
+            candidates = self._project(
+                filling, start, section, wanted, clock, threads, once or not (turn.left or self.options.candidates)
             )
-            if whole or (clock.stopped and valid):
+            valid = [candidate for candidate in candidates if len(candidate.grids)] or valid
+            if cutter.as_listed:
                 return valid
-            cutter.note(units, chosen.corners[:, 0] >= 0)
+            index = min(range(count), key=lambda index: _looseness(candidates[index]))
+            cutter.note(section.units[index], candidates[index].corners[:, 0] >= 0)
             start = filling.new_layout() if start is filling.start else start
             start.left[:] = filling.left
-            zones = filling.hold.fixed[filling.hold.fixed["kind"] < 0]
-            begin(filling.setup, start, filling.style, np.concatenate([chosen.built, zones], dtype=zones.dtype))
+            built = np.concatenate([candidates[index].built, zones], dtype=zones.dtype)
+            if begin(filling.setup, start, filling.style, built) >= 0:
+                return valid
 
     def _batch(self, units: float, clock: Clock, threads: int, usual: int) -> tuple[int, int]:
         """(candidates, steps) that fit the time. With none, it is still worth a few steps."""
         if self.options.candidates:
             return self.options.candidates, self.options.steps
         if self.settings.device != "cpu":
-            return 128, self.options.steps
-        affordable = clock.left / (SECONDS_PER_BOX_STEP * max(units, 4))
-        steps = int(min(self.options.steps, max(2, affordable)))
+            return (_GPU_BATCH, self.options.steps) if clock.left else (_GPU_BATCH, _FEWEST_STEPS)
+        affordable = _SAMPLING_SHARE * clock.left / (self._pace * max(units, 4))
+        steps = int(min(self.options.steps, max(_FEWEST_STEPS, affordable)))
         return threads * int(np.clip(affordable / steps, 1, max(1, usual // threads))), steps
 
     def _sample(
         self, filling: Filling, start: Layout, section: Section, steps: int, clock: Clock, threads: int
     ) -> FloatArray:
         """Wanted low corners, (candidates, n, 3)."""
-        options, hold, sizes = self.options, filling.hold, section.sizes()
+        options, hold, sizes, denoiser = self.options, filling.hold, section.sizes, self.denoiser
         unit, factor = model_unit(sizes, section.floor), hold.freight.scale.factor
-        items = hold.freight.first_item[section.units[0]["kind"]]
-        weights = np.array([item.weight or 0 for item in hold.freight.problem.items], float)
+        items, weights = hold.freight.first_item[section.units[0]["kind"]], np.zeros(len(hold.freight.problem.items))
+        weights[hold.freight.first_item] = hold.freight.weight
         steering = Steering(hold.terms, items, sizes / factor, np.array(hold.extent) / factor, weights)
 
         def real(centres: FloatArray) -> FloatArray:
@@ -126,51 +114,53 @@ class Proposer:
             return (steering.inpaint(real(centres)) * factor - section.origin) / unit
 
         def snap(centres: FloatArray) -> FloatArray:
-            wanted = real(centres) * factor - sizes / 2
-            corners = np.array([each.corners for each in self._project(filling, start, section, wanted, threads)])
+            found = self._project(filling, start, section, real(centres) * factor - sizes / 2, clock, threads, True)
+            corners = np.array([candidate.corners for candidate in found])
             return np.where(corners < 0, centres, (corners + sizes / 2 - section.origin) / unit)
 
-        last = steps if options.project_last == "all" else options.project_last
+        last, began = steps if options.project_last == "all" else options.project_last, clock.now
         centres = sample(
-            self.denoiser, sizes / unit, steps, self.rng, renoise=options.renoise, guidance=options.guidance,
+            denoiser, sizes / unit, steps, self.rng, renoise=options.renoise, guidance=options.guidance,
             guide=guide if options.guidance and steering.guides else None,
             inpaint=inpaint if options.inpaint and steering.inpaints else None,
             project=snap if last > 1 else None, project_last=last,
             should_stop=lambda: clock.stopped or not (options.candidates or clock.by_work or clock.left),
         )  # fmt: skip
-        clock.charge(SECONDS_PER_BOX_STEP * sizes[..., 0].size * steps / threads)
+        box_steps = sizes[..., 0].size * steps / threads
+        clock.charge(SECONDS_PER_BOX_STEP * box_steps)
+        if steps > _FEWEST_STEPS and not clock.by_work:
+            self._pace = (self._pace + (clock.now - began) / box_steps) / 2
         return real(centres) * factor - sizes / 2
 
     def _project(
-        self, filling: Filling, start: Layout, section: Section, wanted: FloatArray | None, threads: int
+        self,
+        filling: Filling,
+        start: Layout,
+        section: Section,
+        wanted: FloatArray,
+        clock: Clock,
+        threads: int,
+        once: bool,
     ) -> list[Candidate]:
-        family = KEYPOINTS.index(self.options.keypoints)
-        workers = filling.crew(min(threads, len(section.units)), blocks=False)
-        targets = np.zeros_like(section.sizes()) if wanted is None else np.ascontiguousarray(wanted, float)
+        family, wanted = KEYPOINTS.index(self.options.keypoints), np.ascontiguousarray(wanted, float)
+        workers = filling.crew(min(threads, len(wanted)), blocks=False)
+        rngs, work_before = self.rng.spawn(len(workers)), sum(worker.work for worker in workers)
 
         def run(thread: int) -> list[Candidate]:
-            points = np.empty((_MOST_POINTS, 4), np.int64)
-            own = zip(section.units[thread :: len(workers)], targets[thread :: len(workers)], strict=True)
-            return [projected(filling, start, workers[thread], units, target, family, points) for units, target in own]
+            points, found = np.empty((MOST_POINTS, 4), np.int64), []
+            for index in range(thread, len(wanted), len(workers)):
+                given = filling, start, workers[thread], section.units[index], wanted[index], family, points
+                found.append(projected(*given) if once else best_projection(*given, rngs[thread]))
+            return found
 
         shares = in_parallel(run, range(len(workers)))
-        return [shares[index % len(workers)][index // len(workers)] for index in range(len(section.units))]
+        work = sum(worker.work for worker in workers) - work_before
+        clock.charge(_SECTION_SECONDS + work / WORK_PER_SECOND / len(workers))
+        return [shares[index % len(workers)][index // len(workers)] for index in range(len(wanted))]
 
 
-def projected(
-    filling: Filling, start: Layout, worker: Worker, units: Records, wanted: FloatArray, family: int, points: IntArray
-) -> Candidate:
-    result = Solution(new_record(TALLY, penalty=1e9), worker.best.grids)
-    corners, layout = np.empty((len(units), 3), np.int64), worker.child
-    project(
-        filling.setup, start, layout, worker.bench, result, units, wanted, np.zeros(len(units)), family, points, corners
-    )
-    built = layout.grids[: layout.tally.grids].copy()
-    return Candidate(result.tally, built[: result.tally.grids], corners, built)
-
-
-def _density(candidate: Candidate, section: Section) -> tuple[float, float]:
-    """Lower is better: most volume, then nearest the origin."""
+def _looseness(candidate: Candidate) -> tuple[bool, float, float]:
+    """Lower is better to build on: valid, with most volume, and then low."""
     rows = table(candidate.built)
-    volumes = (rows[:, HIGH] - rows[:, :3]).astype(float).prod(1)
-    return -float(volumes.sum()), float(volumes @ rows[:, [3, 5]].sum(1))
+    volumes = (rows[:, HIGH] - rows[:, LOW]).prod(1, float)
+    return candidate.tally.penalty >= INVALID, -float(volumes.sum()), float(volumes @ candidate.built["z1"])

@@ -15,7 +15,7 @@ from stowly.packing.clock import Clock
 from stowly.packing.filling import Filling
 from stowly.packing.freight import Freight
 from stowly.packing.kernels.compiler import cache_folder
-from stowly.packing.proposals import projected
+from stowly.packing.projecting import projected
 from stowly.packing.publish import to_loads
 
 _ONE_AT_A_TIME = threading.Lock()

@@ -8,12 +8,11 @@ from stowly.packing.filling import Filling
 from stowly.packing.freight import Freight
 from stowly.packing.grids import single_boxes
 from stowly.packing.planner import solve, start_clock
-from stowly.packing.proposals import projected
+from stowly.packing.projecting import MOST_POINTS, projected
 from stowly.packing.settings import KEYPOINTS, Settings
 from stowly.rules import Rulebook
 
 _WORK_PER_BOX = 3e-4  # Nominal seconds.
-_MOST_POINTS = 4096
 
 
 def box_problem(sizes: IntArray, extent: IntArray | tuple[int, int, int]) -> Problem:
@@ -48,7 +47,7 @@ class Projector:
         freight = Freight(self.problem, [[]])
         self._filling = Filling(freight.holds[0], freight.loose)
         self._units = single_boxes([freight.kind_of[index] for index in range(len(sizes))], 0, sizes)
-        self._points = np.empty((_MOST_POINTS, 4), np.int64)
+        self._points = np.empty((MOST_POINTS, 4), np.int64)
 
     def project(self, wanted: FloatArray, keypoints: str = "ems") -> IntArray:
         """Feasible corners for each candidate's wanted ones, (candidates, n, 3)."""

@@ -91,13 +91,15 @@ def project(
     units: Records,
     wanted: FloatArray,
     leads: FloatArray,
+    aversion: float,
     family: int,
     points: IntArray,
     corners: IntArray,
 ) -> None:
     """Add `units` (grids at the origin) to `start`, as near to their `wanted` low corners (n, 3) as is feasible.
 
-    `leads` (n,) come off the squared distances, so that a unit which would find no room later can go sooner.
+    `leads` (n,) come off the squared distances, so that a unit which would find no room later can go sooner;
+    each unit of soft penalty adds `aversion` to them.
     Each unit's corner goes in `corners` (n, 3), or -1 if it found no place; `result` is updated as by `conclude`.
     """
     copy_layout(start, layout)
@@ -121,8 +123,9 @@ def project(
                 if rise + (0.0 if guided else (x - wanted[u, 0]) ** 2 + (y - wanted[u, 1]) ** 2) >= nearest:
                     continue
                 set_bounds(move, x, y, z, unit.x1, unit.y1, unit.z1)
-                if try_block(setup, layout, units, u, u + 1, space, move, bench.spots) < math.inf:
-                    distance = rise + (move.x0 - wanted[u, 0]) ** 2 + (move.y0 - wanted[u, 1]) ** 2
+                penalty = try_block(setup, layout, units, u, u + 1, space, move, bench.spots)
+                if penalty < math.inf:
+                    distance = aversion * penalty + rise + (move.x0 - wanted[u, 0]) ** 2 + (move.y0 - wanted[u, 1]) ** 2
                     if distance < nearest:
                         nearest, winner = distance, u
                         bench.moves[1] = move
