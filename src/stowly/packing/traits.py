@@ -83,6 +83,8 @@ def describe(kinds: Records, rows: list[Row], groups: IntArray) -> None:
             guided |= (row.keys[:, :2] != 0).any(1)
             slopes = row.keys[:, 0] + row.keys[:, 2]
             lead += 0 if row.regions else slopes / (np.abs(slopes).max() or 1)
+        elif row.op == kernel.COUNT:
+            tier -= first & ~first.all()  # Each container should take its share, or the last ones go out nearly empty.
         elif row.op == kernel.LAYERS:
             alone |= first
     _after_partners(tier, rows)
