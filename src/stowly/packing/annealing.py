@@ -1,5 +1,6 @@
 """Ruin and recreate, one chain on each thread."""
 
+import math
 from collections.abc import Callable
 
 from stowly.packing.clock import WORK_PER_SECOND, Clock, in_parallel
@@ -45,6 +46,7 @@ def anneal(
 
         def run(worker: Worker, temperature: float = temperature, work: int = work) -> int:
             before = worker.work
+            worker.allow(clock.left if span else math.inf)
             recreate(
                 filling.setup, filling.catalogue, filling.start, worker.child, worker.bench, worker.current,
                 worker.best, filling.flips, temperature, penalty, work,

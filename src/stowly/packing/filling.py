@@ -8,6 +8,7 @@ import numpy as np
 from stowly.core.arrays import FloatArray, IntArray
 from stowly.core.errors import InputError
 from stowly.packing.catalogue import Recipe, build_catalogue
+from stowly.packing.clock import WORK_PER_SECOND
 from stowly.packing.hold import Hold
 from stowly.packing.kernels import records as kernel
 from stowly.packing.kernels.greedy import Bench
@@ -18,13 +19,15 @@ from stowly.packing.kernels.spots import MOST_SPOTS
 from stowly.packing.lowering import Row
 from stowly.packing.stowage import Stowage
 
+NO_DEADLINE = 2**62
+_GRACE_SECONDS = 0.003
 _MOST_SPACES = 8192
 _PENALTY_PER_BOX = 8  # No soft penalty below this is worth the smallest box.
 
 PLAIN_STYLE = new_record(
     kernel.STYLE,
     phased=1, rank_x=1, rank_y=1, rank_z=2, contact=2.5, waste=1.5, level=0.1, overhang=3, snap=0.25, eagerness=2, aversion=3,
-    allowance=np.inf,
+    allowance=np.inf, deadline=NO_DEADLINE,
 )  # fmt: skip
 
 
@@ -41,6 +44,10 @@ class Worker:
     @property
     def work(self) -> int:
         return int(self.node.tally.work + self.child.tally.work)
+
+    def allow(self, seconds: float) -> None:
+        """Cut short any rollout that is still going after about this long."""
+        self.bench.style.deadline = min(NO_DEADLINE, max(self.node.tally.work, self.child.tally.work) + (seconds + _GRACE_SECONDS) * WORK_PER_SECOND)
 
 
 class Filling:
@@ -66,6 +73,8 @@ class Filling:
         smallest = hold.freight.volume[present].min(initial=hold.volume)
         self.capacity = int(min(self.left.sum(), hold.volume * SLACK / smallest)) + len(hold.fixed) + 2
         self.style = PLAIN_STYLE.copy()
+        if job.door and (job.phases > 1 or job.whole):
+            self.style.rank_x, self.style.rank_z = 6, 1  # Wall by wall keeps phases apart, and leaves room to slide.
         self.recipe = Recipe(most=min(4000, 64 * self.capacity))
         self.workers: list[Worker] = []
         self.best = self._solution()
@@ -111,6 +120,8 @@ class Filling:
             solids=np.empty(self.capacity, kernel.MOVE),
             grids=np.empty(self.capacity, kernel.GRID),
             columns=np.empty(self.capacity, kernel.COLUMN),
+            contacts=np.empty(self.setup.job.loads * (1024 + 8 * self.capacity), kernel.CONTACT),
+            pending=np.zeros(self.capacity // 64 + 1, np.uint64),
             levels=np.empty(kernel.LEVEL_BUCKETS, np.int32),
             left=np.empty_like(self.left),
             alive=np.empty(0, np.uint64),

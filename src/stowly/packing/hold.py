@@ -210,6 +210,7 @@ class Hold:
             soft=any(not row.hard and "invites" not in row.fields for row in rows),
             smooth=bool(ops & {kernel.PULL, kernel.ATTRACT}),
             whole=any(row.hard and (row.op >= kernel.BALANCE or row.fields.get("late")) for row in rows),
+            clustered=kernel.CLUSTER in ops,
             movable_x=not len(self.fixed) and traits.movable(self.rows, 0),
             movable_y=not len(self.fixed) and traits.movable(self.rows, 1),
             payload=self.payload,

@@ -1,5 +1,6 @@
 """Filling one hold with no model: a greedy start, then beam search and annealing as the time allows."""
 
+import math
 from collections.abc import Callable
 
 from stowly.packing.annealing import anneal
@@ -15,16 +16,14 @@ It makes one attempt even with no time, and returns early once all the cargo is 
 """
 
 FEW_BOXES = 40
-_TRIES_FOR_A_VALID_LOAD = 200
+_SECONDS_FOR_A_VALID_LOAD = 0.05
 
 
 def search(filling: Filling, clock: Clock, threads: int, on_better: Callable[[], None] | None = None) -> None:
     beam = Beam(filling, threads, on_better)
     beam.greedy(clock)
-    for _ in range(_TRIES_FOR_A_VALID_LOAD):
-        if filling.best.tally.grids > filling.start.tally.grids or not filling.setup.job.whole:
-            break
-        anneal(filling, clock.within(0), 1)
+    if filling.setup.job.whole:
+        _find_any_valid(filling, beam, clock)
     if filling.complete or not clock.left:
         return
     boxes = filling.left.sum() - filling.best.tally.boxes
@@ -36,6 +35,18 @@ def search(filling: Filling, clock: Clock, threads: int, on_better: Callable[[],
             beam.sweep(clock.share(share))
     if not filling.complete:
         anneal(filling, clock, threads, [filling.stowage().grids], on_better=on_better)
+
+
+def _find_any_valid(filling: Filling, beam: Beam, clock: Clock) -> None:
+    """A greedy load may break a term about the whole load. Some smaller one must be found, time or no time."""
+    first = filling.start.tally.grids
+    weight = filling.workers[0].child.tally.weight
+    while filling.best.tally.grids == first and weight > filling.setup.kinds["weight"].max() > 0:
+        filling.style.allowance = weight = 0.8 * weight
+        beam.greedy(clock)
+    filling.style.allowance = math.inf
+    if filling.best.tally.grids == first:
+        anneal(filling, Clock.start(_SECONDS_FOR_A_VALID_LOAD, by_work=True), 1)
 
 
 def varied_search(filling: Filling, clock: Clock, threads: int, on_better: Callable[[], None] | None = None) -> None:

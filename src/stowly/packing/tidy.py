@@ -94,14 +94,14 @@ class Tidy:
     def _polish(self, stowage: Stowage, envelope: list[int], clock: Clock) -> None:
         """Lower the soft penalty within the envelope."""
         for rounds in range(8 if formulas(self.hold) else 1, 0, -1):
+            if not clock.left:
+                return
             filling = self._filling(True, clock)
             filling.confine(envelope)
             anneal(filling, clock.within(0), 1, [stowage.grids])
             self._refill(filling, stowage.grids, clock.share(1 / rounds), self._good_enough(filling))
             if filling.complete and self.consider(filling.stowage()):
                 stowage = self.best.stowage
-            if not clock.left:
-                return
 
     def _good_enough(self, filling: Filling) -> float:
         return -math.inf if filling.setup.job.smooth else 0.0

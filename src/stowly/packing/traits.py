@@ -49,6 +49,7 @@ def describe(kinds: Records, rows: list[Row], groups: IntArray) -> None:
     count = len(kinds)
     depth, tier, lead = np.zeros(count), np.zeros(count), np.zeros(count)
     guided, alone, bare = np.zeros(count, bool), np.zeros(count, bool), kinds["stackable"] == 0
+    pulls = np.zeros((count, 3))
     groupings = [groups] if (groups >= 0).any() else []
     for row in rows:
         first, second = ~np.isnan(row.keys[:, 0]), ~np.isnan(row.keys[:, 1])
@@ -81,6 +82,7 @@ def describe(kinds: Records, rows: list[Row], groups: IntArray) -> None:
             guided |= first
         elif row.op == kernel.PULL:
             guided |= (row.keys[:, :2] != 0).any(1)
+            pulls += 0 if row.regions else row.weight * row.keys
             slopes = row.keys[:, 0] + row.keys[:, 2]
             lead += 0 if row.regions else slopes / (np.abs(slopes).max() or 1)
         elif row.op == kernel.COUNT:
@@ -89,6 +91,7 @@ def describe(kinds: Records, rows: list[Row], groups: IntArray) -> None:
             alone |= first
     _after_partners(tier, rows)
     kinds["guided"], kinds["bare"], kinds["alone"] = guided, bare, alone | guided | bare
+    kinds["pull_x"], kinds["pull_y"], kinds["pull_z"] = pulls.T / (np.abs(pulls).sum(1).max() or 1)
     lead -= bare
     kinds["lead"] = (lead - lead.min()) / np.ptp(lead) if np.ptp(lead) else 1.0
     if depth.any() or tier.any() or groupings:

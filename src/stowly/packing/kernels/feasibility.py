@@ -6,6 +6,9 @@ be passed on to the cores beneath it, and so to the floor. A column may stand wh
 
 import math
 
+import numpy as np
+from numba.cpython.unsafe.numbers import leading_zeros
+
 from stowly.core.arrays import IntArray
 from stowly.packing.kernels.compiler import inlined, inner
 from stowly.packing.kernels.geometry import bucket_of, footprints_overlap, set_bounds, shared_footprint
@@ -48,21 +51,24 @@ def _find_core(column: Record, columns: Records, beneath: IntArray, count: int) 
 @inner
 def hand_down(setup: Setup, layout: Layout, first: int, sign: float) -> bool:
     """Add the weight of columns[first:] to all that carries them, or take it off; say whether every limit holds."""
-    columns, kinds, holds = layout.columns, setup.kinds, True
-    for c in range(layout.tally.columns - 1, -1, -1):
-        upper = columns[c]
-        weight = kinds[upper.kind].weight
-        force = upper.extra + (sign * weight * upper.count if c >= first else 0.0)
-        upper.carried += upper.extra
-        upper.extra = 0.0
-        if force == 0.0:
-            continue
-        holds &= upper.carried + weight * (upper.count - 1) <= kinds[upper.kind].max_load * SLACK
-        b = layout.levels[bucket_of(upper.z0)] if upper.resting else -1
-        while b >= 0:
-            if columns[b].z1 == upper.z0:
-                columns[b].extra += force * shared_footprint(upper, columns[b]) / upper.resting
-            b = columns[b].next
+    columns, pending, holds = layout.columns, layout.pending, True
+    for c in range(first, layout.tally.columns):
+        pending[c >> 6] |= np.uint64(1) << np.uint64(c & 63)
+    for word in range(layout.tally.columns >> 6, -1, -1):
+        while pending[word]:
+            bit = 63 - int(leading_zeros(pending[word]))
+            pending[word] ^= np.uint64(1) << np.uint64(bit)
+            upper = columns[(word << 6) + bit]
+            kind = setup.kinds[upper.kind]
+            force = upper.extra + (sign * kind.weight * upper.count if (word << 6) + bit >= first else 0.0)
+            upper.carried += upper.extra
+            upper.extra = 0.0
+            holds &= force == 0 or upper.carried + kind.weight * (upper.count - 1) <= kind.max_load * SLACK
+            for i in range(upper.first, upper.last):
+                contact = layout.contacts[i]
+                columns[contact.lower].extra += force * contact.area / upper.resting
+                pending[contact.lower >> 6] |= np.uint64(1) << np.uint64(contact.lower & 63)
+            layout.tally.work += 1 + (upper.last - upper.first) // 2
     return holds
 
 
@@ -70,7 +76,7 @@ def hand_down(setup: Setup, layout: Layout, first: int, sign: float) -> bool:
 def _stand_columns(setup: Setup, layout: Layout, grid: Record) -> bool:
     """Add the grid's columns, stopping with False at the first that cannot stand."""
     tally, columns, beneath = layout.tally, layout.columns, layout.scratch
-    count, b = 0, layout.levels[bucket_of(grid.z0)] if grid.z0 else -1
+    passed, count, b = 0, 0, layout.levels[bucket_of(grid.z0)] if grid.z0 else -1
     while b >= 0:
         if columns[b].z1 == grid.z0 and footprints_overlap(grid, columns[b]):
             if not setup.kinds[columns[b].kind].stackable:
@@ -78,6 +84,8 @@ def _stand_columns(setup: Setup, layout: Layout, grid: Record) -> bool:
             beneath[count] = b
             count += 1
         b = columns[b].next
+        passed += 1
+    tally.work += passed >> 3
     needed, bucket = setup.kinds[grid.kind].support * grid.dx * grid.dy, bucket_of(grid.z1)
     for i in range(grid.nx):
         for j in range(grid.ny):
@@ -87,15 +95,24 @@ def _stand_columns(setup: Setup, layout: Layout, grid: Record) -> bool:
             )
             column.core_x0, column.core_y0, column.core_x1, column.core_y1 = column.x0, column.y0, column.x1, column.y1
             column.kind, column.count, column.resting, column.carried, column.extra = grid.kind, grid.nz, 0.0, 0.0, 0.0
+            column.first = column.last = tally.contacts
             if grid.z0:
                 for s in range(count):
-                    column.resting += shared_footprint(column, columns[beneath[s]])
+                    area = shared_footprint(column, columns[beneath[s]])
+                    column.resting += area
+                    if setup.job.loads and area:
+                        if column.last == len(layout.contacts):
+                            return False
+                        layout.contacts[column.last].lower, layout.contacts[column.last].area = beneath[s], area
+                        column.last += 1
                 if column.resting < needed:
                     return False
                 if setup.job.supported and not _find_core(column, columns, beneath, count):
                     return False
             column.next, layout.levels[bucket] = layout.levels[bucket], tally.columns
             tally.columns += 1
+            tally.contacts = column.last
+            tally.work += (4 + count) >> 3
     return True
 
 
@@ -103,6 +120,7 @@ def _stand_columns(setup: Setup, layout: Layout, grid: Record) -> bool:
 def _drop_columns(layout: Layout, keep: int) -> None:
     for c in range(layout.tally.columns - 1, keep - 1, -1):
         layout.levels[bucket_of(layout.columns[c].z1)] = layout.columns[c].next
+        layout.tally.contacts = layout.columns[c].first
     layout.tally.columns = keep
 
 
@@ -130,6 +148,7 @@ def add_grid(setup: Setup, layout: Layout, part: Record, x: int, y: int, z: int)
             if layout.grids[i].z0 == grid.z1 and footprints_overlap(grid, layout.grids[i]):
                 return math.inf
     penalty = 0.0
+    tally.work += 2 + (job.terms + 4 * job.door) * (16 + g) // 48
     for t in range(job.terms):
         term = setup.terms[t]
         if not term.late:

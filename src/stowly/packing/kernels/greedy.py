@@ -47,11 +47,16 @@ def open_phase(setup: Setup, catalogue: Catalogue, layout: Layout, style: Record
 def next_moves(setup: Setup, catalogue: Catalogue, layout: Layout, bench: Bench, wanted: int) -> int:
     """Rank moves for the most urgent space that can take any, into `bench.moves`. 0 means that the load is finished."""
     job, tally, spaces, style = setup.job, layout.tally, layout.spaces, bench.style
-    while tally.boxes:
+    while tally.boxes and tally.work < style.deadline:
         s, rank = -1, ASLEEP
+        # A cluster that began in a nook would be walled in there.
+        seeding = job.clustered and style.phased and tally.woken == tally.grids
         for i in range(tally.spaces):
-            if spaces[i].rank < rank:
-                s, rank = i, spaces[i].rank
+            a = spaces[i]
+            urgency = -float(a.x1 - a.x0) * (a.y1 - a.y0) * (a.z1 - a.z0) if seeding and a.rank < ASLEEP else a.rank
+            if urgency < rank:
+                s, rank = i, urgency
+        tally.work += tally.spaces >> 5
         last_phase = not style.phased or tally.phase + 1 >= job.phases
         if s < 0:
             # A box placed since may be the partner that another was waiting for.

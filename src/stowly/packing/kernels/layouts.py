@@ -18,6 +18,7 @@ def copy_tally(source: Record, target: Record) -> None:
         source.grids,
         source.columns,
     )
+    target.contacts = source.contacts
     target.boxes, target.phase, target.woken = source.boxes, source.phase, source.woken
     target.shift_x, target.shift_y, target.value, target.weight = (
         source.shift_x,
@@ -31,6 +32,7 @@ def copy_tally(source: Record, target: Record) -> None:
 @inner
 def copy_layout(source: Layout, target: Layout) -> None:
     copy_tally(source.tally, target.tally)
+    target.tally.work += (source.tally.grids + source.tally.columns + source.tally.spaces) // 8
     for i in range(source.tally.spaces):
         target.spaces[i] = source.spaces[i]
     for i in range(source.tally.solids):
@@ -39,6 +41,8 @@ def copy_layout(source: Layout, target: Layout) -> None:
         target.grids[i] = source.grids[i]
     for i in range(source.tally.columns):
         target.columns[i] = source.columns[i]
+    for i in range(source.tally.contacts):
+        target.contacts[i] = source.contacts[i]
     for i in range(len(source.levels)):
         target.levels[i] = source.levels[i]
     for i in range(len(source.left)):
@@ -72,7 +76,7 @@ def begin(setup: Setup, layout: Layout, style: Record, fixed: Records) -> int:
     `layout.left` must hold the cargo. Returns the first grid that may not stand where it is, or -1.
     """
     job, tally = setup.job, layout.tally
-    tally.solids = tally.grids = tally.columns = tally.phase = tally.boxes = 0
+    tally.solids = tally.grids = tally.columns = tally.contacts = tally.phase = tally.boxes = 0
     tally.value = tally.weight = 0.0
     for i in range(len(layout.levels)):
         layout.levels[i] = -1

@@ -29,14 +29,17 @@ MOVE = _record(_BOUNDS + "block flip phase", "score")
 # (dx, dy, dz) is one box. In a block, bounds are from the block's own corner. `depth` is scratch.
 GRID = _record(_BOUNDS + "kind dx dy dz nx ny nz depth")
 # Any weight set down within `core_*` reaches the floor without tipping anything. `next` chains columns by top height.
-COLUMN = _record(_BOUNDS + "core_x0 core_y0 core_x1 core_y1 kind count next", "resting carried extra")
+COLUMN = _record(_BOUNDS + "core_x0 core_y0 core_x1 core_y1 kind count next first last", "resting carried extra")
+# Its contacts with the columns beneath are contacts[first:last], kept only when loads are limited.
+CONTACT = _record("lower", "area")
 # Its grids are parts[first:last]. The top is solid over top_x by top_y. `promise` bounds any score it can get.
 BLOCK = _record("dx dy dz top_x top_y first last boxes kind key", "volume weight value promise")
 # One way for a kind to stand, and how many may go in one grid: in all, and along each axis.
 SHAPE = _record("kind dx dy dz most nx ny nz")
 # `bare`: the room above it is mostly lost. `guided`: a term may want it away from a space's corner. `alone`: it joins
 # no other kind in a block. Lower phases go in first; `lead`, 0 to 1, is a softer wish to go in early.
-KIND = _record("stackable bare guided alone phase lowest", "weight value max_load support lead")
+# `pull_*` are its slopes under all the pulls together, which add up to at most 1.
+KIND = _record("stackable bare guided alone phase lowest", "weight value max_load support lead pull_x pull_y pull_z")
 # `late`: only the finished load can tell. Regions are regions[first:last].
 TERM = _record("op relation compare axis late first last", "weight amount low high front_most rear_most")
 # (x, y, z) is the envelope being filled, within the container's (length, width, height).
@@ -44,19 +47,19 @@ TERM = _record("op relation compare axis late first last", "weight amount low hi
 # `smooth`: some soft term varies with position. `whole`: some hard one is decided by the whole load.
 # `exchange` is the cargo value that one unit of soft penalty is worth.
 JOB = _record(
-    "x y z ceiling length width height least_x least_y least_z phases door supported columns loads layered terms soft smooth whole "
+    "x y z ceiling length width height least_x least_y least_z phases door supported columns loads layered terms soft smooth whole clustered "
     "movable_x movable_y",
     "payload exchange",
 )
 # `broken` is the cargo value forfeited to hard terms that the finished load breaks; 0 means valid.
 TALLY = _record(
-    "spaces solids grids columns boxes phase woken shift_x shift_y work",
+    "spaces solids grids columns contacts boxes phase woken shift_x shift_y work",
     "value weight broken penalty",
 )
 # How greedy construction chooses. `flips` are the axes that may be filled from both ends.
-# `allowance` is a payload of its own.
+# `allowance` is a payload of its own. Building stops when the layout's work reaches `deadline`.
 STYLE = _record(
-    "flips phased random salt",
+    "flips phased random salt deadline",
     "rank_x rank_y rank_z contact waste level overhang snap noise eagerness aversion allowance",
 )
 
@@ -86,6 +89,8 @@ class Layout(NamedTuple):
     solids: Records
     grids: Records
     columns: Records
+    contacts: Records
+    pending: NDArray[np.uint64]  # bit set of the columns whose `extra` is yet to be handed down
     levels: NDArray[np.int32]  # the newest column whose top height falls in each bucket
     left: IntArray  # boxes of each kind still to place
     alive: NDArray[np.uint64]  # bit set of the blocks that may still be available

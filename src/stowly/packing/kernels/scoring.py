@@ -18,6 +18,7 @@ from stowly.packing.kernels.records import SIZE_LEVELS, SLACK, Catalogue, Layout
 from stowly.packing.kernels.spots import try_block
 
 MOST_FACES = 48
+_MANY_BOXES = 300
 _TOUCH = 0.04  # A gap of up to this share of the block's edge counts as contact.
 _BOTTOM = 4  # Faces are numbered 2 * axis, plus 1 for the far side.
 
@@ -117,6 +118,15 @@ def _usable(usable: FloatArray, axis: int, edge: float, rest: float) -> float:
 
 
 @inlined
+def _misplacement(job: Record, kind: Record, space: Record, dx: float, dy: float, dz: float) -> float:
+    """From 0 to 1, how much the pulls mind a block at its best place in the space. With no pull it is a half."""
+    x = space.x0 + dx / 2 if kind.pull_x > 0 else space.x1 - dx / 2
+    y = space.y0 + dy / 2 if kind.pull_y > 0 else space.y1 - dy / 2
+    along = kind.pull_x * (x / job.x - 0.5) + kind.pull_y * (y / job.y - 0.5)
+    return 0.5 + along + kind.pull_z * ((space.z0 + dz / 2) / job.z - 0.5)
+
+
+@inlined
 def _power(base: float, exponent: float) -> float:
     """`base ** exponent` for bases up to 1, by straight lines between whole exponents."""
     result = 1.0
@@ -151,7 +161,7 @@ def rank_blocks(
     start_y = float(space.y1 - space.anchor_y if space.flip & 2 else space.anchor_y - space.y0)
     end_x, end_y, carrying = length, width, math.inf
     found, floor, looked = -1, 0.0, 0
-    ruled = job.terms > 0 or job.loads
+    ruled, large = job.terms > 0 or job.loads, tally.boxes + tally.grids > _MANY_BOXES
     visit, kind_rows = tally.work + 1, len(spots) - len(setup.kinds)
     for word in range(len(alive)):
         bits = alive[word] & fits[row_x, word] & fits[row_y, word] & fits[row_z, word]
@@ -184,6 +194,8 @@ def rank_blocks(
                 score *= _power(scramble(style.salt + 7919 * block.kind) * scramble(style.salt + b) ** 0.5, style.noise)
             if style.eagerness:
                 score *= _power(0.5 + 0.5 * kind.lead, style.eagerness)
+            if job.smooth:
+                score *= math.exp(-style.aversion * _misplacement(job, kind, space, dx, dy, dz))
             upwards = dz / height if kind.bare else _usable(usable, 2, dz, height - dz)
             score *= _power(
                 _usable(usable, 0, dx, end_x - x - dx) * _usable(usable, 1, dy, end_y - y - dy) * upwards, style.waste
@@ -247,9 +259,11 @@ def rank_blocks(
                 if ruled and retry[0] == visit and block.boxes > retry[1]:
                     continue
                 penalty = try_block(setup, layout, catalogue.parts, block.first, block.last, space, move, spots)
-                if penalty == math.inf:
-                    if block.boxes > 4:
-                        retry[0], retry[1] = visit, block.boxes * 3 // 4
+                if not penalty < math.inf:
+                    if penalty != math.inf:
+                        retry[0], retry[1] = visit, 0
+                    elif block.boxes > (1 if large else 4) and block.last - block.first == 1:
+                        retry[0], retry[1] = visit, block.boxes * (2 if large else 3) // 4
                     continue
                 if penalty:
                     score *= math.exp(-style.aversion * min(2.0, penalty / math.sqrt(block.boxes)))

@@ -10,6 +10,8 @@ from stowly.packing.kernels.records import ALIGNED, CLUSTER, FORBID, REQUIRE, WI
 from stowly.packing.kernels.terms import CROWDING, NEAR, PAST, drift, paired
 
 MOST_SPOTS = 64
+_MANY_GRIDS = 100  # In a large load there is always another space, so fewer spots are tried in each.
+HOPELESS = math.nan  # No block of the kind can go anywhere in the space.
 
 
 @inlined
@@ -33,35 +35,53 @@ def _into_region(regions: IntArray, r: int, axis: int, low: int, edge: int) -> i
     )
 
 
+@inlined
+def _reaches_region(regions: IntArray, r: int, space: Record) -> bool:
+    reaches = space.z0 >= regions[r, 2]
+    for axis in range(3):
+        low, high = (space.x0, space.y0, space.z0)[axis], (space.x1, space.y1, space.z1)[axis]
+        reaches &= (regions[r, axis] < high) & (regions[r, 6 + axis] <= high)
+        reaches &= (low <= regions[r, 3 + axis]) & (low < regions[r, 9 + axis])
+    return reaches
+
+
 @inner
 def list_spots(setup: Setup, layout: Layout, space: Record, move: Record, kind: int, spots: IntArray) -> int:
-    """Fill `spots` with low corners (x, y): the move's own, those that line up with partners, and other corners."""
+    """Fill `spots` with low corners (x, y): the move's own, those that line up with partners, and other corners.
+
+    Returns their number, which is 0 if a hard term rules the whole space out for this kind.
+    """
     dx, dy, keys = move.x1 - move.x0, move.y1 - move.y0, setup.keys
     count = _add(spots, 0, space, move, move.x0, move.y0)
+    most = 4 if layout.tally.grids > _MANY_GRIDS else MOST_SPOTS - 24
     for t in range(setup.job.terms):
         term = setup.terms[t]
         keeps_away = term.op == FORBID and term.relation in (NEAR, PAST, CROWDING)
         if not (keeps_away or term.op in (REQUIRE, CLUSTER, ALIGNED)):
             continue
-        reach = math.ceil(term.amount)
+        reach, partners, close = math.ceil(term.amount), 0, 0
         for g in range(layout.tally.grids - 1, -1, -1):
             b = layout.grids[g]
-            if not (
-                paired(term, keys[t, kind, 0], keys[t, b.kind, 1]) or paired(term, keys[t, b.kind, 0], keys[t, kind, 1])
-            ):
+            needed = paired(term, keys[t, kind, 0], keys[t, b.kind, 1])
+            if not (needed or paired(term, keys[t, b.kind, 0], keys[t, kind, 1])):
                 continue
+            partners += needed
             gap = -min(shared(space.x0, space.x1, b.x0, b.x1), shared(space.y0, space.y1, b.y0, b.y1))
-            if count > MOST_SPOTS - 24 or (
-                term.op != ALIGNED and max(gap, -shared(move.z0, move.z1, b.z0, b.z1)) > reach
-            ):
+            if term.op != ALIGNED and max(gap, -shared(space.z0, space.z1, b.z0, b.z1)) > reach:
+                continue
+            close += needed
+            if count > most or (term.op != ALIGNED and -shared(move.z0, move.z1, b.z0, b.z1) > reach):
                 continue
             away = (reach + 1 if term.relation == NEAR and not reach else reach) if keeps_away else 0
             for x in (move.x0, b.x0, b.x1 - dx, b.x1 + away, b.x0 - dx - away):
                 for y in (move.y0, b.y0, b.y1 - dy, b.y1 + away, b.y0 - dy - away):
                     if not keeps_away or x == move.x0 or y == move.y0:
                         count = _add(spots, count, space, move, x, y)
+        must_be_close = term.op == CLUSTER and partners or term.op == REQUIRE and term.relation <= NEAR and not term.late
+        if must_be_close and term.weight == math.inf and keys[t, kind, 0] == keys[t, kind, 0] and not close:
+            return 0
     c = layout.levels[bucket_of(space.z0)] if space.z0 else -1
-    while c >= 0 and count < MOST_SPOTS - 12:
+    while c >= 0 and count < most + 12:
         top = layout.columns[c]
         c = top.next
         if top.z1 == space.z0 and footprints_overlap(top, space):
@@ -75,12 +95,18 @@ def list_spots(setup: Setup, layout: Layout, space: Record, move: Record, kind: 
         term = setup.terms[t]
         if term.op == WITHIN and keys[t, kind, 0] > 0:
             before = count
-            if term.weight == math.inf and term.last - term.first == 1:
-                count = 0  # Spots outside the only region are of no use, so each is moved into it.
+            only = term.weight == math.inf and term.last - term.first == 1
+            if only and not _reaches_region(setup.regions, term.first, space):
+                return 0
             for r in range(term.first, term.last):
                 for i in range(before):
                     x = _into_region(setup.regions, r, 0, spots[i, 0], dx)
-                    count = _add(spots, count, space, move, x, _into_region(setup.regions, r, 1, spots[i, 1], dy))
+                    y = _into_region(setup.regions, r, 1, spots[i, 1], dy)
+                    if only and i:  # A spot outside the only region is of no use, so it is moved rather than copied.
+                        spots[i, 0] = max(space.x0, min(x, space.x1 - dx))
+                        spots[i, 1] = max(space.y0, min(y, space.y1 - dy))
+                    else:
+                        count = _add(spots, count, space, move, x, y)
     return count
 
 
@@ -88,24 +114,31 @@ def list_spots(setup: Setup, layout: Layout, space: Record, move: Record, kind: 
 def try_block(
     setup: Setup, layout: Layout, parts: Records, first: int, last: int, space: Record, move: Record, spots: IntArray
 ) -> float:
-    """The soft penalty of parts[first:last] at `move`, or infinity. A guided block's move shifts to its best spot."""
+    """The soft penalty of parts[first:last] at `move`, infinity or `HOPELESS`.
+
+    A guided block's move shifts to its best spot.
+    """
     tally, kind, before = layout.tally, parts[first].kind, layout.tally.grids
     dx, dy, dz = move.x1 - move.x0, move.y1 - move.y0, move.z1 - move.z0
     spots[0, 0], spots[0, 1] = move.x0, move.y0
-    count = list_spots(setup, layout, space, move, kind, spots) if setup.kinds[kind].guided else 1
-    lowest, penalty, chosen = math.inf, math.inf, 0
-    for i in range(count):
+    lowest, penalty, chosen, i, count = math.inf, math.inf, 0, 0, 1
+    while i < count:
         set_bounds(move, spots[i, 0], spots[i, 1], move.z0, dx, dy, dz)
         cost = added = add_block(setup, layout, parts, first, last, move)
-        tally.work += 2 * (last - first) + setup.job.terms * (1 + before // 32)
-        if added == math.inf:
-            continue
-        if setup.job.smooth and count > 1:
-            cost += drift(setup, layout.grids, before, tally.grids)
-        remove_grids(setup, layout, before)
-        if cost < lowest - 1e-9:
-            lowest, penalty, chosen = cost, added, i
-        if not (setup.job.smooth or added):
-            break
+        if added < math.inf:
+            if setup.job.smooth and setup.kinds[kind].guided:
+                cost += drift(setup, layout.grids, before, tally.grids)
+                tally.work += before // 4
+            remove_grids(setup, layout, before)
+            if cost < lowest - 1e-9:
+                lowest, penalty, chosen = cost, added, i
+            if not (setup.job.smooth or added):
+                break
+        if i == 0 and setup.kinds[kind].guided:
+            count = list_spots(setup, layout, space, move, kind, spots)
+            tally.work += 4 + before // 8
+            if not count:
+                return HOPELESS
+        i += 1
     set_bounds(move, spots[chosen, 0], spots[chosen, 1], move.z0, dx, dy, dz)
     return penalty
