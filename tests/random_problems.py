@@ -85,7 +85,10 @@ def _random_rule(rng, pick, items, weighed):
         {"rule": "centre_of_gravity", "axis": pick("x", "y"), "within": 3},
         {"rule": "axle_loads", "front_x": 0, "rear_x": 55, "front_most": 60, "rear_most": 150},
     ]
-    wishes = [{"rule": "towards", **one, "direction": pick("door", "middle", "ceiling")}, {"rule": "load_shape", "goal": "short"}]
+    wishes = [
+        {"rule": "towards", **one, "direction": pick("door", "middle", "ceiling")},
+        {"rule": "load_shape", "goal": "short"},
+    ]
     if rng.random() < 0.06:
         return pick(*wishes)
     return {**pick(*options, *(by_weight if weighed else ())), "hard": rng.random() < 0.7}

@@ -160,7 +160,7 @@ def rulebook_for(
     prefer, drop = _listed(prefer), _listed(drop)
     if isinstance(source, Plan):
         kept = Rulebook.from_plan(source).without(drop)
-        problem, drop = kept.problem, ()
+        problem, drop = kept.listed_problem, ()
         statements += kept.statements
     else:
         problem, prefer = source, [*source.preferences, *prefer]
@@ -170,6 +170,6 @@ def rulebook_for(
         from stowly.models import open_model
 
         reader = open_model(model, model_url) if model is None or isinstance(model, str) else model
-        statements += read_preferences(prefer, problem, reader)
+        statements += read_preferences(prefer, problem, reader, previous=source if isinstance(source, Plan) else None)
     statements += map(Statement, read_rules(rules) if rules else ())
     return Rulebook(problem, statements).without(drop)

@@ -1,6 +1,5 @@
 """Ruin and recreate, one chain on each thread."""
 
-import math
 from collections.abc import Callable
 
 from stowly.packing.clock import WORK_PER_SECOND, Clock, in_parallel
@@ -46,7 +45,7 @@ def anneal(
 
         def run(worker: Worker, temperature: float = temperature, work: int = work) -> int:
             before = worker.work
-            worker.allow(clock.left if span else math.inf)
+            worker.allow(clock.left)
             recreate(
                 filling.setup, filling.catalogue, filling.start, worker.child, worker.bench, worker.current,
                 worker.best, filling.flips, temperature, penalty, work,

@@ -121,7 +121,7 @@ class Board:
             method=" + ".join(sorted(sources)) or None,
             optimal=optimal,
             seed=self.seed,
-            problem=self.rulebook.problem,
+            problem=self.rulebook.listed_problem,
         )
 
 

@@ -47,7 +47,9 @@ class Worker:
 
     def allow(self, seconds: float) -> None:
         """Cut short any rollout that is still going after about this long."""
-        self.bench.style.deadline = min(NO_DEADLINE, max(self.node.tally.work, self.child.tally.work) + (seconds + _GRACE_SECONDS) * WORK_PER_SECOND)
+        self.bench.style.deadline = min(
+            NO_DEADLINE, max(self.node.tally.work, self.child.tally.work) + (seconds + _GRACE_SECONDS) * WORK_PER_SECOND
+        )
 
 
 class Filling:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from stowly.cargo import Plan
 from stowly.core.errors import InputError
+from stowly.diffusion import load_denoiser
 from stowly.packing.baselines import BASELINES
 from stowly.packing.board import Board
 from stowly.packing.clock import Clock
@@ -32,6 +33,8 @@ def start_clock(settings: Settings, stop: threading.Event | None) -> Clock:
     """A clock that has no deadline yet, started once the kernels are ready."""
     if settings.method not in METHODS:
         raise InputError(f"There is no method called {settings.method!r}. Choose from {', '.join(METHODS)}.")
+    if settings.weights or settings.device != "cpu":  # Refused under every method, and loaded off the clock.
+        load_denoiser(settings.weights, settings.device, settings.cores)
     warm_up()
     return Clock.start(math.inf, settings.work is not None, stop)
 
