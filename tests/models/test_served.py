@@ -125,8 +125,8 @@ def test_faults_are_named_and_never_show_the_key(provider, caplog):
 
 
 def test_a_silent_server_times_out(monkeypatch):
-    monkeypatch.setenv("STOWLY_MODEL_SECONDS", "0.2")
-    with ScriptedServer([Fault(hang=True)]) as server, pytest.raises(ModelError, match=r"within 0\.2 s"):
+    monkeypatch.setenv("STOWLY_MODEL_SECONDS", "1")
+    with ScriptedServer([Fault(hang=True)]) as server, pytest.raises(ModelError, match="within 1 s"):
         ask(server)
 
 

@@ -1,7 +1,7 @@
 """From a model's name and address to a client for it."""
 
-import math
 import os
+import re
 from dataclasses import replace
 from importlib import import_module
 from urllib.parse import urlsplit
@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from stowly.core.errors import InputError, needs_extra
 from stowly.models.model import Model
 
-DEFAULT_SECONDS = 120.0
+DEFAULT_SECONDS = 120
 
 _PREFIXES = {"openai": "openai", "anthropic": "anthropic", "gemini": "gemini", "google": "gemini"}
 _FAMILIES = {"openai": ("gpt-", "o1", "o3", "o4"), "anthropic": ("claude-",), "gemini": ("gemini-",)}
@@ -49,11 +49,14 @@ def _open(name: str | None, url: str | None) -> Model | None:
     if url:
         _check_url(url)
     provider, model_name = (_PREFIXES[prefix], rest) if prefix in _PREFIXES and rest else (_provider(name, url), name)
-    key, seconds = _key(provider, required=not url), _seconds()
+    key = _key(provider, required=not url)
+    seconds, tokens = _whole_number("STOWLY_MODEL_SECONDS") or DEFAULT_SECONDS, _whole_number("STOWLY_MODEL_TOKENS")
     with needs_extra("llm", "A language model"):
         from stowly.models.served import ServedBackend
 
-        return Model(name, ServedBackend(provider, model_name, url or None, key, _KEY_VARIABLES[provider][0], seconds))
+        return Model(
+            name, ServedBackend(provider, model_name, url or None, key, _KEY_VARIABLES[provider][0], seconds, tokens)
+        )
 
 
 def _provider(name: str, url: str | None) -> str:
@@ -93,11 +96,8 @@ def _key(provider: str, required: bool) -> str | None:
     return None
 
 
-def _seconds() -> float:
-    try:
-        seconds = float(os.environ.get("STOWLY_MODEL_SECONDS") or DEFAULT_SECONDS)
-    except ValueError:
-        seconds = math.nan
-    if not 0 < seconds < math.inf:
-        raise InputError("STOWLY_MODEL_SECONDS must be a number of seconds above 0.")
-    return seconds
+def _whole_number(variable: str) -> int | None:
+    text = os.environ.get(variable, "").strip()
+    if text and not re.fullmatch("[1-9][0-9]{0,6}", text):
+        raise InputError(f"{variable} must be a whole number above 0.")
+    return int(text) if text else None

@@ -30,6 +30,7 @@ class ServedBackend:
     key: str | None = field(repr=False)
     key_variable: str
     seconds: float
+    reply_tokens: int | None = None
 
     def complete(self, instructions: str, turns: Sequence[Turn], schema: dict[str, Any]) -> str:
         # A thread of its own, because the caller's may already run an event loop, as a notebook's does.
@@ -46,7 +47,9 @@ class ServedBackend:
             if response.finish_reason == "content_filter":
                 cause = "refused to answer. Reword the request, or try another model."
             elif response.finish_reason == "length":
-                cause = "ran out of room before it finished its answer. Ask for less, or try another model."
+                cause = (
+                    "ran out of room before it finished its answer. Raise STOWLY_MODEL_TOKENS, or try another model."
+                )
             else:
                 return self._without_key(response.text or "")
         # Raised out here, so that the provider's own error, which may quote the key, is not chained to it.
@@ -73,9 +76,9 @@ class ServedBackend:
         settings = ModelSettings(max_retries=_RETRIES, timeout=self.seconds + 1)
         if self.provider == "compatible":
             # Local servers know only the older name of the limit. Several hosted models reject a temperature.
-            settings.update({"temperature": 0, "extra_body": {"max_tokens": _LOCAL_REPLY_TOKENS}})
+            settings.update({"temperature": 0, "extra_body": {"max_tokens": self.reply_tokens or _LOCAL_REPLY_TOKENS}})
         else:
-            settings["max_tokens"] = _HOSTED_REPLY_TOKENS
+            settings["max_tokens"] = self.reply_tokens or _HOSTED_REPLY_TOKENS
         return await model_request(
             client, history, model_settings=settings, model_request_parameters=parameters, instrument=False
         )

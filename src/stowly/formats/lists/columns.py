@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 
 from stowly.formats.lists.figures import counts, figure, is_number
 from stowly.formats.lists.handling import has_instruction, rotation_word, yes_or_no
@@ -53,13 +54,18 @@ def assign_columns(table: Table) -> None:
             table.fields["name"] = index
     if not (table.fields.keys() | table.forced) & {"quantity", "pieces", "package_numbers"}:
         _ask_for_quantity(table, spare)
+        for index in free:
+            if heading(table.headers[index]).concepts == ("count",) and not table.samples[index]:
+                raise ask(
+                    f"{table.label(index)} is empty. Fill it in.", {"for one package a row": {"quantity": "none"}}
+                )
 
 
 def settle_claims(table: Table, free: list[int], claim: Callable[[Table, int], Claim | None]) -> None:
     """Give each field to the column with the strongest claim, and ask where two that differ are level."""
     claims: dict[str, dict[int, int]] = defaultdict(dict)
     for index in free:
-        if index in table.fields.values() or not table.samples[index]:
+        if index in table.fields.values() or not table.distinct[index]:
             continue
         if units := _unit_column(table, index):
             for kind in units:
@@ -94,7 +100,9 @@ def _drop_lesser_weight(claims: dict[str, dict[int, int]]) -> None:
 
 def _unit_column(table: Table, index: int) -> set[str]:
     meaning = heading(table.headers[index])
-    if not meaning.has("unit") and table.headers[index] and len(table.samples[index][0]) == 1:
+    if not table.samples[index] or (
+        not meaning.has("unit") and table.headers[index] and len(table.samples[index][0]) == 1
+    ):
         return set()  # A column of clothing sizes may hold only M.
     found = [units_in(cell) for cell in table.samples[index]]
     named = meaning.has("unit") and meaning.has("size", "weight", *AXES)
@@ -112,8 +120,13 @@ def _mostly(cells: Iterable[str], test: Callable[[str], object]) -> bool:
 
 def _claim(table: Table, index: int) -> Claim | None:
     meaning, cells = heading(table.headers[index]), table.samples[index]
+    if not cells:  # Only rows without sizes fill it, such as those of further goods in a carton.
+        return ("handling", 0) if meaning.has("remark") else None
     if claim := _handling_claim(meaning, cells):
         return claim
+    free_text = not meaning.has("name", "description", "product", "code", "package") or meaning.has("remark")
+    if free_text and (instructive := sum(map(has_instruction, table.distinct[index]))):
+        return "handling", instructive + 1000 * meaning.has("remark")
     if meaning.has("other") and meaning.has("count") and meaning.only("other", "count", "piece", "package", "carton"):
         claim = _count_claim(table, meaning, cells)  # "Order qty", which any plainer quantity beats.
         return claim and (claim[0], claim[1] - 2)
@@ -138,7 +151,13 @@ def _in_weight_units(cells: list[str]) -> bool:
 
 
 def _weight_claim(meaning: Heading, cells: list[str]) -> Claim | None:
-    if meaning.has("tare", "volume", "size", "max", "inner") or (meaning.unknown and meaning.has("net")):
+    if meaning.length_unit and meaning.has("per"):
+        return None
+    if (
+        meaning.has("tare", "volume", "max", "inner")
+        or (meaning.has("size") and not meaning.weight_unit)
+        or (meaning.unknown and meaning.has("net"))
+    ):
         return None
     if not (meaning.has("weight") or meaning.weight_unit or meaning.only("gross", "net", "total", "each")):
         return ("weight", 0) if _in_weight_units(cells) else None
@@ -176,10 +195,10 @@ def _count_claim(table: Table, meaning: Heading, cells: list[str]) -> Claim | No
     if (
         meaning.has("package")
         and "per" in concepts[: concepts.index("package")]
-        and meaning.has("piece", "count", "unit", "product")
+        and meaning.has("piece", "count", "unit", "product", "each")
     ):
         return "pieces_per_package", 0
-    if concepts[:2] == ("per", "package") and meaning.has("piece", "count"):
+    if (concepts[:2] == ("per", "package") and meaning.has("count")) or {"piece", "per", "package"} <= set(concepts):
         return "pieces_per_package", 0
     if meaning.has("inner") or (
         meaning.has("per") and concepts.count("package") > 1 and meaning.has("pallet") and meaning.has("carton")
@@ -190,11 +209,25 @@ def _count_claim(table: Table, meaning: Heading, cells: list[str]) -> Claim | No
         sizes = table.meaning("sizes" if "sizes" in table.fields else "length")
         matches = sizes.has("package") and sizes.has("pallet") == meaning.has("pallet")
         return "quantity", rank + 10 + 3 * matches
-    if meaning.has("piece") or (meaning.has("unit") and meaning.only("unit", "count", "total")):
+    if meaning.has("piece") or (meaning.has("unit", "each") and meaning.only("unit", "each", "count", "total")):
         return "pieces", rank + meaning.has("total")
+    if meaning.concepts == ("number",) and not meaning.unknown and _goes_up_and_down(cells):
+        return "quantity", -3
     if meaning.has("count") or (not meaning.concepts and _mostly(cells, _has_counting_word)):
         return "quantity", rank
     return None
+
+
+def _goes_up_and_down(cells: list[str]) -> bool:
+    """Under "No.", line numbers rise in steps and perhaps start again. Quantities do neither."""
+    numbers = [int(cell) for cell in cells if re.fullmatch("[1-9][0-9]{0,2}", cell)]
+    jumps = sum(after not in (before + 1, 1) for before, after in pairwise(numbers))
+    return (
+        len(numbers) == len(cells)
+        and len(set(numbers)) < len(numbers)
+        and numbers != sorted(numbers)
+        and 3 * jumps > len(numbers)
+    )
 
 
 def _has_counting_word(cell: str) -> bool:
@@ -259,8 +292,6 @@ def _handling_claim(meaning: Heading, cells: list[str]) -> Claim | None:
         return "rank" if all(cell.isdecimal() for cell in cells) and "0" not in cells else "priority", rank
     if meaning.has("tags") and not meaning.has("number", "code"):
         return "tags", rank
-    if not meaning.has("name", "description", "product", "code") and not meaning.has("package"):
-        return ("handling", sum(map(has_instruction, cells))) if any(map(has_instruction, cells)) else None
     return None
 
 

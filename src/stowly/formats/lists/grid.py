@@ -9,9 +9,9 @@ from itertools import islice
 from stowly.core import limits
 from stowly.core.errors import InputError
 
-# Left to choose among all code pages, the detector takes French for Czech, and some UTF-8 for Russian.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp1254", "gb18030", "cp932"]
-ENCODING_FIX = 'Save it as XLSX or CSV (UTF-8), or name its encoding, as in --columns "encoding=cp1251".'
+# Left to choose among all code pages, the detector takes French for Czech.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp1254", "cp1251", "gb18030", "cp932"]
+ENCODING_FIX = 'Save it as XLSX or CSV (UTF-8), or name its encoding, as in --columns "encoding=cp1250".'
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\x1a"))
 
 
@@ -66,7 +66,9 @@ def _decode(content: bytes, filename: str, encoding: str | None) -> str:
     from charset_normalizer import from_bytes
 
     encodings = [encoding] if encoding else _ENCODINGS
-    match = from_bytes(content, 1, 8192, threshold=1.0, cp_isolation=encodings, preemptive_behaviour=False).best()
+    matches = from_bytes(content, 1, 8192, threshold=1.0, cp_isolation=encodings, preemptive_behaviour=False)
+    # The matches come best first, but the library's best for a short Russian list in UTF-8 is Chinese.
+    match = min(matches, key=lambda one: "utf_8" not in one.could_be_from_charset, default=None)
     if match is None or "\0" in (text := str(match)) or text.startswith("%PDF"):
         raise InputError(f"{filename} is not an XLSX workbook or text in a known encoding. {ENCODING_FIX}")
     if not text.strip():

@@ -13,7 +13,11 @@ from stowly.formats.lists.table import FACTORS, ListError, Table, ask
 from stowly.formats.lists.words import CELL_WORDS, VOCABULARY, fold, heading, kind_of, spaced
 
 _MEANINGS = {spaced(phrase): key for key, phrases in VOCABULARY["handling"].items() for phrase in phrases}
-_PHRASE = re.compile("|".join(rf"\b{p}\b" if p[0] < "\u1100" else p for p in sorted(_MEANINGS, key=len, reverse=True)))
+_LONGEST_FIRST = sorted(_MEANINGS, key=len, reverse=True)
+_UNSPACED = "\u1100"  # Scripts from here on put no space between words.
+_PHRASE = re.compile(
+    rf"\b(?:{'|'.join(p for p in _LONGEST_FIRST if p < _UNSPACED)})\b|{'|'.join(p for p in _LONGEST_FIRST if p >= _UNSPACED)}"
+)
 _ROTATIONS = {spaced(word): rotation for rotation, words in VOCABULARY["rotation"].items() for word in words}
 _MOST = r"(?:max(?:imum)?\.?|up to|no more than|not more than|at most)"
 _LAYERS = re.compile(
@@ -41,9 +45,12 @@ class Instructions:
 
 @lru_cache(2**12)
 def instructions(text: str) -> Instructions:
+    words = spaced(text[:2000])
+    if not (_PHRASE.search(words) or re.search(rf"{_MOST}|stack", words)):
+        return Instructions(frozenset(), None, None, words)
     marks: set[str] = set()
     layers, load, rests = None, None, []
-    for clause in re.split(r"[;/|]|[,.] | - ", fold(text[:2000])):
+    for clause in re.split(r"[;/|]|, |(?<!max)\. | - ", fold(text[:2000])):
         if (limit := _LAYERS.search(clause)) and re.search("stack|high|layer|tier|lagen", limit[0]):
             layers, clause = int(limit[1]), clause.replace(limit[0], " ")
         if (limit := _LOAD.search(clause)) and (kilograms := _kilograms(limit[1] or limit[2])) is not None:
@@ -76,8 +83,16 @@ def yes_or_no(cell: str) -> bool | None:
     return True if word in CELL_WORDS["yes"] else False if word in CELL_WORDS["no"] else None
 
 
+@lru_cache(256)
 def rotation_word(cell: str) -> str | None:
-    return _ROTATIONS.get(spaced(cell))
+    said = instructions(cell)
+    return _ROTATIONS.get(spaced(cell)) or (
+        None if said.rest else min(_rotations(said.marks), key=_STRICTNESS.index, default=None)
+    )
+
+
+def _rotations(marks: frozenset[str]) -> set[str]:
+    return {rotation for mark, rotation in zip(("fixed", "upright", "any"), _STRICTNESS, strict=True) if mark in marks}
 
 
 class Handling:
@@ -100,10 +115,10 @@ class Handling:
         # Other free text can hold instructions too, as in "Press (do not stack)".
         self.other_texts = [
             index
-            for index, cells in enumerate(table.samples)
+            for index, cells in enumerate(table.distinct)
             if "handling" not in table.forced
             and index not in {i for field, i in table.fields.items() if field not in ("name", "tags")}
-            and any(instructions(cell).marks & {"no_stack", "upright", "fixed", "fragile"} for cell in set(cells))
+            and any(instructions(cell).marks & {"no_stack", "upright", "fixed", "fragile"} for cell in cells)
         ]
 
     def read(self, row: Row, inside: list[Row]) -> dict[str, Any]:
@@ -167,9 +182,7 @@ class Handling:
 
     def _rotation(self, row: Row, marks: frozenset[str], said: Instructions) -> str | None:
         table = self.table
-        stated = {
-            rotation for mark, rotation in zip(("fixed", "upright", "any"), _STRICTNESS, strict=True) if mark in marks
-        }
+        stated = _rotations(marks)
         for field, tips in (("upright", False), ("tiltable", True)):
             if (flag := self._flag(row, field)) is not None:
                 stated.add("any" if flag == tips else "upright")

@@ -41,6 +41,7 @@ _PARTS_OF = {
     "count": ("package", "carton", "pallet", "piece", "per", "total", "unit", "ordered", "shipped"),
 }
 _MOST_HEADER_ROWS = 3
+_MOST_ROWS_ACROSS = 60
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Block:
     rows: list[Row]
     titles: list[Row]
     recognised: bool = True
+    across: bool = False  # Its headers run down the first column, and its "rows" are the sheet's columns.
 
 
 def names_an_axis(meaning: Heading) -> bool:
@@ -71,7 +73,7 @@ def find_blocks(sheet: Sheet) -> list[Block]:
         if any(map(has_sizes, rows[anchor + 1 : limit])):
             spans.append(_header_span(rows, anchor))
     if not spans:
-        return [_guess(sheet)]
+        return [_across(sheet) or _guess(sheet)]
     titles = rows[: spans[0][0]]
     if (
         len(
@@ -170,6 +172,20 @@ def _is_part(group: Heading, part: Heading) -> bool:
         return part.only(*_PARTS_OF["count"])
     measure = names_an_axis(part) or part.has("size", "weight", "net", "gross", "volume")
     return measure and bool(group.concepts) and group.only("total", *QUALIFIERS)
+
+
+def _across(sheet: Sheet) -> Block | None:
+    if not 1 < sheet.rows[-1].number <= _MOST_ROWS_ACROSS:
+        return None
+    by_number = {row.number: row for row in sheet.rows if sum(map(bool, row.cells)) > 1}
+    lines = [by_number.get(number + 1, Row(0, [])) for number in range(sheet.rows[-1].number)]
+    columns = [
+        Row(index + 1, [line.cell(index) for line in lines]) for index in range(max(len(line.cells) for line in lines))
+    ]
+    columns = [column for column in columns if any(column.cells)]
+    if len(columns) < 2 or not _is_header(columns[0]) or not has_sizes(columns[1]):
+        return None
+    return Block(sheet.name, columns[0].cells, columns[1:], [], across=True)
 
 
 def _guess(sheet: Sheet) -> Block:

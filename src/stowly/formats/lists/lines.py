@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from stowly.cargo.problem import EDGES, plain
-from stowly.formats.lists.amounts import Amounts, check_list, choose_count, read_amounts
+from stowly.formats.lists.amounts import Amounts, read_amounts
 from stowly.formats.lists.columns import assign_columns, priority_word, stop_number
+from stowly.formats.lists.counts import choose_count
 from stowly.formats.lists.figures import figure
 from stowly.formats.lists.grid import Row, column_letters, read_sheets
 from stowly.formats.lists.handling import Handling
@@ -15,6 +16,8 @@ from stowly.formats.lists.layout import Block, find_blocks
 from stowly.formats.lists.options import FIELDS, Options
 from stowly.formats.lists.rows import Body, sort_rows
 from stowly.formats.lists.table import KINDS, Column, ListError, Table, ask, is_blank
+from stowly.formats.lists.totals import check_list
+from stowly.formats.lists.weights import settle_weights
 from stowly.formats.lists.words import fold, heading
 
 _ROWS_NAMED = 3
@@ -132,6 +135,7 @@ def _read_table(table: Table) -> list[Line]:
 def _read_rows(table: Table, rows: list[Row]) -> tuple[list[Line], bool]:
     body = sort_rows(table, rows)
     count_of, handling = choose_count(table, body.cargo), Handling(table, body.cargo)
+    settle_weights(table, body.cargo, count_of)
     attributes = _attribute_columns(table, body.cargo)
     lines: list[Line] = []
     amounts: dict[Row, Amounts] = {}

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from stowly.formats.lists.figures import figure, is_number, three_figures
+from stowly.cargo.problem import EDGES
+from stowly.formats.lists.figures import counts, figure, is_number, three_figures
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.handling import instructions
 from stowly.formats.lists.sizes import SIZE_FIELDS
@@ -20,7 +21,7 @@ _TOTAL_WORD = re.compile(rf"^(?:{_TOTALS})\b|\b(?:{_TOTALS})$")
 class Body:
     cargo: list[Row] = field(default_factory=list)
     totals: list[tuple[Row, int]] = field(default_factory=list)  # Each with the number of cargo rows above it.
-    breaks: list[int] = field(default_factory=lambda: [0])  # The numbers of cargo rows above each heading.
+    breaks: list[int] = field(default_factory=lambda: [0])  # Likewise for each heading, total and the end.
     contents: dict[Row, list[Row]] = field(default_factory=dict)  # Further goods inside a row's packages.
     sections: dict[Row, str] = field(default_factory=dict)
     faults: dict[Row, ListError] = field(default_factory=dict)
@@ -35,7 +36,7 @@ def sort_rows(table: Table, rows: list[Row]) -> Body:
         previous = body.cargo[-1] if body.cargo else None
         _fill_dittos(row, previous)
         sized = any(_is_size(table.text(row, name)) for name in sizes)
-        if _is_total(table, row, sized):
+        if _is_total(table, row, sized) or (sized and _sums_every_column(table, row, body)):
             body.totals.append((row, len(body.cargo)))
         elif previous is not None and _is_inside(table, row, previous, sizes):
             body.contents.setdefault(previous, []).append(row)
@@ -57,7 +58,26 @@ def sort_rows(table: Table, rows: list[Row]) -> Body:
             body.breaks.append(len(body.cargo))
             texts = list(filter(None, row.cells))
             section = " ".join(texts) if len(texts) <= 2 else section
+    body.breaks = sorted({*body.breaks, *(above for _, above in body.totals), len(body.cargo)})
     return body
+
+
+def _sums_every_column(table: Table, row: Row, body: Body) -> bool:
+    """A spreadsheet's AutoSum leaves a row with no label whose "sizes" are the sums of those above."""
+    if "name" not in table.fields or table.text(row, "name") or len(body.cargo) < 2 or row is not table.block.rows[-1]:
+        return False
+    try:
+        edges = table.fields.keys() & EDGES
+        return bool(edges) and all(
+            table.measure(row, e) == sum(table.measure(r, e) or 0 for r in body.cargo) for e in edges
+        )
+    except ListError:
+        return False
+
+
+def _is_count(text: str) -> bool:
+    """Such as "6 packages", which labels a totals row."""
+    return (found := figure(text)) is not None and counts(found.suffix)
 
 
 def _is_size(text: str) -> bool:
@@ -119,7 +139,7 @@ def _is_inside(table: Table, row: Row, previous: Row, sizes: list[str]) -> bool:
     )
     numbers = table.text(row, "package_numbers")
     same_numbers = bool(numbers) and numbers == table.text(previous, "package_numbers")
-    if not (counted or "package_numbers" in table.fields) or not table.text(row, "name"):
+    if not (counted or "package_numbers" in table.fields) or not (name := table.text(row, "name")) or _is_count(name):
         return False
     if (counted and not continues("quantity")) or not (counted or same_numbers or continues("package_numbers")):
         return False

@@ -47,9 +47,9 @@ def assign_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid: 
         rank = 2 if meaning.has(*prefer) and not meaning.has(*avoid) else 0 if meaning.has(*avoid) else 1
         rank -= 3 * bool(meaning.unknown)
         if samples and 2 * sum(three_figures(cell) is not None for cell in samples) >= len(samples):
-            named = meaning.has("size", *AXES) or len(meaning.letters) == 3 or meaning.length_unit
-            if named or all(map(_has_times_sign, samples)):
-                whole.append((rank if named else -5, {"sizes": index}))
+            headed = meaning.has("size", *AXES) or len(meaning.letters) == 3 or meaning.length_unit
+            if headed or all(map(_has_times_sign, samples)):
+                whole.append((rank if headed else -5, {"sizes": index}))
         elif spread := _spread(table, index, free):
             whole.append((rank, spread))
         elif names_an_axis(meaning) and samples and not meaning.has("door"):
@@ -123,12 +123,14 @@ def _spread(table: Table, index: int, free: list[int]) -> dict[str, int] | None:
     columns = []
     for other in range(index, len(table.headers)):
         own = heading(table.headers[other])
-        if other not in free or (other > index and table.headers[other] and own.concepts != meaning.concepts):
+        if (
+            other not in free
+            or len(columns) == 3
+            or (table.headers[other] and own != meaning and own.concepts != ("size",))
+        ):
             break
         if table.samples[other] and 2 * sum(map(is_number, table.samples[other])) > len(table.samples[other]):
             columns.append(other)
-        elif len(columns) == 3:
-            break
     return dict(zip(_header_order(meaning), columns, strict=True)) if len(columns) == 3 else None
 
 

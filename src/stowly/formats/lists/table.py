@@ -1,10 +1,11 @@
 """A table whose columns have been given fields, and its cells as exact numbers in mm and kg."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import islice
 
 from stowly.core.errors import InputError
 from stowly.core.units import KILOGRAMS, MILLIMETRES
@@ -60,11 +61,13 @@ class Table:
         self.notes: list[str] = []
         self.units_seen: dict[str, set[str]] = {"length": set(), "weight": set()}
         self.first_bare: dict[str, str] = {}  # By kind: the first cell that had no unit.
+        self.mark_by_physics: str | None = None
         self._column_units: dict[str, str | None] = {}
-        cargo = [row for row in block.rows[:_SAMPLES] if has_sizes(row)] or block.rows[:_SAMPLES]
+        cargo = list(filter(has_sizes, block.rows)) or block.rows
         width = max([len(block.headers), *(len(row.cells) for row in cargo)])
         self.headers = block.headers + [""] * (width - len(block.headers))
-        self.samples = [[cell for row in cargo if not is_blank(cell := row.cell(index))] for index in range(width)]
+        self.samples = [list(islice(_filled(cargo, index), _SAMPLES)) for index in range(width)]
+        self.distinct = [set(_filled(block.rows, index)) for index in range(width)]
 
     def meaning(self, field: str) -> Heading:
         return heading(self.headers[self.fields[field]] if field in self.fields else "")
@@ -110,7 +113,8 @@ class Table:
         index = self.fields[field]
         sheet = f" of the sheet {self.block.sheet!r}" if self.block.sheet else ""
         header = f" ({self.headers[index]:.60})" if self.headers[index] else ""
-        return f"Cell {column_letters(index)}{row.number}{sheet}{header}"
+        column, number = (row.number - 1, index + 1) if self.block.across else (index, row.number)
+        return f"Cell {column_letters(column)}{number}{sheet}{header}"
 
     def holds(self, row: Row, field: str) -> str:
         cell = row.cell(self.fields[field])
@@ -220,7 +224,10 @@ class Table:
     def _mark(self, field: str, own: bool = False) -> str | None:
         proved = self._marks.get(KINDS.get(field, field), set())
         if not proved and not own:
-            proved = set().union(*self._marks.values())
+            imperial = {self.unit_of(name) for name in self.fields if name in KINDS} & {"in", "ft", "lb", "oz"}
+            proved = set().union(*self._marks.values()) or {self.mark_by_physics or ("point" if imperial else "")} - {
+                ""
+            }
         return self.options.settings.get("decimal") or _sole(proved)
 
     def _ambiguous(self, row: Row, field: str, found: Figure) -> ListError:
@@ -250,14 +257,18 @@ class Table:
 
     @cached_property
     def _unit_remarks(self) -> list[Heading]:
-        remarks = []
+        """Such as "Sizes in cm, weights in kg" or "Units: mm, kg", above or below the table."""
+        remarks: list[Heading] = []
         for row in [*self.block.titles[-30:], *self.block.rows[-10:]]:
             for remark in re.split(r"[;,|]|\. ", " ".join(row.cells)):
-                if (not re.search(r"\d", remark) and heading(remark).has("size", "weight", "unit", "length")) or (
-                    remarks and fold(remark).strip(" .") in UNIT_WORDS
-                ):
+                about_units = not re.search(r"\d", remark) and heading(remark).has("size", "weight", "unit", "length")
+                if about_units or (remarks and fold(remark).strip(" .") in UNIT_WORDS):
                     remarks.append(heading(remark))
         return remarks
+
+
+def _filled(rows: list[Row], index: int) -> Iterator[str]:
+    return (cell for row in rows if index < len(row.cells) and not is_blank(cell := row.cells[index]))
 
 
 def is_blank(cell: str) -> bool:

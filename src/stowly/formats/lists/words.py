@@ -102,7 +102,7 @@ def heading(text: str) -> Heading:
             concepts += [concept for concept in known if concept != "filler"]
         else:
             unknown += 1
-    if letters[-1:] in ("t", "г", "т") and {"weight", "gross", "net", "load"} & set(concepts):
+    if letters[-1:] in ("t", "г") and tokens[0] != letters[-1] and {"weight", "gross", "net", "load"} & set(concepts):
         units.append(UNIT_WORDS[letters[-1]])
     lengths = {unit for unit in units if kind_of(unit) == "length"}
     weights = set(units) - lengths

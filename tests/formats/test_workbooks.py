@@ -1,0 +1,95 @@
+import datetime
+import io
+
+import openpyxl
+import pytest
+
+from stowly import InputError
+from stowly.formats.lists import read_list
+from stowly.formats.problems import read_problem
+
+HEADER = ["Item", "Cartons", "Size (cm)", "G.W. (kg)"]
+PUMPS, TOWELS = ["Pumps", 2, "120x80x95", 412.5], ["Towels", 40, "58x38x42", 1.125]
+
+
+def workbook(merged=(), hidden=(), **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        sheet.sheet_state = "hidden" if name == "Old" else "visible"
+        for row in rows:
+            sheet.append(row)
+    for cells in merged:
+        sheet.merge_cells(cells)
+    for row in hidden:
+        sheet.row_dimensions[row].hidden = True
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def cargo(content, columns=None):
+    return [(i.name, i.quantity, float(i.weight)) for i in read_list(content, "list.xlsx", columns=columns).items]
+
+
+BOTH = [("Pumps", 2, 412.5), ("Towels", 40, 1.125)]
+
+
+def test_the_cargo_is_found_among_other_sheets():
+    trucks = [["Type", "Length", "Width", "Height", "Payload"], ["van", 300, 170, 180, 900]]
+    content = workbook(Cover=[["Invoice", 7]], Old=[HEADER, PUMPS], Trucks=trucks, List=[[], HEADER, PUMPS, TOWELS])
+    assert cargo(content) == BOTH
+
+
+def test_two_sheets_of_cargo_need_a_choice(tmp_path):
+    content = workbook(Monday=[HEADER, PUMPS], Tuesday=[HEADER, TOWELS])
+    with pytest.raises(InputError, match=r"sheet=Monday.*sheet=all"):
+        cargo(content)
+    assert cargo(content, "sheet=all") == BOTH
+    (tmp_path / "list.xlsx").write_bytes(content)
+    assert read_problem(f"{tmp_path}/list.xlsx#tuesday", ["20ft"]).problem.box_count == 40
+
+
+def test_hidden_rows_are_decided_by_a_total_or_by_the_user():
+    rows = [HEADER, PUMPS, TOWELS]
+    with pytest.raises(InputError, match=r"row 3.*hidden=keep"):
+        cargo(workbook(hidden=[3], List=rows))
+    assert cargo(workbook(hidden=[3], List=rows), "hidden=skip") == BOTH[:1]
+    assert cargo(workbook(hidden=[3], List=[*rows, ["Total", 2]])) == BOTH[:1]
+    assert cargo(workbook(hidden=[3], List=[*rows, ["Total", 42]])) == BOTH
+
+
+def test_merged_headers():
+    rows = [
+        ["Item", "Cartons", "Carton (cm)", None, None, "kg"],
+        [None, None, "L", "W", "H"],
+        ["Pumps", 2, 120, 80, 95, 412.5],
+    ]
+    assert cargo(workbook(["A1:A2", "B1:B2", "C1:E1", "F1:F2"], List=rows)) == BOTH[:1]
+
+
+def test_merged_sizes_are_shared_and_a_merged_count_is_one_line():
+    rows = [HEADER, PUMPS, ["Hoses", 3, None, 5]]
+    assert cargo(workbook(["C2:C3"], List=rows)) == [BOTH[0], ("Hoses", 3, 5)]
+    assert cargo(workbook(["B2:B3", "C2:C3", "D2:D3"], List=rows)) == [("Pumps + Hoses", 2, 412.5)]
+    with pytest.raises(InputError, match=r"D3.*merged"):
+        cargo(workbook(["D2:D3"], List=[HEADER, PUMPS, TOWELS]))
+
+
+@pytest.mark.parametrize("weight", ["=2*3", "#DIV/0!", datetime.date(2026, 5, 12)])
+def test_a_cell_that_lost_its_number_is_refused(weight):
+    with pytest.raises(InputError, match="D3"):
+        cargo(workbook(List=[HEADER, PUMPS, [*TOWELS[:3], weight]]))
+
+
+def test_a_cell_in_the_far_corner_is_refused_before_the_sheet_is_laid_out():
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["ALL900000"] = 1
+    book.save(content := io.BytesIO())
+    with pytest.raises(InputError, match="Too many cells"):
+        cargo(content.getvalue())
+
+
+def test_a_cut_off_workbook_is_refused():
+    with pytest.raises(InputError, match="damaged"):
+        cargo(workbook(List=[HEADER, PUMPS])[:-200])
