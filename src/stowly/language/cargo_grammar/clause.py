@@ -23,6 +23,7 @@ class Context:
     earlier_plan: Plan | None = None
     topics: tuple[Group, ...] = ()  # what a pronoun may mean, likeliest first
     mentioned: tuple[BoolArray, ...] = ()  # the subjects so far in this text
+    remarked: tuple[BoolArray, ...] = ()  # what the remark just before spoke of
     previous: "Clause | None" = None  # in this sentence
     last: "Clause | None" = None  # in any sentence
     soft: bool = False  # the sentence opened with "if possible"
@@ -43,6 +44,7 @@ class Clause:
     objects: dict[Token, Group] = field(default_factory=dict)
     sequence: tuple[BoolArray, ...] = ()
     loading: bool | None = None
+    inherits: bool = False  # its subject turned out to be the topic
 
     def __post_init__(self) -> None:
         self.names, self.cargo = self.context.names, self.context.names.cargo
@@ -64,13 +66,15 @@ class Clause:
 
     @property
     def subject(self) -> Group:
+        self.inherits = self.said is None
         return self.said or self.topic
 
     @property
     def subject_or_all(self) -> Group:
-        """For what can be asked of a whole load. Only within one sentence does the earlier subject carry over."""
-        carried = self.context.previous is not None and self.context.topics and self.context.mentioned
-        return self.said or (self.topic if carried else self.everything)
+        """For what can be asked of a whole load. An earlier sentence's subject carries over to handling only."""
+        handling = self.means("orientation", "layers", "stackable", "place") or not self.phrases
+        carried = self.context.mentioned and (self.context.previous is not None or handling or self.context.remarked)
+        return self.subject if carried or self.said else self.everything
 
     def object_of(self, phrase: Phrase) -> Group | None:
         return next((self.objects[token] for token in phrase.tokens if token in self.objects and "NP" in token), None)
@@ -158,6 +162,12 @@ def _referent(group: Group, context: Context, holder: Group | None, subject: Gro
         return group
     if holder:
         return holder
+    if group.pronoun == "there" and context.last and context.last.objects:
+        return next(iter(context.last.objects.values()))
+    if group.pronoun == "all":
+        spoken_of = context.remarked or context.mentioned
+        if len(spoken_of) > 1:
+            return Group(np.any(spoken_of, axis=0), spoken_of, plural=True)
     topics = [topic for topic in context.topics if subject is None or (topic.mask != subject.mask).any()]
     if group.pronoun == "many":
         quantity = context.names.cargo.quantity
@@ -197,7 +207,7 @@ def read_clause(tokens: Sequence[Token], joints: set[str], context: Context) -> 
             raise Unread("Stowly cannot choose between alternatives. Ask for one of them.")
         negations = int(previous.negated or "NOR" in joints)
         if subject is None:
-            subject, holder = previous.said, previous.holder
+            subject, holder = previous.said or (previous.topic if previous.inherits else None), previous.holder
         elif subject_token and subject_token.value.pronoun and previous.said:
             subject = subject if previous.said.broad else previous.said
     if subject is None and "WHICH" in tokens[0] and context.topics and previous:

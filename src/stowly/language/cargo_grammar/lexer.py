@@ -37,7 +37,7 @@ class _Lexer:
             both = joined[-1].text + word.text if joined else ""
             if (
                 both.isalpha()
-                and self.names.knows((stem(both),))
+                and self.names.knows((self._as_the_list_has_it(stem(both)),))
                 and not self.names.knows((stem(joined[-1].text), stem(word.text)))
                 and not self.vocabulary.kinds(joined[-1].text) & _LITTLE
             ):
@@ -97,6 +97,20 @@ class _Lexer:
             return name_end, (name,)
         if "THING PACKAGING ADJECTIVE" in token and "HOLDER" not in token and "VERB" not in token:
             return end, (token,)  # The noun phrase sees whether items are called so.
+        if (
+            "NUM" in token
+            and len(token.text) > 2
+            and token.text.isdigit()
+            and (gram in self.names.labelled or "COLUMN" in (before or [NOWHERE])[-1])
+        ):
+            return end, (name, token)  # an order number
+        if not (
+            gram in self.names.whole
+            or gram in self.names.labelled
+            or gram[-1] in self.names.heads
+            or len(name.text) > 3
+        ):
+            return end, (token,)
         capital = self.text[name.start : name.end].isupper() and len(name.text) == 1 and name.text != "i"
         return end, (name, token) if capital else (token, name)
 
@@ -123,7 +137,7 @@ class _Lexer:
                 return stop, self._token("HOLDER", at, stop)
         if entry:
             return end, self._token(entry.kinds, at, end, entry.value)
-        return at + 1, self._token("COMMA" if self.texts[at] == "," else "UNKNOWN", at, at + 1)
+        return at + 1, self._token({",": "COMMA", "(": "COMMA BRACKET"}.get(self.texts[at], "UNKNOWN"), at, at + 1)
 
     def _name(self, at: int) -> tuple[int, Gram | None]:
         """The longest run of words from a name. One of mere grammar words must be a whole name, or stand alone."""
@@ -181,6 +195,8 @@ def _meaning(token: Token, before: Token, after: list[Token], names: Names) -> s
     determined = (
         "THE A EACH ANY ALL NO NUM ADJECTIVE SUPERLATIVE OTHER NAME THIS COMPARATIVE SAME DIFFERENT PER" in before
     )
+    if token.text in ("right", "so", "well", "now") and "STOP" in before and "COURTESY COMMA THEN" in after[0]:
+        return "COURTESY"
     if token.text == "right" and "THE TO ON PLACE" not in before:
         if (
             after[0].kinds & PREPOSITIONS - {"FROM", "THAN"}
@@ -198,11 +214,11 @@ def _meaning(token: Token, before: Token, after: list[Token], names: Names) -> s
         and "ON" not in after[0]
     ):
         return "THING"
-    elif token.text in ("pack", "packs", "set", "can"):
+    elif token.text in ("pack", "packs", "set"):
         noun = determined and (
             "NAME" not in before or token.text == "packs" or names.knows((*before.value[-1:], token.text))
         )
-        return "PACKAGING" if noun and token.text != "can" else " ".join(token.kinds - {"PACKAGING"}) or "PACKAGING"
+        return "PACKAGING" if noun else " ".join(token.kinds - {"PACKAGING"}) or "PACKAGING"
     elif ("ABOVE UNDER" in token and ahead.kinds & MEASURES and "ONE" not in ahead) or (
         token.text in ("over", "under") and "ONE" in ahead and "LAYERS HIGH" in after[1]
     ):
@@ -238,6 +254,28 @@ def _meaning(token: Token, before: Token, after: list[Token], names: Names) -> s
         and "THAN" not in before
     ):
         return "A"
+    elif (
+        "MAY" in token
+        and token.text in ("can", "could", "may")
+        and before.is_joint | ("COURTESY" in before)
+        and "THE NAME ALL EVERYTHING PRONOUN EACH" in after[0]
+    ):
+        return "MUST"  # "Could the pots go lower?"
+    elif "EXCEPT" in token and "ANYWHERE" in before and "NAME THING" not in ahead:
+        return "NOT"
+    elif token.text == "there":
+        return "PRONOUN" if "ON" in before else "ASIDE"
+    elif "EVEN" in token and "NAME THING PACKAGING OTHER ADJECTIVE EVERYTHING MORE SELF NUM" not in ahead:
+        return "COMMA" if token.text.startswith("i") else "ASIDE"
+    elif (
+        "COLUMN" in token
+        and token.value not in ("name", "size")
+        and "NAME" in after[0]
+        and "EACH ANY SAME BY PER" not in before
+    ):
+        return "THE"  # "customer Acme"
+    elif token.text == "for" and "GAP" in before and "NAME THING EACH ALL LEN" not in ahead:
+        return "BECAUSE"  # "leave it clear for the ramp"
     elif token.text == "tall":
         return "ADJECTIVE TALL"
     elif token.text == "taller":

@@ -58,6 +58,8 @@ def read_measure(words: list[str], start: int, units: Units | None) -> tuple[str
     if not (found := _number(words, 0)):
         return None
     value, at = found
+    if words[at] == "(" and _digits(words[at + 1]) == value and words[at + 2] == ",":  # "two (2)"
+        at += 3
     unit, units = words[at], units or Units()
     if unit in _FRACTIONS and value < _FRACTIONS[unit]:
         return "FRACTION PCT", float(value) / _FRACTIONS[unit], start + at + 1

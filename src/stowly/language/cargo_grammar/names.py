@@ -46,7 +46,7 @@ class Names:
                 labels[label].append(kind)
         for (column, value), kinds in labels.items():
             if value.casefold() not in ("true", "false", "yes", "no", "y", "n"):
-                if any(letter.isalpha() for letter in value):
+                if (len(value) > 2 and column not in ("stop", "drop", "delivery")) or not value.isdigit():
                     self._index(self.labelled, value, kinds)
                 for name in (column, column.split()[0]) if column.strip() else ():
                     self.labelled[gram_of(name) + gram_of(value)] += kinds
@@ -107,7 +107,7 @@ def _is_packaging(word: str) -> bool:
 def _head(name: str) -> str:
     """The noun that says what the item is: "oil" in "olive oil tins 5L (boxed)"."""
     words = [word.text for word in split(name)]
-    end = next((i for i, word in enumerate(words) if i and word in (",", "for", "with")), len(words))
+    end = next((i for i, word in enumerate(words) if i and word in (",", "(", "for", "with")), len(words))
     for word in reversed(words[:end]):
         vague = word in _SIZE_WORDS or word in vocabulary().colours or "ADJECTIVE" in vocabulary().kinds(word)
         if word.isalpha() and len(word) > 1 and not vague and not _is_packaging(stem(word)):

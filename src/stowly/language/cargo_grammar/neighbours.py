@@ -139,7 +139,9 @@ def on(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
         return [OnFloor(items=clause.items)] if clause.negated else on_top(clause)
     if upper is None:
         impersonal = "STACK LOAD" in clause and "BE" not in clause and (clause.negated or "MAY" in clause)
-        upper = clause.everything if impersonal or not clause.context.topics or lower is clause.topic else clause.topic
+        upper = (
+            clause.everything if impersonal or not clause.context.topics or lower is clause.topic else clause.subject
+        )
     return _stacked(clause, upper, lower, "ABOVE" not in phrase, True)
 
 
@@ -315,7 +317,10 @@ def aligned(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     clause.affirmed()
     other = clause.object_of(phrase)
     mask: BoolArray = clause.subject.mask | other.mask if other else clause.subject.mask
-    if "COLUMNSTACK UPRIGHT" in phrase:
+    if "AXIS" in phrase:
+        named = {token.value for token in phrase.all("AXIS")}
+        axes = tuple(sorted(named if "SAME" in phrase else set("xyz") - named))
+    elif "COLUMNSTACK UPRIGHT" in phrase:
         axes = ("x", "y")
     elif "ROW" not in phrase:
         axes = ("z",)
@@ -341,7 +346,8 @@ def layers(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
             most -= 1
     if most < 1 or most != int(most):
         raise Unread()
-    return [MaxLayers(items=clause.select(clause.subject_or_all), most=int(most))]
+    about = clause.object_of(phrase) if "WITH" in phrase else None
+    return [MaxLayers(items=clause.select(about or clause.subject_or_all), most=int(most))]
 
 
 @meaning

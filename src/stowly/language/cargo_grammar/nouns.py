@@ -168,7 +168,11 @@ class NounReader:
         new = parts.words[taken:]
         if first(new, f"{_NOUNS} PRONOUN COLUMN ONE") or (first(new, _MODIFIERS) and self._stands_alone(start, at)):
             if (pronoun := first(new, "PRONOUN")) and not first(new, f"{_NOUNS} COLUMN {_MODIFIERS}"):
-                parts.pronoun = pronoun.value or ("one" if pronoun.text in ("this", "its") else "many")
+                parts.pronoun = (
+                    "all"
+                    if parts.has("ALL") and "many" in (pronoun.value,)
+                    else pronoun.value or ({"this": "one", "its": "one", "there": "there"}.get(pronoun.text, "many"))
+                )
             return at
         if first(new, "OTHER") and at == opened and "HOLDER ONE" not in self.peek(at) and parts.count is None:
             return at  # "on another"
@@ -254,8 +258,9 @@ class NounReader:
         if "PRONOUN" in token and not within and "THIS" not in token:
             parts.words.append(token)
             return at + 1
-        if parts.has("PRONOUN") and not parts.has("THIS") and "ALL EACH" not in token:
-            return None
+        if parts.has("PRONOUN") and not parts.has("THIS"):
+            parts.words += [token] * ("ALL" in token)
+            return at + 1 if "ALL" in token else None
         if (
             token.text == "one"
             and (parts.grams or parts.has(f"{_MODIFIERS} THIS"))

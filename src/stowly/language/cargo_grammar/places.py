@@ -76,6 +76,11 @@ def _away(clause: Clause, face: str, touching_only: bool) -> list[Rule]:
 @meaning
 def place(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     face, group = _face(clause, phrase), clause.subject_or_all
+    if face == "any wall":  # "down the left side, tight to the wall"
+        previous = clause.context.previous
+        nearby = [*(previous.tokens if previous and clause.said is None else ()), *clause.tokens]
+        faces = [face_of(clause, token) for token in nearby if "PLACE" in token]
+        face = next((named for named in reversed(faces) if named in ("front", "door", "left", "right")), face)
     vague = "NEAR TOWARDS BY LOW HIGH ASPOSSIBLE" in phrase or "MORE" in clause
     touching = "AGAINST TOUCH" in phrase or (
         "WALL" in phrase
@@ -243,6 +248,21 @@ def height(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     if "MOST LEAST THAN" not in clause:
         raise Unread("Say 'at most' or 'at least'.")
     return _zone(clause, clause.subject_or_all, "floor", clause.bound("most"), phrase.amount("LEN"))
+
+
+@meaning
+def coordinate(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
+    """ "x <= 300 mm"."""
+    face = {"x": "front", "y": "left", "z": "floor"}[phrase.all("AXIS")[0].value]
+    if "MOST LEAST" not in clause:
+        clause.affirmed()
+        amount = phrase.amount("LEN NUM")
+        if "LEN" not in phrase and amount:
+            raise Unread("Give the figure its unit.", certain=True)
+        return [Zone(items=clause.items, of=face, at_least=amount or None, at_most=amount, wholly=False)]
+    if "LEN" not in phrase:
+        raise Unread("Give the figure its unit.", certain=True)
+    return _zone(clause, clause.subject_or_all, face, clause.bound("most"), phrase.amount("LEN"))
 
 
 @meaning

@@ -13,7 +13,7 @@ from stowly.language.cargo_grammar.lexer import readings
 from stowly.language.cargo_grammar.names import Names
 from stowly.language.cargo_grammar.nouns import NounReader
 from stowly.language.cargo_grammar.remarks import is_remark
-from stowly.language.cargo_grammar.segments import Segment, segments_of, with_lists
+from stowly.language.cargo_grammar.segments import Segment, run_ons, segments_of, with_lists
 from stowly.language.cargo_grammar.tokens import MEASURES, Group, Token, Unread, first
 from stowly.rules import Rule, Statement
 from stowly.rules.permission import AsUsual
@@ -21,6 +21,7 @@ from stowly.rules.selection import Catalogue
 
 _QUOTES = str.maketrans("‘’`´“”″′", "''''\"\"\"'")
 _MOST_MERGED = 3
+_MOST_CUTS = 12
 # Meanings that deal with "may" and "only" themselves.
 _KNOW_PERMISSION = {
     "on",
@@ -57,7 +58,7 @@ class Reader:
         names, failures = self._context.names, []
         for tokens in readings(text, names):
             segments, courtesies = segments_of(with_lists(NounReader(tokens, names).read(), names))
-            attempt = _Attempt(segments)
+            attempt = _Attempt(segments, [_MOST_CUTS])
             progress = attempt.read_from(0, _Progress(replace(self._context, previous=None, mentioned=(), soft=False)))
             if progress and progress.rules:
                 self._context = progress.context
@@ -75,7 +76,8 @@ def _tidied(rules: Sequence[Rule]) -> list[Rule]:
 
 
 class _Attempt:
-    def __init__(self, segments: list[Segment]) -> None:
+    def __init__(self, segments: list[Segment], budget: list[int]) -> None:
+        self._budget = budget
         self.segments = segments
         self.failure: tuple[list[Token], Unread] = ([], Unread())
         self._furthest = -1
@@ -123,8 +125,14 @@ class _Attempt:
                     context = replace(
                         context, topics=(named[0], *context.topics[:3]), mentioned=(*context.mentioned, named[0].mask)
                     )
+                context = replace(context, remarked=tuple(group.mask for group in named))
                 if done := self.read_from(at + 1, replace(progress, context=context, aside=(*progress.aside, span))):
                     return done
+        for halves in run_ons(segment) if errors and not segment.has("UNKNOWN") else ():
+            cut = _Attempt([*self.segments[:at], *halves, *self.segments[at + 1 :]], self._budget)
+            self._budget[0] -= 1
+            if self._budget[0] > 0 and (done := cut.read_from(at, progress)):
+                return done
         if errors and at > self._furthest:
             self._furthest, self.failure = (
                 at,
@@ -158,6 +166,8 @@ def _understand(
         for group in (clause.holder, clause.said, *clause.objects.values())
         if group and (not group.broad or group.by)
     ]
+    if clause.inherits and clause.context.topics:
+        named.insert(0, clause.topic)
     if clause.only == "subject":
         named.reverse()
     opens_softly = clause.soft and (context.soft or "SOFT" in tokens[0] or "SOFT" in tokens[min(1, len(tokens) - 1)])
@@ -167,10 +177,19 @@ def _understand(
         mentioned=(*context.mentioned, *(group.mask for group in named[:1])),
         previous=clause,
         last=clause,
+        remarked=(),
         soft=opens_softly,
         sequence=clause.sequence or context.sequence,
         loading=context.loading if clause.loading is None else clause.loading,
     )
+    if (
+        "AXIS" in clause
+        and clause.means("aligned")
+        and context.previous
+        and context.previous.means("aligned")
+        and "AXIS" not in context.previous
+    ):
+        earlier = earlier[:-1]  # "Align them, so that they have the same x" says which way.
     return [*earlier, *rules], after
 
 
@@ -197,7 +216,7 @@ def _rules_of(clause: Clause, joints: set[str]) -> list[Rule]:
         return handling.continued(clause, [clause.said.mask], context.sequence, bool(context.loading))
     rules: list[Rule] = []
     for phrase in clause.phrases:
-        permitted = "MAY" in clause and not (clause.negated or clause.only or measured)
+        permitted = "MAY" in clause and not ("MUST" in clause or clause.negated or clause.only or measured)
         if permitted and phrase.meaning not in _KNOW_PERMISSION:
             rules.append(AsUsual(items=clause.select(clause.subject_or_all), what="permitted"))
         elif clause.only == "subject" and phrase.meaning not in _KNOW_ONLY:

@@ -1,6 +1,8 @@
 """Joins noun phrases into lists, and cuts a text into the segments that may each be a clause."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -160,15 +162,14 @@ def segments_of(tokens: list[Token]) -> tuple[list[Segment], list[Token]]:
                 or "PLACE" in current.tokens[-1]
             )
         )
-        floor = (
-            ("FLOOR DECK" in tokens[index - 1]
-            and "ON" in after[0])
-            or (current.has("ON")
-            and first(after[:3], "FLOOR DECK"))
+        floor = ("FLOOR DECK" in tokens[index - 1] and "ON" in after[0]) or (
+            current.has("ON") and first(after[:3], "FLOOR DECK")
         )
         ranged |= bool("OR" in token and floor and not current.has("NOT"))
         if "COURTESY" in token:
             courtesies.append(token)
+            if not current.tokens:
+                current.joints.add("COURTESY")
         elif "BARRED" in token:
             current.tokens.append(replace(token, kinds=kinds("FORBIDDEN")))
         elif token.is_joint and not ranged:
@@ -182,7 +183,41 @@ def segments_of(tokens: list[Token]) -> tuple[list[Segment], list[Token]]:
                 segments[-1].tokens.append(replace(token, kinds=kinds("NOT")))
         else:
             current.tokens.append(token)
-    return _without_fragments([segment for segment in segments if segment.tokens]), courtesies
+    return _without_fragments(_with_objects([segment for segment in segments if segment.tokens])), courtesies
+
+
+def _with_objects(segments: list[Segment]) -> list[Segment]:
+    """In "not on, under or next to the pumps" all three share one object."""
+    for segment, following in reversed(list(pairwise(segments))):
+        dangling = (segment.tokens[-1].kinds & PREPOSITIONS and "APART TOUCH" not in segment.tokens[-1]) or (
+            "ONTOP TOUCH" in segment.tokens[-1] and "OR" in following.joints
+        )
+        shared = len(following.tokens) == 2 and following.tokens[0].kinds & PREPOSITIONS and "NP" in following.tokens[1]
+        if dangling and shared and "STOP" not in following.joints:
+            segment.tokens.append(replace(following.tokens[1]))
+            following.joints = {"OR"} if "AND" not in following.joints else following.joints
+    return segments
+
+
+def run_ons(segment: Segment) -> Iterator[tuple[Segment, Segment]]:
+    """The ways to cut "heavy stuff low light stuff high" in two."""
+    tokens = segment.tokens
+    for cut in range(2, len(tokens) - 1):
+        closed = "NP" in tokens[cut - 1] or (
+            tokens[cut - 1].is_content and not tokens[cut - 1].kinds & (PREPOSITIONS | MEASURES)
+        )
+        opens = (
+            ("NP" in tokens[cut] and not first(tokens[:cut], "NOT"))
+            or "NOT" in tokens[cut]
+            or tokens[cut].text in ("keep", "put")
+        )
+        if (
+            closed
+            and opens
+            and first(tokens[:cut], "NP")
+            and all(any(t.is_content for t in half) for half in (tokens[:cut], tokens[cut:]))
+        ):
+            yield Segment(segment.joints, tokens[:cut]), Segment({"COMMA"}, tokens[cut:])
 
 
 def _without_fragments(segments: list[Segment]) -> list[Segment]:
@@ -191,7 +226,10 @@ def _without_fragments(segments: list[Segment]) -> list[Segment]:
     waiting: Segment | None = None
     for index, segment in enumerate(segments):
         if waiting:
-            segment, waiting = Segment(waiting.joints, waiting.tokens + segment.tokens), None
+            segment, waiting = (
+                Segment(waiting.joints | segment.joints & {"SO", "BECAUSE"}, waiting.tokens + segment.tokens),
+                None,
+            )
         last = index + 1 == len(segments)
         ends = last or "STOP" in segments[index + 1].joints
         previous = whole[-1] if whole else Segment(set())

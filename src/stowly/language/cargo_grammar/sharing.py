@@ -120,6 +120,17 @@ def different_containers(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 
 
 @meaning
+def earlier_container(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
+    """ "Batteries in one crate, and no acid in that one"."""
+    if clause.said is None or not clause.context.topics:
+        raise Unread()
+    if clause.negated:
+        others = clause.select(clause.said.mask & ~clause.topic.mask)
+        return [Never(items=others, relation="with", others=clause.select(clause.topic))]
+    return [OneContainer(items=clause.select(clause.said.mask | clause.topic.mask))]
+
+
+@meaning
 def own_container(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     clause.affirmed()
     group = clause.subject

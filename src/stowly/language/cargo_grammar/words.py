@@ -11,7 +11,7 @@ from typing import NamedTuple
 _WORD = re.compile(
     r"(?i:there|it|that|what|let)'s\b|[0-9]+(?:[.,][0-9]+)*|(?<![\w.])\.[0-9]+|[^\W0-9_]+(?:'(?:t|d|m|ve|ll|re)\b)?|<=|>=|\n|[^\s_]"
 )
-_PAUSES = {"(", ")", "[", "]", ":", "—", "–", "•", "|"}
+_PAUSES = {")", "]", ":", "—", "–", "•", "|"}
 _PLURALS = tuple(
     (re.compile(ending + "$"), singular)
     for ending, singular in (
@@ -38,7 +38,9 @@ def split(text: str) -> list[Word]:
         before, after = text[start - 1 : start], text[end : end + 1]
         if (word == "-" and before.isalnum() and after.isalnum()) or (word == "'" and not before.isdigit()):
             continue
-        if word in _PAUSES or (word == "-" and not after.isdigit()):
+        if word in "([":
+            word = "("
+        elif word in _PAUSES or (word == "-" and not after.isdigit()):
             word = ","
         elif word == "-":
             word = "minus"
