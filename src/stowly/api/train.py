@@ -46,6 +46,8 @@ def train(
 
     saved = load_checkpoint(folder) if resume else None
     chosen = _unchanged(saved.record.settings, asked) if saved else asked
+    if not chosen.cargo and asked.model_fields_set & {"containers", "units", "cargo_share"}:
+        raise InputError("--container, --units and --cargo-share describe your own cargo. Name its files with --cargo.")
     cargo = OwnCargo([_document(Path(path), chosen) for path in chosen.cargo]) if chosen.cargo else None
     with joined(device, threads) as peers:
         trainer = Trainer(chosen, cargo, folder, peers, saved)

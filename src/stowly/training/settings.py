@@ -9,6 +9,7 @@ from stowly.core.documents import Document
 from stowly.training.architecture import Architecture
 
 HEAD_WIDTH = 32
+_CPU_WIDTH, _CPU_LAYERS = 96, 3
 Generator = Literal["csd", "rsd", "cartons"]
 
 
@@ -63,11 +64,12 @@ class Settings(Document):
             raise ValueError("Fine-tuning keeps the size of the model that it starts from. Leave out width and layers")
         return self
 
-    @property
-    def architecture(self) -> Architecture:
+    def architecture(self, on_gpu: bool) -> Architecture:
+        """For training from nothing. A CPU gets a small network, which learns something in minutes."""
         usual = RECIPES[self.recipe].architecture
-        width = self.width or usual.width
-        return replace(usual, width=width, heads=width // HEAD_WIDTH, layers=self.layers or usual.layers)
+        width = self.width or (usual.width if on_gpu else _CPU_WIDTH)
+        layers = self.layers or (usual.layers if on_gpu else _CPU_LAYERS)
+        return replace(usual, width=width, heads=width // HEAD_WIDTH, layers=layers)
 
     @property
     def slots(self) -> tuple[int, ...]:

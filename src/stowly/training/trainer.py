@@ -55,7 +55,7 @@ class Trainer:
         elif start := settings.fine_tune:
             self._network = read_network(weights_folder(None if start == "shipped" else start))
         else:
-            self._network = Network(settings.architecture)
+            self._network = Network(settings.architecture(self._on_gpu))
         rate = recipe.learning_rate
         if settings.fine_tune:  # The noise of a small batch would undo what the model knows.
             rate *= _FINE_TUNING_RATE * min(1, self._batch * peers.count / recipe.batch) ** 0.5
