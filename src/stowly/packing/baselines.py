@@ -41,7 +41,8 @@ class Baseline:
         if self.breed is None:
             decoder.standing(decoder.as_listed)
             return
-        population, standings = rng.random((_POPULATION, *decoder.as_listed.shape)), []
+        population = rng.random((_POPULATION, *decoder.as_listed.shape))
+        standings: list[tuple[float, float]] = []
         for _ in range(_GENERATIONS):
             for keys in population[len(standings) :]:
                 standings.append(decoder.standing(keys))
@@ -67,7 +68,7 @@ class _Decoder:
         first, last = (np.searchsorted(shapes["kind"], kinds, side) for side in ("left", "right"))
         self._ranges, self._ways = np.column_stack([first, last, first]), last - first
         self._phases = filling.setup.kinds["phase"][kinds]
-        self.as_listed = np.array([np.arange(len(kinds)), np.zeros(len(kinds))])
+        self.as_listed = np.array([np.arange(len(kinds)), np.zeros(len(kinds))], float)
         (self._worker,) = filling.crew(1, blocks=False)
         self._points, self._scores = np.empty((_MOST_POINTS, 4), np.int64), np.empty(2)
         self._best = (np.inf, np.inf)

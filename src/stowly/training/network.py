@@ -4,7 +4,7 @@
 """
 
 from importlib.util import find_spec
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -63,7 +63,7 @@ class Embedding(nn.Module):
         if not self.architecture.pair_bias:
             return tokens, torch.zeros_like(sizes)
         pairs = self._first_pair_layer(features.size_pairs(sizes), features.SIZE_PAIR_COLUMNS)
-        return tokens, pairs + self.pair[0].bias[:, None].to(pairs.dtype)
+        return tokens, pairs + cast(Tensor, self.pair[0].bias)[:, None].to(pairs.dtype)
 
     def forward(
         self, noisy: Tensor, guess: Tensor, strength: Tensor, sizes: Tensor, size_pairs: Tensor
@@ -76,11 +76,12 @@ class Embedding(nn.Module):
         if not self.architecture.pair_bias:
             return tokens, (padding,) * self.architecture.layers
         hidden = functional.silu(self._first_pair_layer(pairs, features.MOVING_PAIR_COLUMNS) + size_pairs)
-        biases = (self.pair[2].weight @ hidden).unflatten(2, pairs.shape[2:])
+        biases = (cast(Tensor, self.pair[2].weight) @ hidden).unflatten(2, pairs.shape[2:])
         return tokens, tuple((bias + padding).contiguous() for bias in biases.split(self.architecture.heads, 1))
 
     def _first_pair_layer(self, pairs: Tensor, columns: tuple[slice, ...]) -> Tensor:
-        return torch.cat([self.pair[0].weight[:, part] for part in columns], 1) @ pairs.flatten(2)
+        weight = cast(Tensor, self.pair[0].weight)
+        return torch.cat([weight[:, part] for part in columns], 1) @ pairs.flatten(2)
 
 
 class Block(nn.Module):
@@ -133,7 +134,9 @@ class Network(nn.Module):
 
     def prepare(self, sizes: Tensor) -> Context:
         tokens, pairs = self.embed.prepare(sizes)
-        return Context(tokens, pairs, tuple(part for block in self.blocks for part in block.prepare(tokens)))
+        return Context(
+            tokens, pairs, tuple(part for block in self.blocks for part in cast(Block, block).prepare(tokens))
+        )
 
     def forward(self, noisy: Tensor, guess: Tensor, time: Tensor, sizes: Tensor, context: Context) -> Tensor:
         """The velocity or the noise, (batch, n, 3). `time` is (batch,), or (1,) where all rows share it."""

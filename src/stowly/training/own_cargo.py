@@ -1,5 +1,6 @@
 """A warehouse's own packing lists and saved plans, as a source of layouts."""
 
+import operator
 from collections.abc import Sequence
 
 import numpy as np
@@ -23,7 +24,7 @@ class _Stock:
         self.shapes: list[IntArray] = []
         quantities = []
         for item in problem.items:
-            fitting = [size for size in item.orientations() if np.less_equal(size, container.size).all()]
+            fitting = [size for size in item.orientations() if all(map(operator.le, size, container.size))]
             if fitting and item.quantity:
                 self.shapes.append(np.maximum(1, np.array(fitting, float) * scale).astype(np.int64))
                 quantities.append(item.quantity)
