@@ -14,10 +14,9 @@ from stowly.formats.lists.words import CELL_WORDS, VOCABULARY, fold, heading, ki
 
 _MEANINGS = {spaced(phrase): key for key, phrases in VOCABULARY["handling"].items() for phrase in phrases}
 _LONGEST_FIRST = sorted(_MEANINGS, key=len, reverse=True)
-_UNSPACED = "\u1100"  # Scripts from here on put no space between words.
-_PHRASE = re.compile(
-    rf"\b(?:{'|'.join(p for p in _LONGEST_FIRST if p < _UNSPACED)})\b|{'|'.join(p for p in _LONGEST_FIRST if p >= _UNSPACED)}"
-)
+# The scripts from U+1100 on put no space between words.
+_SPACED = "|".join(phrase for phrase in _LONGEST_FIRST if phrase < "\u1100")
+_PHRASE = re.compile("|".join([rf"\b(?:{_SPACED})\b", *(phrase for phrase in _LONGEST_FIRST if phrase >= "\u1100")]))
 _ROTATIONS = {spaced(word): rotation for rotation, words in VOCABULARY["rotation"].items() for word in words}
 _MOST = r"(?:max(?:imum)?\.?|up to|no more than|not more than|at most)"
 _LAYERS = re.compile(
