@@ -31,7 +31,7 @@ _DOUBTS = re.compile(r"\b(?:not|no|non|never|don t|unless|except|if|nicht|pas)\b
 _ABOUT_STACKING = re.compile(r"stack|stapel|gerb[ea]|empil|apila|impila|on top|堆")
 _STRICTNESS = ("none", "upright", "any")
 _FLAGS = ("stackable", "no_stack", "upright", "tiltable", "turnable")
-_HANDLING_FIELDS = (*_FLAGS, "rotation", "max_load", "max_layers", "fragile", "tags", "handling")
+_HANDLING_FIELDS = (*_FLAGS, "rotation", "vertical", "max_load", "max_layers", "fragile", "tags", "handling")
 
 
 @dataclass(frozen=True)
@@ -119,10 +119,18 @@ class Handling:
             and index not in {i for field, i in table.fields.items() if field not in ("name", "tags")}
             and any(instructions(cell).marks & {"no_stack", "upright", "fixed", "fragile"} for cell in cells)
         ]
+        self._columns = [
+            *self.other_texts,
+            *(table.fields[name] for name in table.fields.keys() & {*_HANDLING_FIELDS, "weight_unit"}),
+        ]
+        self._known: dict[tuple[str, ...], dict[str, Any]] = {}
 
     def read(self, row: Row, inside: list[Row]) -> dict[str, Any]:
         """The item's fields, and `max_layers`. Where columns or a package's goods disagree, the stricter wins."""
-        fields = self._read(row)
+        cells = tuple(map(row.cell, self._columns))
+        if cells not in self._known:
+            self._known[cells] = self._read(row)
+        fields = dict(self._known[cells])
         for other in (
             self._read(one) for one in inside if any(self.table.text(one, name) for name in _HANDLING_FIELDS)
         ):

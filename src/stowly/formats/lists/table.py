@@ -106,8 +106,9 @@ class Table:
         )
 
     def text(self, row: Row, field: str) -> str:
-        cell = row.cell(self.fields[field]) if field in self.fields else ""
-        return "" if is_blank(cell) else cell
+        if field not in self.fields:
+            return ""
+        return "" if is_blank(cell := row.cell(self.fields[field])) else cell
 
     def where(self, row: Row, field: str) -> str:
         index = self.fields[field]
@@ -145,7 +146,7 @@ class Table:
 
     def measure(self, row: Row, field: str, found: Figure | None = None) -> Decimal | None:
         """In mm or kg, or as it stands if nothing gives it a unit."""
-        if (found := found or self.figure(row, field)) is None:
+        if field not in self.fields or (found := found or self.figure(row, field)) is None:
             return None
         kind, value = KINDS[field], self.value(row, field, found)
         unit = self._cell_unit(row, field, found) or self._row_unit(row, field) or self.unit_of(field)
