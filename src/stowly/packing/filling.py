@@ -27,7 +27,7 @@ _PENALTY_PER_BOX = 8  # No soft penalty below this is worth the smallest box.
 PLAIN_STYLE = new_record(
     kernel.STYLE,
     phased=1, rank_x=1, rank_y=1, rank_z=2, contact=2.5, waste=1.5, level=0.1, overhang=3, snap=0.25, eagerness=2, aversion=3,
-    allowance=np.inf, deadline=NO_DEADLINE,
+    favourite=-1, allowance=np.inf, deadline=NO_DEADLINE,
 )  # fmt: skip
 
 

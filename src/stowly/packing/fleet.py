@@ -89,14 +89,14 @@ class Fleet:
         deep = self._sole or max((len(stowage.grids) for stowage in self.best), default=0) >= _MANY_GRIDS
         while clock.left and not self.proved and self.freight.holds:
             passes += 1
-            effort = (clock.now - began) / _FILLS_PER_EFFORT / max(2, len(self.best))
+            effort = max(_SETUP_SECONDS, (clock.now - began) / _FILLS_PER_EFFORT / max(2, len(self.best)))
             turn = _Pass(clock, effort, self._weighted(), self._hard, noise=0.15 * (passes > 1))
             if deep and (self._sole or passes == 1):
                 turn.effort = None
                 if not self._sole and self._first_seconds < 0.03 * clock.left:
                     turn.clock = clock.share(0.6)
                 self._whole(turn)
-            elif passes % 2 and len(self.freight.holds) > 1:
+            elif passes % 2 and (len(self.freight.holds) > 1 or len(self.best) == 2):
                 self._downsize(turn)
             elif passes % 4 and len(self.best) > 3:
                 self._partial(turn)
@@ -141,18 +141,16 @@ class Fleet:
         """Try to move one container's cargo into a cheaper one, or all of it into a single one."""
         choices = [([stowage], stowage.counts) for stowage in self.best if stowage.hold.ordinal is None]
         if len(self.best) > 1 and len(choices) == len(self.best):
-            choices.append((self.best, self.cargo))
+            choices.insert(0, (self.best, self.cargo))
         for replaced, cargo in choices if len(choices) < 4 else [choices[self.rng.integers(len(choices))]]:
-            kept = [stowage for stowage in self.best if stowage not in replaced]
-            if len(kept) + len(replaced) != len(self.best):
-                continue
+            kept = list((Counter(self.best) - Counter(replaced)).elements())
             now = (sum(s.hold.cost for s in replaced), len(replaced), sum(s.hold.volume for s in replaced))
             for hold in self._in_stock(kept):
                 if (hold.cost, 1, hold.volume) < now and turn.clock.left and bounds.could_hold(hold, cargo):
                     stowage = self._fill_one(hold, cargo, turn, 2 * (turn.effort or 0.0))
                     if (stowage.counts == cargo).all():
                         self.consider([*kept, stowage])
-                        break
+                        return
 
     def _revalue(self, stowages: list[Stowage]) -> None:
         freight = self.freight

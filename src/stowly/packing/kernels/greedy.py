@@ -89,6 +89,8 @@ def commit(setup: Setup, catalogue: Catalogue, layout: Layout, style: Record, mo
     for g in range(first, layout.tally.grids):
         kind = layout.grids[g].kind
         _limit_to_stock(catalogue, layout, kind, layout.left[kind])
+    if block.kind == style.favourite:
+        style.favourite = -1
     layout.solids[layout.tally.solids] = move
     occupy(setup, layout, style)
 

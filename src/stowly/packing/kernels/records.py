@@ -52,14 +52,16 @@ JOB = _record(
     "payload exchange",
 )
 # `broken` is the cargo value forfeited to hard terms that the finished load breaks; 0 means valid.
+# `missing` is one of the kinds that it leaves out.
 TALLY = _record(
-    "spaces solids grids columns contacts boxes phase woken shift_x shift_y work",
+    "spaces solids grids columns contacts boxes phase woken shift_x shift_y missing work",
     "value weight broken penalty",
 )
 # How greedy construction chooses. `flips` are the axes that may be filled from both ends.
-# `allowance` is a payload of its own. Building stops when the layout's work reaches `deadline`.
+# `allowance` is a payload of its own. Kind `favourite` goes in at the first chance.
+# Building stops when the layout's work reaches `deadline`.
 STYLE = _record(
-    "flips phased random salt deadline",
+    "flips phased random salt deadline favourite",
     "rank_x rank_y rank_z contact waste level overhang snap noise eagerness aversion allowance",
 )
 

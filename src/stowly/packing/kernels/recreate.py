@@ -64,6 +64,16 @@ def _hold_back(layout: Layout, style: Record, current: Solution) -> None:
         )
 
 
+@inlined
+def _some_missing(layout: Layout, style: Record) -> int:
+    chosen, seen = -1, 0
+    for kind in range(len(layout.left)):
+        if layout.left[kind]:
+            seen += 1
+            chosen = kind if draw(style) * seen < 1 else chosen
+    return chosen
+
+
 @kernel
 def recreate(
     setup: Setup,
@@ -94,8 +104,10 @@ def recreate(
         if job.whole and best.tally.boxes:
             _hold_back(layout, style, current)
         open_phase(setup, catalogue, layout, style, np.int64(0))
+        style.favourite = current.tally.missing if draw(style) < 0.4 and current.tally.value >= 0 else -1
         roll_out(setup, catalogue, layout, bench)
         layout.tally.work += 8
         least = worth(job, current.tally) + temperature * math.log(draw(style))
         if conclude(setup, layout, best) >= least or current.tally.value < 0:
             keep(layout, current)
+            current.tally.missing = _some_missing(layout, style)

@@ -192,6 +192,8 @@ def rank_blocks(
             score = block.promise
             if style.noise:
                 score *= _power(scramble(style.salt + 7919 * block.kind) * scramble(style.salt + b) ** 0.5, style.noise)
+            if style.favourite >= 0 and block.kind != style.favourite:
+                score *= 1e-3
             if style.eagerness:
                 score *= _power(0.5 + 0.5 * kind.lead, style.eagerness)
             if job.smooth:
