@@ -104,6 +104,8 @@ class Clause:
         said = {"least" if "LEAST" in token else "most" for token in self.tokens if "MOST LEAST" in token}
         said |= {"least" for token in self.tokens if "HIGHER FURTHER TALLER" in token and "THAN" in self}
         said |= {"most" for token in self.tokens if "LOWER NEARER" in token and "THAN" in self}
+        if len(said) == 1 and "STRICT WITHIN THAN" not in self:
+            return said.pop()  # "nowhere near it, a metre at least"
         if len(said) > 1 or (self.negated and not said):
             raise Unread("It is not clear whether the figure is a least or a most.")
         bound = said.pop() if said else usual
@@ -153,10 +155,11 @@ def _split(tokens: Sequence[Token]) -> tuple[Token | None, Token | None, list[Ph
 def _referent(group: Group, context: Context, holder: Group | None, subject: Group | None) -> Group:
     if group.members:
         members = [_referent(member, context, holder, subject) for member in group.members]
-        if any(member.pronoun or member.itself for member in group.members):
-            parts = tuple(member.mask for member in members)
+        if any(member.pronoun or member.itself or member.rest for member in group.members):
+            named = np.any([member.mask & (not member.rest) for member in members], axis=0)
+            parts = tuple(member.mask & ~named if member.rest else member.mask for member in members)
             return replace(group, mask=np.any(parts, axis=0), parts=parts)
-        if any(member.by or member.rest for member in group.members):
+        if any(member.by for member in group.members):
             raise Unread()
     if not group.pronoun:
         return group
@@ -186,7 +189,9 @@ def _referent(group: Group, context: Context, holder: Group | None, subject: Gro
 def _scope_of_only(tokens: Sequence[Token], subject: Token | None) -> str | None:
     if (only := first(tokens, "ONLY")) is None:
         return None
-    before = subject is not None and tokens.index(only) < tokens.index(subject)
+    before = subject is not None and (
+        tokens.index(only) < tokens.index(subject) or (list(tokens[-2:]) == [subject, only] and len(tokens) > 2)
+    )
     return "subject" if before and not first(tokens, "NUM WT SETS SELF") else "object"
 
 
@@ -200,6 +205,12 @@ def read_clause(tokens: Sequence[Token], joints: set[str], context: Context) -> 
     subject = _referent(subject_token.value, context, None, None) if subject_token else None
     negations = sum("NOT FORBIDDEN" in token for token in tokens)
     previous = context.previous
+    if (
+        negations == 2
+        and any(token.text in ("dont", "aint", "cant") for token in tokens)
+        and any(token.text in ("no", "nothing") for token in tokens)
+    ):
+        negations = 1  # "don't put nothing on it"
     if negations > 1:
         raise Unread("It has two negations. Say it with one.")
     if joints & {"OR", "NOR"} and previous and not negations:
@@ -274,6 +285,9 @@ def _except(clause: Clause, token: Token, subject_token: Token | None) -> None:
     ]
     at, group = (adjoining or sorted(holding, key=lambda side: not side[1].broad))[0]
     narrowed = replace(group, mask=group.mask & ~left_out.mask, parts=(), grade=None)
+    if "MAY" in clause and group.broad and not clause.negated and not clause.only:
+        # "It may go with anything but bleach" asks that it not go with bleach.
+        clause.negated, narrowed = True, left_out
     if at is None:
         clause.said = narrowed
     else:

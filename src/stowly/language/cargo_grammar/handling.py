@@ -76,7 +76,7 @@ def anywhere(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 
 def _before(clause: Clause, first: BoolArray, later: BoolArray) -> list[Rule]:
     if not (later & ~first).any():
-        return []
+        raise Unread()
     rest = (later | first)[clause.names.present].all()
     return [UnloadBefore(items=clause.select(first), **{} if rest else {"others": clause.select(later & ~first)})]
 
@@ -94,9 +94,10 @@ def continued(clause: Clause, parts: Sequence[BoolArray], earlier: Sequence[Bool
 
 
 def _is_loading(clause: Clause) -> bool:
-    if "UNLOAD ROUTE STOPWORD REACHABLE" in clause:
+    goes_in = any("VERB" in token and token.text.startswith(("go", "put", "plac", "stow")) for token in clause.tokens)
+    if "UNLOAD ROUTE STOPWORD REACHABLE OFF" in clause:
         return False
-    if "LOAD LOADORDER STACK" in clause or ("VERB" in clause and clause.context.loading is None):
+    if "LOAD LOADORDER STACK" in clause or (goes_in and clause.context.loading is None):
         return True
     if clause.context.loading is None:
         raise Unread("It could mean loaded first or unloaded first. Say which.", certain=True)
@@ -114,6 +115,8 @@ def order(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     if other is None:
         clause.affirmed()
     group = clause.subject
+    if "NEXT" in phrase:
+        return continued(clause, [group.mask], clause.context.sequence, loading)
     sooner = ("AFTER" not in phrase and ("FIRST BEFORE AHEAD" in phrase)) != clause.negated
     if group.grade and loading and other is None:
         return [Graded(by=group.grade[0], direction="floor" if (group.grade[1] > 0) == sooner else "ceiling")]
@@ -169,6 +172,8 @@ def blocks(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     other = clause.object_of(phrase)
     if other is None:
         blocked, blocker = clause.topic if clause.subject.broad else clause.subject, clause.everything
+    elif len(clause.objects) > 1:
+        blocked, blocker = clause.objects.values()
     elif "BY BEHIND WITH" in phrase:
         blocked, blocker = clause.subject, other
     else:

@@ -11,6 +11,9 @@ from stowly.language.cargo_grammar.words import Word, respell, split, stem, voca
 
 _MOST_READINGS = 8
 _NOUNS = kinds("THING PACKAGING HOLDER")
+_BEFORE_NOUNS = kinds("THE A ALL EACH PRONOUN EVERYTHING")
+_LOOSE = kinds("VERB STABLE REASON COURTESY BLOCK COVER CARRY SKIP LAYERS ROW COLUMNSTACK TIP MIX WEIGHT GAP FILLER WE")
+_FIXED = kinds("LOAD STACK THING PACKAGING HOLDER")
 _LITTLE = kinds("THE A OF IN AT TO FOR ON AND OR WITH BE NO NOT BY FROM OFF")
 
 
@@ -37,6 +40,7 @@ class _Lexer:
             both = joined[-1].text + word.text if joined else ""
             if (
                 both.isalpha()
+                and len(word.text) > 1
                 and self.names.knows((self._as_the_list_has_it(stem(both)),))
                 and not self.names.knows((stem(joined[-1].text), stem(word.text)))
                 and not self.vocabulary.kinds(joined[-1].text) & _LITTLE
@@ -61,7 +65,8 @@ class _Lexer:
         if known or self._is_grammar(word):
             return word
         plurals = (f"{name}s" for name in self.names.words if name[0] == word[0])
-        return respell(word, [*self.names.words, *plurals, *self.vocabulary.words, *UNIT_WORDS]) or word
+        meant = respell(word, [*self.names.words, *plurals, *self.vocabulary.words, *UNIT_WORDS])
+        return meant or self.names.unabridged(word) or word
 
     def _as_the_list_has_it(self, word: str) -> str:
         return next(
@@ -111,11 +116,20 @@ class _Lexer:
             or len(name.text) > 3
         ):
             return end, (token,)
+        noun = gram[-1] in self.names.heads or gram in self.names.whole or gram in self.names.labelled
+        commands = self.vocabulary.kinds([*self.texts, ""][end]) & _BEFORE_NOUNS
+        if "PRONOUN" in token and self.text[name.start : name.end].isupper() and not self.text.isupper():
+            return end, (name, token)  # "IT"
+        if noun and not token.kinds & _FIXED and len(name.text) > 2 and not commands and token.kinds & _LOOSE:
+            return end, (name, token)  # "wedges", "the safe"
         capital = self.text[name.start : name.end].isupper() and len(name.text) == 1 and name.text != "i"
         return end, (name, token) if capital else (token, name)
 
     def _grammar(self, at: int) -> tuple[int, Token]:
         end, entry = self.vocabulary.longest(self.texts, at)
+        recent = (read_measure(self.texts, start, None) for start in range(max(at - 5, 0), at))
+        if entry and self.texts[at] in ("or", "and") and entry.kinds & {"MOST", "LEAST"} and not any(recent):
+            end, entry = at + 1, self.vocabulary.root.following[self.texts[at]]  # "beside or above"
         measure = read_measure(self.texts, at, self.names.cargo.problem.units)
         if measure and measure[2] >= end:
             return measure[2], self._token(measure[0], at, measure[2], measure[1])
@@ -172,11 +186,10 @@ def _in_context(tokens: list[Token], names: Names) -> list[Token]:
         _but(token, tokens[:index], tokens[index + 1 :]) if token.text == "but" else token
         for index, token in enumerate(tokens)
     ]
-    settled = []
+    settled: list[Token] = []
     for index, token in enumerate(tokens):
-        before = settled[-1] if settled else NOWHERE
         after = tokens[index + 1 : index + 5] + [NOWHERE] * 4
-        meaning = _meaning(token, before, after, names)
+        meaning = _meaning(token, settled[-10:], after, names)
         settled.append(token if meaning is None else replace(token, kinds=kinds(meaning)))
     return settled
 
@@ -190,11 +203,47 @@ def _but(token: Token, before: list[Token], after: list[Token]) -> Token:
     return token
 
 
-def _meaning(token: Token, before: Token, after: list[Token], names: Names) -> str | None:
+def _meaning(token: Token, so_far: list[Token], after: list[Token], names: Names) -> str | None:
+    before = so_far[-1] if so_far else NOWHERE
     ahead = next(other for other in after if "THE A" not in other)
     determined = (
         "THE A EACH ANY ALL NO NUM ADJECTIVE SUPERLATIVE OTHER NAME THIS COMPARATIVE SAME DIFFERENT PER" in before
     )
+    if (
+        token.text == "top"
+        and "NAME" in before
+        and any(
+            word.endswith("top")
+            for name in names.cargo.names(names.matching(before.value))
+            for word in name.casefold().split()
+        )
+    ):
+        return "THING"  # "the glass top", of a tabletop
+    if (
+        token.text in ("block", "blocks")
+        and "NAME ADJECTIVE SUPERLATIVE COMPARATIVE OTHER EACH ANY ALL NO" in before
+        and before.text != "single"
+        and "THE PRONOUN" not in after[0]
+    ):
+        return "THING UNIT"
+    if (
+        token.text in ("block", "blocks")
+        and "THE PRONOUN NAME EVERYTHING" in after[0]
+        and "NOT MUST MAY NOTHING EVERYTHING NAME" in before
+    ):
+        return "OBSTRUCT"
+    if token.text in ("second", "third") and "NAME THING PACKAGING VERB UNLOAD" in before and after[0].is_joint:
+        return "NEXT"
+    if "BEHIND" in token and after[0].is_joint and any(other.text in ("leave", "leaving") for other in so_far):
+        return "LEFTOUT"
+    if "FROM" in token and (after[0].text.endswith("ing") and "NAME UNKNOWN" not in after[0]):
+        return "NOT"  # "keep it from touching"
+    if token.text in ("out", "off") and (token.text == "out" or "WITHOUT BEFORE AFTER" in after[0]):
+        return "UNLOAD" if "WITHOUT BEFORE AFTER" in after[0] or first(so_far, "FETCH") else "ASIDE"
+    if token.text == "an" and "NAME" in before and "NAME" in after[0]:
+        return "AND"
+    if token.text in ("them", "that") and "NAME" in after[0] and not before.kinds & {"VERB", "NAME", "THING"}:
+        return "THE"
     if token.text in ("right", "so", "well", "now") and "STOP" in before and "COURTESY COMMA THEN" in after[0]:
         return "COURTESY"
     if token.text == "right" and "THE TO ON PLACE" not in before:
@@ -212,6 +261,7 @@ def _meaning(token: Token, before: Token, after: list[Token], names: Names) -> s
         token.text in ("load", "stack", "stacks", "pile")
         and ("THE A NO EACH ANY WHOLLY" in before)
         and "ON" not in after[0]
+        and not (token.text != "load" and "NUM" in so_far[-3:][0] and "TO IN PER" in so_far[-2:][0])
     ):
         return "THING"
     elif token.text in ("pack", "packs", "set"):
@@ -274,7 +324,7 @@ def _meaning(token: Token, before: Token, after: list[Token], names: Names) -> s
         and "EACH ANY SAME BY PER" not in before
     ):
         return "THE"  # "customer Acme"
-    elif token.text == "for" and "GAP" in before and "NAME THING EACH ALL LEN" not in ahead:
+    elif token.text == "for" and first(so_far, "GAP") and "NAME THING EACH ALL LEN" not in ahead:
         return "BECAUSE"  # "leave it clear for the ramp"
     elif token.text == "tall":
         return "ADJECTIVE TALL"

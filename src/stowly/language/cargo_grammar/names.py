@@ -33,6 +33,7 @@ class Names:
         self.whole: dict[Gram, list[int]] = defaultdict(list)
         self.heads: dict[str, list[int]] = defaultdict(list)
         self.words: set[str] = set()
+        self.compounds: set[str] = set()
         self.columns = {gram_of(column): column for column in cargo.attributes}
         labels: dict[tuple[str, str], list[int]] = defaultdict(list)
         for kind in np.flatnonzero(self.present).tolist():
@@ -51,7 +52,7 @@ class Names:
                 for name in (column, column.split()[0]) if column.strip() else ():
                     self.labelled[gram_of(name) + gram_of(value)] += kinds
         self.words.update(word for column in cargo.attributes for word in plain_words(column))
-        self.stems = {stem(word) for word in self.words}
+        self.stems = {stem(word) for word in self.words | self.compounds}
         self.containers = [(container.name, gram_of(container.name)) for container in cargo.problem.containers]
 
     def _index(self, index: dict[Gram, list[int]], text: str, kinds: list[int]) -> None:
@@ -65,7 +66,7 @@ class Names:
         for before, after in pairwise(words):
             if (before + after).isalpha():  # "lawnmower" for "Lawn mower"
                 index[(stem(before + after),)] += kinds
-                self.words.add(before + after)
+                self.compounds.add(before + after)
 
     def mask(self, kinds: Iterable[int]) -> BoolArray:
         mask = np.zeros_like(self.present)
@@ -87,6 +88,18 @@ class Names:
         nouns = [word for gram in grams for word in gram if not _is_packaging(word)]
         headed = self.mask(self.heads.get(nouns[-1], ())) & mask if nouns else whole
         return headed | labelled if headed.any() else mask
+
+    def unabridged(self, typed: str) -> str | None:
+        """The one word of the list that "amp", "copier" or "wooden" is a form of."""
+        short = stem(typed)
+        forms = [
+            word
+            for word in self.words
+            if (len(short) >= 3 and stem(word).startswith(short) and len(stem(word)) >= len(short) + 4)
+            or (len(short) >= 4 and stem(word).endswith(short) and len(stem(word)) >= len(short) + 3)
+            or (len(word) >= 3 and typed.removeprefix(stem(word)) in ("en", "ed", "y", "ic", "al", "ing"))
+        ]
+        return min(forms) if len({stem(word) for word in forms}) == 1 else None
 
     def column(self, word: str) -> str | None:
         """The further column that a word such as "client" stands for."""

@@ -22,6 +22,13 @@ def sides(clause: Clause, phrase: Phrase) -> list[tuple[Group, Group]]:
     """The pairs that a mutual relation is about: "A from B", "A and B", or "the As" among themselves."""
     other = clause.object_of(phrase)
     if other and not other.itself and not ("BETWEEN" in phrase and (other.parts or not clause.said)):
+        if (
+            other is not clause.subject
+            and (other.mask == clause.subject.mask).all()
+            and "NP" in phrase
+            and phrase.all("NP")[0].value.pronoun
+        ):
+            raise Unread()
         return [(clause.subject, other)]
     group = other if other and not other.itself else clause.subject
     if group.parts:
@@ -97,6 +104,8 @@ def _stacked(clause: Clause, upper: Group, lower: Group, direct: bool, upper_is_
     if lower.itself:
         return [InLine(items=clause.select(upper), axes=("x", "y")), Together(items=clause.select(upper))]
     if upper.broad and not lower.broad:
+        if not upper.rest and upper.mask[lower.mask].all():
+            raise Unread()
         return [OnFloor(items=clause.select(lower))]
     if lower.broad and upper.broad:
         raise Unread()
@@ -320,6 +329,8 @@ def aligned(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     if "AXIS" in phrase:
         named = {token.value for token in phrase.all("AXIS")}
         axes = tuple(sorted(named if "SAME" in phrase else set("xyz") - named))
+    elif "DOOR" in phrase:
+        axes = ("x",)
     elif "COLUMNSTACK UPRIGHT" in phrase:
         axes = ("x", "y")
     elif "ROW" not in phrase:
@@ -389,6 +400,8 @@ def support(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
         if "PCT" not in phrase or clause.bound("most") != "most":
             raise Unread("To allow more overhang than usual, set the problem's min_support.", certain=True)
         return [MinSupport(items=items, share=round(1 - phrase.amount("PCT"), 9))]
+    if "NUM" in phrase and clause.bound("least") == "least":
+        return [MinSupport(items=items, share=phrase.amount("NUM"))]
     if "PCT" not in phrase:
         clause.affirmed()
         return [MinSupport(items=items)] if "WHOLLY" in clause else [AsUsual(what="stable")]

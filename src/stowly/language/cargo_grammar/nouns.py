@@ -253,8 +253,12 @@ class NounReader:
 
     def _word(self, at: int, parts: _Parts, within: bool) -> int | None:
         token = self.peek(at)
-        if token.text == "s" and within and f"{_NOUNS} COLUMN {_MODIFIERS}" in self.peek(at + 1):
+        if token.text == "s" and within and f"{_NOUNS} COLUMN" in self.peek(self.past(at + 1, _MODIFIERS)):
             return at + 1
+        if "NON" in token and "NAME" in self.peek(at + 1):
+            parts.mask, parts.tested = parts.mask & ~self.names.matching(self.peek(at + 1).value), True
+            parts.words.append(replace(token, kinds=kinds("THING")))
+            return at + 2
         if "PRONOUN" in token and not within and "THIS" not in token:
             parts.words.append(token)
             return at + 1
@@ -312,6 +316,9 @@ class NounReader:
             labelled and only_packaging and "SEPARATE APART" not in self.peek(at - len(parts.words) - 1)
         ):
             return None
+        if parts.by == "name" and parts.has("SUPERLATIVE") and inner.has("UNIT"):  # "the heaviest kinds of case"
+            parts.by = None
+            return end
         mask = self._group(inner).mask
         mask = self.names.present & ~mask if negated else mask
         if not (mask & parts.mask).any():
@@ -359,7 +366,7 @@ class NounReader:
                     )
             else:
                 return None
-            end += self.peek(end).text in ("each", "apiece")
+            end += self.peek(end).text in ("each", "apiece", "gross", "in weight", "gross weight")
             if not sign and "MOST LEAST" in self.peek(end) and self.peek(end).text.startswith(("or", "and")):
                 sign, end = 1 if "LEAST" in self.peek(end) else -1, end + 1
             # With nothing else to say, it is what the clause asks for: "keep each carton under 20 kg".

@@ -28,6 +28,12 @@ def face_of(clause: Clause, token: Token) -> str:
     """A driver's "back" is the doors; elsewhere it is the far end, unless the clause says which."""
     if "PLACE" not in token:
         return next(way for kind, way in _WAYS.items() if kind in token)
+    if token.value == "opposite":
+        last = clause.context.last
+        earlier = first(reversed(last.tokens), "PLACE") if last else None
+        if last is None or earlier is None or face_of(last, earlier) not in OPPOSITE:
+            raise Unread("Name the wall.")
+        return OPPOSITE[face_of(last, earlier)]
     if token.value != "back":
         return token.value
     ends = [other.value for other in clause.tokens if "PLACE" in other and other.value in ("front", "door")]
@@ -76,6 +82,8 @@ def _away(clause: Clause, face: str, touching_only: bool) -> list[Rule]:
 @meaning
 def place(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     face, group = _face(clause, phrase), clause.subject_or_all
+    if (source := first(clause.tokens, "FROM")) and source.start < phrase.tokens[-1].start and len(clause.phrases) == 1:
+        raise Unread()
     if face == "any wall":  # "down the left side, tight to the wall"
         previous = clause.context.previous
         nearby = [*(previous.tokens if previous and clause.said is None else ()), *clause.tokens]
@@ -142,6 +150,8 @@ def on_top(clause: Clause) -> list[Rule]:
 @meaning
 def away_from_place(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     face = _face(clause, phrase)
+    if "FAR" in phrase and "FROM" not in phrase and not clause.negated:  # "as far forward as possible"
+        return _leaning(clause, face)
     if clause.negated:
         if face == "floor":
             return [OnFloor(items=clause.items)]
@@ -243,7 +253,7 @@ def height(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
             0.5 if "HALFWAY" in phrase else phrase.amount("LEN"),
             shares="HALFWAY" in phrase,
         )
-    if "HIGH HEIGHT TALL UP HIGHER LOWER TALLER" not in phrase and "VERTICAL STACK REACH" not in clause:
+    if "HIGH HEIGHT TALL UP HIGHER LOWER TALLER TOP" not in phrase and "VERTICAL STACK REACH" not in clause:
         raise Unread("It does not say what the length is measured from.")
     if "MOST LEAST THAN" not in clause:
         raise Unread("Say 'at most' or 'at least'.")
@@ -252,17 +262,16 @@ def height(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 
 @meaning
 def coordinate(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
-    """ "x <= 300 mm"."""
+    """ "x <= 300 mm". A bare coordinate is in the units of the plan."""
     face = {"x": "front", "y": "left", "z": "floor"}[phrase.all("AXIS")[0].value]
+    if "ABOVE UNDER" in phrase:
+        bound = "least" if ("ABOVE" in phrase) != clause.negated else "most"
+        return _zone(clause, clause.subject_or_all, face, bound, phrase.amount("LEN NUM"))
     if "MOST LEAST" not in clause:
         clause.affirmed()
         amount = phrase.amount("LEN NUM")
-        if "LEN" not in phrase and amount:
-            raise Unread("Give the figure its unit.", certain=True)
         return [Zone(items=clause.items, of=face, at_least=amount or None, at_most=amount, wholly=False)]
-    if "LEN" not in phrase:
-        raise Unread("Give the figure its unit.", certain=True)
-    return _zone(clause, clause.subject_or_all, face, clause.bound("most"), phrase.amount("LEN"))
+    return _zone(clause, clause.subject_or_all, face, clause.bound("most"), phrase.amount("LEN NUM"))
 
 
 @meaning

@@ -152,6 +152,8 @@ def _understand(
         ):
             raise Unread()
         rules = _rules_of(clause, joints)
+        if "BECAUSE" in joints and not rules:
+            raise Unread()
     except InputError as error:
         raise Unread(str(error), certain=True) from None
     except ValueError:  # A figure outside what the rule takes.
@@ -190,6 +192,8 @@ def _understand(
         and "AXIS" not in context.previous
     ):
         earlier = earlier[:-1]  # "Align them, so that they have the same x" says which way.
+    if clause.means("moving") and rules and context.previous and "FIRST" not in context.previous:
+        earlier = earlier[:-1] if earlier and earlier[-1].rule == "unload_before" else earlier
     return [*earlier, *rules], after
 
 

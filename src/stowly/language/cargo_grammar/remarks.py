@@ -23,9 +23,20 @@ def is_remark(segments: Sequence[Segment], at: int) -> bool:
     if segment.joints & {"SO", "SOTHAT"} and at:
         return _is_purpose(segment)
     if "SO" in following and len(segment.tokens) > 1:
-        return not (segment.has("MUST") and _is_cargo(opening) and _arranges(segment))
+        described = segment.has("BE PAST REASON UNLOAD WE") and not (segment.has("MUST") and _is_cargo(opening))
+        return described or not (_arranges(segment) and any(map(_is_cargo, segment.tokens)))
     if segment.has("MUST") and ("NP UNKNOWN THE" in opening or segment.has("NP")) and "WE" not in opening:
         return False
+    if "COURTESY" in segment.joints and "STOP" in following and at and not segment.has("NP VERB"):
+        return True
+    pointed_at = at + 1 < len(segments) and any("NP" in t and t.value.pronoun for t in segments[at + 1].tokens)
+    if (
+        pointed_at
+        and _is_cargo(opening)
+        and "UNKNOWN" in [*segment.tokens, NOWHERE][1]
+        and not (_arranges(segment) or _has_a_figure(segment) or segment.tokens[1].text.endswith("ed"))
+    ):
+        return True  # "Bath bombs crumble. Don't stack them."
     if segment.has("PAST") or _foretells(segment):
         return True
     if _arranges(segment) and not (_is_about_people(segment) and segment.has("UNKNOWN REASON")):
@@ -50,7 +61,13 @@ def _has_a_figure(segment: Segment) -> bool:
 def _arranges(segment: Segment) -> bool:
     words = [token for token in segment.tokens if "THE A" not in token]
     placed = any("AT IN TO BY OFF UP DOWN" in a and "PLACE" in b for a, b in pairwise(words))
-    return placed or segment.has(_ARRANGING)
+    idiom = (segment.has("BE") or segment.tokens[0].text in ("its", "theyre")) and not segment.has(
+        "VERB TO"
+    )  # "it's on promo"
+    following = [*words[1:], NOWHERE]
+    return placed or any(
+        _ARRANGING in a and not (idiom and "UNKNOWN" in b) for a, b in zip(words, following, strict=False)
+    )
 
 
 def _is_about_people(segment: Segment) -> bool:

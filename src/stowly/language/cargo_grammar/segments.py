@@ -8,6 +8,7 @@ import numpy as np
 
 from stowly.language.cargo_grammar.names import Names, gram_of
 from stowly.language.cargo_grammar.tokens import MEASURES, NOWHERE, PREPOSITIONS, Group, Token, first, kinds
+from stowly.language.cargo_grammar.words import vocabulary
 
 
 @dataclass
@@ -58,6 +59,8 @@ def _length_of_list(joints: list[str], before: list[Token], after: list[Token]) 
     """How many of the noun phrases belong together: in "A on B, C on D" the list "B, C" is none."""
     whole = len(joints) + 1
     lead = next((token for token in reversed(before) if not token.is_mark or "FROM" in token), NOWHERE)
+    if joints == ["COMMA"] and lead.kinds & PREPOSITIONS and not first(before, "NP VERB NOT"):
+        return 1  # "On the sofa, towels only"
     if not joints or not _says_more(after):
         return whole
     closing = next((i for i, joint in enumerate(joints) if joint != "COMMA"), None)
@@ -95,13 +98,34 @@ def _joined(members: list[Token], either: bool, names: Names) -> Token:
     return Token(kinds("NP"), members[0].start, members[-1].end, text, group)
 
 
+def _with_apposition(tokens: list[Token], at: int, names: Names) -> tuple[Token, int]:
+    """ "the cubes (cyan and magenta)", "the reds, large and small," and "the bread it": one noun phrase, and its end."""
+    token, (joint, inner, *_) = tokens[at], [*tokens[at + 1 : at + 3], NOWHERE, NOWHERE]
+    if "NP" in joint and joint.value.pronoun and not token.value.broad:
+        return token, at + 1
+    if "COMMA" not in joint or "NP" not in inner:
+        return token, at
+    places, joints = _list_from(tokens, at + 2)
+    places = places[: joints.index("COMMA") + 1] if "COMMA" in joints and "BRACKET" not in joint else places
+    members, closing = [tokens[place] for place in places], [*tokens, NOWHERE][places[-1] + 1]
+    adjectives = len(members) > 1 and all("ADJECTIVE" in vocabulary().kinds(member.text) for member in members)
+    shared = token.value.mask & _joined(members, False, names).value.mask
+    if not (("BRACKET" in joint or adjectives) and "COMMA" in closing and shared.any()):
+        return token, at
+    return replace(token, end=members[-1].end, value=Group(shared, plural=True)), places[-1] + 1
+
+
 def with_lists(tokens: list[Token], names: Names) -> list[Token]:
     """Each list as one NP, and each "except ..." as one mark."""
     found: list[Token] = []
     clause_start = at = 0
     while at < len(tokens):
         token = tokens[at]
-        if "NP" in token and "SELF" not in token:
+        if "SELF" in token and found and "EXCEPT EVEN" in found[-1]:
+            token = replace(token, kinds=kinds("EXCEPTION" if "EXCEPT" in found.pop() else "ASIDE"))
+        elif "NP" in token and "SELF" not in token:
+            token, at = _with_apposition(tokens, at, names)
+            tokens = [*tokens[:at], token, *tokens[at + 1 :]]
             places, joints = _list_from(tokens, at)
             places = places[: _length_of_list(joints, found[clause_start:], tokens[places[-1] + 1 :][:12])]
             token = (
@@ -126,7 +150,13 @@ def with_lists(tokens: list[Token], names: Names) -> list[Token]:
 def _turns(token: Token, so_far: list[Token], after: list[Token]) -> bool:
     """Whether a negation begins a new clause, as in "on the floor with nothing on top" or "upright not flat"."""
     content = [other for other in so_far if other.is_content]
-    if "THAN" in after[min(1, len(after) - 1)] and "NOT" in token:
+    auxiliary = (
+        (token.text.endswith(("nt", " not"))
+        and token.text not in ("dont", "do not"))
+        or (so_far[-1:]
+        and "MUST MAY BE" in so_far[-1])
+    )
+    if "NOT" in token and (auxiliary or "THAN" in after[min(1, len(after) - 1)]):
         return False
     if "WITH" in token and not so_far:
         return "NOT" in after[0] or ("NP" in after[0] and _says_more(after[1:]))
@@ -235,11 +265,16 @@ def _without_fragments(segments: list[Segment]) -> list[Segment]:
         previous = whole[-1] if whole else Segment(set())
         only_marks = all(token.is_mark for token in segment.tokens) and not segment.has("STACK STAND MUST LOAD SHIP")
         about_weight = previous.has("COG BALANCE WEIGHT AXLE") and all(
-            token.is_mark or "ALONG CROSS BOTHWAYS LEN PCT MIDDLE" in token for token in segment.tokens
+            token.is_mark or "ALONG CROSS BOTHWAYS LEN PCT MIDDLE AXIS" in token for token in segment.tokens
         )
         about_axles = previous.has("AXLE") and segment.has("AXLE WT LEN") and not segment.has("NP")
         about_a_row = previous.has("ROW") and all(token.is_mark or "ALONG CROSS" in token for token in segment.tokens)
-        if (whole and (about_weight or about_axles or about_a_row) and segment.has_content) or (
+        about_a_gap = (
+            previous.has("APART NEAR SEPARATE GAP")
+            and not previous.has("LEN")
+            and all(token.is_mark or "LEN BY" in token for token in segment.tokens)
+        )
+        if (whole and (about_a_gap or about_weight or about_axles or about_a_row) and segment.has_content) or (
             only_marks and whole and (ends or not segment.joints & {"STOP", "AND", "BUT"}) and not segment.has("NOT")
         ):
             previous.tokens += segment.tokens

@@ -36,7 +36,10 @@ def centre_of_gravity(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     elif not level:
         raise Unread()
     if level:
-        axes = ["x" if "ALONG" in token else "y" for token in phrase.all("ALONG CROSS")]
+        axes = [
+            token.value if "AXIS" in token else "x" if "ALONG" in token else "y"
+            for token in phrase.all("ALONG CROSS AXIS")
+        ]
         axes = axes or (["y"] if "LINE" in phrase and "BOTHWAYS" not in phrase else ["x", "y"])
         if len(figures) > 1 and len(figures) != len(phrase.all("ALONG CROSS")):
             raise Unread()

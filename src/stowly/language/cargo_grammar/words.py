@@ -9,7 +9,7 @@ from itertools import product
 from typing import NamedTuple
 
 _WORD = re.compile(
-    r"(?i:there|it|that|what|let)'s\b|[0-9]+(?:[.,][0-9]+)*|(?<![\w.])\.[0-9]+|[^\W0-9_]+(?:'(?:t|d|m|ve|ll|re)\b)?|<=|>=|\n|[^\s_]"
+    r"(?i:there|it|that|what|let)'s\b|[0-9]+(?:[.,][0-9]+)*|(?<![\w.])\.[0-9]+|(?i:\b(?:i|we|you|they|it|he|she)'(?:d|m|ve|ll|re)\b)|[^\W0-9_]+(?:'[tT]\b)?|<=|>=|\n|[^\s_]"
 )
 _PAUSES = {")", "]", ":", "—", "–", "•", "|"}
 _PLURALS = tuple(
