@@ -220,6 +220,11 @@ def test_a_lone_instruction_far_down_a_long_list_counts():
     assert (items[-2].stackable, items[-1].tags) == (False, ("fragile",))
 
 
+def test_a_total_under_a_column_of_flags_does_not_make_it_a_layer_limit():
+    items = read(f"{HEADER},Stackable // a,1,9,9,9,1,1 // b,1,9,9,9,1,1 // c,1,9,9,9,1,0 // Total,3,27,27,27,3,2").items
+    assert [item.stackable for item in items] == [True, True, False]
+
+
 def test_shared_names_are_told_apart():
     rows = "a,1,9,9,9,1,Ash // a,1,9,9,9,1,Birch // b,1,9,9,9,1,Ash // b,1,8,9,9,1,Ash // a (Ash),1,9,9,9,1,Ash"
     names = [item.name for item in read(f"{HEADER},Customer // {rows}").items]

@@ -272,9 +272,19 @@ def _handling_claim(meaning: Heading, cells: list[str]) -> Claim | None:
         return "max_load", rank
     if meaning.has("stack") and (meaning.has("weight") or meaning.weight_unit) and not flags:
         return "max_load", rank
-    if meaning.has("layers", "stack") and (meaning.has("max", "layers") or not flags) and _mostly(cells, is_number):
+    if (
+        meaning.has("layers", "stack")
+        and (meaning.has("max", "layers") or not (flags or denied))
+        and _mostly(cells, is_number)
+    ):
         if meaning.length_unit:
             return None
+        if (
+            meaning.has("stack")
+            and meaning.only("stack")
+            and sum(yes_or_no(cell) is None for cell in cells) == 1 < len(cells)
+        ):
+            return "stackable", rank  # One stray number among the flags is refused in its row.
         return ("max_layers", rank) if meaning.has("stack", "max") else None
     if meaning.has("stack") and not meaning.has("code"):
         return "no_stack" if denied else "stackable", rank

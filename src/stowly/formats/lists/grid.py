@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from dataclasses import dataclass
 from itertools import islice
 
@@ -47,7 +48,7 @@ def column_letters(index: int) -> str:
 
 
 def clean(text: str) -> str:
-    return " ".join((text if text.isascii() else text.translate(_INVISIBLE)).split())
+    return " ".join((text if text.isascii() else unicodedata.normalize("NFC", text).translate(_INVISIBLE)).split())
 
 
 def read_sheets(content: bytes, filename: str, encoding: str | None = None) -> list[Sheet]:

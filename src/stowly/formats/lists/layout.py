@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from stowly.core.errors import InputError
 from stowly.formats.lists.figures import is_number, three_figures
 from stowly.formats.lists.grid import Row, Sheet
-from stowly.formats.lists.words import Heading, heading
+from stowly.formats.lists.words import CELL_WORDS, Heading, heading, spaced
 
 AXES = ("length", "width", "height", "depth", "diameter")
 QUALIFIERS = (
@@ -62,6 +62,12 @@ def names_an_axis(meaning: Heading) -> bool:
 def has_sizes(row: Row) -> bool:
     """Whether the row has enough figures to be a line of cargo."""
     return sum(map(is_number, row.cells)) >= 3 or any(map(three_figures, row.cells))
+
+
+def is_labelled_total(row: Row) -> bool:
+    """Whether its first words say nothing but total, unlike those of a "Total station"."""
+    label = next((cell for cell in row.cells if cell and not is_number(cell)), "")
+    return len(label) < 20 and spaced(label) in CELL_WORDS["total"]
 
 
 def find_blocks(sheet: Sheet) -> list[Block]:

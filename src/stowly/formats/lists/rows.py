@@ -8,6 +8,7 @@ from stowly.cargo.problem import EDGES
 from stowly.formats.lists.figures import counts, figure, is_number, three_figures
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.handling import instructions
+from stowly.formats.lists.layout import is_labelled_total
 from stowly.formats.lists.sizes import SIZE_FIELDS
 from stowly.formats.lists.table import ListError, Table, ask
 from stowly.formats.lists.words import CELL_WORDS, heading, spaced
@@ -93,10 +94,8 @@ def _fill_dittos(row: Row, previous: Row | None) -> None:
 
 def _is_total(table: Table, row: Row, sized: bool) -> bool:
     if sized:
-        # With sizes it is cargo, such as a "Total station", unless its first words say nothing but total.
-        label = next((cell for cell in row.cells if cell and not is_number(cell)), "")
-        name = table.text(row, "name")
-        return spaced(label) in CELL_WORDS["total"] and name in ("", label)
+        # A customer may be called Total too, but then the row has a name as well.
+        return is_labelled_total(row) and spaced(table.text(row, "name")) in {"", *CELL_WORDS["total"]}
     return any(_TOTAL_WORD.search(re.sub(r"\d+", "", spaced(cell)).strip()) for cell in row.cells if cell)
 
 

@@ -11,7 +11,7 @@ from stowly.core.errors import InputError
 from stowly.core.units import KILOGRAMS, MILLIMETRES
 from stowly.formats.lists.figures import Figure, counts, figure, three_figures
 from stowly.formats.lists.grid import Row, column_letters
-from stowly.formats.lists.layout import Block, has_sizes
+from stowly.formats.lists.layout import Block, has_sizes, is_labelled_total
 from stowly.formats.lists.options import Options
 from stowly.formats.lists.words import CELL_WORDS, UNIT_WORDS, Heading, fold, heading, kind_of, spaced
 
@@ -63,7 +63,7 @@ class Table:
         self.first_bare: dict[str, str] = {}  # By kind: the first cell that had no unit.
         self.mark_by_physics: str | None = None
         self._column_units: dict[str, str | None] = {}
-        cargo = list(filter(has_sizes, block.rows)) or block.rows
+        cargo = [row for row in block.rows if has_sizes(row) and not is_labelled_total(row)] or block.rows
         width = max([len(block.headers), *(len(row.cells) for row in cargo)])
         self.headers = block.headers + [""] * (width - len(block.headers))
         self.samples = [list(islice(_filled(cargo, index), _SAMPLES)) for index in range(width)]
