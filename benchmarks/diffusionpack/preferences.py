@@ -2,14 +2,13 @@
 
 import argparse
 from collections.abc import Sequence
-from pathlib import Path
 
 import report
+from limits import add_limits, budget_of
 from results import Results, Task, batches
 from trials import preferred
 
 from stowly.packing.settings import DiffusionSettings
-from stowly.training.instances import PAPER_SETS
 
 VARIANTS = {
     "auto": {"method": "auto"},
@@ -23,11 +22,11 @@ _MIXED, _SOFT = "{} with preferences", "{} with wishes"
 
 
 def tasks(
-    methods: Sequence[str], sets: Sequence[str], count: int, seconds: float, threads: int, soft: bool = False
+    methods: Sequence[str], sets: Sequence[str], count: int, budget: dict[str, float], soft: bool = False
 ) -> list[Task]:
-    budget, rows = {"seconds": seconds, "threads": threads}, {(_SOFT if soft else _MIXED).format(m): m for m in methods}
+    rows = {(_SOFT if soft else _MIXED).format(m): m for m in methods}
     return [
-        Task(f"{row} {seconds} {threads}", preferred, batch, (row, VARIANTS[method] | budget, soft))
+        Task(f"{row} {budget}", preferred, batch, (row, VARIANTS[method] | budget, soft))
         for batch in batches(sets, 1, count, 4)
         for row, method in rows.items()
     ]
@@ -48,14 +47,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--method", nargs="+", choices=VARIANTS, default=["diffusion"])
     parser.add_argument("--soft", action="store_true", help="make every preference soft")
-    parser.add_argument("--sets", nargs="+", choices=PAPER_SETS, default=PAPER_SETS)
-    parser.add_argument("--count", type=int, default=100, help="instances of each set")
-    parser.add_argument("--seconds", type=float, default=2.0)
-    parser.add_argument("--threads", type=int, default=2, help="for each call")
-    parser.add_argument("--jobs", type=int, default=1, help="calls at once; each needs its threads' cores")
-    parser.add_argument("--save", type=Path, help="a file of scores to keep and to carry on from")
+    add_limits(parser, count=100)
     options = parser.parse_args()
-    chosen = tasks(options.method, options.sets, options.count, options.seconds, options.threads, options.soft)
+    chosen = tasks(options.method, options.sets, options.count, budget_of(options), options.soft)
     results = Results(chosen, options.save)
     results.run(options.jobs)
     print("\n".join(filter(None, tables(results.cells()))))

@@ -75,7 +75,9 @@ def tasks(protocol: Protocol, model: Model, others: dict[str, str]) -> dict[str,
     for batch in batches(PAPER_SETS, seeds, count, size, protocol.each_step):
         label = f"each step {candidates} x {steps}"
         parts["each-step"].append(Task(label, as_published, batch, (model, candidates, steps, True)))
-    parts["preferences"] = preferences.tasks(["diffusion"], PAPER_SETS, protocol.preferences, protocol.seconds, 2)
+    parts["preferences"] = preferences.tasks(
+        ["diffusion"], PAPER_SETS, protocol.preferences, {"seconds": protocol.seconds, "threads": 2}
+    )
     for batch in batches(PAPER_SETS, 1, count, 3, protocol.timed):
         for rows in curves(protocol).values():
             parts["time"] += [Task(row, packed, batch, (row, options)) for row, options in rows.items()]

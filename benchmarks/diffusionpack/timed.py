@@ -1,27 +1,20 @@
 """UR on the paper's four sets within a wall-clock limit, through `stowly.pack`."""
 
 import argparse
-from pathlib import Path
 
 import report
+from limits import add_limits, budget_of
 from results import Results, Task, batches
 from trials import packed
-
-from stowly.training.instances import PAPER_SETS
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--method", nargs="+", default=["diffusion"])
-    parser.add_argument("--sets", nargs="+", choices=PAPER_SETS, default=PAPER_SETS)
-    parser.add_argument("--count", type=int, default=200, help="instances of each set")
-    parser.add_argument("--seconds", type=float, default=2.0)
-    parser.add_argument("--threads", type=int, default=2, help="for each call")
-    parser.add_argument("--jobs", type=int, default=1, help="calls at once; each needs its threads' cores")
     parser.add_argument("--weights", help="a folder that `stowly train` wrote")
-    parser.add_argument("--save", type=Path, help="a file of scores to keep and to carry on from")
+    add_limits(parser, count=200)
     options = parser.parse_args()
-    shared = {"seconds": options.seconds, "threads": options.threads, "weights": options.weights}
+    shared = budget_of(options) | {"weights": options.weights}
     tasks = [
         Task(f"{method} {shared}", packed, batch, (method, shared | {"method": method}))
         for batch in batches(options.sets, 1, options.count, 5)

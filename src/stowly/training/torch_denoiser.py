@@ -94,9 +94,11 @@ class _Recording:
         self._noisy, self._guess, sizes = (torch.ones(shape, device=device) for _ in range(3))
         self._time, self._bound = torch.ones(1, device=device), prepare(sizes)
         self._holds: list[Tensor] | None = None
-        self._graph = torch.cuda.CUDAGraph()
-        step(self._noisy, self._guess, self._time, self._bound)  # Libraries set themselves up outside the recording.
-        with torch.cuda.graph(self._graph, stream=torch.cuda.Stream(device), capture_error_mode="thread_local"):
+        self._graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream(device)
+        stream.wait_stream(torch.cuda.current_stream())
+        with torch.cuda.stream(stream):  # Libraries must set themselves up on this stream, outside the recording.
+            step(self._noisy, self._guess, self._time, self._bound)
+        with torch.cuda.graph(self._graph, stream=stream, capture_error_mode="thread_local"):
             self._clean = step(self._noisy, self._guess, self._time, self._bound)
 
     def replay(self, noisy: Tensor, guess: Tensor, time: float, bound: list[Tensor]) -> Tensor:
