@@ -34,6 +34,7 @@ SAME_CARGO = {
     "subtotals": f"{HEADER} // Pumps,2,120,80,95,412.5 // Ash Total,2,,,,825 // Towels,40,58,38,42,11.2 // Subtotal,40 // Grand total,42",
     "repeated header": f"{HEADER} // Pumps,2,120,80,95,412.5 // {HEADER} // Towels,40,58,38,42,11.2",
     "second table in other units": f"{HEADER} // Pumps,2,120,80,95,412.5 // name,H (mm),L (mm),W (mm),qty,weight (g) // Towels,420,580,380,40,11200",
+    "vehicles above the cargo": f"Truck,Length,Width,Height,Payload // van,300,170,180,900 // {HEADER} // {BODY}",
     "repeated line": f"{HEADER} // Pumps,1,120,80,95,412.5 // Towels,40,58,38,42,11.2 // Pumps,1,120,80,95,412.5",
     "quantity of zero": f"{HEADER} // {BODY} // Lamps,0,1,1,1,1",
     "two header rows": "Item,Cartons,Size (cm),,,Weight (kg), // ,,L,W,H,Net,Gross // Pumps,2,120,80,95,400,412.5 // Towels,40,58,38,42,10,11.2",
@@ -161,7 +162,8 @@ def test_an_ambiguous_list_is_refused_with_choices_that_settle_it(case):
         ("name,size // a,120x80x95 cm // b,12x8x9", "B3.*no unit"),
         ("name,size (cm) // a,120x80x95 // b,12x8", "B3.*three sizes"),
         ("name,L (mm),W (mm),H (mm),kg // a,1.200,800,950,412.5", "B2.*decimal"),
-        (f"Truck,Length,Width,Height,Payload // van,300,170,180,900 // {HEADER} // {BODY}", "second table"),
+        (f"Truck,Length,Width,Height // van,300,170,180 // {HEADER} // {BODY}", "second table"),
+        ("Item,Boxes,Size (cm) // a,some,9x9x9 // b,4,9x9x9 // c,a few,9x9x9", "quantity"),
     ],
 )
 def test_a_faulty_list_is_refused_by_its_cell(text, named):
@@ -174,6 +176,7 @@ def test_a_faulty_list_is_refused_by_its_cell(text, named):
     [
         ("Stackable", ["Y", "no"], {"stackable": [True, False]}),
         ("Stackable", ["x", ""], {"stackable": [True, False]}),
+        ("Top loading allowed?", ["Yes", "No"], {"stackable": [True, False]}),
         ("NO_STACK", ["1", "0"], {"stackable": [False, True]}),
         ("Non-stackable", ["x", ""], {"stackable": [False, True]}),
         ("Kippbar", ["ja", "nein"], {"rotation": ["any", "upright"]}),

@@ -14,6 +14,7 @@ from stowly.formats.lists.words import CELL_WORDS, Heading, fold, heading, kind_
 
 PACKAGE_RANGE = re.compile(r"(?:\D{0,8}?)(\d{1,9}) ?(?:-+|–|—|~|～|\.\.+|to|bis|à|a) ?(?:\D{0,8}?)(\d{1,9})")
 
+_WHOLE = re.compile(r"[1-9]\d{0,4}([.,]0+)?( ?\D{1,12})?")
 _LAST_DIGITS = re.compile(r"\d$")
 
 Claim = tuple[str, int]  # A field, and how strong the column's claim to it is.
@@ -324,7 +325,9 @@ def _ask_for_quantity(table: Table, spare: list[int]) -> None:
         unexplained |= meaning.has("count", "piece", "package") and not meaning.has(
             "per", "code", "size", "weight", "volume", *AXES
         )
-        whole = _mostly(cells, lambda cell: re.fullmatch(r"[1-9]\d{0,4}([.,]0+)?( ?\D{1,12})?", cell))
+        whole = _mostly(cells, _WHOLE.fullmatch) or (
+            meaning.has("count", "piece", "package") and any(map(_WHOLE.fullmatch, cells))
+        )
         if unexplained and whole and cells != [str(number + 1) for number in range(len(cells))] and set(cells) != {"1"}:
             choices[table.label(index)] = {"quantity": table.reference(index)}
     if choices:

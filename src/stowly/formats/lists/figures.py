@@ -93,7 +93,7 @@ def is_number(text: str) -> bool:
 
 def counts(suffix: str) -> bool:
     """Whether this word after a number says what is counted, as in "30 ctns"."""
-    meaning = heading(suffix)
+    meaning = heading(suffix.replace("dozen", "twelves"))  # As a header it is Dutch for boxes.
     return suffix in ("x", "st", "st.", "u", "un") or (
         meaning.has("package", "piece", "unit", "each") and not meaning.unknown and not meaning.weight_unit
     )

@@ -28,7 +28,10 @@ _LOAD = re.compile(
     rf"{_MOST} (?:(?:top )?load(?: on top)?:? (\d[\d.,]* ?[a-z]+)(?: on top)?|(\d[\d.,]* ?[a-z]+) (?:on top|top load))"
 )
 _DOUBTS = re.compile(r"\b(?:not|no|non|never|don t|unless|except|if|nicht|pas)\b")
-_ABOUT_STACKING = re.compile(r"stack|stapel|gerb[ea]|empil|apila|impila|on top|堆")
+_ABOUT_STACKING = re.compile(
+    r"stack|stapel|gerb[ea]|empil|apila|impila|stapl|stohov|istif|штабел|сверху"
+    r"|on top|dessus|encima|sopra|em cima|obendrauf|bovenop|堆|[段上]積"
+)
 _STRICTNESS = ("none", "upright", "any")
 _FLAGS = ("stackable", "no_stack", "upright", "tiltable", "turnable")
 _HANDLING_FIELDS = (*_FLAGS, "rotation", "vertical", "max_load", "max_layers", "fragile", "tags", "handling")

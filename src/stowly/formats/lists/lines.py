@@ -42,7 +42,12 @@ class Lines:
 
 def read_lines(content: bytes, filename: str, options: Options) -> Lines:
     result, first = Lines(), None
-    for block in choose_blocks(content, filename, options):
+    blocks = choose_blocks(content, filename, options)
+    cargo = [block for block in blocks if not _lists_payloads(block.headers)] or blocks
+    result.notes += [
+        f"A table of vehicles was passed over: {_some(block.rows)}." for block in blocks if block not in cargo
+    ]
+    for block in cargo:
         table = Table(block, options)
         with showing_columns(table):
             assign_columns(table)
@@ -82,7 +87,7 @@ def choose_blocks(content: bytes, filename: str, options: Options) -> list[Block
     found = [find_blocks(sheet) for sheet in [sheet for sheet in sheets if not sheet.hidden] or sheets]
     tables = [blocks for blocks in found if blocks[0].recognised]
     # Beside the cargo, a workbook often has a sheet of containers.
-    tables = [blocks for blocks in tables if not _lists_payloads(blocks[0].headers)] or tables
+    tables = [blocks for blocks in tables if not all(_lists_payloads(block.headers) for block in blocks)] or tables
     if len(tables) > 1 and not wanted:
         choices = {f"only {blocks[0].sheet}": {"sheet": blocks[0].sheet} for blocks in tables}
         raise ask(f"{len(tables)} sheets of {filename} hold sizes.", {**choices, "all of them": {"sheet": "all"}})
@@ -98,7 +103,7 @@ def _refuse_unlike(first: Table, table: Table) -> None:
 
     def outline(one: Table) -> list[bool]:
         groups = ({"quantity", "pieces", "package_numbers"}, {"weight", "total_weight"})
-        return [bool(group & one.fields.keys()) for group in groups] + [_lists_payloads(one.headers)]
+        return [bool(group & one.fields.keys()) for group in groups]
 
     if outline(first) != outline(table):
         raise ListError(

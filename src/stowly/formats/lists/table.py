@@ -261,9 +261,8 @@ class Table:
         """Such as "Sizes in cm, weights in kg" or "Units: mm, kg", above or below the table."""
         remarks: list[Heading] = []
         for row in [*self.block.titles[-30:], *self.block.rows[-10:]]:
-            for remark in re.split(r"[;,|]|\. ", " ".join(row.cells)):
-                about_units = not re.search(r"\d", remark) and heading(remark).has("size", "weight", "unit", "length")
-                if about_units or (remarks and fold(remark).strip(" .") in UNIT_WORDS):
+            for remark in re.split(r"[;|]|\. ", " ".join(row.cells)):
+                if not re.search(r"\d", remark) and heading(remark).has("size", "weight", "unit", "length"):
                     remarks.append(heading(remark))
         return remarks
 
