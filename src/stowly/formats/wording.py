@@ -1,6 +1,6 @@
 """A plan's figures and outcomes in words, shared by the terminal, the spreadsheet, the picture and the page."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -119,16 +119,23 @@ def rule_outcome(report: RuleReport) -> str:
 def rule_details(plan: Plan, report: RuleReport) -> dict[str, str]:
     """Label -> text: the sentence behind a rule, what it matched, and where it gave way."""
     everything = len(report.items) == len(plan.problem.items) > 1
-    places = [
-        f"{plan.containers[container].boxes[box].item} (box {box + 1}"
-        + (f" of container {container + 1})" if len(plan.containers) > 1 else ")")
-        for container, box in report.offenders
-    ]
     details = {
         "You said": report.sentence and f"“{report.sentence}”",
         "Set aside": ", ".join(f"“{words}”" for words in report.set_aside),
         "Matched": "every item" if everything else listed(report.items),
-        "Gave way at": listed(places),
+        "Gave way at": listed(_offenders(plan, report)),
         "Note": report.note,
     }
     return {label: text for label, text in details.items() if text}
+
+
+def _offenders(plan: Plan, report: RuleReport) -> list[str]:
+    """Such as "towels (boxes 6, 7 of container 1)", numbered in loading order."""
+    numbers = defaultdict(list)
+    for container, box in report.offenders:
+        numbers[container, plan.containers[container].boxes[box].item].append(str(box + 1))
+    return [
+        f"{item} ({'box' if len(boxes) == 1 else 'boxes'} {listed(boxes)}"
+        + (f" of container {container + 1})" if len(plan.containers) > 1 else ")")
+        for (container, item), boxes in numbers.items()
+    ]

@@ -2,6 +2,8 @@
 
 import json
 import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -45,11 +47,9 @@ _FAULTS = {
 def create_app(settings: Settings, warm: threading.Event) -> FastAPI:
     """Packing waits until `warm` is set, so that compiling the kernels never counts against a request's time."""
     # FastAPI's own documentation pages load their scripts from the internet.
-    app = FastAPI(docs_url=None, redoc_url=None)
+    app = FastAPI(docs_url=None, redoc_url=None, lifespan=_remembering)
     solvers, clerks = (Workers(count, settings.queue_seconds) for count in (settings.jobs, _CLERKS))
     app.state.service = Service(settings, solvers, clerks, warm)
-    app.state.jobs = pack_routes.new_job_list()
-    app.state.scenes = place_routes.new_scene_list()
     faults: dict[int | str, dict[str, Any]] = {
         status: {"model": Fault, "description": meaning} for status, meaning in _FAULTS.items()
     }
@@ -63,6 +63,14 @@ def create_app(settings: Settings, warm: threading.Event) -> FastAPI:
     app.add_middleware(Guard, settings=settings, policy=_POLICY)
     app.openapi = cache(lambda: _describe(app))  # type: ignore[method-assign]
     return app
+
+
+@asynccontextmanager
+async def _remembering(app: FastAPI) -> AsyncIterator[None]:
+    app.state.jobs, app.state.scenes = pack_routes.new_job_list(), place_routes.new_scene_list()
+    yield
+    # Forgetting the scenes deletes their uploads, which a server that ends by a signal would otherwise leave behind.
+    del app.state.scenes
 
 
 async def _refusal(_: Request, error: Exception) -> Response:

@@ -38,7 +38,7 @@ def pinned_boxes(plan: Plan) -> Iterator[tuple[int, int]]:
     """The (container, box) of each box that one of the plan's rules holds in place."""
     for report in plan.rules:
         rule: dict[str, Any] = report.rule
-        if "boxes" not in rule:
+        if rule["rule"] != "loaded":
             continue
         name, held = rule.get("container", plan.problem.containers[0].name), set(map(Box.from_dict, rule["boxes"]))
         alike = [index for index, loaded in enumerate(plan.containers) if loaded.name == name]

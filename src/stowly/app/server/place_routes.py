@@ -1,13 +1,13 @@
 """Routes that place an object. A scene is uploaded once, and then takes any number of objects and sentences."""
 
 from collections.abc import Callable
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 from starlette.datastructures import FormData
 
 from stowly.app.server.exchange import file_response, form_body, json_body, json_response, parsed, service_of
-from stowly.app.server.scene_session import PlaceOrder, SceneSession
+from stowly.app.server.scene_session import PlaceOrder, SceneFrame, SceneSession
 from stowly.app.server.work import Recent, Workers
 from stowly.core import limits
 
@@ -16,17 +16,17 @@ router = APIRouter(prefix="/scenes", tags=["Placing"])
 Pose = Annotated[int, Query(ge=0, description="Which of the poses, from 0")]
 
 _SCENES_KEPT = 6
-_MODEL_FORM = form_body(
-    files={"type": "array", "items": {"type": "string", "format": "binary"}, "description": "With what it links to"},
-    main={"type": "string", "description": "The file to open, if several are 3D models"},
-)
+_MODEL_FIELDS: dict[str, dict[str, Any]] = {
+    "files": {"type": "array", "items": {"type": "string", "format": "binary"}, "description": "With what it links to"},
+    "main": {"type": "string", "description": "The file to open, if several are 3D models"},
+}
 
 
 def new_scene_list() -> Recent[SceneSession]:
     return Recent(_SCENES_KEPT, "The server no longer has this scene. Upload it again.")
 
 
-@router.post("", openapi_extra=_MODEL_FORM)
+@router.post("", openapi_extra=form_body(**_MODEL_FIELDS, **SceneFrame.model_json_schema()["properties"]))
 async def upload_scene(request: Request) -> Response:
     """Open a scene. The answer has its `id`, and the `things` in it by name."""
     async with service_of(request).solvers.turn(), request.form(max_files=limits.MAX_UPLOAD_FILES) as form:
@@ -40,7 +40,7 @@ async def open_example(request: Request) -> Response:
         return await _open(request, None)
 
 
-@router.post("/{id}/object", openapi_extra=_MODEL_FORM)
+@router.post("/{id}/object", openapi_extra=form_body(**_MODEL_FIELDS))
 async def upload_object(request: Request, id: str) -> Response:
     """Set the object to place."""
     workers = service_of(request).solvers

@@ -93,8 +93,8 @@ def _corrections(text: str) -> dict[str, str]:
 def _opened(content: bytes, name: str, units: str | None, columns: dict[str, str]) -> dict[str, Any]:
     if PurePath(name).suffix.lower() != ".json":
         reading = read_list(content, name, units, columns)
-        problem = {"items": [item.to_dict() for item in reading.items], "rules": reading.rules}
-        problem["units"] = reading.units and reading.units.to_dict()
+        items = [item.to_dict() for item in reading.items]
+        problem = {"units": reading.units and reading.units.to_dict(), "items": items, "rules": reading.rules}
         how = {"notes": reading.notes, "columns": [vars(column) for column in reading.columns]}
         return {"problem": problem, **how, **_cargo(reading.items, reading.units)}
     document = parse_json(content, name)

@@ -17,11 +17,16 @@ from stowly.core.documents import Document
 from stowly.core.errors import InputError
 
 if TYPE_CHECKING:
-    from stowly.api.place import Result
+    from stowly.api.place_result import PlaceResult
     from stowly.models import Model
 
 Axis = Literal["+X", "-X", "+Y", "-Y", "+Z", "-Z"]
 Point = tuple[float, float, float]
+
+
+class SceneFrame(Document):
+    scale: float | None = Field(None, gt=0, description="Metres in one of the file's units, if it has them wrong")
+    up: Axis | None = None
 
 
 class PlaceOrder(Document):
@@ -48,14 +53,15 @@ class SceneSession:
         self._lock = Lock()
         self._object: Path | None = None
         self._object_folder: Path | None = None
-        self._result: Result | None = None
+        self._result: PlaceResult | None = None
         self._sentence: str | None = None
         with self.in_use():
             if upload is None:
                 self._scene, self._object, self._sentence = write_example(self._root)
             else:
                 self._scene = save_upload(upload, self._root / "scene", SCENE_SUFFIXES)
-            self.room = Room(self._scene, root=self._root, model=model)
+            frame = SceneFrame.from_dict({key: upload[key] for key in ("scale", "up") if upload and upload.get(key)})
+            self.room = Room(self._scene, root=self._root, model=model, scene_scale=frame.scale, scene_up=frame.up)
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
@@ -98,7 +104,7 @@ class SceneSession:
         self._result = self.room.place(self._object, order.text, eye=eye, look_at=look_at, **options)
         return self._result.to_dict()
 
-    def result(self, pose: int | None = None) -> "Result":
+    def result(self, pose: int | None = None) -> "PlaceResult":
         """The last result, which must have the pose numbered `pose` if that is given."""
         if self._result is None:
             raise InputError("Nothing has been placed in this scene yet.")

@@ -8,4 +8,5 @@ export const withoutOptions = (message) =>
   message
     .replace(WHOLE_SENTENCE, "")
     .replace(LAST_CLAUSE, ".")
-    .replace(ON_THE_PAGE, (_, name) => `the object’s ${name}`);
+    .replace(ON_THE_PAGE, (_, name) => `the object’s ${name} (under “Wrong size or way up?”)`)
+    .replace(/with --scene-scale.*$/gm, "under “Wrong size or way up?”.");

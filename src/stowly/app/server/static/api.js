@@ -56,6 +56,7 @@ export async function reporting(place, work) {
 
 async function askForToken() {
   const dialog = byId("signing-in");
+  byId("wrong-token").hidden = !sessionStorage.token;
   if (!dialog.open) dialog.showModal();
   await new Promise((closed) => dialog.addEventListener("close", closed, { once: true }));
   if (byId("token").validity.valid) sessionStorage.token = byId("token").value.trim();

@@ -63,7 +63,7 @@ export class PackTab {
   }
 
   async #opened(answer, isCorrection) {
-    await this.#job?.stop();
+    while (this.#job) await this.#job.stop();
     // Correcting a column keeps what the user has said; the sentences are read again at the next pack.
     const spoken = this.#result?.plan.rules
       .filter(({ origin }) => origin === "sentence")
@@ -102,6 +102,13 @@ export class PackTab {
     if (!made.length) return;
     this.highlights.set(`rule ${made[0]}`, this.highlights.ofKinds(made.flatMap((index) => view.rules[index].kinds)));
     byId("rules").children[made.at(-1)].scrollIntoView({ block: "nearest" });
+  }
+
+  async #drop({ rule }) {
+    // The rules may be renumbered by a job that is still running.
+    while (this.#job) await this.#job.stop();
+    const index = this.#result.plan.rules.findIndex((other) => JSON.stringify(other.rule) === JSON.stringify(rule));
+    if (index >= 0) await this.#pack({ drop: [index + 1] });
   }
 
   /** Pack, or repack with `changes`. If that is refused, the plan on show stays as it was. */
@@ -176,7 +183,7 @@ export class PackTab {
         view,
         index,
         this.highlights,
-        remover(view.reading, () => this.#pack({ drop: [index + 1] })),
+        remover(view.reading, () => this.#drop(this.#result.plan.rules[index])),
       );
     const unread = (sentence) => {
       const forget = () => {
@@ -191,6 +198,7 @@ export class PackTab {
   #showState() {
     const [view, working, ready] = [this.#result?.view, Boolean(this.#job), Boolean(this.#cargo?.items)];
     byId("pack").classList.toggle("working", working);
+    this.pins.locked = working;
     byId("stop").hidden = !working;
     byId("compare").hidden = working || !view?.containers.length;
     byId("undo").hidden = working || !this.#earlier.length;

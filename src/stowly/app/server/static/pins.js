@@ -4,6 +4,8 @@ import { element } from "viewer/dom.js";
 export class Pins {
   /** [container, box] pairs of the plan on show, which the next pack will turn into rules. */
   waiting = [];
+  /** While the plan is still changing, there is nothing to pin to. */
+  locked = false;
   #settled = new Set();
 
   constructor(viewer, onChange) {
@@ -12,6 +14,7 @@ export class Pins {
     viewer.isPinned = (container, box) => isSettled(container, box) || isWaiting(container, box);
     viewer.boxActions = (container, box) => {
       if (isSettled(container, box)) return element("p.hint", {}, "Pinned. Remove its rule in step 3 to free it.");
+      if (this.locked) return element("p.hint", {}, "Stop the search to pin this box.");
       const pinned = isWaiting(container, box);
       const onclick = () => {
         this.waiting = pinned

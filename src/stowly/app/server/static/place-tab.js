@@ -1,17 +1,19 @@
 // The placing tab: a scene, an object and a sentence go in, and poses to choose among come out.
 import { byId, counted, element, fill } from "viewer/dom.js";
 import { describe, placementSections } from "viewer/placement-panel.js";
-import { SceneViewer } from "viewer/scene-viewer.js";
+import { SceneViewer, membersOf } from "viewer/scene-viewer.js";
 import { Refusal, ask, download, reporting, request } from "./api.js";
 import { ModelPicker } from "./model-picker.js";
 
 const SCENE_SUFFIXES = [".glb", ".gltf", ".obj", ".usd", ".usda", ".usdc", ".usdz"];
 const AXES = ["+X", "-X", "+Y", "-Y", "+Z", "-Z"];
+const METRES = { m: 1, cm: 0.01, mm: 0.001, inches: 0.0254, feet: 0.3048 };
 const OTHER_FORMATS = { html: "Report", png: "Picture", json: "Poses as JSON" };
 
 export class PlaceTab {
   /** The server's session: { id, scene, object, things: { name: label } }. */
   #scene = null;
+  #sceneForm = null;
   #objectForm = null;
   #anchors = {};
   #pose = 0;
@@ -23,19 +25,32 @@ export class PlaceTab {
       what: "scene",
       suffixes: SCENE_SUFFIXES,
       hint: "Or drop it here: glTF, USD or OBJ, with any files that it needs.",
-      onUpload: (form) => this.#work("Opening the scene…", "scene-error", () => this.#openScene("scenes", form)),
+      onUpload: (form) => {
+        byId("scene-scale").value = byId("scene-up").value = "";
+        this.#uploadScene(form);
+      },
     });
     this.objectPicker = new ModelPicker(byId("object-drop"), {
       what: "object",
       suffixes: [...SCENE_SUFFIXES, ".stl", ".ply"],
       hint: "Or drop it here: glTF, USD, OBJ, STL or PLY.",
-      onUpload: (form) => this.#work("Uploading the object…", "object-error", () => this.#openObject(form)),
+      onUpload: (form) => {
+        byId("front").value = byId("up").value = byId("scale").value = "";
+        this.#work("Uploading the object…", "object-error", () => this.#openObject(form));
+      },
     });
-    for (const id of ["front", "up"]) byId(id).append(...AXES.map((axis) => element("option", {}, axis)));
+    for (const id of ["front", "up", "scene-up"]) byId(id).append(...AXES.map((axis) => element("option", {}, axis)));
+    byId("scene-scale").append(...Object.entries(METRES).map(([unit, value]) => element("option", { value }, unit)));
+    byId("scene-frame").onchange = () => this.#uploadScene(this.#sceneForm);
     byId("place-form").onsubmit = (event) => {
       event.preventDefault();
       this.#anchors = {};
       this.#place();
+    };
+    byId("sentence").onkeydown = (event) => {
+      if (event.key !== "Enter" || event.isComposing) return;
+      event.preventDefault();
+      byId("place-form").requestSubmit();
     };
     byId("keep").onclick = () => this.#work("Adding it to the scene…", "place-error", () => this.#keep());
     this.#offerDownloads();
@@ -58,6 +73,13 @@ export class PlaceTab {
     return (await request(`scenes/${this.#scene.id}/${name}`)).arrayBuffer();
   }
 
+  #uploadScene(form) {
+    this.#sceneForm = form;
+    byId("scene-frame").hidden = false;
+    for (const field of ["scale", "up"]) form.set(field, byId(`scene-${field}`).value);
+    this.#work("Opening the scene…", "scene-error", () => this.#openScene("scenes", form));
+  }
+
   async #openScene(path, body) {
     this.#adopt(await ask(path, body));
     if (this.#scene.sentence) byId("sentence").value ||= this.#scene.sentence;
@@ -66,8 +88,8 @@ export class PlaceTab {
   }
 
   async #openObject(form) {
-    this.#objectForm = form;
     if (this.#scene) this.#adopt(await ask(`scenes/${this.#scene.id}/object`, form));
+    this.#objectForm = form;
   }
 
   async #keep() {
@@ -146,8 +168,11 @@ export class PlaceTab {
     byId("question").querySelector("button, select").focus();
     byId("place-headline").textContent = "Which one?";
     this.viewer.pointOut(candidates);
-    const offered = (name) => candidates.some((candidate) => candidate.name === name);
-    this.viewer.onPick = (names) => answer(names.find(offered) ?? names.find((name) => Object.hasOwn(things, name)));
+    this.viewer.onPick = (names) => {
+      const offered = candidates.find((candidate) => membersOf(candidate).some((name) => names.includes(name)));
+      const known = names.filter((name) => Object.hasOwn(things, name));
+      answer(offered?.name ?? known.find((name) => things[name]) ?? known[0]); // A labelled whole before its parts.
+    };
   }
 
   #offerDownloads() {

@@ -28,12 +28,12 @@ export function swatch(colour) {
 }
 
 /** A definition list of the labels that have a value. */
-export function labelled(values) {
+export function labelled(values, style = "") {
   const pairs = Array.isArray(values) ? values : Object.entries(values);
   const rows = pairs.filter(([, value]) => value);
   return element(
-    "dl.facts",
-    {},
+    "dl",
+    { className: `facts ${style}` },
     rows.map(([label, value]) => [element("dt", {}, label), element("dd", {}, value)]),
   );
 }

@@ -50,7 +50,8 @@ export class LoadModel extends Group {
   /** Draw the first `count` boxes. Those that `isLit` refuses are grey and see-through. */
   paint({ count = this.container.kinds.length, isLit = () => true, isBold = () => false, isHatched = () => false }) {
     const [solid, ghosts] = [[], []];
-    for (let box = 0; box < count; box++) {
+    // Last loaded first: those are usually nearest, so the pixels that they hide are never shaded.
+    for (let box = count - 1; box >= 0; box--) {
       const lit = isLit(box);
       const tint = lit ? this.tints[this.container.kinds[box]] : GREY;
       (lit ? solid : ghosts).push({ box, tint, bold: isBold(box), hatched: isHatched(box) });

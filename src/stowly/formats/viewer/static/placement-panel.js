@@ -16,8 +16,8 @@ export function placementSections(result, viewer, onChoose = () => {}) {
   const button = (_, index) =>
     element("button", { "aria-pressed": index === 0, onclick: () => choose(index) }, `Pose ${index + 1}`);
   const poses = element("div.chips", { role: "group", "aria-label": "Poses" }, placements.map(button));
-  const part = (title, rows) => rows.length > 0 && section(title, labelled(rows));
-  const room = ({ free_height: free }) => (free ? `${number(Number(free.toFixed(2)))} m free` : "outlined");
+  const part = (title, rows) => rows.length > 0 && section(title, labelled(rows, "long-labels"));
+  const room = ({ free_height: free }) => (free ? `${number(Number(free.toFixed(2)))} m free above` : "used");
   return [
     placements.length > 0 ? section("Poses, best first", poses, residuals) : element("p.notice", {}, reason),
     notes.map((note) => element("p.notice", {}, note)),
@@ -40,5 +40,5 @@ function fit({ residuals, plausibility }) {
   const missed = (residual, unit) =>
     residual < 5e-4 ? "met" : `off by ${number(Number(residual.toFixed(3)))} ${unit}`;
   const rows = residuals.map(({ constraint, residual, unit }) => [constraint, missed(residual, unit)]);
-  return labelled([...rows, ["Plausibility", plausibility && `${number(plausibility)} of 4`]]);
+  return labelled([...rows, ["Plausibility", plausibility && `${number(plausibility)} of 4`]], "long-labels");
 }

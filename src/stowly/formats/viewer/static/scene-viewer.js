@@ -1,14 +1,20 @@
 // A furnished scene to look at, with an object in one of its poses, lit anchors and outlined surfaces.
 import { Box3, BufferGeometry, DirectionalLight, Group, HemisphereLight } from "viewer/vendor/three.js";
 import { LineBasicMaterial, LineLoop, Plane, Vector3 } from "viewer/vendor/three.js";
+import { project } from "viewer/camera.js";
 import { element, fill } from "viewer/dom.js";
 import { dispose, loadModel, namesOf, underCeiling } from "viewer/models.js";
 import { Stage } from "viewer/stage.js";
 
-const OVERVIEW = new Vector3(0.45, 1.15, 1);
+const OVERVIEW = new Vector3(0.35, 1.5, 1);
+const METRES_AROUND = 1;
 const ANCHOR_GLOW = 0x14407a;
+const ANCHOR_TINT = { r: 0.5, g: 0.7, b: 1 }; // A glow alone does not show on white.
 const OBJECT_GLOW = 0x5a2c00;
 const SURFACE_LINE = 0x00b37e;
+
+/** The names of the nodes that a thing stands for: several taken together are named "A + B". */
+export const membersOf = ({ name }) => [name, ...name.split(" + ")];
 
 export class SceneViewer {
   /** Called with the names of what was clicked: the mesh's node, then the nodes above it. */
@@ -90,17 +96,24 @@ export class SceneViewer {
     this.#pose.updateMatrixWorld(true);
     const bounds = new Box3().setFromObject(this.#pose);
     const top = bounds.getCenter(new Vector3()).setY(bounds.max.y);
-    this.#stage.setLabels(pose ? [{ text: "▼", point: top }] : []);
+    this.#stage.setLabels(pose ? [{ text: "▼", point: top, className: "above" }] : []);
+    if (pose && !project(this.#stage.camera, top)) this.#stage.look(this.#stage.camera.position.clone(), top);
     this.#stage.redraw();
   }
 
   /** Light up and number the things that the user is to choose among, with all of them in sight. */
   pointOut(things) {
-    this.#light(things.map(({ name }) => name));
+    this.#light(things.flatMap(membersOf));
     this.#stage.setLabels(
-      things.map(({ centre }, index) => ({ text: String(index + 1), point: new Vector3(...centre) })),
+      things.map(({ centre }, index) => ({
+        text: String(index + 1),
+        point: new Vector3(...centre),
+        className: "choice",
+      })),
     );
-    this.overview();
+    if (!things.length) return this.overview();
+    const corners = things.flatMap(({ low, high }) => [new Vector3(...low), new Vector3(...high)]);
+    this.#stage.frame(new Box3().setFromPoints(corners).expandByScalar(METRES_AROUND), OVERVIEW);
   }
 
   viewpoint() {
@@ -109,8 +122,11 @@ export class SceneViewer {
 
   #light(names) {
     this.#room?.traverse((node) => {
-      if (node.isMesh)
-        node.material.emissive.setHex(namesOf(node).some((name) => names.includes(name)) ? ANCHOR_GLOW : 0);
+      if (!node.isMesh) return;
+      const [{ color, emissive }, isLit] = [node.material, namesOf(node).some((name) => names.includes(name))];
+      color.copy((node.userData.color ??= color.clone()));
+      if (isLit) color.multiply(ANCHOR_TINT);
+      emissive.setHex(isLit ? ANCHOR_GLOW : 0);
     });
     this.#stage.redraw();
   }

@@ -28,6 +28,7 @@ export class Stage {
   #labels = [];
   #waiting = false;
   #reframe = null;
+  #drawnSize = null;
 
   constructor({ description, fieldOfView }) {
     const label = `${description} ${KEY_HELP}`;
@@ -43,7 +44,7 @@ export class Stage {
     this.canvas.addEventListener("keydown", (event) => this.#onKey(event));
     this.canvas.addEventListener("webglcontextrestored", () => this.redraw());
     this.#listenToPointer();
-    new ResizeObserver(() => this.#resize()).observe(this.root);
+    new ResizeObserver(() => this.#sizeOnPage !== this.#drawnSize && this.redraw()).observe(this.root);
   }
 
   /** Show all of `bounds` from `direction`, and keep doing so through resizes until the user takes over. */
@@ -71,13 +72,15 @@ export class Stage {
     if (this.#waiting) return;
     this.#waiting = true;
     requestAnimationFrame(() => {
+      if (!this.root.clientWidth)
+        this.#drawnSize = null; // Hidden: it is drawn when it shows again.
+      else this.#draw();
       this.#waiting = false;
-      if (this.root.clientWidth && this.#measure()) this.#reframe?.();
-      if (this.root.clientWidth) this.#draw();
     });
   }
 
   #draw() {
+    if (this.#measure()) this.#reframe?.();
     this.beforeDraw();
     this.renderer?.render(this.scene, this.camera);
     for (const { point, node } of this.#labels) {
@@ -95,16 +98,15 @@ export class Stage {
     this.redraw();
   }
 
-  #resize() {
-    if (this.root.clientWidth && this.root.clientHeight) this.redraw();
+  get #sizeOnPage() {
+    return `${this.root.clientWidth} ${this.root.clientHeight} ${devicePixelRatio}`;
   }
 
   /** Match the canvas to its place on the page. True if that has changed. */
   #measure() {
     const { clientWidth: width, clientHeight: height } = this.root;
-    const size = `${width} ${height} ${devicePixelRatio}`;
-    if (size === this.size) return false;
-    this.size = size;
+    if (this.#sizeOnPage === this.#drawnSize) return false;
+    this.#drawnSize = this.#sizeOnPage;
     this.renderer?.setDrawingBufferSize(width, height, Math.min(devicePixelRatio, 2));
     this.camera.aspect = width / height;
     this.camera.updateProjectionMatrix();
