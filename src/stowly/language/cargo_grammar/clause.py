@@ -13,6 +13,7 @@ from stowly.language.cargo_grammar.tokens import NOWHERE, PREPOSITIONS, Group, T
 from stowly.rules import Rule, Selection
 
 _LONGEST_CLAUSE = 60
+_MUTUAL = {"apart", "distance", "beside", "near", "together", "mix", "same_container", "different_containers"}
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,11 @@ class Clause:
     def several_containers(self) -> bool:
         return sum(2 if kind.count is None else kind.count for kind in self.cargo.problem.containers) > 1
 
+    @property
+    def permits(self) -> bool:
+        """ "It may ...", but not "it may only", "it may not" or "I'd like it if it could"."""
+        return "MAY" in self and not (self.negated or self.only or "MUST SOFT" in self)
+
     def bound(self, usual: str) -> str:
         """ "most" or "least": what the clause says of its measure, with "not more than" as "most"."""
         said = {"least" if "LEAST" in token else "most" for token in self.tokens if "MOST LEAST" in token}
@@ -143,7 +149,10 @@ def _split(tokens: Sequence[Token]) -> tuple[Token | None, Token | None, list[Ph
     trials: list[tuple[Token | None, Token | None]] = [(None, token) for token in sure]
     vague = [(None, token) for token in free if "HOLDER" in token]
     trials += [(None, None), *vague] if first(tokens, "WT EVENWEIGHTS CHEAPEST") else [*vague, (None, None)]
-    if len(free) > 1 and (first(tokens, "HAVE") or free[1].value.broad):
+    points_back = any(
+        "NP" in token and token.value.pronoun for token in tokens
+    ) or "ONTOP ABOVE UNDER BESIDE AHEAD BEHIND" in next((t for t in reversed(tokens) if not t.is_mark), NOWHERE)
+    if len(free) > 1 and points_back and (first(tokens, "HAVE") or free[1].value.broad):
         trials.append((free[0], free[1]))
     covers = ((*trial, cover([token for token in tokens if token not in trial])) for trial in trials)
     found = [(holder, subject, phrases) for holder, subject, phrases in covers if phrases is not None]
@@ -190,9 +199,19 @@ def _scope_of_only(tokens: Sequence[Token], subject: Token | None) -> str | None
     if (only := first(tokens, "ONLY")) is None:
         return None
     before = subject is not None and (
-        tokens.index(only) < tokens.index(subject) or (list(tokens[-2:]) == [subject, only] and len(tokens) > 2)
+        "FOCUS" in only
+        or tokens.index(only) < tokens.index(subject)
+        or (list(tokens[-2:]) == [subject, only] and len(tokens) > 2)
     )
     return "subject" if before and not first(tokens, "NUM WT SETS SELF") else "object"
+
+
+def _with_places_for_pronouns(tokens: Sequence[Token], previous: Clause | None) -> Sequence[Token]:
+    """In "away from the door, at least 1 m from it", "it" is the door."""
+    place = first(reversed(previous.tokens), "PLACE") if previous and not previous.objects else None
+    if place is None or "FLOOR TOP" in place or len(tokens) < 2 or tokens[-1].text != "it":
+        return tokens
+    return [*tokens[:-1], place] if "FROM OF AGAINST TOUCH" in tokens[-2] and not first(tokens[:-1], "NP") else tokens
 
 
 def read_clause(tokens: Sequence[Token], joints: set[str], context: Context) -> Clause:
@@ -200,9 +219,13 @@ def read_clause(tokens: Sequence[Token], joints: set[str], context: Context) -> 
         raise unknown.value or Unread()
     if len(tokens) > _LONGEST_CLAUSE:
         raise Unread()
+    tokens = _with_places_for_pronouns(tokens, context.previous)
     holder_token, subject_token, phrases = _split(tokens)
     holder = _referent(holder_token.value, context, None, None) if holder_token else None
     subject = _referent(subject_token.value, context, None, None) if subject_token else None
+    mutual = any(phrase.meaning in _MUTUAL and "NP" not in phrase for phrase in phrases)
+    if mutual and len(context.remarked) > 1 and (subject_token is None or subject_token.value.pronoun):
+        subject = _referent(Group(context.names.present, pronoun="all"), context, None, None)
     negations = sum("NOT FORBIDDEN" in token for token in tokens)
     previous = context.previous
     if (
@@ -248,8 +271,8 @@ def _resolve_the_rest(clause: Clause) -> None:
     """ "Everything else" is all but the other side of the clause, or all but what was spoken of before."""
     others = [group for group in clause.objects.values() if not group.broad]
     for token, group in clause.objects.items():
-        if group.itself:
-            clause.objects[token] = replace(group, mask=clause.subject_or_all.mask)
+        if group.itself or (group.another and not clause.subject_or_all.broad):
+            clause.objects[token] = replace(group, mask=clause.subject_or_all.mask, itself=True)
         elif group.rest and not clause.subject_or_all.broad:
             clause.objects[token] = replace(group, mask=clause.others_than(clause.subject_or_all))
     if clause.said and clause.said.rest:

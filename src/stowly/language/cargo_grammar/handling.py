@@ -7,7 +7,9 @@ import numpy as np
 
 from stowly.core.arrays import BoolArray
 from stowly.language.cargo_grammar.clause import Clause, meaning
+from stowly.language.cargo_grammar.neighbours import in_direction
 from stowly.language.cargo_grammar.phrases import Phrase
+from stowly.language.cargo_grammar.stacking import stackable
 from stowly.language.cargo_grammar.tokens import Unread
 from stowly.rules import Rule
 from stowly.rules.direction import Graded
@@ -43,7 +45,7 @@ def _freed(clause: Clause) -> list[Rule]:
 @meaning
 def orientation(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     group = clause.subject_or_all
-    if "ANYWAY" in phrase or ("MAY" in clause and not clause.negated and not clause.only):
+    if "ANYWAY" in phrase or (clause.permits):
         clause.affirmed()
         return (
             _freed(clause) if "ANYWAY TIP ONSIDE" in phrase else [AsUsual(items=clause.select(group), what="permitted")]
@@ -95,7 +97,9 @@ def continued(clause: Clause, parts: Sequence[BoolArray], earlier: Sequence[Bool
 
 def _is_loading(clause: Clause) -> bool:
     goes_in = any("VERB" in token and token.text.startswith(("go", "put", "plac", "stow")) for token in clause.tokens)
-    if "UNLOAD ROUTE STOPWORD REACHABLE OFF" in clause:
+    if "UNLOAD ROUTE STOPWORD REACHABLE OFF" in clause or any(
+        token.text.endswith(("need", "needs")) for token in clause.tokens
+    ):
         return False
     if "LOAD LOADORDER STACK" in clause or (goes_in and clause.context.loading is None):
         return True
@@ -142,6 +146,8 @@ def in_turn(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 
 @meaning
 def reachable(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
+    if clause.negated and clause.tokens[0].text == "without":
+        return moving(clause, phrase)
     clause.affirmed()
     group = clause.subject
     clause.loading = False
@@ -167,9 +173,11 @@ def moving(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 
 @meaning
 def blocks(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
-    if not clause.negated:
-        raise Unread()
     other = clause.object_of(phrase)
+    if not clause.negated:
+        if other is None or "BETWEEN" not in phrase:
+            raise Unread()
+        return in_direction(clause, other, "in_front", "door")
     if other is None:
         blocked, blocker = clause.topic if clause.subject.broad else clause.subject, clause.everything
     elif len(clause.objects) > 1:
@@ -202,8 +210,6 @@ def priority(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 
 def by_its_verb(clause: Clause) -> list[Rule]:
     """A clause with no phrase: "don't stack the pumps", "drums travel standing", "the eggs must go"."""
-    from stowly.language.cargo_grammar.neighbours import stackable
-
     verbs = [token for token in clause.tokens if "VERB" in token]
     if "STACK" in clause and (clause.negated or "MAY" in clause):
         if clause.subject_or_all.by and not clause.negated:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations, islice, takewhile
+from itertools import combinations, islice
 
 from stowly.language.cargo_grammar.measures import NUMBER_WORDS, UNIT_WORDS, read_measure
 from stowly.language.cargo_grammar.names import LONGEST, Gram, Names
-from stowly.language.cargo_grammar.tokens import MEASURES, NOWHERE, PREPOSITIONS, Token, first, kinds
+from stowly.language.cargo_grammar.senses import in_context
+from stowly.language.cargo_grammar.tokens import NOWHERE, Token, kinds
 from stowly.language.cargo_grammar.words import Word, respell, split, stem, vocabulary
 
 _MOST_READINGS = 8
@@ -23,7 +24,7 @@ def readings(text: str, names: Names) -> Iterator[list[Token]]:
     open_to_doubt = [index for index, options in enumerate(choices) if len(options) > 1][:12]
     flips = (set(chosen) for count in (0, 1, 2, len(open_to_doubt)) for chosen in combinations(open_to_doubt, count))
     for flipped in islice(flips, _MOST_READINGS if open_to_doubt else 1):
-        yield _in_context([options[index in flipped] for index, options in enumerate(choices)], names)
+        yield in_context([options[index in flipped] for index, options in enumerate(choices)], names)
 
 
 class _Lexer:
@@ -177,157 +178,3 @@ class _Lexer:
             if count == 1 or numbered or not all(map(self._is_grammar, words)) or words[-1] in UNIT_WORDS:
                 return end, gram
         return at, None
-
-
-def _in_context(tokens: list[Token], names: Names) -> list[Token]:
-    """Settle the words whose neighbours tell their meaning, and drop those that have none."""
-    tokens = [token for token in tokens if token.kinds != {"SKIP"}]
-    tokens = [
-        _but(token, tokens[:index], tokens[index + 1 :]) if token.text == "but" else token
-        for index, token in enumerate(tokens)
-    ]
-    settled: list[Token] = []
-    for index, token in enumerate(tokens):
-        after = tokens[index + 1 : index + 5] + [NOWHERE] * 4
-        meaning = _meaning(token, settled[-10:], after, names)
-        settled.append(token if meaning is None else replace(token, kinds=kinds(meaning)))
-    return settled
-
-
-def _but(token: Token, before: list[Token], after: list[Token]) -> Token:
-    """ "Nothing on the eggs but towels" has an exception; "... but towels go anywhere" has a second clause."""
-    rest = list(takewhile(lambda other: "STOP COMMA" not in other, after))
-    bare = all("NAME THING PACKAGING THE A OTHER AND OR NOT FOR SELF ADJECTIVE" in other for other in rest)
-    if bare and first(rest, "NAME SELF") and first(before, "EVERYTHING NOTHING ALL THING"):
-        return replace(token, kinds=kinds("EXCEPT"))
-    return token
-
-
-def _meaning(token: Token, so_far: list[Token], after: list[Token], names: Names) -> str | None:
-    before = so_far[-1] if so_far else NOWHERE
-    ahead = next(other for other in after if "THE A" not in other)
-    determined = (
-        "THE A EACH ANY ALL NO NUM ADJECTIVE SUPERLATIVE OTHER NAME THIS COMPARATIVE SAME DIFFERENT PER" in before
-    )
-    if (
-        token.text == "top"
-        and "NAME" in before
-        and any(
-            word.endswith("top")
-            for name in names.cargo.names(names.matching(before.value))
-            for word in name.casefold().split()
-        )
-    ):
-        return "THING"  # "the glass top", of a tabletop
-    if (
-        token.text in ("block", "blocks")
-        and "NAME ADJECTIVE SUPERLATIVE COMPARATIVE OTHER EACH ANY ALL NO" in before
-        and before.text != "single"
-        and "THE PRONOUN" not in after[0]
-    ):
-        return "THING UNIT"
-    if (
-        token.text in ("block", "blocks")
-        and "THE PRONOUN NAME EVERYTHING" in after[0]
-        and "NOT MUST MAY NOTHING EVERYTHING NAME" in before
-    ):
-        return "OBSTRUCT"
-    if token.text in ("second", "third") and "NAME THING PACKAGING VERB UNLOAD" in before and after[0].is_joint:
-        return "NEXT"
-    if "BEHIND" in token and after[0].is_joint and any(other.text in ("leave", "leaving") for other in so_far):
-        return "LEFTOUT"
-    if "FROM" in token and (after[0].text.endswith("ing") and "NAME UNKNOWN" not in after[0]):
-        return "NOT"  # "keep it from touching"
-    if token.text in ("out", "off") and (token.text == "out" or "WITHOUT BEFORE AFTER" in after[0]):
-        return "UNLOAD" if "WITHOUT BEFORE AFTER" in after[0] or first(so_far, "FETCH") else "ASIDE"
-    if token.text == "an" and "NAME" in before and "NAME" in after[0]:
-        return "AND"
-    if token.text in ("them", "that") and "NAME" in after[0] and not before.kinds & {"VERB", "NAME", "THING"}:
-        return "THE"
-    if token.text in ("right", "so", "well", "now") and "STOP" in before and "COURTESY COMMA THEN" in after[0]:
-        return "COURTESY"
-    if token.text == "right" and "THE TO ON PLACE" not in before:
-        if (
-            after[0].kinds & PREPOSITIONS - {"FROM", "THAN"}
-            or "AT IN ONTOP" in after[0]
-            or (before.is_joint and "COMMA" in after[0])
-        ):
-            return "EXACT"
-    elif token.text == "left" and "BE" in before and "OF" not in after[0]:
-        return "VERB"
-    elif token.text in ("third", "second") and "PLACE FIRST LAST LOWER HIGHER MIDDLE" in before:
-        return "FRACTION" if token.text == "third" else None
-    elif (
-        token.text in ("load", "stack", "stacks", "pile")
-        and ("THE A NO EACH ANY WHOLLY" in before)
-        and "ON" not in after[0]
-        and not (token.text != "load" and "NUM" in so_far[-3:][0] and "TO IN PER" in so_far[-2:][0])
-    ):
-        return "THING"
-    elif token.text in ("pack", "packs", "set"):
-        noun = determined and (
-            "NAME" not in before or token.text == "packs" or names.knows((*before.value[-1:], token.text))
-        )
-        return "PACKAGING" if noun else " ".join(token.kinds - {"PACKAGING"}) or "PACKAGING"
-    elif ("ABOVE UNDER" in token and ahead.kinds & MEASURES and "ONE" not in ahead) or (
-        token.text in ("over", "under") and "ONE" in ahead and "LAYERS HIGH" in after[1]
-    ):
-        return "LEAST STRICT VERTICAL" if "ABOVE" in token else "MOST STRICT VERTICAL"
-    elif token.text in ("less than", "fewer than", "<"):
-        return "MOST STRICT"
-    elif "AS" in token and ("PRONOUN WE" in after[0] and not after[1].is_joint and "AS" not in after[1]):
-        return "BECAUSE"
-    elif token.text == "but" and "EVERYTHING NOTHING ALL OTHER THING" in before and "NOT" not in after[0]:
-        return "EXCEPT"
-    elif token.text == "that" and "NAME THING PACKAGING" in after[0] and before.is_joint:
-        return "THE"
-    elif token.text in ("rest", "rest of"):
-        return "REST" if "THE" in before or token.text != "rest" else "VERB"
-    elif token.text == "more" and "NAME THING" in after[0]:
-        return "OTHER"
-    elif token.text in ("single", "a single", "any one", "any single") and "HOLDER" in after[0]:
-        return "NUM ONE EACH" if "A ONE" in before or token.text == "single" else None
-    elif token.text == "its" and not first(
-        after[:1], "NAME THING PACKAGING PLACE AREA WEIGHT HOLDER COLUMN HEIGHT LENGTH"
-    ):
-        return "PRONOUN"
-    elif token.text == "next" and (after[0].is_joint or before.is_joint):
-        return "THEN"
-    elif (
-        token.text in ("drop", "drops") and not determined and "FIRST LAST BY" not in before and "THE NAME" in after[0]
-    ):
-        return "UNLOAD"
-    elif (
-        token.text in ("one", "at least one", "one or more")
-        and before.kinds & PREPOSITIONS
-        and "OF NAME OTHER" in after[0]
-        and "THAN" not in before
-    ):
-        return "A"
-    elif (
-        "MAY" in token
-        and token.text in ("can", "could", "may")
-        and before.is_joint | ("COURTESY" in before)
-        and "THE NAME ALL EVERYTHING PRONOUN EACH" in after[0]
-    ):
-        return "MUST"  # "Could the pots go lower?"
-    elif "EXCEPT" in token and "ANYWHERE" in before and "NAME THING" not in ahead:
-        return "NOT"
-    elif token.text == "there":
-        return "PRONOUN" if "ON" in before else "ASIDE"
-    elif "EVEN" in token and "NAME THING PACKAGING OTHER ADJECTIVE EVERYTHING MORE SELF NUM" not in ahead:
-        return "COMMA" if token.text.startswith("i") else "ASIDE"
-    elif (
-        "COLUMN" in token
-        and token.value not in ("name", "size")
-        and "NAME" in after[0]
-        and "EACH ANY SAME BY PER" not in before
-    ):
-        return "THE"  # "customer Acme"
-    elif token.text == "for" and first(so_far, "GAP") and "NAME THING EACH ALL LEN" not in ahead:
-        return "BECAUSE"  # "leave it clear for the ramp"
-    elif token.text == "tall":
-        return "ADJECTIVE TALL"
-    elif token.text == "taller":
-        return "COMPARATIVE TALLER"
-    return None

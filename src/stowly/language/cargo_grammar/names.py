@@ -98,6 +98,7 @@ class Names:
             if (len(short) >= 3 and stem(word).startswith(short) and len(stem(word)) >= len(short) + 4)
             or (len(short) >= 4 and stem(word).endswith(short) and len(stem(word)) >= len(short) + 3)
             or (len(word) >= 3 and typed.removeprefix(stem(word)) in ("en", "ed", "y", "ic", "al", "ing"))
+            or stem(word) == short + "ue"
         ]
         return min(forms) if len({stem(word) for word in forms}) == 1 else None
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from stowly.language.cargo_grammar.clause import Clause, meaning
 from stowly.language.cargo_grammar.phrases import Phrase
 from stowly.language.cargo_grammar.tokens import Group, Token, Unread, first
+from stowly.language.cargo_grammar.whole_load import centre_of_gravity
 from stowly.rules import Rule
 from stowly.rules.direction import Further, Graded, LoadShape, Towards
 from stowly.rules.position import FACES, Against, InCorner, OffFloor, OnFloor, OnlyIn, Zone, faces_of
@@ -163,8 +164,6 @@ def away_from_place(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 def middle(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     clause.affirmed()
     if clause.subject_or_all.broad:
-        from stowly.language.cargo_grammar.whole_load import centre_of_gravity
-
         return centre_of_gravity(clause, phrase)
     return [Towards(items=clause.items, direction="centre line" if "LINE CROSS" in phrase else "middle")]
 
@@ -175,6 +174,7 @@ def corner(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     faces = {face_of(clause, token) for token in phrase.all("PLACE")} | (
         {"front", "left", "floor"} if "ORIGIN" in phrase else set()
     )
+    faces |= {"front" for token in phrase.tokens if token.text.startswith("far ")}
     ends, sides = faces & {"front", "door"}, faces & {"left", "right"}
     if len(ends) > 1 or len(sides) > 1:
         raise Unread()
@@ -270,7 +270,9 @@ def coordinate(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     if "MOST LEAST" not in clause:
         clause.affirmed()
         amount = phrase.amount("LEN NUM")
-        return [Zone(items=clause.items, of=face, at_least=amount or None, at_most=amount, wholly=False)]
+        if not amount:
+            return [OnFloor(items=clause.items) if face == "floor" else Against(items=clause.items, wall=face)]
+        return [Zone(items=clause.items, of=face, at_least=amount, at_most=amount, wholly=False)]
     return _zone(clause, clause.subject_or_all, face, clause.bound("most"), phrase.amount("LEN NUM"))
 
 

@@ -1,140 +1,156 @@
-"""Tells a reason ("they leak") from a request that was not understood, which must never be set aside."""
+"""Tells a remark ("they leak") from a request that was not understood, which must never be set aside."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from stowly.language.cargo_grammar.segments import Segment
-from stowly.language.cargo_grammar.tokens import MEASURES, NOWHERE, Token
+from stowly.language.cargo_grammar.tokens import MEASURES, NOWHERE, Token, first
 
 _ARRANGING = (
     "ON ONTOP ABOVE UNDER AHEAD BEHIND BESIDE TOUCH AGAINST NEAR APART MIDDLE CORNER TOGETHER SEPARATE UPRIGHT FLAT "
-    "FIRST LAST STACK LOWER HIGHER BETWEEN LAYERS COG AXIS ROW LEVEL ALONG CROSS TOWARDS DITTO ONSIDE ONEND"
+    "STACK LOWER HIGHER BETWEEN LAYERS COG AXIS ROW LEVEL ALONG CROSS TOWARDS DITTO ONSIDE ONEND OVERHANG BEFORE AFTER"
 )
-_SHORT = 4
+_BARE_WORDS = 3
 
 
 def is_remark(segments: Sequence[Segment], at: int) -> bool:
-    segment, opening = segments[at], segments[at].tokens[0]
-    following = segments[at + 1].joints if at + 1 < len(segments) else {"STOP"}
+    """Asked only of a segment that the grammar could not read."""
+    segment = segments[at]
+    before = segments[at - 1] if at else None
+    after = segments[at + 1] if at + 1 < len(segments) else Segment({"STOP"})
     if "BECAUSE" in segment.joints:
         return True
-    if segment.has("EXCEPT EXCEPTION") or "CONDITION VERB MUST" in opening or segment.joints & {"OR", "NOR"}:
-        return at > 0 and "BECAUSE" in segments[at - 1].joints and "OR" in segment.joints
-    if segment.joints & {"SO", "SOTHAT"} and at:
+    if "CUT" in segment.joints or segment.has("EXCEPT EXCEPTION DITTO") or "CONDITION" in segment.tokens[0]:
+        return False
+    if before and "BECAUSE" in before.joints and segment.joints & {"AND", "OR"} and not _asks(segment):
+        return True
+    greeted = "COURTESY" in segment.joints or any("COURTESY" in earlier.joints for earlier in segments[1:at])
+    if greeted and len(segment.tokens) <= _BARE_WORDS and not segment.has("NP VERB MUST THE PLACE"):
+        return (
+            segment.has("UNKNOWN AXIS") and not segment.joints & {"AND", "OR"} and not segment.has("ON UPRIGHT")
+        )  # a signature
+    if before and segment.joints & {"SO", "SOTHAT"}:
         return _is_purpose(segment)
-    if "SO" in following and len(segment.tokens) > 1:
-        described = segment.has("BE PAST REASON UNLOAD WE") and not (segment.has("MUST") and _is_cargo(opening))
-        return described or not (_arranges(segment) and any(map(_is_cargo, segment.tokens)))
-    if segment.has("MUST") and ("NP UNKNOWN THE" in opening or segment.has("NP")) and "WE" not in opening:
-        return False
-    if "COURTESY" in segment.joints and "STOP" in following and at and not segment.has("NP VERB"):
+    if "SO" in after.joints and len(segment.tokens) > 1:
+        return _is_premise(segment)
+    if _is_narrative(segment):
         return True
-    pointed_at = at + 1 < len(segments) and any("NP" in t and t.value.pronoun for t in segments[at + 1].tokens)
-    if (
-        pointed_at
-        and _is_cargo(opening)
-        and "UNKNOWN" in [*segment.tokens, NOWHERE][1]
-        and not (_arranges(segment) or _has_a_figure(segment) or segment.tokens[1].text.endswith("ed"))
-    ):
-        return True  # "Bath bombs crumble. Don't stack them."
-    if segment.has("PAST") or _foretells(segment):
-        return True
-    if _arranges(segment) and not (_is_about_people(segment) and segment.has("UNKNOWN REASON")):
+    if _asks(segment):
         return False
-    if segment.has("CONDITION ONLY") or (_has_a_figure(segment) and not segment.has("REASON WEIGHS")):
-        return False
-    if at and "AND" in segment.joints and "BECAUSE" in segments[at - 1].joints:
-        return True
-    return _is_statement(segment) or _is_a_bare_word(segment, segments[at - 1] if at else None, following)
+    return _is_statement(segment, after) or _is_a_bare_word(segment, before, after)
 
 
 def _is_cargo(token: Token) -> bool:
     return "NP" in token and not token.value.broad and not token.value.pronoun
 
 
+def _is_pronoun(token: Token) -> bool:
+    return "WE" in token or ("NP" in token and token.value.pronoun is not None)
+
+
 def _has_a_figure(segment: Segment) -> bool:
-    return any(
-        t.kinds & MEASURES and t.text not in ("a ton", "a tonne", "one") and "ASIDE" not in t for t in segment.tokens
-    )
+    figures = (token for token in segment.tokens if token.kinds & MEASURES and "ASIDE" not in token)
+    return any(token.text not in ("a ton", "a tonne", "one") for token in figures)
 
 
 def _arranges(segment: Segment) -> bool:
+    """Whether it has words for where things go. "It's on promo" has none."""
     words = [token for token in segment.tokens if "THE A" not in token]
-    placed = any("AT IN TO BY OFF UP DOWN" in a and "PLACE" in b for a, b in pairwise(words))
-    idiom = (segment.has("BE") or segment.tokens[0].text in ("its", "theyre")) and not segment.has(
-        "VERB TO"
-    )  # "it's on promo"
-    following = [*words[1:], NOWHERE]
-    return placed or any(
-        _ARRANGING in a and not (idiom and "UNKNOWN" in b) for a, b in zip(words, following, strict=False)
+    describes = (segment.has("BE") or (words[:1] and words[0].text in ("its", "theyre"))) and not segment.has("VERB TO")
+    return any(
+        ("AT IN TO BY OFF UP DOWN" in word and "PLACE" in following)
+        or (_ARRANGING in word and not (describes and "UNKNOWN" in following))
+        for word, following in zip(words, [*words[1:], NOWHERE], strict=False)
     )
 
 
-def _is_about_people(segment: Segment) -> bool:
-    """ "I hurt my back on the last one": it names no cargo and asks for nothing."""
-    return "WE" in segment.tokens[0] and not segment.has("MUST SOFT NOT") and not any(map(_is_cargo, segment.tokens))
+def _commands(segment: Segment) -> bool:
+    """Whether it opens as an order does, with a known verb or with "<word> the ..."."""
+    opening, second, *_ = [*segment.tokens, NOWHERE]
+    takes_an_object = "THE A WE NP HOLDER" in second or second.text.startswith(("the ", "a "))
+    if "NOT" in opening:
+        return opening.text not in ("no", "nothing", "nobody", "not") or segment.has("NP")
+    return (
+        "VERB MUST SOFT ONLY" in opening
+        or opening.text == "have"
+        or ("UNKNOWN" in opening and takes_an_object and not segment.has("BE HAVE"))
+    )
 
 
-def _foretells(segment: Segment) -> bool:
-    """ "they'll refuse them if they have been laid down"."""
+def _asks(segment: Segment) -> bool:
+    about_people = "WE" in segment.tokens[0] and not segment.has("NP")
+    if about_people and segment.has("UNKNOWN REASON") and not segment.has("SOFT") and not _has_a_figure(segment):
+        return segment.has("MUST") and _arranges(segment)
+    figure = _has_a_figure(segment) and not (segment.has("WEIGHS") and not segment.has("MOST"))
+    return (
+        _commands(segment)
+        or _arranges(segment)
+        or figure
+        or any("MUST ONLY SOFT" in token and "REASON" not in token for token in segment.tokens)
+    )
+
+
+def _is_narrative(segment: Segment) -> bool:
+    """ "We lost two trays last week", "they'll refuse them if they have been laid down", "or they warp"."""
     opening = segment.tokens[0]
-    return opening.text in ("theyll", "itll", "theyd", "youll") and segment.has("UNKNOWN REASON")
+    if _commands(segment) or segment.has("MUST SOFT"):
+        return False
+    foretells = opening.text in ("theyll", "itll", "theyd", "youll") or (
+        "OR" in segment.joints and _is_pronoun(opening)
+    )
+    goes_on = _is_pronoun(opening) and any("UNKNOWN" in t and t.text.endswith("ing") for t in segment.tokens[1:3])
+    return goes_on or segment.has("PAST") or (foretells and segment.has("UNKNOWN REASON"))
+
+
+def _is_premise(segment: Segment) -> bool:
+    """What stands before "so" is a reason, unless it is plainly an order itself."""
+    if _commands(segment) or (segment.has("MUST") and _is_cargo(segment.tokens[0]) and _arranges(segment)):
+        return False
+    described = segment.has("BE PAST REASON UNLOAD WE MUST FIRST LAST")
+    return described or not (_arranges(segment) and any(map(_is_cargo, segment.tokens)))
 
 
 def _is_purpose(segment: Segment) -> bool:
-    """ "so we can strap it", but not "so that they share an x"."""
-    if _has_a_figure(segment) or (segment.has("MUST") and "WE" not in segment.tokens[0]):
+    """ "so we can strap it", but not "so keep it chilled" or "so that they share an x"."""
+    opening = segment.tokens[0]
+    if _commands(segment) or _has_a_figure(segment) or (segment.has("MUST") and "WE" not in opening):
         return False
-    if ("WE THE" in segment.tokens[0] and segment.has("MAY NOT")) or segment.has("REASON"):
-        return "NOT" not in segment.tokens[0]
-    if _arranges(segment) or segment.has("SAME") or ("NOT" in segment.tokens[0] and segment.has("VERB")):
-        return False
-    return "SOTHAT" in segment.joints or segment.has("MAY NOT BE WE")
+    if ("WE THE" in opening and segment.has("MAY NOT")) or segment.has("REASON"):
+        return True
+    return not _arranges(segment) and not segment.has("SAME") and not _is_cargo(opening)
 
 
-def _is_statement(segment: Segment) -> bool:
+def _is_statement(segment: Segment, after: Segment) -> bool:
     opening, second, *_ = [*segment.tokens, NOWHERE]
     if segment.has("REASON"):
-        return not ("NOT" in opening and segment.has("VERB"))
-    if "WE" in opening or ("NP" in opening and opening.value.pronoun):
-        return (
-            second is not NOWHERE
-            and not segment.has("MUST SOFT")
-            and not (
-                "VERB" in second
-                and second.text in ("go", "goes", "stay", "stays", "travel", "travels", "ride", "rides")
-            )
-        )
-    if "NP THE A WHICH UNKNOWN BE HOLDER PLACE" in opening and segment.has("BE HAVE WEIGHS"):
-        return not segment.has("VERB TO") or any(
-            token.text.endswith("ing") for token in segment.tokens if "VERB" in token
-        )
-    # "The roller door hangs down"; with cargo as its subject, it might be an order.
-    acts = any("UNKNOWN" in token and token.text.endswith("s") for token in segment.tokens[2:-1])
-    return opening.text.split()[0] == "the" and not _is_cargo(opening) and acts and not segment.has("VERB NOT")
-
-
-def _is_a_bare_word(segment: Segment, before: Segment | None, following: set[str]) -> bool:
-    """ "(mice!)", "For this trial," or a signature. Not what could go on a list of items, nor an order."""
-    tokens = segment.tokens
-    if (
-        len(tokens) > _SHORT
-        or segment.has("VERB NOT MUST SOFT THE")
-        or any(map(_is_cargo, tokens))
-        or not segment.has("UNKNOWN")
+        return True
+    if second is NOWHERE or segment.joints & {"OR", "NOR"}:
+        return False
+    # "The eggs travel chilled" and "the eggs are to be kept cold" are orders.
+    verb = first(segment.tokens, "VERB")
+    orders = verb is not None and not verb.text.endswith("ing") and "WE" not in opening
+    if orders and not (_is_pronoun(opening) and verb and verb.text.startswith(("make", "get", "give", "do"))):
+        return False
+    if _is_pronoun(opening) or (
+        segment.has("BE HAVE WEIGHS MAY")
+        and not ("TO" in second or (segment.has("TO") and "NP" in opening and segment.tokens[-1].text.endswith("ed")))
     ):
-        return False
-    if "FOR" in tokens[0] and tokens[1].text in ("this", "that", "today", "todays"):
         return True
-    if any(not token.is_mark and "UNKNOWN" not in token for token in tokens) or tokens[0].text.endswith("ed"):
+    if _is_cargo(opening):  # "Bath bombs crumble. Don't stack them."
+        return "UNKNOWN" in second and not second.text.endswith("ed") and any(map(_is_pronoun, after.tokens))
+    acts = any("UNKNOWN" in token and token.text.endswith("s") for token in segment.tokens[1:-1])
+    return acts and not any(map(_is_cargo, segment.tokens))  # "The roller door hangs down"
+
+
+def _is_a_bare_word(segment: Segment, before: Segment | None, after: Segment) -> bool:
+    """ "(mice!)", "and thin" or a signature; not what could be one more item of a list, or "chilled"."""
+    tokens = segment.tokens
+    if len(tokens) > _BARE_WORDS or not segment.has("UNKNOWN") or tokens[0].text.endswith("ed"):
         return False
-    if "COURTESY" in segment.joints:
-        return True
-    listed = before is None or ("NP" in before.tokens[-1] and not segment.joints & {"STOP", "BRACKET"})
-    return (
-        not listed
-        and "STOP" in following
-        and "AND" not in segment.joints
-        and len(tokens) <= 2
-        and ("STOP" not in segment.joints or len(tokens) == 1)
-    )
+    if any("THE VERB NOT" in token or not (token.is_mark or "UNKNOWN" in token) for token in tokens):
+        return False
+    if before is None:
+        return "STOP" in after.joints and len(tokens) == 1
+    if "AND" in segment.joints:
+        return before.has("BE") and not before.has("MUST VERB") and "ADJECTIVE UNKNOWN" in before.tokens[-1]
+    goes_on_a_list = "NP" in before.tokens[-1] and not segment.joints & {"STOP", "BRACKET"}
+    return not goes_on_a_list and "OR" not in segment.joints and "STOP" in after.joints

@@ -61,6 +61,8 @@ def _length_of_list(joints: list[str], before: list[Token], after: list[Token]) 
     lead = next((token for token in reversed(before) if not token.is_mark or "FROM" in token), NOWHERE)
     if joints == ["COMMA"] and lead.kinds & PREPOSITIONS and not first(before, "NP VERB NOT"):
         return 1  # "On the sofa, towels only"
+    if "EXCEPT" in lead and before[0] is lead and "COMMA" in joints and _says_more(after):
+        return len(joints) - joints[::-1].index("COMMA")  # "Except for the towels, everything stays upright"
     if not joints or not _says_more(after):
         return whole
     closing = next((i for i, joint in enumerate(joints) if joint != "COMMA"), None)
@@ -150,11 +152,8 @@ def with_lists(tokens: list[Token], names: Names) -> list[Token]:
 def _turns(token: Token, so_far: list[Token], after: list[Token]) -> bool:
     """Whether a negation begins a new clause, as in "on the floor with nothing on top" or "upright not flat"."""
     content = [other for other in so_far if other.is_content]
-    auxiliary = (
-        (token.text.endswith(("nt", " not"))
-        and token.text not in ("dont", "do not"))
-        or (so_far[-1:]
-        and "MUST MAY BE" in so_far[-1])
+    auxiliary = (token.text.endswith(("nt", " not")) and token.text not in ("dont", "do not")) or (
+        so_far[-1:] and "MUST MAY BE" in so_far[-1]
     )
     if "NOT" in token and (auxiliary or "THAN" in after[min(1, len(after) - 1)]):
         return False
@@ -206,9 +205,11 @@ def segments_of(tokens: list[Token]) -> tuple[list[Segment], list[Token]]:
             if current.tokens:
                 segments.append(Segment(set()))
             segments[-1].joints |= token.kinds
-        elif "WITHOUT" in token or _turns(token, current.tokens, after):
+        elif ("WITHOUT" in token and not ("NP" in after[0] and "BE" in after[1])) or _turns(
+            token, current.tokens, after
+        ):
             if current.tokens:
-                segments.append(Segment({"COMMA", "WITHIN"}))
+                segments.append(Segment({"COMMA"}))
             if "WITH" not in token:
                 segments[-1].tokens.append(replace(token, kinds=kinds("NOT")))
         else:
@@ -247,7 +248,7 @@ def run_ons(segment: Segment) -> Iterator[tuple[Segment, Segment]]:
             and first(tokens[:cut], "NP")
             and all(any(t.is_content for t in half) for half in (tokens[:cut], tokens[cut:]))
         ):
-            yield Segment(segment.joints, tokens[:cut]), Segment({"COMMA"}, tokens[cut:])
+            yield Segment(segment.joints | {"CUT"}, tokens[:cut]), Segment({"COMMA", "CUT"}, tokens[cut:])
 
 
 def _without_fragments(segments: list[Segment]) -> list[Segment]:
@@ -265,7 +266,7 @@ def _without_fragments(segments: list[Segment]) -> list[Segment]:
         previous = whole[-1] if whole else Segment(set())
         only_marks = all(token.is_mark for token in segment.tokens) and not segment.has("STACK STAND MUST LOAD SHIP")
         about_weight = previous.has("COG BALANCE WEIGHT AXLE") and all(
-            token.is_mark or "ALONG CROSS BOTHWAYS LEN PCT MIDDLE AXIS" in token for token in segment.tokens
+            token.is_mark or "ALONG CROSS BOTHWAYS LEN PCT MIDDLE AXIS ACROSS" in token for token in segment.tokens
         )
         about_axles = previous.has("AXLE") and segment.has("AXLE WT LEN") and not segment.has("NP")
         about_a_row = previous.has("ROW") and all(token.is_mark or "ALONG CROSS" in token for token in segment.tokens)

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from stowly.language.cargo_grammar.clause import Clause, meaning
-from stowly.language.cargo_grammar.neighbours import kept_apart, sides
+from stowly.language.cargo_grammar.neighbours import apart_by_some_way, kept_apart, sides
 from stowly.language.cargo_grammar.phrases import Phrase
 from stowly.language.cargo_grammar.tokens import Group, Unread
 from stowly.rules import Rule
 from stowly.rules.grouping import OneContainer, PerContainer, Together, Unmixed, WholeSets
-from stowly.rules.relations import Never, Relative
+from stowly.rules.relations import Apart, Near, Never, Relative
 from stowly.rules.unloading import UnloadInTurn
 
 
@@ -87,29 +87,16 @@ def mix(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 def same_container(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     if clause.negated:
         if "ONE" in phrase and not clause.subject.parts and clause.object_of(phrase) is None and not clause.subject.by:
-            raise Unread("Say how many one container may hold, as in 'at most 2 per pallet'.")
+            return [PerContainer(items=clause.items, count=max(clause.count(clause.subject) - 1, 1))]  # not all on one
         return in_different_containers(clause, phrase)
     if "CARRY" in phrase and "NP" not in phrase:
-        return own_container(clause, phrase) if clause.subject.by else _unread()
-    other, previous = clause.object_of(phrase), clause.context.previous
+        if not clause.subject.by:
+            raise Unread()
+        return own_container(clause, phrase)
+    other = clause.object_of(phrase)
     if other and clause.subject.each:
         return [Relative(items=clause.items, relation="with", others=clause.select(other))]
-    rules: list[Rule] = [OneContainer(items=clause.select(group), by=group.by) for group in _groups(clause, phrase)]
-    if (
-        "SAME" in phrase
-        and previous
-        and previous.said
-        and previous.means("same_container")
-        and not other
-        and not clause.subject.parts
-        and "DITTO" in clause
-    ):
-        raise Unread()
-    return rules
-
-
-def _unread() -> list[Rule]:
-    raise Unread()
+    return [OneContainer(items=clause.select(group), by=group.by) for group in _groups(clause, phrase)]
 
 
 @meaning
@@ -149,7 +136,7 @@ def split(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     if not clause.negated:
         if (clause.subject.parts and "HOLDER" in phrase) or clause.subject.by:
             return in_different_containers(clause, phrase)
-        raise Unread("Say how many one container may hold, as in 'at most 2 per pallet'.")
+        raise Unread("Say how many one container may hold, as in 'at most 2 per pallet'.", vague=True)
     kind = OneContainer if clause.several_containers or "HOLDER" in phrase else Together
     group = clause.subject
     parts = [Group(part) for part in group.parts] if group.either else [group]
@@ -162,7 +149,7 @@ def per_container(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     amount = Phrase(
         "", tuple(phrase.all(kind)[-1:] if "HOLDER PER ON" in phrase.tokens[0] else phrase.all(kind))
     ).amount(kind)
-    if clause.negated and "MOST LEAST" not in clause and kind == "NUM":
+    if clause.negated and "MOST LEAST" not in clause and kind == "NUM" and amount > 1:
         amount -= 1  # "never two in one box"
     elif clause.bound("most") != "most":
         raise Unread("Stowly can limit what one container holds, but not ask for a least amount.", certain=True)
@@ -192,3 +179,22 @@ def sets(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 def single_product(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     clause.affirmed()
     return [Unmixed(by="name", hard=False)]
+
+
+@meaning
+def apart(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
+    if clause.negated:
+        return _near_instead(clause, phrase) if "FAR" in phrase else kept_together(clause, phrase)
+    if "SEPARATE" in phrase and clause.several_containers and ("SHIP LOAD" in clause or clause.subject.by):
+        return in_different_containers(clause, phrase)
+    if clause.object_of(phrase) is None and not clause.subject.parts and not clause.subject.by and "SEPARATE" in phrase:
+        return [Apart(items=clause.items, others=clause.select(clause.others_than(clause.subject)))]
+    return (
+        apart_by_some_way(clause, phrase)
+        if "FAR" in phrase or "well" in phrase.tokens[0].text
+        else kept_apart(clause, phrase)
+    )
+
+
+def _near_instead(clause: Clause, phrase: Phrase) -> list[Rule]:
+    return [Near(items=clause.select(one), others=clause.select(other)) for one, other in sides(clause, phrase)]

@@ -1,6 +1,6 @@
 """What the reader's stages hand to each other."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -70,16 +70,40 @@ class Group:
     pronoun: str | None = None  # "one", "many" or "any", until the clause resolves it
     itself: bool = False  # "each other", "their own kind"
     by: str | None = None  # "each customer", "boxes of the same size"
-    different: bool = False  # "another customer"
     grade: tuple[str, int] | None = None  # "heavy things" is ("weight", 1)
     comparative: bool = False  # "a heavier box"
     each: bool = False
     plural: bool = False
+    indefinite: bool = False  # "a towel"
+    another: bool = False  # "on another", with no noun
 
 
 class Unread(Exception):
-    """A clause that the grammar cannot account for. `certain` when it was understood, and no other reading will do."""
+    """A clause that the grammar cannot account for.
 
-    def __init__(self, cause: str = "", *, certain: bool = False) -> None:
+    It is `certain` when it was understood and no other reading will do, and `vague` when it would do as the
+    lead-in to a clause that gives the figure.
+    """
+
+    def __init__(self, cause: str = "", *, certain: bool = False, vague: bool = False) -> None:
         super().__init__(cause)
-        self.cause, self.certain = cause, certain
+        self.cause, self.certain, self.vague = cause, certain, vague
+
+
+class Stream:
+    """Tokens that can be looked at on either side of a place, with NOWHERE beyond the ends."""
+
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        self.tokens = tokens
+
+    def __getitem__(self, index: int) -> Token:
+        return self.tokens[index] if 0 <= index < len(self.tokens) else NOWHERE
+
+    def past(self, index: int, wanted: str) -> int:
+        while wanted in self[index]:
+            index += 1
+        return index
+
+    def spanning(self, names: str, start: int, end: int, value: object = None) -> Token:
+        text = " ".join(token.text for token in self.tokens[start:end])
+        return Token(kinds(names), self[start].start, self[end - 1].end, text, value)

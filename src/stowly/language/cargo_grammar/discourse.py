@@ -1,0 +1,158 @@
+"""From one clause to its rules, and to what it leaves for the next."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from stowly.core.errors import InputError
+from stowly.language.cargo_grammar import handling, sharing  # noqa: F401  - they register meanings
+from stowly.language.cargo_grammar.clause import MEANINGS, Clause, Context, read_clause
+from stowly.language.cargo_grammar.segments import Segment
+from stowly.language.cargo_grammar.tokens import MEASURES, Group, Token, Unread, first
+from stowly.rules import Rule
+from stowly.rules.permission import AsUsual
+
+# Meanings that deal with "may" and "only" themselves.
+_KNOW_PERMISSION = {
+    "on",
+    "under",
+    "bears",
+    "stackable",
+    "orientation",
+    "anywhere",
+    "priority",
+    "support",
+    "reachable",
+    "cheapest",
+}
+_KNOW_ONLY = {"on", "under", "bears", "mix", "sets"}
+_ABOUT_ORDER = {"order", "reachable", "in_turn", "moving", "blocks"}
+_NEVER_SOFT = {"loaded", "allow", "as_usual"}
+_TOPICS_KEPT = 4
+
+
+def understand(
+    tokens: list[Token], joints: set[str], context: Context, earlier: Sequence[Rule]
+) -> tuple[list[Rule], Context]:
+    try:
+        clause = read_clause(tokens, joints, context)
+        if "BECAUSE" in joints and not (
+            clause.phrases and {phrase.meaning for phrase in clause.phrases} <= _ABOUT_ORDER
+        ):
+            raise Unread()
+        rules = _rules_of(clause, joints)
+        if "BECAUSE" in joints and not rules:
+            raise Unread()
+    except InputError as error:
+        raise Unread(str(error), certain=True) from None
+    except ValueError:  # A figure outside what the rule takes.
+        raise Unread("A figure in it is out of range.", certain=True) from None
+    if clause.soft:
+        rules = [rule if rule.rule in _NEVER_SOFT else rule.model_copy(update={"hard": False}) for rule in rules]
+    return [*(earlier[:-1] if _refines(clause, earlier) else earlier), *rules], _after(clause)
+
+
+def _refines(clause: Clause, earlier: Sequence[Rule]) -> bool:
+    """Whether it replaces the rule before: "align them, so that they share an x", "get it out without moving B"."""
+    previous = clause.context.previous
+    if previous is None or not earlier:
+        return False
+    if earlier[-1].rule == "aligned":
+        return "AXIS" in clause and clause.means("aligned") and "AXIS" not in previous
+    return (
+        earlier[-1].rule == "unload_before"
+        and clause.tokens[0].text == "without"
+        and clause.means("moving", "reachable", "beside")
+        and "FIRST" not in previous
+    )
+
+
+def _after(clause: Clause) -> Context:
+    context = clause.context
+    inherited = context.topics[0] if clause.inherits and context.topics else None
+    groups = (clause.holder, inherited, clause.said, *clause.objects.values())
+    named = [group for group in groups if group and (not group.broad or group.by)]
+    if clause.only == "subject":
+        named.reverse()
+    return replace(
+        context,
+        topics=(*named, *context.topics)[:_TOPICS_KEPT],
+        mentioned=(*context.mentioned, *(group.mask for group in named[:1])),
+        previous=clause,
+        last=clause,
+        remarked=(),
+        soft=clause.soft and (context.soft or first(clause.tokens[:2], "SOFT") is not None),
+        sequence=clause.sequence or context.sequence,
+        loading=context.loading if clause.loading is None else clause.loading,
+    )
+
+
+def after_remark(segment: Segment, context: Context) -> Context:
+    """A remark makes no rule, but "them" may point to what it spoke of."""
+    named = [token.value for token in segment.tokens if "NP" in token and not token.value.broad]
+    if named and ("BECAUSE" not in segment.joints or context.previous is None):
+        topics = (named[0], *context.topics)[:_TOPICS_KEPT]
+        context = replace(context, topics=topics, mentioned=(*context.mentioned, named[0].mask))
+    return replace(context, remarked=tuple(group.mask for group in named))
+
+
+def _rules_of(clause: Clause, joints: set[str]) -> list[Rule]:
+    context = clause.context
+    if not clause.phrases:
+        return _without_a_phrase(clause, joints)
+    if clause.negated and sum(phrase.meaning not in ("anywhere", "priority") for phrase in clause.phrases) > 1:
+        if not all(phrase.meaning == "orientation" for phrase in clause.phrases):
+            raise Unread("It is not clear how far the negation reaches. Give each thing its own clause.")
+    measured = any(
+        token.kinds & MEASURES or "HALFWAY SINGLE DOUBLE FRACTION INTWOS" in token for token in clause.tokens
+    )
+    if "MOST LEAST" in clause and not measured:
+        raise Unread()
+    if "NEEDLESS" in clause and not clause.means("priority"):
+        return [AsUsual(items=clause.select(clause.subject_or_all), what="permitted")]
+    if (
+        "THEN" in joints
+        and context.sequence
+        and clause.said
+        and clause.means("order", "reachable")
+        and "LAST" not in clause
+        and not clause.objects
+    ):
+        return handling.continued(clause, [clause.said.mask], context.sequence, bool(context.loading))
+    rules: list[Rule] = []
+    for phrase in clause.phrases:
+        permitted = clause.permits and not measured
+        if permitted and phrase.meaning not in _KNOW_PERMISSION:
+            rules.append(AsUsual(items=clause.select(clause.subject_or_all), what="permitted"))
+        elif clause.only == "subject" and phrase.meaning not in _KNOW_ONLY:
+            clause.affirmed()
+            others = replace(clause, said=Group(clause.others_than(clause.subject)), negated=True, only=None)
+            rules += MEANINGS[phrase.meaning](others, phrase)
+        else:
+            rules += MEANINGS[phrase.meaning](clause, phrase)
+    return rules
+
+
+def _without_a_phrase(clause: Clause, joints: set[str]) -> list[Rule]:
+    context, previous = clause.context, clause.context.previous
+    if clause.said and "THEN" in joints and context.sequence:
+        return handling.continued(clause, [clause.said.mask], context.sequence, bool(context.loading))
+    if clause.said and clause.said.rest and clause.negated and "STACK" not in clause and context.topics:
+        return _nothing_else(clause)
+    if clause.said and context.last and ("DITTO" in clause or "NOR" in joints):
+        model = context.last
+        clause.phrases, clause.objects, clause.negated = model.phrases, model.objects, model.negated
+        clause.tokens, clause.only, clause.soft = model.tokens, model.only, model.soft or clause.soft
+        if model.said is None or model.said.broad:  # "Nothing on the eggs, and the same for the glass"
+            clause.objects, clause.said = dict.fromkeys(model.objects, clause.said), model.said
+        return _rules_of(clause, set()) if clause.phrases else handling.by_its_verb(clause)
+    if previous and "MAY" in clause and clause.said and "VERB" not in clause and not clause.negated:
+        raise Unread("Give the exception with 'except', as in 'nothing on the eggs except the towels'.", certain=True)
+    return handling.by_its_verb(clause)
+
+
+def _nothing_else(clause: Clause) -> list[Rule]:
+    """ "Towels on the sofa. Nothing else!" makes the clause before one with "only"."""
+    model = clause.context.last
+    if model is None or model.negated or not model.said:
+        raise Unread()
+    return [] if model.only else _rules_of(replace(model, only="subject"), set())
