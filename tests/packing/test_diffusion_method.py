@@ -54,6 +54,23 @@ def test_hard_rules_hold_with_their_boxes_in():
     assert not plan.unplaced
 
 
+def test_the_model_builds_round_boxes_whose_place_is_settled():
+    def utilisation(corners, sizes, **settings):
+        fields = ("x", "y", "z", "length", "width", "height")
+        boxes = [
+            {"item": str(box), **dict(zip(fields, [*corners[box].tolist(), *sizes[box].tolist()], strict=True))}
+            for box in np.flatnonzero(corners[:, 2] == 0)[:3]
+        ]
+        plan = sampled(box_problem(sizes, BIN), [{"rule": "loaded", "boxes": boxes, "pinned": True}], **settings)
+        assert stowly.check(plan) == []
+        return plan.utilisation
+
+    blocks = list(zip(*paper_cuts("csd16", 8, 4), strict=True))
+    steered = np.mean([utilisation(*block) for block in blocks])
+    blind = np.mean([utilisation(*block, guidance=0, inpaint=False) for block in blocks])
+    assert steered > blind + 0.05
+
+
 def test_guidance_lowers_the_boxes_that_should_be_low():
     names = list("01234")
 

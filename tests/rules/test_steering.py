@@ -105,6 +105,11 @@ def test_inpainting_aligns():
     np.testing.assert_allclose(np.ptp(marks, axis=2).min(0), 0, atol=1e-9)
 
 
+def test_an_inpainted_term_leaves_no_gradient_for_the_sampler_to_magnify():
+    steering, centres, _ = scattered(terms.Require(A_AND_B, Relation.ON))
+    assert not steering.gradient(steering.inpaint(centres).astype(np.float32)).any()
+
+
 def test_soft_terms_inpaint_nothing():
     steering, centres, _ = scattered(terms.Within(SOME, (FLOOR,), weight=1))
     assert steering.guides

@@ -6,16 +6,18 @@ from functools import cached_property
 import numpy as np
 
 from stowly.core.arrays import FloatArray
-from stowly.diffusion import Denoiser, load_denoiser, model_unit, sample
+from stowly.diffusion import MAX_BOXES, Denoiser, load_denoiser, model_unit, sample
 from stowly.packing.clock import WORK_PER_SECOND, Clock, in_parallel
 from stowly.packing.filling import Filling
 from stowly.packing.grids import HIGH, LOW, table
+from stowly.packing.hold import Hold
 from stowly.packing.kernels.layouts import begin
 from stowly.packing.kernels.records import Layout
 from stowly.packing.projecting import INVALID, MOST_POINTS, Candidate, best_projection, projected
 from stowly.packing.sections import Cutter, Section
 from stowly.packing.settings import KEYPOINTS, Settings
 from stowly.rules.steering import Steering
+from stowly.rules.terms import Fixed
 
 SECONDS_PER_BOX_STEP = 4e-5
 """Nominal: one core's time for one box of one candidate in one step."""
@@ -97,11 +99,10 @@ class Proposer:
         self, filling: Filling, start: Layout, section: Section, steps: int, clock: Clock, threads: int
     ) -> FloatArray:
         """Wanted low corners, (candidates, n, 3)."""
-        options, hold, sizes, denoiser = self.options, filling.hold, section.sizes, self.denoiser
+        options, hold, denoiser = self.options, filling.hold, self.denoiser
+        sizes, steering = _as_shown(hold, section)
         unit, factor = model_unit(sizes, section.floor), hold.freight.scale.factor
-        items, weights = hold.freight.first_item[section.units[0]["kind"]], np.zeros(len(hold.freight.problem.items))
-        weights[hold.freight.first_item] = hold.freight.weight
-        steering = Steering(hold.terms, items, sizes / factor, np.array(hold.extent) / factor, weights)
+        loose = np.s_[:, -section.units.shape[1] :]
 
         def real(centres: FloatArray) -> FloatArray:
             return (centres * unit + section.origin) / factor
@@ -114,13 +115,17 @@ class Proposer:
             return (steering.inpaint(real(centres)) * factor - section.origin) / unit
 
         def snap(centres: FloatArray) -> FloatArray:
-            found = self._project(filling, start, section, real(centres) * factor - sizes / 2, clock, threads, True)
+            wanted = (real(centres) * factor - sizes / 2)[loose]
+            found = self._project(filling, start, section, wanted, clock, threads, once=True)
             corners = np.array([candidate.corners for candidate in found])
-            return np.where(corners < 0, centres, (corners + sizes / 2 - section.origin) / unit)
+            centres[loose] += np.where(corners < 0, 0, corners - wanted) / unit
+            return centres
 
         last, began = steps if options.project_last == "all" else options.project_last, clock.now
+        # Strong guidance serves wishes and weak guidance tightness, so batches differ and selection decides.
+        guidance = options.guidance * (1.0 if options.candidates else self.rng.uniform(0.3, 1))
         centres = sample(
-            denoiser, sizes / unit, steps, self.rng, renoise=options.renoise, guidance=options.guidance,
+            denoiser, sizes / unit, steps, self.rng, renoise=options.renoise, guidance=guidance,
             guide=guide if options.guidance and steering.guides else None,
             inpaint=inpaint if options.inpaint and steering.inpaints else None,
             project=snap if last > 1 else None, project_last=last,
@@ -130,7 +135,7 @@ class Proposer:
         clock.charge(SECONDS_PER_BOX_STEP * box_steps)
         if steps > _FEWEST_STEPS and not clock.by_work:
             self._pace = (self._pace + (clock.now - began) / box_steps) / 2
-        return real(centres) * factor - sizes / 2
+        return (real(centres) * factor - sizes / 2)[loose]
 
     def _project(
         self,
@@ -157,6 +162,21 @@ class Proposer:
         work = sum(worker.work for worker in workers) - work_before
         clock.charge(_SECTION_SECONDS + work / WORK_PER_SECOND / len(workers))
         return [shares[index % len(workers)][index // len(workers)] for index in range(len(wanted))]
+
+
+def _as_shown(hold: Hold, section: Section) -> tuple[FloatArray, Steering]:
+    """The sizes that the model sees, and their steering. Fixed boxes come first, if it can take them all too."""
+    freight, sizes, factor = hold.freight, section.sizes, hold.freight.scale.factor
+    fixed = [term for term in hold.terms if isinstance(term, Fixed) and term.ordinal == hold.ordinal]
+    if len(fixed) + sizes.shape[1] > MAX_BOXES or tuple(section.floor) != hold.extent[:2]:
+        fixed = []
+    settled = np.reshape([term.size for term in fixed], (1, -1, 3)) * float(factor)
+    sizes = np.concatenate([np.repeat(settled, len(sizes), 0), sizes], 1)
+    items = np.array([*(term.kind for term in fixed), *freight.first_item[section.units[0]["kind"]]])
+    weights = np.zeros(len(freight.problem.items))
+    weights[freight.first_item] = freight.weight
+    terms = [*fixed, *(term for term in hold.terms if not isinstance(term, Fixed))]
+    return sizes, Steering(terms, items, sizes / factor, np.array(hold.extent) / factor, weights)
 
 
 def _looseness(candidate: Candidate) -> tuple[bool, float, float]:

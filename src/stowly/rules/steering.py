@@ -37,12 +37,13 @@ from stowly.rules.terms import (
 
 # What is left of a hard term after inpainting guides too, and outweighs a usual soft one.
 _HARD_WEIGHT = 4.0
+_NEGLIGIBLE = 1e-4
 
 
 class Steering:
     """For boxes of `kinds` (n,) and `sizes` (batch, n, 3) in a container of `extent`; `weights` (k,) are by kind.
 
-    Centres are (batch, n, 3), in the problem's units.
+    Centres are (batch, n, 3), in the problem's units. Each `Fixed` term takes the first free box of its kind.
     """
 
     def __init__(
@@ -82,7 +83,11 @@ class Steering:
         if not self.guides:
             return None
         scaled = self._scaled(centres)
-        total = self._scaled(sum((weight * cost(scaled)[1] for weight, cost in self._costs), np.zeros_like(scaled)))
+        total = np.zeros_like(scaled)
+        for weight, cost in self._costs:
+            slope = cost(scaled)[1]
+            # The sampler scales any gradient to full strength, even the rounding error of a term that is met.
+            total += weight * self._scaled(slope) * (np.abs(slope).max((1, 2), keepdims=True) > _NEGLIGIBLE)
         for term in self._customs:
             if term.gradient:
                 # A formula may have no slope at a point, as a root has none at 0.
@@ -107,7 +112,7 @@ class Steering:
         match term:
             case Within(kinds, regions) if regions and len(boxes := self._boxes(kinds)):
                 self._confine(term, boxes, [self._zone(region, boxes) for region in regions])
-            case Fixed(kind, low, size, ordinal=0):
+            case Fixed(kind, low, size):
                 boxes = np.flatnonzero((self._kinds == kind) & ~self._fixed)[:1]
                 self._fixed[boxes] = True
                 centre = self._scaled(low) + self._scaled(size) / 2
