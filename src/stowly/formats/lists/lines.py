@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from stowly.cargo.problem import EDGES, plain
+from stowly.core import limits
 from stowly.formats.lists.amounts import Amounts, read_amounts
 from stowly.formats.lists.columns import assign_columns, priority_word, stop_number
 from stowly.formats.lists.counts import choose_count
@@ -40,9 +41,10 @@ class Lines:
     bare: dict[str, str] = field(default_factory=dict)  # By kind: the first cell without a unit.
 
 
-def read_lines(content: bytes, filename: str, options: Options) -> Lines:
+def read_lines(content: bytes, filename: str, options: Options, most_rows: int = limits.MAX_LIST_ROWS) -> Lines:
     result, first = Lines(), None
     blocks = choose_blocks(content, filename, options)
+    limits.require_at_most(sum(len(block.rows) for block in blocks), most_rows, f"rows in {filename}")
     cargo = [block for block in blocks if not _lists_payloads(block.headers)] or blocks
     result.notes += [
         f"A table of vehicles was passed over: {_some(block.rows)}." for block in blocks if block not in cargo

@@ -30,7 +30,7 @@ class ListReading:
 
 
 def read_list(content: bytes, filename: str, units: str | None = None, columns: Columns = None) -> ListReading:
-    read = read_lines(content, filename, read_options(units, columns))
+    read = read_lines(content, filename, read_options(units, columns), most_rows=limits.MAX_BOXES)
     try:
         items, rules = items_of(read.lines)
     except ListError as error:
