@@ -16,7 +16,7 @@ from stowly.core.files import PathLike
 from stowly.core.limits import MAX_POSES, MAX_SENTENCE_CHARACTERS, require_at_most
 from stowly.language.placing_model import ask_outline
 from stowly.language.placing_nouns import Unreadable
-from stowly.language.placing_reader import read_outline
+from stowly.language.placing_sentences import read_outline
 from stowly.models import Model, open_model
 from stowly.placing.anchors import Anchors
 from stowly.placing.labels import label_scene, labels_path, read_labels

@@ -34,8 +34,8 @@ def checked_scene(scene: Scene, scale: float | None, up: str | None) -> Scene:
     )
     if scale is None and (np.median(sizes) > _LARGEST_USUAL_THING or across.max() < _SMALLEST_SCENE):
         raise InputError(
-            f"The scene measures {_sizes(across)} m, which looks like a mistake of units. Give the metres in one of its "
-            f"units with --scene-scale: {_choices()}, or 1 if it is in metres."
+            f"The scene measures {_sizes(across)} m, which looks like a mistake of units. Give the metres in its "
+            f"unit with --scene-scale: {_choices()}, or 1 if it is in metres."
         )
     return scene
 

@@ -13,12 +13,17 @@ class Unreadable(InputError):
     """The built-in reader cannot account for some words. A language model may."""
 
 
+def _words(text: str) -> set[str]:
+    return set(text.split())
+
+
 def _each(**meanings: str) -> dict[str, str]:
     return {word: meaning for meaning, words in meanings.items() for word in words.split()}
 
 
 _SIDES = _each(
-    left="left leftmost lefthand", right="right rightmost righthand", front="front frontmost", back="back rear backmost",
+    left="left leftmost lefthand", right="right rightmost righthand", front="front frontmost",
+    back="back rear backmost",
     near="near nearer nearest closer closest", far="far farther further farthest furthest",
     up="top upper highest topmost uppermost higher", down="bottom lower lowest bottommost",
 )  # fmt: skip
@@ -27,58 +32,32 @@ _SPOTS = _each(
     corner="corner", middle="middle centre center midpoint", alcove="alcove recess nook niche bay",
 )  # fmt: skip
 _VACANCIES = {"place", "spot", "space", "gap", "position", "slot", "setting", "patch", "stretch", "bit", "piece"}
-_EMPTY = {
-    "empty",
-    "free",
-    "vacant",
-    "spare",
-    "open",
-    "missing",
-    "remaining",
-    "bare",
-    "clear",
-    "blank",
-    "unoccupied",
-    "last",
-}
+_EMPTY = _words("empty free vacant spare open missing remaining bare clear blank unoccupied last")
 _LEVELS = _each(
     shelf="shelf level tier rung", covered="cubby cubbyhole compartment opening cube pigeonhole hole inside interior",
-    main="surface seat tabletop desktop ledge step mattress lid worktop countertop cushion", top="top", arm="arm armrest",
+    main="surface seat tabletop desktop ledge step mattress lid worktop countertop cushion",
+    top="top", arm="arm armrest",
 )  # fmt: skip
-_ORDINALS = {
-    word: number
-    for number, words in enumerate(["first 1st", "second 2nd", "third 3rd", "fourth 4th", "fifth 5th", "sixth 6th", "seventh 7th", "eighth 8th"], 1)
-    for word in words.split()
-}  # fmt: skip
+_ORDINAL_WORDS = ("first 1st", "second 2nd", "third 3rd", "fourth 4th", "fifth 5th", "sixth 6th", "seventh 7th")
+_ORDINALS = {word: number for number, words in enumerate(_ORDINAL_WORDS, 1) for word in words.split()}
 # Parts that imply their owner: the spot or level that they are, and the owner's kind.
 _PARTS: dict[str, tuple[Side, str]] = {
     "headboard": ("back", "bed"), "head": ("back", ""), "foot": ("front", ""), "footboard": ("front", "bed"),
     "backrest": ("back", ""), "backboard": ("back", ""),
 }  # fmt: skip
-_IDLE = {"hand", "very", "most", "same", "existing", "current", "actual", "own", "exact", "dead", "extreme", "of"}
+_IDLE = _words("hand very most same existing current actual own exact dead extreme of nice lovely whole")
+_TRAILING_PARTS = {"top", "seat", "arm", "armrest", "corner", "edge", "end", "back", "backrest", "headboard"}
+_GENERIC = _words("unit area things stuff thing items bits run arrangement display collection cluster group surround")
 _COMPARATIVES = {"bigger", "larger", "biggest", "largest", "smaller", "smallest", "taller", "tallest", "shorter"}
 _COMPARATIVES |= {"shortest", "longer", "longest", "wider", "widest"}
 # Words that change a placement. Inside a noun phrase they would be lost, so they stop the reader.
 _WEIGHTY = re.compile(
     r"\w{3,}(ly|wards?|wise|ways)|not|no|nor|or|except|unless|if|when|until|than|askew|tilt\w*|rotat\w+|flip\w*|turn\w*|spin"
     r"|scal(e|ed)|resiz\w+|degrees?|twice|times|every|all|outside|through|via|astride|aboard|amid|north|south|east|west"
-    r"|remove|delete|swap|float\w*|hover\w*|because|where|who|then|\d+([.,]\d+)?"
+    r"|remove|delete|swap|shrink|enlarge|stretch|copy|duplicate|clone|paint|hide|take|cut|break"
+    r"|float\w*|hover\w*|because|where|who|then|\d+([.,]\d+)?"
 )
-_NOT_ADVERBS = {
-    "telly",
-    "trolley",
-    "family",
-    "jelly",
-    "lily",
-    "butterfly",
-    "assembly",
-    "supply",
-    "lovely",
-    "doily",
-    "holly",
-    "curly",
-    "woolly",
-}
+_NOT_ADVERBS = _words("telly trolley family jelly lily butterfly assembly supply lovely doily holly curly woolly")
 
 
 @dataclass(frozen=True)
@@ -95,6 +74,7 @@ class Place:
     speaker: bool = False
     other_side: bool = False
     implied_owner: str = ""
+    is_fitting: bool = False  # a headboard or a backrest
 
     @property
     def is_region(self) -> bool:
@@ -119,7 +99,9 @@ def read_place(piece: Piece) -> Place:
     if "s" in words[1:-1]:  # "the sofa's left arm"
         cut = words.index("s")
         words = ["the", *words[cut + 1 :], "of", *words[:cut]]
-    place = Place(pronoun=words[0] in ("its", "their"))
+    place = Place(
+        pronoun=(words[0] in ("its", "their") and singular(words[-1]) not in KIND_OF) or words == ["its", "seat"]
+    )
     while words:
         cut = words.index("of") if "of" in words else len(words)
         link = [word for word in words[:cut] if word not in DETERMINERS | _IDLE]
@@ -132,22 +114,13 @@ def read_place(piece: Piece) -> Place:
     if not words:
         return place
     # "The sofa's arm" may also be "the sofa arm", and "the table's corner" "the table corner".
-    if len(words) > 1 and singular(words[-2]) in KIND_OF and describe(tuple(words[-2:])).modifiers:
-        if words[-1] in (
-            "top",
-            "seat",
-            "arm",
-            "armrest",
-            "corner",
-            "edge",
-            "end",
-            "back",
-            "backrest",
-            "headboard",
-        ) or words[-2:] == ["bookcase", "shelf"]:
-            place, words = _part(place, words[-1:], owned=True) or place, words[:-1]
+    after_noun = len(words) > 1 and singular(words[-2]) in KIND_OF and describe(tuple(words[-2:])).modifiers
+    if after_noun and (words[-1] in _TRAILING_PARTS or words[-2:] == ["bookcase", "shelf"]):
+        place, words = _part(place, words[-1:], owned=True) or place, words[:-1]
     check_words(piece, [word for word in words if word not in NUMBERS and not (word.isdigit() and word != words[-1])])
     said = re.search(r"\W+".join(map(re.escape, words)), piece.text, re.IGNORECASE)
+    while len(words) > 2 and words[-1] in _GENERIC and describe(tuple(words[-2:])).modifiers:
+        words = words[:-1]  # "the sink unit"
     thing = _reference(said[0] if said else " ".join(words), words)
     if singular(words[-1]) in ("mantel", "mantelpiece", "mantle", "mantlepiece", "mantelshelf"):
         place = replace(place, level=place.level or "top")
@@ -171,7 +144,9 @@ def _part(place: Place, link: list[str], owned: bool) -> Place | None:
         )  # type: ignore[arg-type]
     if last in _PARTS and not plain:
         side, owner = _PARTS[last]
-        return replace(place, sides=(side, *place.sides, *directions), spot="edge", implied_owner=owner)  # type: ignore[arg-type]
+        return replace(
+            place, sides=(side, *place.sides, *directions), spot="edge", implied_owner=owner, is_fitting=True
+        )  # type: ignore[arg-type]
     if last in _LEVELS and (level := _level(place, last, before, owned)):
         return level
     if last in _SPOTS or last in _SIDES:

@@ -10,6 +10,7 @@ from importlib.resources import files
 from typing import Any
 
 from stowly.core.units import LENGTH_WORDS, MILLIMETRES
+from stowly.placing.vocabulary import COLOUR_OF
 
 NUMBERS = dict(
     zip(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], range(1, 11), strict=True)
@@ -24,55 +25,20 @@ _AMOUNT = rf"(?P<amount>\d+(?:[.,]\d+)?|half an?|an?|{'|'.join(NUMBERS)})"
 _UNIT = "|".join(word for word in sorted(LENGTH_WORDS, key=len, reverse=True) if word.isalpha() and word != "in")
 _MEASURE = re.compile(
     r"(?:(?P<height>at a height of)|(?P<most>within|at most|no more than|less than|up to|no (?:farther|further) than)"
-    r"|(?P<least>at least|more than|no less than|no closer than)|about|around|roughly|approximately|exactly|some)? ?"
+    r"|(?P<least>at least|more than|no less than|no closer than)"
+    r"|(?P<rough>about|around|roughly|approximately|some)|exactly)? ?"
     rf"{_AMOUNT} (?P<unit>{_UNIT}|in(?= (?:from|to|above|below|away|behind|in front)))"
-    r"(?P<high> high| up(?! from))?(?: away| clear| out| apart)?(?P<of> of)?(?= |$)"
+    r"(?P<high> high| up(?! from))?(?: away| clear| out| apart)?"
+    r"(?:(?: of)?(?: leg| elbow| clear| free| walking)? ?(?:room|space|gap|clearance)"
+    r"(?: between them| in between)?|(?P<of> of))?(?= |$)"
 )
 # After a noun has begun, these may still be part of it: "TV stand", "place mat", "the back right burner".
 _WEAK = {"command", "courtesy", "tighten", "loosen", "flat", "hang", "lean"}
-_ADJECTIVES = set(
-    [
-        "far",
-        "near",
-        "back",
-        "front",
-        "top",
-        "bottom",
-        "upper",
-        "lower",
-        "very",
-        "left",
-        "right",
-        "hand",
-        "dead",
-        "exact",
-        "small",
-        "little",
-        "big",
-        "large",
-        "tall",
-        "low",
-        "long",
-        "short",
-        "round",
-        "square",
-        "wide",
-        "narrow",
-        "white",
-        "black",
-        "grey",
-        "gray",
-        "red",
-        "blue",
-        "green",
-        "yellow",
-        "orange",
-        "brown",
-        "wooden",
-        "dark",
-        "other",
-    ]
-)
+_ADJECTIVES = {
+    "far", "near", "back", "front", "top", "bottom", "upper", "lower", "very", "left", "right", "hand", "dead", "exact",
+    "small", "little", "big", "large", "tall", "low", "long", "short", "round", "square", "wide", "narrow", "other",
+    *COLOUR_OF, "dark",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -156,6 +122,7 @@ def _measured(measure: re.Match[str]) -> dict[str, Any]:
     return {
         "does": "measure",
         "distance": amount * float(MILLIMETRES[LENGTH_WORDS[measure["unit"]]]) / 1000,
+        "loose": bool(measure["rough"]),
         "bound": "most" if measure["most"] else "least" if measure["least"] else "about",
         "is_height": bool(measure["height"] or measure["high"]),
         "takes": "noun" if measure["of"] else "nothing",

@@ -43,11 +43,11 @@ class Anchors:
         self._named: dict[Reference, Costs] = {}
 
     def bindings(self) -> list[tuple[float, Binding]]:
-        """The likeliest ways to read all the phrases at once, best first. Things in one sentence are near each other."""
+        """The likeliest readings of all the phrases, best first. Things in one sentence are near each other."""
         uses: dict[Reference, Constraint] = {}
         for constraint in self.outline.constraints:
             for reference in constraint.references:
-                if self.is_thing(reference):
+                if not role_of(reference) or reference.phrase.lower() in self.pinned:
                     uses.setdefault(reference, constraint)
         beam: list[tuple[float, dict[Reference, Thing]]] = [(0.0, {})]
         for reference, use in sorted(uses.items(), key=lambda item: _is_distant(item[1])):
@@ -58,15 +58,17 @@ class Anchors:
                     same = any(thing is other and self._distinct(reference, said) for said, other in bound.items())
                     grown.append((cost + own + weight * min(apart, 6) + 0.5 * same, bound | {reference: thing}))
             beam = sorted(grown, key=lambda entry: entry[0])[:_BEAM]
-        return list(beam)
+        return sorted(((cost + self._discord(bound), bound) for cost, bound in beam), key=lambda entry: entry[0])
+
+    def _discord(self, bound: Binding) -> float:
+        """Of several windows, "the armchair by the window" means the one that the armchair is by."""
+        trailing = [c for c in self.outline.constraints if c.describes in bound and c.anchor in bound]
+        return sum(0.5 * min(self.misfit(bound[c.describes], c, bound[c.anchor]), 1) for c in trailing)  # type: ignore[index]
 
     def _distinct(self, first: Reference, second: Reference) -> bool:
-        """Two phrases may well be one thing ("the dining table ... facing the table"), but not if one places the other."""
+        """Two phrases may be one thing ("the dining table ... facing the table"), unless one places the other."""
         pairs = [{c.anchor, other} for c in self.outline.constraints for other in (c.second, c.describes)]
         return {first, second} in pairs or "other" in f"{first.phrase} {second.phrase}".split()
-
-    def is_thing(self, reference: Reference) -> bool:
-        return not role_of(reference) or reference.phrase.lower() in self.pinned
 
     def candidates(self, reference: Reference, use: Constraint | None = None) -> Costs:
         costs = {thing: cost + self.speaker.obscurity(thing) for thing, cost in self.named(reference).items()}
@@ -75,6 +77,10 @@ class Anchors:
             return costs
         trailing = [c for c in self.outline.constraints if c.describes == reference and len(costs) > 1]
         for qualifier in (*reference.qualifiers, *trailing):
+            if qualifier.kind == "at" and qualifier.anchor is None:
+                for side in qualifier.sides:
+                    costs = self._picked(costs, side, 1)
+                continue
             misfits = self.misfits(list(costs), qualifier)
             if qualifier not in trailing and min(misfits) > 2 * _HOLDS:
                 raise AmbiguousAnchor(f'Nothing in the scene is "{reference.phrase}".', reference.phrase)
@@ -124,7 +130,7 @@ class Anchors:
     def misfits(self, things: list[Thing], relation: Constraint) -> list[float]:
         """For each thing, how far it is from standing in `relation` to the best candidate for the relation's anchor."""
         other, role = relation.anchor, role_of(relation.anchor)
-        if other is None or role in ("floor", "ceiling") or relation.kind in ("at", "centred"):
+        if other is None or role in ("floor", "ceiling") or relation.kind == "centred":
             return [0.0] * len(things)
         if role == "room":
             marks = room_marks(self.setting, describe(other.words).head)
@@ -168,7 +174,7 @@ class Anchors:
         if relation.kind in ("above", "under"):
             higher = thing.bounds[:, 1].mean() > other.bounds[:, 1].mean()
             return min(0.5 * float(np.linalg.norm(offset)), 2) + (higher != (relation.kind == "above"))
-        if relation.kind == "side":
+        if relation.kind in ("side", "at") and relation.sides:
             way = self.speaker.direction(other, relation.sides[0])
             return min(0.3 * gap + 0.15 * abs(offset @ right_of(way)), 2) + (unit(offset) @ way < 0.3)
         if relation.kind in ("facing", "opposite"):
@@ -180,8 +186,12 @@ class Anchors:
 
     def describes(self, relation: Constraint, bound: Binding) -> bool:
         """Whether words such as "by the window" were about the anchor before them, not about the object."""
-        thing, other = (bound.get(reference) for reference in (relation.describes, relation.anchor) if reference)
-        if thing is None or other is None or relation.describes is None or thing.carries(other):
+        assert relation.describes is not None
+        if relation.anchor is None:  # "on the left" picks one out only if there is another in view.
+            costs = sorted(c + self.speaker.obscurity(t) for t, c in self.named(relation.describes).items())
+            return len(costs) > 1 and costs[1] < costs[0] + 0.8 * UNSEEN
+        thing, other = bound.get(relation.describes), bound.get(relation.anchor)
+        if thing is None or other is None or thing.carries(other):
             return False
         is_support = any(
             c.kind in ("contact", "inside", "at") and c.anchor == relation.describes for c in self.outline.constraints

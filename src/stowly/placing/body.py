@@ -29,17 +29,46 @@ class Body:
     @classmethod
     def of(cls, scene: Scene, front: FloatArray | None, up: FloatArray | None, scale: float) -> "Body":
         """`front` and `up` are unit vectors in view coordinates."""
-        body = cls(scene, scaling(scale) @ upright(up, front), front is not None)._centred()
-        if front is None:
-            # A boxy object that was saved askew has lost its front; its sides still say how to square it up.
-            hull = hull_of(body.faces.triangles.reshape(-1, 3)[:, PLAN])
-            squared = body.turned(turn(-squarest_yaw(hull)))
-            if (
-                hull.area > 0.8 * np.prod(squared.size[PLAN])
-                and squared.size[PLAN].sum() < 0.96 * body.size[PLAN].sum()
-            ):
-                return squared.turned(turn(np.pi / 2)) if squared.size[2] > squared.size[0] else squared
-        return body
+        return cls(scene, scaling(scale) @ upright(up, front), front is not None)._centred()._squared()
+
+    def _squared(self) -> "Body":
+        """A boxy object that was saved askew has lost its front; its sides still say how to square it up."""
+        hull = hull_of(self.faces.triangles.reshape(-1, 3)[:, PLAN])
+        if self.front_is_given or not (yaw := squarest_yaw(hull)):
+            return self
+        squared = self.turned(turn(-yaw))
+        if hull.area < 0.85 * np.prod(squared.size[PLAN]) or squared.size[PLAN].sum() > 0.99 * self.size[PLAN].sum():
+            return self
+        return squared.turned(turn(np.pi / 2)) if squared.size[2] > squared.size[0] else squared
+
+    def balanced(self) -> "Body":
+        """A cushion or a frame that was saved leaning on something is stood up, since that something is gone."""
+        body = self
+        for _ in range(4):
+            lean = body.centre_of_mass - body._over_base
+            if np.linalg.norm(lean) < 0.01 or np.linalg.norm(lean) > body.centre_of_mass[1]:
+                break
+            angle = np.arctan2(np.linalg.norm(lean), body.centre_of_mass[1])
+            body = body.turned(turn(1.05 * angle, unit(np.cross(lean, UP))))
+        if body is self:
+            return self
+        yaw = squarest_yaw(hull_of(body.faces.triangles.reshape(-1, 3)[:, PLAN]))
+        body = body.turned(turn(-yaw))
+        return body.turned(turn(np.pi / 2)) if body.size[2] > 1.3 * body.size[0] else body
+
+    @cached_property
+    def _over_base(self) -> FloatArray:
+        """The point over its base that is nearest to its centroid."""
+        line = shapely.shortest_line(hull_of(self.base), shapely.Point(self.faces.centroid[PLAN]))
+        return np.insert(shapely.get_coordinates(line)[0], 1, self.faces.centroid[1])
+
+    @cached_property
+    def centre_of_mass(self) -> FloatArray:
+        """That of its surface. But a thing with a flat foot, such as an arc lamp, is weighted so as to stand on it."""
+        foot = (self.faces.centres[:, 1] < 0.002) & (abs(self.faces.normals[:, 1]) > 0.999)
+        return (
+            self._over_base if self.faces.areas[foot].sum() > 0.02 * np.prod(self.size[PLAN]) else self.faces.centroid
+        )
 
     def _centred(self) -> "Body":
         low, high = bounds_of(self.faces.triangles)

@@ -7,7 +7,7 @@ from stowly.core.errors import InputError
 
 
 class AmbiguousAnchor(InputError):
-    """`phrase` fits all `candidates` equally or, if there are none, fits nothing. Answer with `anchors={phrase: name}`."""
+    """`phrase` fits all `candidates` equally, or nothing if there are none. Answer with `anchors={phrase: name}`."""
 
     def __init__(self, message: str, phrase: str = "", candidates: Sequence[dict[str, Any]] = ()) -> None:
         super().__init__(message)

@@ -8,8 +8,8 @@ from stowly.core.arrays import FloatArray
 from stowly.placing.outline import Constraint
 from stowly.placing.plan_view import PLAN, angle_between, heading, quarter_turns, snapped
 from stowly.placing.poses import Measure, Poses, Scores, Term, excess, length
+from stowly.placing.relations.gaps import EYE_LEVEL, sits_at, wall_gaps
 from stowly.placing.relations.headings import facing_thing
-from stowly.placing.relations.neighbours import EYE_LEVEL, sits_at, wall_gaps
 from stowly.placing.relations.regions import middle_of
 from stowly.placing.site import Site
 from stowly.placing.speaker import HALF_VIEW

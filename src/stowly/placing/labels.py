@@ -19,9 +19,8 @@ from stowly.placing.setting import Setting
 from stowly.placing.things import Thing
 from stowly.scenes.scene import Scene
 
-_INSTRUCTIONS = (
-    "Name the one object in the picture in a few words, with its colour, and end on the noun: a white chair."
-)
+# No example is given, because a small model answers with the example.
+_INSTRUCTIONS = "Answer with only its colour and its name, in two or three words."
 _AT_ONCE = 16
 _LONGEST_LABEL = 120
 
@@ -91,5 +90,7 @@ def _name(model: Model, image: Image.Image) -> str:
         if not 0 < len(label.name.strip()) <= _LONGEST_LABEL:
             raise InputError("The name must be a few words.")
 
-    name = model.ask(_INSTRUCTIONS, [image, "What is this object?"], _Label, check).name
+    name = model.ask(
+        _INSTRUCTIONS, [image, "This is a 3D model of something found in a room. What is it?"], _Label, check
+    ).name
     return " ".join(name.lower().strip(" .").split()).removeprefix("a ").removeprefix("an ")

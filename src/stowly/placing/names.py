@@ -53,6 +53,10 @@ def matches(setting: Setting, words: tuple[str, ...]) -> Costs:
     costs = {t: cost for t in setting.things if (cost := _head_cost(asked, t)) is not None}
     if not costs and asked.head not in KIND_OF and (meant := _respelt(setting, asked.head)):
         return matches(setting, tuple(meant if word.startswith(asked.head) else word for word in words))
+    if not costs and asked.head not in KIND_OF and len(asked.head) > 2:  # "The tea things": a teapot, a teacup.
+        costs = {
+            t: 0.5 for t in setting.objects if t.kind.startswith(asked.head) and t.kind[len(asked.head) :] in KIND_OF
+        }
     costs = _whole_objects(costs)
     for term in (*asked.modifiers, *asked.extras):
         costs = {t: costs[t] + extra for t, extra in _modifier_costs(setting, term, list(costs)).items()}

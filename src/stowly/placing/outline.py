@@ -49,6 +49,7 @@ class Constraint:
     tight: bool = False
     loose: bool = False
     negated: bool = False
+    vague: bool = False  # "at", "to" or "for": on the anchor if the object is small, else beside it
     describes: Reference | None = None  # the anchor just before, which these words may be about instead
     surface: str = ""  # a model's words for the anchor's surface
 

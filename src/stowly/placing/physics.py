@@ -10,17 +10,20 @@ from stowly.core.arrays import FloatArray
 from stowly.placing.body import Body
 from stowly.placing.plan_view import PLAN, hull_of
 from stowly.placing.setting import Setting
+from stowly.placing.vocabulary import GROUPS
 from stowly.scenes.scene import Node
 from stowly.scenes.shapes import box
 from stowly.scenes.surfaces import Faces
-from stowly.scenes.transforms import unit
+from stowly.scenes.transforms import UP, unit
 
 CLEARANCE = 0.0004  # The most air that is left between the object and its support.
 _PRESSES = (0.002, 0.005, 0.008)  # How far the object is pushed in to find where it touches.
 _LIFTS = (0.006, 0.015, 0.03, 0.06)
+_RUG_METRES, _PILE = 0.02, 0.3  # Feet sink into a rug by up to this share of its thickness.
 _MOST_DROP = 0.08
 _MOST_CONTACTS = 20_000
-_BALANCE_METRES = 0.015
+# How far outside its points of contact the centre may lie: upholstery gives, and cradles what is put on it.
+_BALANCE_METRES, _SOFT_BALANCE_METRES = 0.006, 0.027
 _SOLIDS: WeakKeyDictionary[Node, fcl.CollisionObject] = WeakKeyDictionary()
 
 
@@ -40,7 +43,9 @@ class Physics:
             low = body.size * (-0.5, 0, -0.5)
             slab = box(low, low + np.maximum(body.size, 2 * _PRESSES[0]))
             triangles = slab.vertices[slab.faces]
-        self._object = _solid(triangles)
+        elif body.height < _RUG_METRES and body.size[PLAN].min() > 0.5:
+            triangles = triangles * (1, 1 - _PILE, 1)
+        self._triangles, self._object = triangles, _solid(triangles)
         self._low, self._high = setting.scene.bounds.transpose(1, 2, 0).copy()
         self._first = fcl.CollisionRequest()
         self.obstacle = -1  # The node that was in the way last, and likely will be next.
@@ -50,7 +55,7 @@ class Physics:
         sine, cosine = np.sin(yaw), np.cos(yaw)
         rotation = np.array([[cosine, 0, sine], [0, 1, 0], [-sine, 0, cosine]])
         half = abs(rotation) @ self.body.size / 2 + 0.01 + _MOST_DROP * abs(towards)
-        centre = position + (0, self.body.height / 2, 0)
+        centre = position + UP * self.body.height / 2
         overlap = (self._low <= (centre + half)[:, None]) & (self._high >= (centre - half)[:, None])
         near = sorted(np.flatnonzero(overlap.all(0)).tolist(), key=lambda node: node != self.obstacle)
 
@@ -89,23 +94,37 @@ class Physics:
     def _held(self, position: FloatArray, rotation: FloatArray, towards: FloatArray, near: list[int]) -> bool:
         """Whether its leading third presses on faces that are square to it, and, if it stands, around its centre."""
         depth = float(abs(towards @ rotation) @ self.body.size)
-        leading = (position + (0, self.body.height / 2, 0)) @ towards + depth / 6 - 0.003
-        centre = shapely.Point((position + rotation @ self.body.faces.centroid)[PLAN])
+        leading = (position + UP * self.body.height / 2) @ towards + depth / 6 - 0.003
+        centre = shapely.Point((position + rotation @ self.body.centre_of_mass)[PLAN])
         request, feet = fcl.CollisionRequest(_MOST_CONTACTS, enable_contact=True), []
+        balance = min(_BALANCE_METRES, 0.1 * self.body.length)
         for press in _PRESSES:
             self._object.setTransform(fcl.Transform(rotation, position + press * towards))
             for node in near:
                 if fcl.collide(self._object, self._node(node), request, result := fcl.CollisionResult()):
-                    points = np.array([contact.pos for contact in result.contacts])
-                    touched = Faces(self.setting.scene.nodes[node].triangles[[c.b2 for c in result.contacts]])
-                    feet.extend(points[(abs(touched.normals @ towards) > 0.55) & (points @ towards - press >= leading)])
-            if feet and (towards[1] > -0.5 or hull_of(np.array(feet)[:, PLAN]).distance(centre) < self._balance):
+                    if self.setting.owners[node].kind in GROUPS["upholstered"] and self.body.height < 0.7:
+                        balance = min(_SOFT_BALANCE_METRES, 0.1 * self.body.length)
+                    points = self._touching(result.contacts, node, rotation, position + press * towards, towards)
+                    feet.extend(points[points @ towards - press >= leading])
+            if feet and (towards[1] > -0.5 or hull_of(np.array(feet)[:, PLAN]).distance(centre) < balance):
                 return True
         return False
 
-    @property
-    def _balance(self) -> float:
-        return min(_BALANCE_METRES, 0.1 * self.body.length)
+    def _touching(
+        self, contacts: list[fcl.Contact], node: int, rotation: FloatArray, position: FloatArray, towards: FloatArray
+    ) -> FloatArray:
+        """Where the object crosses faces that are square to `towards`. FCL gives only some of those points."""
+        touched = Faces(self.setting.scene.nodes[node].triangles[[contact.b2 for contact in contacts]])
+        square = abs(touched.normals @ towards) > 0.55
+        theirs, normals = touched.triangles[square], touched.normals[square, None]
+        ours = self._triangles[[contact.b1 for contact in contacts]][square] @ rotation.T + position
+        heights = ((ours - theirs[:, :1]) * normals).sum(2)
+        ends, end_heights = np.roll(ours, 1, axis=1), np.roll(heights, 1, axis=1)
+        crosses = heights * end_heights < 0
+        points = ours + (ends - ours) * (heights / np.where(crosses, heights - end_heights, 1))[..., None]
+        for corner, following in zip(theirs.swapaxes(0, 1), np.roll(theirs, -1, axis=1).swapaxes(0, 1), strict=True):
+            crosses &= (np.cross((following - corner)[:, None], points - corner[:, None]) * normals).sum(2) >= -1e-9
+        return np.vstack([points[crosses], np.array([contact.pos for contact in contacts])[square]])
 
     def _buried(self, position: FloatArray, rotation: FloatArray, near: list[int]) -> bool:
         """Surfaces that do not cross can still be one inside the other, either way round."""
@@ -116,12 +135,14 @@ class Physics:
                 is_room = self.setting.owners[index] in self.setting.shells and (high - low)[PLAN].min() > 2
                 if not is_room and all(abs(_winding(triangles, corner)) > 0.7 for corner in corners):
                     return True
-            elif (
-                abs((np.array([low, high]) - position) @ rotation - (0, self.body.height / 2, 0)) < self.body.size
-            ).all():
-                if abs(_winding(self.body.faces.triangles, (triangles[0].mean(0) - position) @ rotation)) > 0.7:
-                    return True
+            elif self._encloses(triangles[0].mean(0), position, rotation):
+                return True
         return False
+
+    def _encloses(self, point: FloatArray, position: FloatArray, rotation: FloatArray) -> bool:
+        own = (point - position) @ rotation
+        within = (abs(own - UP * self.body.height / 2) < self.body.size / 2).all()
+        return bool(within) and abs(_winding(self.body.faces.triangles, own)) > 0.7
 
 
 def _winding(triangles: FloatArray, point: FloatArray) -> float:

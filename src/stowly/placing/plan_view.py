@@ -35,7 +35,7 @@ def angle_between(first: FloatArray, second: FloatArray) -> FloatArray:
     return abs((yaw_of(first) - yaw_of(second) + np.pi) % (2 * np.pi) - np.pi)
 
 
-def in_space(direction: FloatArray, height: float = 0.0) -> FloatArray:
+def in_space(direction: FloatArray, height: FloatArray | float = 0.0) -> FloatArray:
     return np.insert(direction, 1, height, axis=-1)
 
 
@@ -51,4 +51,4 @@ def squarest_yaw(hull: shapely.Geometry) -> float:
     yaws = np.append(0.0, (yaw_of(np.diff(corners, axis=0)) + np.pi / 4) % (np.pi / 2) - np.pi / 4)
     # Perimeter, not area: an L shape fits a diagonal rectangle of the same area as its true one.
     girths = np.ptp(corners @ heading(yaws).T, axis=0) + np.ptp(corners @ right_of(heading(yaws)).T, axis=0)
-    return float(yaws[girths.argmin()]) if girths.min() < 0.985 * girths[0] else 0.0
+    return float(yaws[girths.argmin()]) if girths.min() < 0.993 * girths[0] else 0.0

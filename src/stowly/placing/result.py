@@ -104,7 +104,7 @@ class Findings:
 
     @cached_property
     def surfaces(self) -> list[tuple[Thing, Surface, float | None]]:
-        """Those that the poses touch, with the free height over the best pose on each; then those that a model chose."""
+        """Those that the poses touch, each with its free height there; then those that a model chose."""
         touched: dict[Surface, tuple[Thing, Surface, float | None]] = {}
         for solution, _ in self.graded:
             patch, holder = solution.patch, self.holder(solution)

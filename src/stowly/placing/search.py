@@ -80,11 +80,13 @@ def search(anchors: Anchors, body: Body, count: int, seed: int, adviser: Adviser
 
 def _reading(anchors: Anchors, body: Body, cost: float, bound: Binding) -> Reading:
     outline = anchors.outline
-    descriptive = [c for c in outline.constraints if c.describes and c.anchor and anchors.describes(c, bound)]
+    descriptive = [c for c in outline.constraints if c.describes and anchors.describes(c, bound)]
     binding = [constraint for constraint in outline.constraints if constraint not in descriptive]
     site = Site(anchors.setting, anchors.speaker, body, outline, binding, bound, anchors.twins)
     if site.mount == "wall":
         site = replace(site, body=body.flat_to_wall())
+    elif site.mount != "ceiling":
+        site = replace(site, body=body.balanced())
     return Reading(site, bound, cost, descriptive)
 
 
@@ -94,7 +96,12 @@ def _solver(reading: Reading, physics: Physics, seed: int, adviser: Adviser | No
     terms = [term for c in site.constraints if (term := advised.get(c) or term_of(site, c))]
     for constraint in reading.descriptive:
         # "On the worktop beside the stove" picks the worktop, and, since that is long, also the end of it.
-        if site.support and site.thing(constraint.describes) is site.support and site.support.length > _LONG_METRES:
+        if (
+            constraint.anchor
+            and site.support
+            and site.thing(constraint.describes) is site.support
+            and site.support.length > _LONG_METRES
+        ):
             terms += [_preference(term) for term in [term_of(site, constraint)] if term]
     hosts = list(dict.fromkeys([*filter(None, [site.support]), *site.nearby, *site.bound.values()]))
     hints = likely_poses(site.setting, site.body, site.twins, hosts, site.focus)
@@ -126,12 +133,11 @@ def _disputed(best: Reading, rival: Reading) -> Reference | None:
 
 
 def _ambiguity(reference: Reference, options: list[Thing]) -> AmbiguousAnchor:
-    listed = "; ".join(
-        f"{thing.title} at ({', '.join(f'{value:.2f}' for value in thing.bounds.mean(0))})"
-        for thing in options[:_LISTED]
-    )
+    places = [", ".join(f"{value:.2f}" for value in thing.bounds.mean(0)) for thing in options]
+    listed = "; ".join([f"{thing.title} at ({at})" for thing, at in zip(options, places, strict=True)][:_LISTED])
+    listed += "; ..." * (len(options) > _LISTED)
     return AmbiguousAnchor(
-        f'"{reference.phrase}" fits {len(options)} things equally: {listed}{"; ..." if len(options) > _LISTED else ""}. '
+        f'"{reference.phrase}" fits {len(options)} things equally: {listed}. '
         f'Say which, as in "the one nearer the door", or pass --anchor "{reference.phrase}={options[0].name}".',
         reference.phrase,
         [thing.to_dict() for thing in options],

@@ -56,7 +56,7 @@ def select(
     def winner(shown: tuple[Sequence[Option], Part]) -> list[Option]:
         batch, picture = shown
         names = _COLOURS[: len(batch)]
-        instructions = "Some candidates in the picture are marked in colours. Name the colour of the one that is asked for, or say none."
+        instructions = "Candidates are marked in colours. Name the colour of the one that is asked for, or say none."
         answer = ask_choice(
             model, instructions, [picture, f"{question} The colours: {', '.join(names)}."], [*names, "none"]
         )

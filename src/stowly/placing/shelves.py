@@ -68,6 +68,8 @@ def _outer(setting: Setting, thing: Thing, tiers: list[Tier], contact: Constrain
         return [
             (tier, 0.0) for tier in tiers if tier.open and 0.08 < tier.surface.offset - largest.surface.offset < 0.35
         ]
+    if thing.kind == "window":  # Its sill, which a frame may roof over.
+        return _by_area(tiers, [t.usable * (t.surface.offset < thing.bounds[:, 1].mean()) for t in tiers], 0.1)
     if contact.level == "low":
         lower = [tier for tier in tiers if tier.usable and tier.surface.offset < thing.top - 0.05]
         return _by_area(lower, [tier.open + 0.1 * tier.covered for tier in lower], 0.05)
@@ -75,6 +77,10 @@ def _outer(setting: Setting, thing: Thing, tiers: list[Tier], contact: Constrain
     high = largest.surface.offset - setting.floor_height(thing.bottom) > _WITHIN_REACH_METRES
     shelved = thing.kind in ("bookcase", "shelf", "rack")
     areas = [tier.open * (0.3 if high and shelved else 1) + tier.covered * (0.6 if shelved else 0.03) for tier in tiers]
+    if thing.kind in GROUPS["seats"] | {"sofa", "bed"}:  # Its seat, which need not be larger than its arms or back.
+        seats = [tier for tier in tiers if tier.surface.offset < thing.bottom + 0.65 * thing.size[1]]
+        seat = max(seats, key=lambda tier: tier.open, default=largest)
+        return [(seat if seat.open > 0.4 * largest.open else largest, 0.0)]
     return _by_area(tiers, areas, 0.2)
 
 

@@ -19,7 +19,7 @@ from stowly.placing.shelves import patches_on
 from stowly.placing.speaker import Speaker
 from stowly.placing.supports import CeilingPatch, FloorPatch, Patch, WallPatch
 from stowly.placing.things import Thing
-from stowly.placing.vocabulary import GROUPS, describe
+from stowly.placing.vocabulary import GROUPS, KIND_OF, describe
 from stowly.placing.walls import Stretch, Walls, stretches_of
 
 _SEARCH_METRES = 9.0
@@ -48,7 +48,8 @@ class Site:
 
     @cached_property
     def is_furniture(self) -> bool:
-        bulky = (self.body.height > 0.5 and self.body.size[PLAN].min() > 0.33) or self.body.height > 1.1
+        least = 0.7 if self.kind in KIND_OF else 0.55  # A computer or a microwave is bulky, but known not to be.
+        bulky = (self.body.height > least and self.body.size[PLAN].min() > 0.33) or self.body.height > 1.1
         return (self.kind in GROUPS["furniture"] and self.body.size.max() > 0.3) or (bulky and not self._is_flat)
 
     @property
@@ -97,9 +98,7 @@ class Site:
             return Walls(stretches_of(self.bound[reference], 0.02))
         asked, stretches = describe(reference.words), self.walls.stretches
         if not stretches:
-            raise InputError(
-                f'"{reference.phrase}" needs a wall, and none was found. Label the node that has them "wall".'
-            )
+            raise InputError(f'"{reference.phrase}" needs a wall, and none was found. Label its node "wall".')
         for term in (*asked.modifiers, *asked.extras, *({asked.head} - {"wall"})):
             fitting = {thing for thing in {s.thing for s in stretches} if confirms(thing, term)}
             stretches = [s for s in stretches if s.thing in fitting] or stretches
@@ -160,7 +159,10 @@ class Site:
             if thing is None or constraint.kind not in _NEARBY_KINDS or constraint.negated:
                 continue
             mount, holder = self.setting.holder(thing)
-            if constraint.kind in ("at", "centred", "vacant") and self._fits_on(thing):
+            takes = constraint.vague and thing.kind in GROUPS["vessels"] | {"mat", "plate", "chair"}
+            if takes or ((constraint.kind in ("at", "centred") or constraint.vague) and self._fits_on(thing)):
+                return "surface", thing
+            if constraint.kind == "against" and thing.kind in ("sofa", "armchair") and self.kind == "cushion":
                 return "surface", thing
             if mount == "surface":
                 return mount, holder
@@ -171,6 +173,12 @@ class Site:
                     return "surface", max(below, key=lambda t: t.top)
             if mount != "floor" and (self._is_flat or any(self.setting.holder(t)[0] == mount for t in self.twins[:1])):
                 return mount, None
+        if (
+            self.twins
+            and not self.nearby
+            and (company := self.setting.holder(min(self.twins, key=self.speaker.obscurity)))
+        ):
+            return company
         return "wall" if self._is_flat and self.kind in GROUPS["wall_hung"] else "floor", None
 
     def _fits_on(self, thing: Thing) -> bool:

@@ -30,7 +30,7 @@ class Speaker:
         return self.setting.walls.yaw(self.setting.scene.extent.mean(0)[PLAN] if self.eye is None else self.eye)
 
     def obscurity(self, thing: Thing) -> float:
-        """How unlikely the speaker is to mean this thing: 0 when it is close and straight ahead, UNSEEN or more if hidden."""
+        """How unlikely the speaker is to mean it: 0 when close and straight ahead, UNSEEN or more if hidden."""
         if self.camera is None:
             return 0.0
         if thing not in self._obscurity:

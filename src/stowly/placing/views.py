@@ -1,6 +1,7 @@
 """Renders of a setting for people and for vision models."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -70,7 +71,7 @@ def draw_surface(image: Image.Image, camera: Camera, surface: Surface, colour: C
     draw = ImageDraw.Draw(image)
     for ring in surface.rings():
         pixels = camera.pixels(ring, image.size)
-        for start, end in zip(pixels[:-1], pixels[1:], strict=True):
+        for start, end in pairwise(pixels):
             if (abs(np.array([start, end])) < 1e5).all():
                 draw.line([*start, *end], colour, width)
 

@@ -56,7 +56,6 @@ class Surface:
     normal: FloatArray
     offset: float
     faces: Faces
-    is_box_face: bool = False
 
     @cached_property
     def axes(self) -> FloatArray:
@@ -73,11 +72,6 @@ class Surface:
     def polygon(self) -> shapely.Geometry:
         return covered_region(self.flat_triangles)
 
-    @cached_property
-    def outermost(self) -> float:
-        """The offset of the vertex that stands out most."""
-        return float((self.faces.triangles.reshape(-1, 3) @ self.normal).max())
-
     def lift(self, flat: FloatArray) -> FloatArray:
         return flat @ self.axes + self.offset * self.normal
 
@@ -86,7 +80,7 @@ class Surface:
         return [self.lift(shapely.get_coordinates(ring)) for ring in rings]
 
     def flipped(self) -> "Surface":
-        return Surface(-self.normal, -self.offset, self.faces, self.is_box_face)
+        return Surface(-self.normal, -self.offset, self.faces)
 
 
 def covered_region(triangles: FloatArray) -> shapely.Geometry:
@@ -148,4 +142,4 @@ def box_face(points: FloatArray, direction: FloatArray, across: FloatArray) -> S
     frame = np.array([across, np.cross(direction, across), direction])
     (u0, v0, _), (u1, v1, offset) = bounds_of(points.reshape(-1, 3) @ frame.T)
     corners = np.array([[u0, v0, offset], [u1, v0, offset], [u1, v1, offset], [u0, v1, offset]]) @ frame
-    return Surface(direction, float(offset), Faces(corners[[[0, 1, 2], [0, 2, 3]]]), is_box_face=True)
+    return Surface(direction, float(offset), Faces(corners[[[0, 1, 2], [0, 2, 3]]]))

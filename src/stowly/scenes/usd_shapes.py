@@ -51,7 +51,7 @@ def _polygon_meshes(mesh: Any, time: Any) -> Iterator[Mesh]:
 
 
 def _triangulated(corners: FloatArray, counts: IntArray) -> tuple[IntArray, IntArray]:
-    """Triangles as indices into `corners`, and the polygon of each. Fans, but for polygons that a fan would overfill."""
+    """Triangles as indices into `corners`, and the polygon of each. Fans, unless a fan would overfill."""
     starts, fans = np.cumsum(counts) - counts, np.maximum(counts - 2, 0)
     polygon = np.repeat(np.arange(len(counts)), fans)
     step = np.arange(len(polygon)) - np.repeat(np.cumsum(fans) - fans, fans)

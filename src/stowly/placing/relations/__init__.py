@@ -7,7 +7,7 @@ import numpy as np
 from stowly.core.errors import InputError
 from stowly.placing.outline import Constraint
 from stowly.placing.poses import Measure, Poses, Term
-from stowly.placing.relations import headings, neighbours, regions
+from stowly.placing.relations import arrangements, headings, neighbours, regions, vertical
 from stowly.placing.site import Site
 
 _MEANINGS: dict[str, Callable[[Site, Constraint], Term | None]] = {
@@ -21,14 +21,14 @@ _MEANINGS: dict[str, Callable[[Site, Constraint], Term | None]] = {
     "far_from": neighbours.far_from,
     "side": neighbours.side,
     "in_front_plane": neighbours.side,
-    "between": neighbours.between,
-    "above": neighbours.above,
-    "under": neighbours.under,
+    "between": arrangements.between,
+    "above": vertical.above,
+    "under": vertical.under,
     "against": neighbours.against,
-    "aligned": neighbours.aligned,
-    "opposite": neighbours.opposite,
-    "tucked": neighbours.tucked,
-    "vacant": neighbours.vacant,
+    "aligned": arrangements.aligned,
+    "opposite": arrangements.opposite,
+    "tucked": arrangements.tucked,
+    "vacant": arrangements.vacant,
     "facing": headings.facing,
     "facing_away": headings.facing,
     "parallel": headings.parallel,

@@ -5,11 +5,12 @@ import numpy as np
 from stowly.core.arrays import FloatArray
 from stowly.placing.names import role_of
 from stowly.placing.outline import Constraint
-from stowly.placing.plan_view import angle_between, in_space, quarter_turns, yaw_of
+from stowly.placing.plan_view import angle_between, heading, in_space, quarter_turns, yaw_of
 from stowly.placing.poses import Poses, Scores, Term, dot, excess, length
-from stowly.placing.relations.neighbours import anchor_of
+from stowly.placing.relations.gaps import anchor_of
 from stowly.placing.site import Site
 from stowly.placing.things import Thing
+from stowly.placing.twins import pose_of
 from stowly.scenes.transforms import unit
 
 _LEEWAY = np.radians(25)
@@ -78,7 +79,7 @@ def _outwards(site: Site, poses: Poses, way: FloatArray) -> Scores:
     blocked = (ahead < np.minimum(behind, 1.2)) * 1.0
     cost = 0.25 * np.minimum(behind, 1.5) - 0.04 * np.minimum(ahead, 4) - 0.06 * way @ site.speaker.towards(site.focus)
     if site.support is not None and site.mount == "surface":
-        eyes = poses.position + (0, poses.body.height / 2, 0)
+        eyes = in_space(poses.plan, poses.middle)
         blocked = np.maximum(blocked, site.support.rays.cast(eyes, in_space(way)).distance < 0.6)
         front = site.setting.front(site.support)
         if front is not None and site.support.footprint is site.support.hull:
@@ -87,7 +88,16 @@ def _outwards(site: Site, poses: Poses, way: FloatArray) -> Scores:
 
 
 def parallel(site: Site, constraint: Constraint) -> Term:
-    """Long side to long side, or across it."""
+    """Long side to long side, or across it; if `tight`, front the same way as front."""
+    if constraint.tight and (thing := site.thing(constraint.anchor)):
+        yaw = pose_of(site.setting, site.body, thing)[3] if thing in site.twins else yaw_of(site.speaker.front(thing))
+        return Term(
+            constraint.meaning(),
+            lambda poses: (angle := angle_between(poses.front, heading(yaw)), angle),
+            "degrees",
+            0.1,
+            lambda plan: np.full((len(plan), 1), yaw),
+        )
     crosswise = (site.body.size[2] > site.body.size[0]) != (constraint.kind == "perpendicular")
     walls = site.walls_named(constraint.anchor) if role_of(constraint.anchor) == "wall" else None
     if walls is None:

@@ -11,7 +11,8 @@ from stowly.placing.names import role_of
 from stowly.placing.outline import Constraint
 from stowly.placing.plan_view import PLAN, heading, quarter_turns, right_of
 from stowly.placing.poses import Poses, Scores, Term, excess, length
-from stowly.placing.relations import neighbours
+from stowly.placing.relations import arrangements, neighbours
+from stowly.placing.relations.gaps import EYE_LEVEL, stated_gap, wall_gaps
 from stowly.placing.site import Site
 from stowly.placing.things import Thing
 from stowly.scenes.scene import bounds_of
@@ -50,31 +51,52 @@ def middle_of(thing: Thing) -> FloatArray:
 def centred(site: Site, constraint: Constraint) -> Term:
     thing = site.thing(constraint.anchor)
     if thing is not None and thing is not site.support:
-        return neighbours.aligned(site, constraint)
+        return arrangements.aligned(site, constraint)
     if role_of(constraint.anchor) == "wall" and site.mount != "wall":
         return Term(constraint.meaning(), lambda poses: _off_middle(site, poses, [poses.right], 1.0))
     return at(site, replace(constraint, spot="middle"), constraint.meaning())
 
 
 def at(site: Site, constraint: Constraint, name: str = "") -> Term:
+    if constraint.anchor is None and site.thing(constraint.describes) not in (None, site.support):
+        constraint = replace(constraint, anchor=constraint.describes)
     name, thing, role = name or constraint.meaning(), site.thing(constraint.anchor), role_of(constraint.anchor)
     if thing is not None and thing is not site.support:
-        beside = neighbours.side if constraint.sides else neighbours.close_to
-        if any(c.kind == "side" and c.anchor == constraint.anchor for c in site.constraints):
-            return _on_thing(site, constraint, thing, name)  # Beside the bed, at its head.
-        if constraint.spot == "middle":
-            return neighbours.aligned(site, constraint)
-        return replace(
-            beside(site, constraint)
-            if constraint.spot != "end" or constraint.sides
-            else _at_an_end(site, constraint, thing),
-            name=name,
-        )
+        return replace(_by_part_of(site, constraint, thing), name=name)
     if site.mount == "wall" and constraint.spot != "alcove":
         return _on_wall(site, constraint, name)
     if site.support is not None and role not in ("room", "wall") and constraint.spot != "alcove":
         return _on_thing(site, constraint, site.support, name)
     return _in_room(site, constraint, name)
+
+
+def _by_part_of(site: Site, constraint: Constraint, thing: Thing) -> Term:
+    """For a thing that is not the support: over its left half, beside it at its head, or at its left end."""
+    related = {c.kind for c in site.constraints if c.anchor == constraint.anchor}
+    if {"up", "down"} & set(constraint.sides):
+        return _in_group(site, constraint, thing)
+    if related & {"side", "above", "under"} or site.mount == "ceiling":
+        return _on_thing(site, constraint, thing, "")
+    if constraint.spot == "middle" and not constraint.sides:
+        return arrangements.aligned(site, constraint)
+    if constraint.sides:
+        return neighbours.side(site, constraint)
+    return _at_an_end(site, constraint, thing) if constraint.spot == "end" else neighbours.close_to(site, constraint)
+
+
+def _in_group(site: Site, constraint: Constraint, thing: Thing) -> Term:
+    """At the bottom left of some pictures on a wall."""
+
+    def measure(poses: Poses) -> Scores:
+        rise, offset = poses.middle - thing.bounds[:, 1].mean(), poses.plan - thing.centre
+        reaches = [
+            rise if s == "up" else -rise if s == "down" else offset @ site.speaker.direction(thing, s)
+            for s in constraint.sides
+        ]
+        gap = np.hypot(poses.gap(thing), poses.height_gap(thing))
+        return sum(excess(-reach) for reach in reaches) + excess(gap - 0.6), 0.3 * (length(offset) + abs(rise))
+
+    return Term("", measure)
 
 
 def _at_an_end(site: Site, constraint: Constraint, thing: Thing) -> Term:
@@ -91,13 +113,13 @@ def _towards_edge(constraint: Constraint, offset: FloatArray, reach: FloatArray,
     """Scores for being towards one edge of something that extends `half` each way from where `offset` is 0."""
     gap = half - offset - reach
     if constraint.distance is not None:
-        return abs(gap - constraint.distance), abs(gap - constraint.distance)
+        return stated_gap(constraint, gap)
     residual = excess(np.minimum(-offset, gap - 0.25 * half))
     if constraint.tight:
         return residual, 1.2 * excess(gap)
     if constraint.spot in ("end", "edge", "corner"):
         return residual, 0.8 * abs(gap - min(0.06, 0.08 * half))
-    return residual, 0.6 * abs(offset - 0.55 * half)
+    return residual, 0.6 * abs(offset - (0.3 if constraint.loose else 0.55) * half)
 
 
 def _on_thing(site: Site, constraint: Constraint, thing: Thing, name: str) -> Term:
@@ -180,7 +202,7 @@ def _in_room(site: Site, constraint: Constraint, name: str) -> Term:
         if constraint.spot == "middle" and not named:
             return _off_middle(site, poses, square[:2], 0.8)
         if constraint.spot == "alcove":
-            back, _, *flanks = excess(neighbours.wall_gaps(site.walls, poses))
+            back, _, *flanks = excess(wall_gaps(site.walls, poses))
             enclosed = np.minimum(flanks[0] + flanks[1], 2)
             return excess(back - 0.3), np.minimum(back, 2) + 0.1 * enclosed + 0.2 * np.minimum(
                 abs(flanks[0] - flanks[1]), 1
@@ -204,7 +226,7 @@ def _in_room(site: Site, constraint: Constraint, name: str) -> Term:
 
 def height(site: Site, constraint: Constraint) -> Term:
     """Of the object's middle above the floor."""
-    usual = {"up": 2.25, "down": 0.4}.get(constraint.sides[0] if constraint.sides else "", neighbours.EYE_LEVEL)
+    usual = {"up": 2.25, "down": 0.4}.get(constraint.sides[0] if constraint.sides else "", EYE_LEVEL)
     wanted, leeway = (usual, 0.45) if constraint.distance is None else (constraint.distance, 0.0)
 
     def measure(poses: Poses) -> Scores:

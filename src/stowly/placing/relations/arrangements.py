@@ -1,0 +1,126 @@
+"""The object as one of a set: between, in line, opposite, drawn up, or in the place left free."""
+
+import numpy as np
+
+from stowly.core.errors import InputError
+from stowly.placing.names import role_of
+from stowly.placing.outline import Constraint
+from stowly.placing.plan_view import PLAN, heading, quarter_turns, right_of, snapped
+from stowly.placing.poses import Poses, Scores, Term, dot, excess, length
+from stowly.placing.relations.gaps import anchor_of, level_with, sits_at
+from stowly.placing.site import Site
+from stowly.placing.things import Thing
+from stowly.scenes.transforms import unit
+
+
+def between(site: Site, constraint: Constraint) -> Term:
+    things = [thing for reference in constraint.references if (thing := site.thing(reference))]
+    things = list(things[0].members) if constraint.second is None and things else things
+    if not things:
+        raise InputError(f'"{constraint.words}" needs at least one piece of furniture or object.')
+    first = things[0]
+    lower, upper = min(things, key=lambda thing: thing.top), max(things, key=lambda thing: thing.top)
+    if site.mount == "wall" and lower.top < upper.bottom and lower.hull.distance(upper.hull) < 0.02:
+        return _between_heights(constraint, lower, upper)
+    if len(things) == 1:  # The other is a wall.
+        wall = next((reference for reference in constraint.references if role_of(reference) == "wall"), None)
+        ways = heading(quarter_turns(first.yaw))
+        gaps = site.walls_named(wall).reach(first.centre, ways) - [first.reach(way) for way in ways]
+        best = np.where(gaps > site.body.size[PLAN].min(), gaps, np.inf).argmin()
+        way, start, end, line, width = (
+            ways[best],
+            first.reach(ways[best]),
+            first.reach(ways[best]) + gaps[best],
+            0.0,
+            first.length / 2,
+        )
+    else:
+        second, line_of_centres = things[1], unit(things[1].centre - first.centre)
+        square = snapped(line_of_centres, site.support.yaw if site.support else site.yaw)
+        way = square if square @ line_of_centres > 0.85 else line_of_centres
+        start, end = first.reach(way), (second.centre - first.centre) @ way - second.reach(-way)
+        shift, widths = (second.centre - first.centre) @ right_of(way), [t.reach(right_of(way)) for t in things[:2]]
+        # The narrower of the two says more about where the line between them runs.
+        line, width = shift * widths[0] / sum(widths), max(widths) + abs(shift) / 2
+
+    def measure(poses: Poses) -> Scores:
+        along, across = (poses.plan - first.centre) @ way, abs((poses.plan - first.centre) @ right_of(way) - line)
+        off_middle = abs(along - (start + end) / 2)
+        leeway = abs(end - start) / (8 if constraint.tight else 2)
+        aside = excess(across - width - poses.reach(right_of(way)) - 0.3)
+        level = sum(level_with(site, poses, thing) for thing in things) / len(things)
+        return excess(off_middle - leeway) + aside, (
+            1.2 if constraint.tight else 0.7
+        ) * off_middle + 0.4 * across + level
+
+    return Term(constraint.meaning(), measure)
+
+
+def _between_heights(constraint: Constraint, lower: Thing, upper: Thing) -> Term:
+    def measure(poses: Poses) -> Scores:
+        off, aside = abs(poses.middle - (lower.top + upper.bottom) / 2), poses.gap(upper)
+        return excess(off - (upper.bottom - lower.top) / 2) + excess(aside - 0.3), 0.7 * off + aside
+
+    return Term(constraint.meaning(), measure)
+
+
+def aligned(site: Site, constraint: Constraint) -> Term:
+    thing = anchor_of(site, constraint)
+
+    def measure(poses: Poses) -> Scores:
+        offset = poses.plan - thing.centre
+        off = abs(offset @ thing.axes.T).min(1)
+        if site.mount == "wall":
+            off = np.minimum(abs(dot(offset, poses.right)), abs(poses.middle - thing.bounds[:, 1].mean()))
+        return excess(off - 0.15), 1.2 * off + 0.1 * length(offset) * (not site.nearby)
+
+    return Term(constraint.meaning(), measure)
+
+
+def opposite(site: Site, constraint: Constraint) -> Term:
+    thing = anchor_of(site, constraint)
+    front = site.setting.front(thing)
+    if front is None:
+        front = snapped(site.focus - thing.centre + 0.01 * site.speaker.towards(thing.centre), thing.yaw)
+
+    def measure(poses: Poses) -> Scores:
+        offset = poses.plan - thing.centre
+        ahead, across = offset @ front - thing.reach(front) - poses.reach(front), abs(offset @ right_of(front))
+        residual = excess(0.3 * (site.mount != "surface") - ahead) + excess(
+            across - thing.length / 2 - 0.4 * excess(ahead)
+        )
+        return residual, 0.6 * across + 0.3 * (1 + poses.front @ front) + 0.03 * abs(ahead - 1.5)
+
+    return Term(constraint.meaning(), measure)
+
+
+def tucked(site: Site, constraint: Constraint) -> Term:
+    """Part way under the thing; if `loose`, only drawn up to it."""
+    thing = site.thing(constraint.anchor) or next(iter(sorted(site.nearby, key=lambda t: not sits_at(site, t))), None)
+    if thing is None:
+        raise InputError(f'"{constraint.words}" needs a table or the like. Say which one.')
+    front = site.setting.front(thing) if thing.kind != "dining table" else None
+
+    def measure(poses: Poses) -> Scores:
+        inwards = poses.to_rim(thing)
+        outside, depth = length(inwards) * np.where(poses.over(thing), -1, 1), poses.body.size[2]
+        cost = 0.6 * abs(outside - depth * (0.35 if constraint.loose else 0.15))
+        offset = poses.plan - thing.centre
+        if front is not None and thing.footprint is thing.hull:
+            cost += 0.4 * abs(offset @ right_of(front)) + 0.5 * (offset @ front < 0)
+        else:
+            cost += 0.1 * (abs(offset @ thing.axes.T).min(1) if thing.footprint is thing.hull else length(offset))
+        return excess(outside - depth / 2 - 0.35 * constraint.loose), cost
+
+    return Term(constraint.meaning(), measure)
+
+
+def vacant(site: Site, constraint: Constraint) -> Term:
+    """A place that the object's twins have left free: their pattern says where, and this keeps clear of them."""
+    others = np.array([twin.centre for twin in site.twins]).reshape(-1, 1, 2)
+
+    def measure(poses: Poses) -> Scores:
+        nearest = length(poses.plan - others).min(0, initial=np.inf)
+        return 0.0, -0.15 * np.minimum(nearest, 1.3 * poses.body.length)
+
+    return Term(constraint.meaning(), measure)

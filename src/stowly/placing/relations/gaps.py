@@ -1,0 +1,84 @@
+"""How wide the gaps are that words such as "next to" and "just" suggest and allow."""
+
+import numpy as np
+
+from stowly.core.arrays import FloatArray
+from stowly.core.errors import InputError
+from stowly.placing.names import role_of
+from stowly.placing.outline import Constraint
+from stowly.placing.poses import Poses, Scores, Term, excess
+from stowly.placing.site import Site
+from stowly.placing.things import Thing
+from stowly.placing.vocabulary import GROUPS
+from stowly.placing.walls import Walls
+
+EYE_LEVEL = 1.55
+# By what holds the object: the gap that "next to" suggests, and the widest that it allows.
+USUAL_GAP = {"surface": 0.05, "floor": 0.1, "wall": 0.15, "ceiling": 0.3}
+_WIDEST_GAP = {"surface": 0.45, "floor": 1.0, "wall": 1.0, "ceiling": 1.5}
+TOUCHING = 0.15  # Skirting boards and cornices keep furniture about this far from a wall at most.
+
+
+def anchor_of(site: Site, constraint: Constraint) -> Thing:
+    if thing := site.thing(constraint.anchor) or (site.support if constraint.anchor is None else None):
+        return thing
+    raise InputError(f'"{constraint.words}" needs a piece of furniture or an object to go by.')
+
+
+def sits_at(site: Site, thing: Thing) -> bool:
+    """Whether the object is a seat, and the thing one that people sit at."""
+    return site.mount == "floor" and site.kind in GROUPS["seats"] and thing.kind in GROUPS["tables"]
+
+
+def stated_gap(constraint: Constraint, gap: FloatArray) -> Scores:
+    miss = gap - (constraint.distance or 0)
+    if constraint.bound == "most":
+        return excess(miss), 0.3 * abs(gap - min(0.1, (constraint.distance or 0) / 2))
+    if constraint.bound == "least":
+        return excess(-miss), 0.3 * abs(miss)
+    return excess(abs(miss) - 0.2 * constraint.loose * (constraint.distance or 0)), 1.5 * abs(miss)
+
+
+def gap_scores(constraint: Constraint, gap: FloatArray, usual: float, widest: float) -> Scores:
+    if constraint.distance is not None:
+        return stated_gap(constraint, gap)
+    if constraint.tight and usual > 0:
+        return excess(gap - widest / 2), abs(gap - 0.015)
+    return excess(gap - widest * (1.5 if constraint.loose else 1)), (0.35 if constraint.loose else 0.55) * abs(
+        gap - usual
+    )
+
+
+def widest_gap(site: Site, thing: Thing) -> float:
+    """On a table that is itself some way from the window, "by the window" is the table's near part."""
+    return _WIDEST_GAP[site.mount] + (site.support.gap(thing) if site.support else 0)
+
+
+def gap_to(site: Site, poses: Poses, thing: Thing) -> FloatArray:
+    return np.hypot(poses.gap(thing), poses.height_gap(thing)) if site.mount == "wall" else poses.gap(thing)
+
+
+def level_with(site: Site, poses: Poses, thing: Thing) -> FloatArray | float:
+    """Things side by side on a wall share their middle height."""
+    hung = site.mount == "wall" and thing.bottom > site.floor + 0.5
+    stacked = [other for c in site.constraints if c.kind in ("above", "under") and (other := site.thing(c.anchor))]
+    hung &= not any(c.kind == "height" for c in site.constraints) and not any(
+        set(thing.nodes) & set(o.nodes) for o in stacked
+    )
+    return 0.6 * abs(poses.middle - thing.bounds[:, 1].mean()) if hung else 0.0
+
+
+def wall_gaps(walls: Walls, poses: Poses) -> FloatArray:
+    """(4, n): from the object's back, front, left and right to the first wall that way."""
+    ways = (poses.facing(face) for face in ("back", "front", "left", "right"))
+    return np.array([walls.reach(poses.plan, way) - poses.reach(way) for way in ways])
+
+
+def by_floor_or_ceiling(site: Site, constraint: Constraint) -> Term:
+    lid = min((-level.offset for _, level in site.setting.ceilings if -level.offset > site.floor), default=None)
+    lid = max((stretch.top for stretch in site.walls.stretches), default=site.floor + 2.5) if lid is None else lid
+    by_floor = role_of(constraint.anchor) == "floor"
+    return Term(
+        constraint.meaning(),
+        lambda poses: gap_scores(constraint, poses.bottom - site.floor if by_floor else lid - poses.top, 0.2, 0.5),
+    )

@@ -1,0 +1,65 @@
+"""Above and under."""
+
+from stowly.core.arrays import FloatArray
+from stowly.placing.names import role_of
+from stowly.placing.outline import Constraint
+from stowly.placing.plan_view import PLAN, right_of
+from stowly.placing.poses import Poses, Scores, Term, excess, length
+from stowly.placing.relations.arrangements import tucked
+from stowly.placing.relations.gaps import (
+    EYE_LEVEL,
+    anchor_of,
+    by_floor_or_ceiling,
+    gap_scores,
+    sits_at,
+)
+from stowly.placing.site import Site
+from stowly.placing.things import Thing
+
+
+def _off_centre(site: Site, poses: Poses, thing: Thing) -> tuple[FloatArray, FloatArray]:
+    """How far the object is from being straight over or under the thing, and by how much it misses it altogether."""
+    offset = poses.plan - thing.centre
+    if site.mount != "wall":
+        return length(offset), excess(poses.gap(thing) - 0.25)
+    along, out = right_of(poses.front[0]), -offset @ poses.front[0] - thing.reach(-poses.front[0])
+    return abs(offset @ along) + 0.5 * excess(out), excess(abs(offset @ along) - thing.reach(along)) + excess(out - 1.5)
+
+
+def above(site: Site, constraint: Constraint) -> Term:
+    if role_of(constraint.anchor) == "floor":
+        return by_floor_or_ceiling(site, constraint)
+    thing = anchor_of(site, constraint)
+
+    def measure(poses: Poses) -> Scores:
+        (off_centre, miss), rise = _off_centre(site, poses, thing), poses.bottom - thing.top
+        if constraint.distance is not None:
+            residual, cost = gap_scores(constraint, rise, 0.25, 0)
+            return residual + miss, cost + off_centre
+        hung = thing.bottom > site.floor + 0.5 and thing.size[PLAN].min() < 0.15
+        usual = 0.08 if constraint.tight else 0.12 if hung else 0.22
+        usual = usual if constraint.tight else max(usual, site.floor + EYE_LEVEL - poses.body.height / 2 - thing.top)
+        # A mirror may stand on the mantel that it is above, and a hood hangs lower than the tap beside it.
+        return excess(-rise - 0.1 * thing.size[1]) + miss, off_centre + 0.5 * abs(rise - usual) * (site.mount == "wall")
+
+    return Term(constraint.meaning(), measure)
+
+
+def under(site: Site, constraint: Constraint) -> Term:
+    if role_of(constraint.anchor) == "ceiling":
+        return by_floor_or_ceiling(site, constraint)
+    thing = anchor_of(site, constraint)
+    if sits_at(site, thing):
+        return tucked(site, constraint)
+    standing = thing.bottom < site.floor + 0.1 and thing.kind not in ("window", "curtain")
+
+    def measure(poses: Poses) -> Scores:
+        (off_centre, miss), drop = _off_centre(site, poses, thing), thing.bottom - poses.top
+        if standing:
+            miss = length(poses.to_rim(thing)) * ~poses.over(thing)
+        if site.mount != "wall":
+            return excess(poses.top - thing.top) + miss, 0.8 * off_centre
+        residual, cost = gap_scores(constraint, drop, 0.12, 2)
+        return excess(-drop) + residual + miss, off_centre + cost
+
+    return Term(constraint.meaning(), measure)
