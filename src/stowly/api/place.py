@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from stowly.api.place_inputs import checked_body, checked_camera, checked_scene, read_example
-from stowly.api.place_result import PlaceResult
+from stowly.api.place_result import AGAIN, PlaceResult
 from stowly.core.arrays import FloatArray
 from stowly.core.errors import InputError
 from stowly.core.files import PathLike
@@ -163,13 +163,20 @@ class Room:
             return self.setting, Edit(Path(thing).stem, read_scene(thing, self._root), np.eye(4))
         rest, taken = scene.split(index)
         node = scene.nodes[index]
-        if node.address is None:
-            raise InputError(
-                f"{node.name!r} is part of an instance, or was added here, so it cannot be moved on its own."
-            )
+        placed_here = any(edit.name == node.name for edit in self._edits) and node.address is None
+        if node.address is None and not placed_here:
+            raise InputError(f"{node.name!r} is part of an instance or of a placed object, and cannot move on its own.")
+        if not placed_here and node.address is not None:
+            inner = {
+                self._original.nodes[i].address for i in self._original.subtree(self._original.index_at(node.address))
+            }
+            if moved := [edit.name for edit in self._edits if edit.address is not None and edit.address in inner]:
+                raise InputError(f"{moved[0]!r} was moved out of {node.name!r}. Write the scene and open it again.")
         if not len(taken.triangles()) or not any(len(other.triangles) for other in rest.nodes):
             raise InputError(f"{node.name!r} has no surfaces, or is the whole scene, so it cannot be moved.")
-        return Setting(rest, self.setting.labels), Edit(node.name, taken, np.eye(4), node.address)
+        return Setting(rest, self.setting.labels), Edit(
+            node.name, taken, np.eye(4), AGAIN if placed_here else node.address
+        )
 
 
 def place(

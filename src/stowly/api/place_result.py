@@ -15,6 +15,7 @@ from stowly.scenes.gltf_writer import display_glb, edited_glb
 from stowly.scenes.scene import Scene
 from stowly.scenes.writing import WRITTEN_SUFFIXES, write_scene
 
+AGAIN = "placed earlier"  # The address of a node that an earlier edit put there.
 REPORT_SUFFIXES = (".json", ".png", ".html")
 
 
@@ -53,7 +54,10 @@ class PlaceResult:
         return replace(self.unplaced, pose=self.placements[index].view_matrix)
 
     def edits(self, index: int = 0, name: str | None = None) -> tuple[Edit, ...]:
-        return (*self.earlier, replace(self.edit(index), name=name or self.unplaced.name))
+        edit = self.edit(index)
+        if edit.address == AGAIN:
+            return tuple(replace(e, pose=edit.pose @ e.pose) if e.name == edit.name else e for e in self.earlier)
+        return (*self.earlier, replace(edit, name=name or edit.name))
 
     def scene_glb(self) -> bytes:
         """The scene without the object, in view coordinates, for showing."""

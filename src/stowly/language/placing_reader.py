@@ -223,6 +223,8 @@ class Reader:
             base = replace(base, kind="contact")
         if place.is_region or place.level or place.vacant:
             draft.relate_to_part(base, place)
+        elif place.thing is None:
+            raise Unreadable(f'"{base.words}" needs a thing.')
         else:
             draft.relate(replace(base, anchor=place.thing))
 

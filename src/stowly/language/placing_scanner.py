@@ -138,6 +138,8 @@ def _stands(found: Match, words: list[str], index: int, noun: list[str], expecte
         return does == "stop" or not (len(noun) > 1 and noun[-1] in _ADJECTIVES)
     if noun and (noun[-1] in DETERMINERS - {"this", "that", "these", "those"} or noun[-1] == "of"):
         return False
+    if not noun and expected and words[index] in DETERMINERS:
+        return False  # "By the door facing ..." is about a door of the room.
     if not noun:
         # "On top shelf", "near left wall": a bare noun phrase may open with a word that is also a phrase.
         bare = expected and count == 1 and does != "measure" and following not in DETERMINERS

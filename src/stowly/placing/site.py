@@ -98,7 +98,7 @@ class Site:
             return Walls(stretches_of(self.bound[reference], 0.02))
         asked, stretches = describe(reference.words), self.walls.stretches
         if not stretches:
-            raise InputError(f'"{reference.phrase}" needs a wall, and none was found. Label its node "wall".')
+            raise InputError(f'"{reference.phrase}" needs a wall; none was found. Label its node "wall".')
         for term in (*asked.modifiers, *asked.extras, *({asked.head} - {"wall"})):
             fitting = {thing for thing in {s.thing for s in stretches} if confirms(thing, term)}
             stretches = [s for s in stretches if s.thing in fitting] or stretches

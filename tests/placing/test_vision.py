@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageColor
+from scripted_models import scripted_model
+
+import stowly
+from stowly.placing.selection import select
+
+BLANK = {
+    "words": "",
+    "second_anchor": None,
+    "surface": None,
+    "sides": [],
+    "spot": None,
+    "shelf": None,
+    "face": None,
+    "centimetres": None,
+}
+
+
+def options_of(question):
+    return question.schema["properties"].get("answer", {}).get("enum", [])
+
+
+@pytest.mark.parametrize("wanted", [0, 9, 12, 99])
+def test_selection_goes_in_rounds_of_three(wanted):
+    def reply(question):
+        batch = [int(number) for number in question.text.splitlines()[0].split()]
+        assert len(batch) <= 3
+        return {"reason": "", "answer": options_of(question)[batch.index(wanted)] if wanted in batch else "none"}
+
+    found = select(scripted_model(reply), "Which?", range(13), lambda batch, colours: " ".join(map(str, batch)))
+    assert found == (wanted if wanted < 13 else None)
+
+
+def test_vision_finds_what_names_do_not(files):
+    def reply(question):  # The desk is what is tinted where the camera looks.
+        pixel = np.array(question.images[0].getpixel((256, 192)), float)
+        for name in options_of(question)[:-1]:
+            if np.linalg.norm(pixel - 0.55 * np.array(ImageColor.getrgb(name)) - 0.45 * np.array([115, 85, 65])) < 25:
+                return {"reason": "", "answer": name}
+        return {"reason": "", "answer": "none"}
+
+    room = stowly.Room(files / "room.glb", model=scripted_model(reply))
+    result = room.place(
+        files / "lamp.glb", "on the escritoire", eye=(0.7, 2, 0.5), look_at=(0.65, 0.75, -1.5), model_steps=()
+    )
+    assert result.to_dict()["anchors"][0]["name"] == "Desk"
+
+
+def test_an_example_image_gives_the_outline_and_the_model_chooses_surfaces_and_distances(files):
+    def reply(question):
+        if "constraints" in question.schema["properties"]:
+            assert len(question.images) == 2
+            said = [{"kind": "contact", "anchor": "the desk"}, {"kind": "close_to", "anchor": "the laptop"}]
+            return {"object_name": "lamp", "constraints": [BLANK | c for c in said], "cannot_express": []}
+        if "centimetres" in question.schema["properties"]:
+            return {"centimetres": 10}
+        if "up" in options_of(question):
+            return {"reason": "", "answer": "right" if "anchor's" in question.text else "left"}
+        return {"reason": "", "answer": options_of(question)[0]}
+
+    room = stowly.Room(files / "room.glb", model=scripted_model(reply))
+    result = room.place(files / "lamp.glb", like=Image.new("RGB", (64, 64)), model_steps=["surfaces"])
+    assert "CloseTo(the laptop, at most 0.1 m)" in [r.constraint for r in result.placements[0].residuals]
+    assert 1.36 < result.placements[0].matrix[0, 3] < 1.62
+
+
+def test_pruning_drops_implausible_poses(files):
+    model = scripted_model([{"reason": "", "answer": grade} for grade in "124131"])
+    result = stowly.Room(files / "room.glb", model=model).place(files / "lamp.glb", "on the desk")
+    assert [placement.plausibility for placement in result.placements] == [4, 3]
+
+
+def test_what_a_model_cannot_express_is_refused(files):
+    model = scripted_model([{"object_name": "lamp", "constraints": [], "cannot_express": ["orbiting"]}])
+    with pytest.raises(stowly.InputError, match="orbiting"):
+        stowly.Room(files / "room.glb", model=model).place(files / "lamp.glb", "orbiting the desk or the sofa")
+
+
+def test_labelling_keeps_what_is_there(files):
+    model = scripted_model(lambda question: {"name": "A Thing."})
+    labels = stowly.Room(files / "room.glb", {"Desk": "my desk"}, model=model).label()
+    assert (labels["Desk"], labels["Sofa"], labels["Floor"]) == ("my desk", "thing", "floor")
