@@ -234,13 +234,11 @@ class _Proof:
 
     def _groups(self) -> Iterator[Conflict]:
         """A group that must share a container, against what may not share one."""
-        groups = [*self._of(t.SameContainer), *self._of(t.Cluster)]
-        for (statement, group), (other, term) in product(groups, [*self._of(t.Forbid), *self._of(t.CountLimit)]):
-            if isinstance(term, t.CountLimit):
-                if isinstance(group, t.SameContainer):
-                    totals = np.bincount(group.labels + 1, term.amounts * self.cargo.quantity)[group.labels + 1]
-                    yield (group.labels >= 0) & (totals > term.most * (1 + 1e-9)), (statement, other), ""
-                continue
+        for (statement, whole), (other, limit) in product(self._of(t.SameContainer), self._of(t.CountLimit)):
+            totals = np.bincount(whole.labels + 1, limit.amounts * self.cargo.quantity)[whole.labels + 1]
+            yield (whole.labels >= 0) & (totals > limit.most * (1 + 1e-9)), (statement, other), ""
+        groups: list[tuple[Statement, t.SameContainer | t.Cluster]] = [*self._of(t.SameContainer), *self._of(t.Cluster)]
+        for (statement, group), (other, term) in product(groups, self._of(t.Forbid)):
             members = np.flatnonzero(group.labels >= 0)
             cluster = isinstance(group, t.Cluster)
             if len(members) ** 2 > _MOST_CELLS or not _entails(R.TOUCHING if cluster else R.WITH, 0, term):

@@ -124,7 +124,9 @@ class PerContainer(Rule):
         chosen = cargo.mask(self.items)
         terms = [CountLimit(chosen.astype(float), self.count)] if self.count else []
         if self.total_weight is not None:
-            terms.append(CountLimit(chosen * np.nan_to_num(cargo.known_numbers("weight")), self.total_weight))
+            terms.append(
+                CountLimit(np.where(chosen, np.nan_to_num(cargo.known_numbers("weight")), 0.0), self.total_weight)
+            )
         return terms
 
 

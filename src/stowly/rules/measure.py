@@ -130,9 +130,9 @@ def _aligned(term: terms.Aligned, load: Load) -> BoolArray:
     chosen = term.kinds[load.kinds]
     if not chosen.any():
         return chosen
-    lines = (side[:, term.axis] for side in (load.low, load.high, load.centre))
-    off = (chosen & (np.abs(line - np.sort(line[chosen])[chosen.sum() // 2]) > load.eps) for line in lines)
-    return min(off, key=np.count_nonzero)
+    lines = [side[:, term.axis] for side in (load.low, load.high, load.centre)]
+    off = np.array([chosen & (np.abs(line - np.sort(line[chosen])[chosen.sum() // 2]) > load.eps) for line in lines])
+    return off[off.sum(1).argmin()]
 
 
 @breach.register

@@ -56,10 +56,10 @@ def band(container: Container, face: str, least: float = -inf, near: float = inf
 
 def intersection(*regions: Region) -> Region:
     return Region(
-        tuple(map(max, zip(*(region.low_min for region in regions), strict=True))),  # type: ignore[arg-type]
-        tuple(map(min, zip(*(region.low_max for region in regions), strict=True))),  # type: ignore[arg-type]
-        tuple(map(max, zip(*(region.high_min for region in regions), strict=True))),  # type: ignore[arg-type]
-        tuple(map(min, zip(*(region.high_max for region in regions), strict=True))),  # type: ignore[arg-type]
+        tuple(map(max, zip(*(region.low_min for region in regions), strict=True))),
+        tuple(map(min, zip(*(region.low_max for region in regions), strict=True))),
+        tuple(map(max, zip(*(region.high_min for region in regions), strict=True))),
+        tuple(map(min, zip(*(region.high_max for region in regions), strict=True))),
     )
 
 

@@ -39,7 +39,7 @@ class UnloadInTurn(Rule):
     by: Column = "stop"
     overlap: Distance | None = Field(
         None,
-        description="Also keep each to its own stretch of the length, mixing by at most this; 0: a clean break",
+        description="Also keep each to its own stretch, mixing by at most this; 0: a clean break",
     )
 
     def _turns(self, cargo: Catalogue) -> IntArray:

@@ -102,11 +102,12 @@ class Clause:
 
     @property
     def permits(self) -> bool:
-        """ "It may ...", but not "it may only", "it may not" or "I'd like it if it could"."""
-        return "MAY" in self and not (self.negated or self.only or "MUST SOFT" in self)
+        """True of "it may", and not of "it may only", "it may not" or the polite "if it could"."""
+        may = any("MAY" in token and token.text != "could" for token in self.tokens)
+        return may and not (self.negated or self.only or "MUST SOFT" in self)
 
     def bound(self, usual: str) -> str:
-        """ "most" or "least": what the clause says of its measure, with "not more than" as "most"."""
+        """Such as "most" or "least": what the clause says of its measure, with "not more than" as "most"."""
         said = {"least" if "LEAST" in token else "most" for token in self.tokens if "MOST LEAST" in token}
         said |= {"least" for token in self.tokens if "HIGHER FURTHER TALLER" in token and "THAN" in self}
         said |= {"most" for token in self.tokens if "LOWER NEARER" in token and "THAN" in self}
@@ -259,7 +260,8 @@ def read_clause(tokens: Sequence[Token], joints: set[str], context: Context) -> 
                 if context.topics and not first(tokens, "STACK NOT WT MAY ONLY") and not first(tokens, "BETWEEN AROUND")
                 else None
             )
-            clause.objects[token] = _referent(token.value, context, holder, implied)
+            taken = next(iter(clause.objects.values()), None)  # "don't block them with these"
+            clause.objects[token] = _referent(token.value, context, holder, taken if taken and not subject else implied)
     _resolve_the_rest(clause)
     for token in tokens:
         if "EXCEPTION" in token:
@@ -268,7 +270,7 @@ def read_clause(tokens: Sequence[Token], joints: set[str], context: Context) -> 
 
 
 def _resolve_the_rest(clause: Clause) -> None:
-    """ "Everything else" is all but the other side of the clause, or all but what was spoken of before."""
+    """Such as "Everything else" is all but the other side of the clause, or all but what was spoken of before."""
     others = [group for group in clause.objects.values() if not group.broad]
     for token, group in clause.objects.items():
         if group.itself or (group.another and not clause.subject_or_all.broad):

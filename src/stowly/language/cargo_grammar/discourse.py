@@ -99,9 +99,13 @@ def _rules_of(clause: Clause, joints: set[str]) -> list[Rule]:
     context = clause.context
     if not clause.phrases:
         return _without_a_phrase(clause, joints)
-    if clause.negated and sum(phrase.meaning not in ("anywhere", "priority") for phrase in clause.phrases) > 1:
-        if not all(phrase.meaning == "orientation" for phrase in clause.phrases):
-            raise Unread("It is not clear how far the negation reaches. Give each thing its own clause.")
+    if (
+        clause.negated
+        and sum(phrase.meaning not in ("anywhere", "priority", "orientation") for phrase in clause.phrases)
+        + clause.means("orientation")
+        > 1
+    ):
+        raise Unread("It is not clear how far the negation reaches. Give each thing its own clause.")
     measured = any(
         token.kinds & MEASURES or "HALFWAY SINGLE DOUBLE FRACTION INTWOS" in token for token in clause.tokens
     )
@@ -151,7 +155,7 @@ def _without_a_phrase(clause: Clause, joints: set[str]) -> list[Rule]:
 
 
 def _nothing_else(clause: Clause) -> list[Rule]:
-    """ "Towels on the sofa. Nothing else!" makes the clause before one with "only"."""
+    """Such as "Towels on the sofa. Nothing else!" makes the clause before one with "only"."""
     model = clause.context.last
     if model is None or model.negated or not model.said:
         raise Unread()

@@ -71,6 +71,7 @@ class Draft:
             comparative=self.has("COMPARATIVE"),
             each=self.has("EACH"),
             plural=plural,
+            consignment=any(gram in self.names.consignees for gram in self.grams),
             indefinite=self.has("A") and not plural,
             another=self.has("OTHER") and noun is NOWHERE and not self.has("EVERYTHING NOTHING REST COLUMN"),
         )

@@ -103,6 +103,9 @@ def _is_loading(clause: Clause) -> bool:
         return False
     if "LOAD LOADORDER STACK" in clause or (goes_in and clause.context.loading is None):
         return True
+    # Customers and stops come in the order of delivery.
+    if clause.context.loading is None and clause.said and clause.said.consignment:
+        return False
     if clause.context.loading is None:
         raise Unread("It could mean loaded first or unloaded first. Say which.", certain=True)
     return clause.context.loading
@@ -119,7 +122,7 @@ def order(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     if other is None:
         clause.affirmed()
     group = clause.subject
-    if "NEXT" in phrase:
+    if "NEXT" in phrase or ("AFTER" in phrase and other is None):
         return continued(clause, [group.mask], clause.context.sequence, loading)
     sooner = ("AFTER" not in phrase and ("FIRST BEFORE AHEAD" in phrase)) != clause.negated
     if group.grade and loading and other is None:
@@ -162,7 +165,7 @@ def reachable(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 
 @meaning
 def moving(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
-    """ "... without moving the pumps"."""
+    """Such as "... without moving the pumps"."""
     previous, other = clause.context.previous, clause.object_of(phrase) or clause.said
     if not clause.negated or previous is None or previous.loading is not False or other is None:
         raise Unread()

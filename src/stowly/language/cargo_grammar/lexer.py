@@ -35,7 +35,7 @@ class _Lexer:
         self.stems = [self._as_the_list_has_it(stem(text)) for text in self.texts]
 
     def _rejoined(self, words: list[Word]) -> list[Word]:
-        """ "book case" for a "Bookcase"."""
+        """Such as "book case" for a "Bookcase"."""
         joined: list[Word] = []
         for word in words:
             both = joined[-1].text + word.text if joined else ""
@@ -65,14 +65,16 @@ class _Lexer:
         )
         if known or self._is_grammar(word):
             return word
+        if word + "g" in self.vocabulary.words and "VERB" in self.vocabulary.kinds(word + "g"):  # "puttin'"
+            return word + "g"
         plurals = (f"{name}s" for name in self.names.words if name[0] == word[0])
         meant = respell(word, [*self.names.words, *plurals, *self.vocabulary.words, *UNIT_WORDS])
         return meant or self.names.unabridged(word) or word
 
     def _as_the_list_has_it(self, word: str) -> str:
-        return next(
-            (same for same in (word, *self.vocabulary.synonyms.get(word, ())) if same in self.names.stems), word
-        )
+        """The list's own word for it, if the list has just one."""
+        others = self.names.stems.intersection(self.vocabulary.synonyms.get(word, ()))
+        return others.pop() if word not in self.names.stems and len(others) == 1 else word
 
     def _token(self, names: str | frozenset[str], start: int, end: int, value: object = None) -> Token:
         own = kinds(names) if isinstance(names, str) else names
@@ -101,6 +103,8 @@ class _Lexer:
         name = self._token("NAME", at, name_end, gram)
         if name_end > end or (not all(map(self._is_grammar, self.texts[at:end])) and end == at + 1):
             return name_end, (name,)
+        if "PACKAGING" in token and gram != (stem(token.text),):
+            return end, (name,)  # by a synonym
         if "THING PACKAGING ADJECTIVE" in token and "HOLDER" not in token and "VERB" not in token:
             return end, (token,)  # The noun phrase sees whether items are called so.
         if (

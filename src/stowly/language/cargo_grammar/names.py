@@ -13,6 +13,7 @@ from stowly.rules.selection import Catalogue
 
 Gram = tuple[str, ...]
 LONGEST = 8
+_DESTINATIONS = {"customer", "client", "consignee", "destination", "site", "store", "shop", "recipient"}
 _SIZE_WORDS = {*LENGTH_WORDS, *WEIGHT_WORDS, "l", "ml", "x", "ltr", "litre", "liter", "gal", "v", "w", "kw", "ct", "xl"}
 
 
@@ -30,6 +31,7 @@ class Names:
         self.present = cargo.quantity > 0
         self.named: dict[Gram, list[int]] = defaultdict(list)  # every run of words in a name
         self.labelled: dict[Gram, list[int]] = defaultdict(list)  # the same for tags and values
+        self.consignees: dict[Gram, list[int]] = defaultdict(list)
         self.whole: dict[Gram, list[int]] = defaultdict(list)
         self.heads: dict[str, list[int]] = defaultdict(list)
         self.words: set[str] = set()
@@ -49,6 +51,8 @@ class Names:
             if value.casefold() not in ("true", "false", "yes", "no", "y", "n"):
                 if (len(value) > 2 and column not in ("stop", "drop", "delivery")) or not value.isdigit():
                     self._index(self.labelled, value, kinds)
+                if set(gram_of(column)) & _DESTINATIONS:
+                    self._index(self.consignees, value, kinds)
                 for name in (column, column.split()[0]) if column.strip() else ():
                     self.labelled[gram_of(name) + gram_of(value)] += kinds
         self.words.update(word for column in cargo.attributes for word in plain_words(column))
@@ -97,7 +101,7 @@ class Names:
             for word in self.words
             if (len(short) >= 3 and stem(word).startswith(short) and len(stem(word)) >= len(short) + 4)
             or (len(short) >= 4 and stem(word).endswith(short) and len(stem(word)) >= len(short) + 3)
-            or (len(word) >= 3 and typed.removeprefix(stem(word)) in ("en", "ed", "y", "ic", "al", "ing"))
+            or (len(word) >= 3 and typed.removeprefix(stem(word)) in ("en", "d", "ed", "y", "ic", "al", "ing"))
             or stem(word) == short + "ue"
         ]
         return min(forms) if len({stem(word) for word in forms}) == 1 else None

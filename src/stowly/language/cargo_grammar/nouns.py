@@ -16,7 +16,7 @@ _DETERMINERS = "THE A EACH ANY ALL NO OTHER THIS"
 _NOUNS = "NAME THING PACKAGING EVERYTHING NOTHING REST"
 # These mean any cargo, even where some item is a "Book box" or is tagged "dry goods".
 _PLAIN = {"box", "package", "item", "unit", "parcel", "piece", "good", "product", "thing", "stuff", "cargo", "one"}
-_PRONOUNS = {"this": "one", "its": "one", "there": "there"}
+_PRONOUNS = {"this": "one", "its": "one", "there": "there", "that": "one"}
 
 
 class NounReader:
@@ -81,12 +81,24 @@ class NounReader:
         if pronoun and not draft.has(f"{_NOUNS} COLUMN {MODIFIERS}"):
             everyone = draft.has("ALL") and pronoun.value == "many"
             draft.pronoun = "all" if everyone else pronoun.value or _PRONOUNS.get(pronoun.text, "many")
+        elif draft.has("POSSESSIVE") and draft.has("THING") and not draft.grams and not draft.by:
+            draft.pronoun = "many"  # "their freight"
         # "Heavy at the bottom" has a noun phrase; "they are heavy" and "1 m tall" have none.
         stands_alone = draft.has(MODIFIERS) and "BE LEN NUM" not in stream[start - 1] and "THAN" not in stream[at]
         if stands_alone or draft.has(f"{_NOUNS} PRONOUN COLUMN ONE"):
             return at
         if at == opened and draft.has("OTHER") and "HOLDER ONE" not in stream[at] and not draft.count:
             return at  # "on another"
+        if (
+            at == opened
+            and draft.has("ALL")
+            and "NUM" in stream[at]
+            and "ONE" not in stream[at]
+            and "LEN" not in stream[at]
+            and "HIGH LAYERS HOLDER" not in stream[at + 1]
+        ):
+            draft.pronoun = "many"  # "all three"
+            return at + 1
         closed = at == opened and (stream[at].is_mark or stream[at].is_joint)
         if closed and draft.has("EACH ALL") and "ON ABOVE AROUND" in stream[start - 1]:
             draft.pronoun = "any"  # "5 kg on top of each"
@@ -107,7 +119,7 @@ class NounReader:
                 return at
 
     def _stop(self, at: int, draft: Draft) -> int | None:
-        """ "the first drop", "an earlier stop"; but "Acme is the first drop" tells of an order."""
+        """Such as "the first drop", "an earlier stop"; but "Acme is the first drop" tells of an order."""
         stream = self.stream
         stops = np.where(self.names.present, self.names.cargo.numbers("stop"), np.nan)
         if stream[at].text in ("earlier", "later"):
@@ -120,7 +132,7 @@ class NounReader:
         return at + 2
 
     def _grouping(self, at: int, draft: Draft) -> int | None:
-        """ "each customer", "by colour", "of the same size", "identical boxes"."""
+        """Such as "each customer", "by colour", "of the same size", "identical boxes"."""
         stream = self.stream
         if "FIRST LAST" in stream[at] and stream[at + 1].value == "stop":
             return self._stop(at, draft)
@@ -176,7 +188,7 @@ class NounReader:
             return "ALL" in token
         if "PRONOUN" in token:
             return not within and "THIS" not in token
-        if token.text == "one":  # "the blue one", but not "the blue one high"
+        if token.text == "one" and "THING" not in token:  # "the blue one", but not "the blue one high"
             described = (draft.grams or draft.has(f"{MODIFIERS} THIS")) and draft.has("THE A THIS")
             return bool(described) and "HIGH LAYERS PER BLOCK HOLDER ROW" not in following
         if within and ("EVERYTHING NOTHING" in token or ("TALL" in token and draft.count)):
@@ -193,7 +205,7 @@ class NounReader:
         return "UNIT" in token and bool(draft.grams or (draft.has("THE") and not draft.has(f"{MODIFIERS} OTHER")))
 
     def _linked(self, at: int, draft: Draft) -> int | None:
-        """ "cases of bleach", "everything for Acme", "anything that is not marked fragile"."""
+        """Such as "cases of bleach", "everything for Acme", "anything that is not marked fragile"."""
         stream, inner = self.stream, Draft.of(self.names)
         link = stream.past(at, "WHICH")
         link = stream.past(stream.past(link, "BE") if link > at else at, "LINK")

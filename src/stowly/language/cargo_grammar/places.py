@@ -189,9 +189,8 @@ def place_than(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     face = _face(clause, phrase)
     if face not in OPPOSITE:
         raise Unread()
-    if (
-        "FURTHER" in phrase and "FROM" in clause and first(clause.tokens, "FROM").start > phrase.tokens[0].start
-    ) != clause.negated:  # type: ignore[union-attr]
+    source = first(clause.tokens, "FROM")
+    if ("FURTHER" in phrase and source is not None and source.start > phrase.tokens[0].start) != clause.negated:
         face = OPPOSITE[face]
     other = clause.object_of(phrase)
     if other is None or (other.grade and clause.subject.grade):
@@ -210,7 +209,7 @@ def _zone(clause: Clause, group: Group, face: str, bound: str, amount: float, *,
 
 @meaning
 def stretch(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
-    """ "in the last 2 m", "in the front half"."""
+    """Such as "in the last 2 m", "in the front half"."""
     face = _face(clause, phrase) if "PLACE LOWER HIGHER" in phrase else "front" if "FIRST" in phrase else "door"
     face = OPPOSITE.get(face, face) if "FAR APART" in phrase else face
     emptied = clause.negated != ("OFF GAP" in phrase)
@@ -262,7 +261,7 @@ def height(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 
 @meaning
 def coordinate(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
-    """ "x <= 300 mm". A bare coordinate is in the units of the plan."""
+    """Such as "x <= 300 mm". A bare coordinate is in the units of the plan."""
     face = {"x": "front", "y": "left", "z": "floor"}[phrase.all("AXIS")[0].value]
     if "ABOVE UNDER" in phrase:
         bound = "least" if ("ABOVE" in phrase) != clause.negated else "most"

@@ -110,7 +110,10 @@ class _Attempt:
             "CONDITION" in segment.tokens[0] and segment.has("STACK ONTOP") and not segment.has("UNKNOWN")
         )
         leads_in = vague and bool(later) and later[0].has("NUM LEN WT")
-        if not (leads_in or is_remark(self.segments, at)):
+        understood = (
+            error.certain and segment.has("SIDELOADING LOADED AXLE GAP OVERHANG") and "BECAUSE" not in segment.joints
+        )
+        if not (leads_in or (not understood and is_remark(self.segments, at))):
             return None
         aside = (*progress.aside, (segment.tokens[0].start, segment.tokens[-1].end))
         return self.read_from(at + 1, _Progress(after_remark(segment, progress.context), progress.rules, aside))

@@ -19,20 +19,30 @@ def is_remark(segments: Sequence[Segment], at: int) -> bool:
     after = segments[at + 1] if at + 1 < len(segments) else Segment({"STOP"})
     if "BECAUSE" in segment.joints:
         return True
-    if "CUT" in segment.joints or segment.has("EXCEPT EXCEPTION DITTO") or "CONDITION" in segment.tokens[0]:
+    if (
+        "CUT" in segment.joints
+        or segment.has("EXCEPTION DITTO")
+        or (segment.has("EXCEPT") and segment.tokens[0].text not in ("its", "theyre"))
+        or "CONDITION" in segment.tokens[0]
+    ):
         return False
     if before and "BECAUSE" in before.joints and segment.joints & {"AND", "OR"} and not _asks(segment):
         return True
     greeted = "COURTESY" in segment.joints or any("COURTESY" in earlier.joints for earlier in segments[1:at])
-    if greeted and len(segment.tokens) <= _BARE_WORDS and not segment.has("NP VERB MUST THE PLACE"):
-        return (
-            segment.has("UNKNOWN AXIS") and not segment.joints & {"AND", "OR"} and not segment.has("ON UPRIGHT")
-        )  # a signature
+    greeted &= segment.has("UNKNOWN AXIS")
+    if (
+        greeted
+        and len(segment.tokens) <= _BARE_WORDS
+        and not segment.has("NP VERB MUST PLACE")
+        and "THE" not in segment.tokens[0]
+    ):
+        return not segment.joints & {"AND", "OR"} and not segment.has("ON UPRIGHT")  # a signature
     if before and segment.joints & {"SO", "SOTHAT"}:
         return _is_purpose(segment)
     if "SO" in after.joints and len(segment.tokens) > 1:
         return _is_premise(segment)
-    if _is_narrative(segment):
+    contrasts = before and segment.tokens[0].text == "not" and segment.has("UNKNOWN") and not segment.has("NP")
+    if _is_narrative(segment) or (contrasts and not segment.has("PLACE STACK") and "UNKNOWN" in segment.tokens[1]):
         return True
     if _asks(segment):
         return False
@@ -48,7 +58,11 @@ def _is_pronoun(token: Token) -> bool:
 
 
 def _has_a_figure(segment: Segment) -> bool:
-    figures = (token for token in segment.tokens if token.kinds & MEASURES and "ASIDE" not in token)
+    """Of a kind that a rule could take, unlike "150 years"."""
+    pairs = zip(segment.tokens, [*segment.tokens[1:], NOWHERE], strict=True)
+    figures = (
+        t for t, unit in pairs if t.kinds & MEASURES and "ASIDE" not in t and not ("NUM" in t and "UNKNOWN" in unit)
+    )
     return any(token.text not in ("a ton", "a tonne", "one") for token in figures)
 
 
@@ -58,7 +72,11 @@ def _arranges(segment: Segment) -> bool:
     describes = (segment.has("BE") or (words[:1] and words[0].text in ("its", "theyre"))) and not segment.has("VERB TO")
     return any(
         ("AT IN TO BY OFF UP DOWN" in word and "PLACE" in following)
-        or (_ARRANGING in word and not (describes and "UNKNOWN" in following))
+        or (
+            _ARRANGING in word
+            and not (describes and "UNKNOWN" in following)
+            and not ("ON ABOVE" in word and following.kinds == {"HOLDER", "ASIDE"})
+        )
         for word, following in zip(words, [*words[1:], NOWHERE], strict=False)
     )
 
@@ -90,7 +108,7 @@ def _asks(segment: Segment) -> bool:
 
 
 def _is_narrative(segment: Segment) -> bool:
-    """ "We lost two trays last week", "they'll refuse them if they have been laid down", "or they warp"."""
+    """Such as "We lost two trays last week", "they'll refuse them if they have been laid down", "or they warp"."""
     opening = segment.tokens[0]
     if _commands(segment) or segment.has("MUST SOFT"):
         return False
@@ -110,7 +128,7 @@ def _is_premise(segment: Segment) -> bool:
 
 
 def _is_purpose(segment: Segment) -> bool:
-    """ "so we can strap it", but not "so keep it chilled" or "so that they share an x"."""
+    """Such as "so we can strap it", but not "so keep it chilled" or "so that they share an x"."""
     opening = segment.tokens[0]
     if _commands(segment) or _has_a_figure(segment) or (segment.has("MUST") and "WE" not in opening):
         return False
@@ -136,21 +154,25 @@ def _is_statement(segment: Segment, after: Segment) -> bool:
     ):
         return True
     if _is_cargo(opening):  # "Bath bombs crumble. Don't stack them."
-        return "UNKNOWN" in second and not second.text.endswith("ed") and any(map(_is_pronoun, after.tokens))
+        return (
+            "UNKNOWN" in second
+            and not second.text.endswith("ed")
+            and (len(segment.tokens) == 2 or any(map(_is_pronoun, after.tokens)))
+        )
     acts = any("UNKNOWN" in token and token.text.endswith("s") for token in segment.tokens[1:-1])
     return acts and not any(map(_is_cargo, segment.tokens))  # "The roller door hangs down"
 
 
 def _is_a_bare_word(segment: Segment, before: Segment | None, after: Segment) -> bool:
-    """ "(mice!)", "and thin" or a signature; not what could be one more item of a list, or "chilled"."""
+    """Such as "(mice!)", "and thin" or a signature; not what could be one more item of a list, or "chilled"."""
     tokens = segment.tokens
     if len(tokens) > _BARE_WORDS or not segment.has("UNKNOWN") or tokens[0].text.endswith("ed"):
         return False
-    if any("THE VERB NOT" in token or not (token.is_mark or "UNKNOWN" in token) for token in tokens):
+    if "THE" in tokens[0] or any("VERB NOT" in token or not (token.is_mark or "UNKNOWN" in token) for token in tokens):
         return False
-    if before is None:
-        return "STOP" in after.joints and len(tokens) == 1
+    if before is None:  # A name or a heading, unless it could be the first of a list of items.
+        return "STOP" in after.joints or "OF FOR" in tokens[0] or "VERB NOT SOFT MUST" in after.tokens[0]
     if "AND" in segment.joints:
         return before.has("BE") and not before.has("MUST VERB") and "ADJECTIVE UNKNOWN" in before.tokens[-1]
     goes_on_a_list = "NP" in before.tokens[-1] and not segment.joints & {"STOP", "BRACKET"}
-    return not goes_on_a_list and "OR" not in segment.joints and "STOP" in after.joints
+    return not goes_on_a_list and "OR" not in segment.joints and ("STOP" in after.joints or "NP" not in after.tokens[0])

@@ -26,7 +26,8 @@ class Segment:
 
 def _list_from(tokens: list[Token], at: int) -> tuple[list[int], list[str]]:
     """Where the noun phrases of "A, B and C" stand, and the joint before each but the first."""
-    places, joints = [at], []
+    places = [at]
+    joints: list[str] = []
     while True:
         start = end = places[-1] + 1
         while end < len(tokens) and "COMMA AND OR NOR" in tokens[end]:
@@ -101,7 +102,7 @@ def _joined(members: list[Token], either: bool, names: Names) -> Token:
 
 
 def _with_apposition(tokens: list[Token], at: int, names: Names) -> tuple[Token, int]:
-    """ "the cubes (cyan and magenta)", "the reds, large and small," and "the bread it": one noun phrase, and its end."""
+    """Such as "the cubes (cyan and magenta)", "the reds, large and small," and "the bread it": one noun phrase."""
     token, (joint, inner, *_) = tokens[at], [*tokens[at + 1 : at + 3], NOWHERE, NOWHERE]
     if "NP" in joint and joint.value.pronoun and not token.value.broad:
         return token, at + 1
@@ -252,7 +253,7 @@ def run_ons(segment: Segment) -> Iterator[tuple[Segment, Segment]]:
 
 
 def _without_fragments(segments: list[Segment]) -> list[Segment]:
-    """ "if possible", "at most" and "except the pumps" join the clause that they belong to."""
+    """Such as "if possible", "at most" and "except the pumps" join the clause that they belong to."""
     whole: list[Segment] = []
     waiting: Segment | None = None
     for index, segment in enumerate(segments):
@@ -271,7 +272,7 @@ def _without_fragments(segments: list[Segment]) -> list[Segment]:
         about_axles = previous.has("AXLE") and segment.has("AXLE WT LEN") and not segment.has("NP")
         about_a_row = previous.has("ROW") and all(token.is_mark or "ALONG CROSS" in token for token in segment.tokens)
         about_a_gap = (
-            previous.has("APART NEAR SEPARATE GAP")
+            previous.has("APART NEAR SEPARATE GAP OFF")
             and not previous.has("LEN")
             and all(token.is_mark or "LEN BY" in token for token in segment.tokens)
         )

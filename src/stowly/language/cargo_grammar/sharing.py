@@ -86,8 +86,9 @@ def mix(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 @meaning
 def same_container(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     if clause.negated:
-        if "ONE" in phrase and not clause.subject.parts and clause.object_of(phrase) is None and not clause.subject.by:
-            return [PerContainer(items=clause.items, count=max(clause.count(clause.subject) - 1, 1))]  # not all on one
+        all_on_one = "ONE" in phrase or any(token.text.startswith("all ") for token in clause.tokens)
+        if all_on_one and not clause.subject.parts and clause.object_of(phrase) is None and not clause.subject.by:
+            return [PerContainer(items=clause.items, count=max(clause.count(clause.subject) - 1, 1))]
         return in_different_containers(clause, phrase)
     if "CARRY" in phrase and "NP" not in phrase:
         if not clause.subject.by:
@@ -108,7 +109,7 @@ def different_containers(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 
 @meaning
 def earlier_container(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
-    """ "Batteries in one crate, and no acid in that one"."""
+    """Such as "Batteries in one crate, and no acid in that one"."""
     if clause.said is None or not clause.context.topics:
         raise Unread()
     if clause.negated:

@@ -156,6 +156,15 @@ def under(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 
 
 @meaning
+def vice_versa(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
+    previous = clause.context.previous
+    if not (previous and previous.negated and previous.means("on", "under") and previous.said and previous.objects):
+        raise Unread()
+    one, other = previous.said, next(iter(previous.objects.values()))
+    return _never_on(clause, *((other, one) if previous.means("on") else (one, other)))
+
+
+@meaning
 def off(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     clause.affirmed()
     return _never_on(clause, clause.subject, clause.object_of(phrase) or clause.topic)
@@ -183,7 +192,7 @@ def layers(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 
 @meaning
 def max_load(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
-    lower = clause.object_of(phrase)
+    lower = next((group for group in reversed(clause.objects.values()) if not group.broad), None)
     if ("REASON" not in phrase and clause.bound("most") != "most") or (
         lower and clause.said and not clause.said.broad and (lower.mask != clause.said.mask).any()
     ):

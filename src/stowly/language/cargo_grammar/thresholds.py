@@ -29,7 +29,11 @@ def read_threshold(stream: Stream, at: int, start: int, draft: Draft, noun_at: N
     if not column or not sign:
         return None
     limits_a_load = sign < 0 and ("ONTOP PER" in stream[end] or (lead == at and not strict))
-    if (draft.grams and limits_a_load) or _is_the_request(stream, start, end, draft):
+    if (
+        (draft.grams and limits_a_load)
+        or (draft.has("NOTHING") and "CARRY" in stream[start - 1])
+        or _is_the_request(stream, start, end, draft)
+    ):
         return None
     if isinstance(limit := stream[place].value, Unread):
         raise limit

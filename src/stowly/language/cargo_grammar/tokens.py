@@ -75,6 +75,7 @@ class Group:
     each: bool = False
     plural: bool = False
     indefinite: bool = False  # "a towel"
+    consignment: bool = False  # "Acme": it was named by a customer, a stop or the like
     another: bool = False  # "on another", with no noun
 
 

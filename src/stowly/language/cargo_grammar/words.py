@@ -1,17 +1,17 @@
 """Text as words, the vocabulary, and slips of the finger."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _WORD = re.compile(
-    r"(?i:there|it|that|what|let)'s\b|[0-9]+(?:[.,][0-9]+)*|(?<![\w.])\.[0-9]+|(?i:\b(?:i|we|you|they|it|he|she)'(?:d|m|ve|ll|re)\b)|[^\W0-9_]+(?:'[tT]\b)?|<=|>=|\n|[^\s_]"
+    r"(?i:there|it|that|what|let)'s\b|[0-9]+(?:[.,][0-9]+)*|(?<![\w.])\.[0-9]+|(?i:\b(?:i|we|you|they|it|he|she)'(?:d|m|ve|ll|re)\b)|[^\W0-9_]+(?:'[tT]\b)?|<=|>=|[-=]>|\n|[^\s_]"
 )
-_PAUSES = {")", "]", ":", "—", "–", "•", "|"}
+_PAUSES = {"->", "=>", "→", ")", "]", ":", "—", "–", "•", "|"}
 _PLURALS = tuple(
     (re.compile(ending + "$"), singular)
     for ending, singular in (
@@ -104,6 +104,8 @@ class Vocabulary:
             if head == "SYNONYMS":
                 groups = [[stem(word) for word in phrase.split()] for phrase in phrases]
                 self.synonyms = {word: group for group in groups for word in group}
+            elif head == "COVERS":
+                self.synonyms |= {stem(wide): list(map(stem, narrow)) for wide, *narrow in map(str.split, phrases)}
             elif head == "COLOURS":
                 self.colours = set(phrases)
             else:
@@ -160,11 +162,12 @@ def _slip(typed: str, meant: str) -> int | None:
     return 3 if len(typed) > 7 or (len(typed) > 6 and swapped <= _VOWELS) or swapped <= set("szc") else None
 
 
-def respell(typed: str, known: Iterable[str]) -> str | None:
+def respell(typed: str, known: Sequence[str]) -> str | None:
     """The one known word that is a likely slip away."""
     from rapidfuzz import distance, process
 
-    near = process.extract(typed, known, scorer=distance.OSA.distance, score_cutoff=1 + (len(typed) > 8), limit=20)
+    edits_between: Any = distance.OSA.distance
+    near = process.extract(typed, known, scorer=edits_between, score_cutoff=1 + (len(typed) > 8), limit=20)
     slips = [
         (edits, slip, word)
         for word, edits, _ in near
