@@ -5,8 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from stowly.cargo import Plan, Problem
-from stowly.core.documents import parse_json
+from stowly.core.documents import parse_json, refusal
 from stowly.core.errors import InputError, needs_extra
 from stowly.core.files import PathLike, read_bytes
 from stowly.core.limits import MAX_TRAINING_MINUTES
@@ -67,7 +69,10 @@ def _settings(given: dict[str, Any]) -> Settings:
         given["containers"] = [str(Path(s).resolve()) if Path(s).is_file() else s for s in given["containers"]]
     if given.get("fine_tune", "shipped") != "shipped":
         given["fine_tune"] = str(Path(given["fine_tune"]).resolve())
-    return Settings.from_dict(given)
+    try:
+        return Settings.model_validate(given)
+    except ValidationError as error:
+        raise refusal(error, given, "training run") from None
 
 
 def _unchanged(saved: Settings, asked: Settings) -> Settings:

@@ -61,9 +61,7 @@ def train(
     signal.signal(signal.SIGINT, interrupted)
     columns = BarColumn(), TimeRemainingColumn(), TextColumn("{task.description}")
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task(
-            "Starting. The first run compiles, which can take a minute or two.", total=60 * minutes
-        )
+        task = progress.add_task("Starting. Compiling can take a minute.", total=60 * minutes)
         record = api.train(
             out,
             minutes,

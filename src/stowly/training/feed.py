@@ -89,6 +89,8 @@ class Feed:
 
     def _refill(self) -> None:
         orders: dict[Future[Layouts], _Pool] = {}
+        if hasattr(signal, "pthread_sigmask"):  # Workers inherit this, so Ctrl-C spares even one that is starting.
+            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
             while not self._closing.is_set():
                 hungry = [pool for pool in self._pools.values() if pool.ordered < pool.drawn + self._ahead]
