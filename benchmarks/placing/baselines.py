@@ -91,7 +91,7 @@ def layout_gpt(task: Task, model: Model, example=None) -> list[np.ndarray]:
 
 
 def holodeck(task: Task, model: Model | None, count: int, example=None) -> tuple[list[np.ndarray], float]:
-    """The best of many random poses under bounding-box constraints, and the share of those that the artist's pose meets."""
+    """The best of many random poses under box constraints, and the share of those that the artist's pose meets."""
     constraints = _asked(task, model, example) if model else _read(task)
     random, (low, high) = np.random.default_rng(0), task.scene.extent
     if constraints:

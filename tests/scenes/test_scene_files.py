@@ -18,7 +18,11 @@ from stowly.scenes.writing import write_scene
 
 STAGE = """#usda 1.0
 (upAxis = "Z"\nmetersPerUnit = 0.01\ndefaultPrim = "World")
-class "Box" { def Cube "shape" {\ndouble size = 100\n} }
+class "Box" {
+    def Cube "shape" {
+        double size = 100
+    }
+}
 def Xform "World" {
     def Xform "Table" (instanceable = true\nreferences = </Box>) {
         double3 xformOp:translate = (200, 0, 50)
@@ -29,7 +33,9 @@ def Xform "World" {
         int[] faceVertexCounts = [6]
         int[] faceVertexIndices = [0, 1, 2, 3, 4, 5]
     }
-    def Sphere "Hidden" {\ntoken visibility = "invisible"\n}
+    def Sphere "Hidden" {
+        token visibility = "invisible"
+    }
 }
 """
 
@@ -40,16 +46,27 @@ def gltf(path, colour, **more):
     path.with_suffix(".png").write_bytes(png.getvalue())
     points = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0]], "<f4").tobytes()
     document = {
-        "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "extensionsUsed": ["KHR_materials_unlit"],
-        "nodes": [{"name": "parent", "children": [1, 2], "scale": [2, 2, 2], "extras": {"mesh": 0}}, {"name": colour, "mesh": 0}, {"camera": 0}],
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0]}],
+        "extensionsUsed": ["KHR_materials_unlit"],
+        "nodes": [
+            {"name": "parent", "children": [1, 2], "scale": [2, 2, 2], "extras": {"mesh": 0}},
+            {"name": colour, "mesh": 0},
+            {"camera": 0},
+        ],
         "cameras": [{"type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}}],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
-        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}, "extensions": {"KHR_materials_unlit": {}}}],
-        "textures": [{"source": 0}], "images": [{"uri": path.with_suffix(".png").name}],
+        "materials": [
+            {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}, "extensions": {"KHR_materials_unlit": {}}}
+        ],
+        "textures": [{"source": 0}],
+        "images": [{"uri": path.with_suffix(".png").name}],
         "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
         "bufferViews": [{"buffer": 0, "byteLength": 36}],
-        "buffers": [{"byteLength": 36, "uri": "data:application/octet-stream;base64," + base64.b64encode(points).decode()}],
-    }  # fmt: skip
+        "buffers": [
+            {"byteLength": 36, "uri": "data:application/octet-stream;base64," + base64.b64encode(points).decode()}
+        ],
+    }
     path.write_text(json.dumps(document | more))
     return path
 
@@ -85,7 +102,8 @@ def test_usd_units_axes_instances_and_a_layer_over_the_original(tmp_path):
 
 
 def test_obj_keeps_its_objects_and_its_text(tmp_path):
-    text = "o Big Desk\r\nv 0 0 0\r\nv 1 0 0\r\nv 0 1 0\r\nv 0 0 1\r\nusemtl a\r\nf 1 2 3\r\nusemtl b\r\nf 1 2 4\r\no Rug\r\nf 1 3 4\r\n"
+    text = "o Big Desk\r\nv 0 0 0\r\nv 1 0 0\r\nv 0 1 0\r\nv 0 0 1\r\n"
+    text += "usemtl a\r\nf 1 2 3\r\nusemtl b\r\nf 1 2 4\r\no Rug\r\nf 1 3 4\r\n"
     (tmp_path / "a.obj").write_bytes(text.encode())
     scene = read_scene(tmp_path / "a.obj")
     assert [(node.name, len(node.triangles)) for node in scene.nodes] == [("Big Desk", 2), ("Rug", 1)]
@@ -100,7 +118,7 @@ def test_a_confined_scene_reaches_nothing_outside(tmp_path):
     gltf(inside / "a.gltf", "red", images=[{"uri": "../secret.png"}])
     (inside / "a.obj").write_text("mtllib ../secret.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
     (inside / "a.usda").write_text("#usda 1.0\n(subLayers = [@./b.usda@])")
-    (inside / "b.usda").write_text('#usda 1.0\ndef "x" (payload = @../other.usda@) {}')
+    (inside / "b.usda").write_text('#usda 1.0\ndef "x" (payload = @../other.usda@</World>) {}')
     for name in ("a.gltf", "a.obj", "a.usda"):
         assert read_scene(inside / name).nodes
         with pytest.raises(stowly.InputError, match="outside its folder"):

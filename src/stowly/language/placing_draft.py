@@ -69,6 +69,8 @@ class Draft:
             place = replace(place, thing=self._level(base, place))
         if place.vacant or place.other_side:
             self.constraints.append(Constraint("vacant", base.words))
+        if place.other_side and place.spot in ("end", "corner"):  # Whichever the object's twins have left free.
+            place = replace(place, other_side=False, spot="end")
         if place.thing is not None and not place.level and (place.other_side or not place.is_region):
             self.adjoining = None
             self.relate(

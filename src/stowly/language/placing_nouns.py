@@ -55,7 +55,7 @@ _WEIGHTY = re.compile(
     r"\w{3,}(ly|wards?|wise|ways)|not|no|nor|or|except|unless|if|when|until|than|askew|tilt\w*|rotat\w+|flip\w*|turn\w*|spin"
     r"|scal(e|ed)|resiz\w+|degrees?|twice|times|every|all|outside|through|via|astride|aboard|amid|north|south|east|west"
     r"|remove|delete|swap|shrink|enlarge|stretch|copy|duplicate|clone|paint|hide|take|cut|break"
-    r"|float\w*|hover\w*|because|where|who|then|\d+([.,]\d+)?"
+    r"|float\w*|hover\w*|because|where|who|whoever|someone|somebody|everyone|nobody|then|\d+([.,]\d+)?"
 )
 _NOT_ADVERBS = _words("telly trolley family jelly lily butterfly assembly supply lovely doily holly curly woolly")
 

@@ -1,5 +1,6 @@
 """Reading the pieces of a placing sentence from left to right: who is the object, and what each phrase governs."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from stowly.language.placing_draft import Draft
@@ -21,20 +22,10 @@ _REMARKS = {
     "state": "the object keeps the shape that its file gives it",
     "purpose": "this is a purpose, and sets no constraint",
 }
-_NOT_A_NAME = DETERMINERS | {
-    "it",
-    "them",
-    "more",
-    "new",
-    "extra",
-    "other",
-    "second",
-    "last",
-    "spare",
-    "matching",
-    ",",
-    *NUMBERS,
-}
+_NOT_A_NAME = {
+    "it", "them", "more", "new", "extra", "other", "second", "last", "spare", "matching", "down", "up", ",",
+    *DETERMINERS, *NUMBERS,
+}  # fmt: skip
 
 
 @dataclass
@@ -48,6 +39,7 @@ class Reader:
     notes: list[str] = field(default_factory=list)
     after_subject: bool = False
     after_verb: bool = False
+    after_colon: bool = False
 
     def read(self) -> Outline:
         while self.pieces:
@@ -58,6 +50,7 @@ class Reader:
                 self._loose_noun(piece)
             else:
                 self._other(piece)
+            self.after_colon = piece.words == (":",) and not self.draft.constraints
             self.after_verb = piece.does == "verb" and piece.words[0] in ("should", "can", "must", "will", "could")
         self._close_clause(ends=True)
         constraints = self.draft.constraints
@@ -92,7 +85,10 @@ class Reader:
         elif does == "hang":
             self.hangs = self.hangs or draft.adjoining is None
         elif does == "relative":
+            draft.adjoining = draft.adjoining if piece.words else draft.constraints[0].anchor
             draft.relative = draft.adjoining is not None
+        elif does == "has":
+            raise Unreadable(f'"{piece.text}" is not understood here.')
         elif does == "and" and self._next_is_thing() and draft.adjoining and draft.constraints:
             before, draft.adjoining = draft.constraints[-1], None  # "next to the lamp and the vase"
             self._relation(replace(piece, entry={"kind": before.kind, "sides": before.sides, "loose": True}))
@@ -145,7 +141,13 @@ class Reader:
             self.pieces.insert(0, piece)  # "on the desk, far left corner"
             self.draft.adjoining = None
             self._relation(Piece((), "", {"kind": "contact"}))
-        elif self.subject is None and not (self.draft.constraints and self.draft.adjoining):
+        elif (self.subject is None or self.after_colon) and not (self.draft.constraints and self.draft.adjoining):
+            if re.search(r"\b(end|side|corner|edge|middle|top|left|right|back|front) of\b", " ".join(piece.words)):
+                raise Unreadable(f'"{piece.text}" is not understood. Put "on" or "at" before the place.')
+            if self.subject:  # A heading, as in "A reading nook: the chair in the corner".
+                heading = self.subject if piece.words[-1] == "one" else ()
+                self.notes.append(f'"{" ".join(self.subject)}" was read as a heading, and sets no constraint.')
+                words += heading[-1:]
             check_words(piece, list(piece.words))
             self.subject, self.after_subject = split_words(" ".join(words)), True
         else:
@@ -177,6 +179,15 @@ class Reader:
                     self.subject = tuple(word for word in missing[0].words if word not in _NOT_A_NAME) or None
                 self.draft.name(self.topic)
                 self.draft.last, self.pieces = self.topic, self.pieces[end:]
+                return True
+            if piece.does == "has" and not self.draft.constraints and (thing := read_place(noun).thing):
+                # "The sofa has a cushion at one end" names the sofa, and says that the object is to join a set.
+                end = next((i for i, p in enumerate(self.pieces) if p.does in ("stop", "pause")), len(self.pieces))
+                if thing.any_will_do:
+                    raise Unreadable(f'It is not clear which is meant after "{noun.text} {piece.text} ...".')
+                self.topic = self.draft.last = _described(thing, self.pieces[:index])
+                self.draft.constraints.append(Constraint("vacant", " ".join(p.text for p in self.pieces[index:end])))
+                self.pieces = self.pieces[end:]
                 return True
             if piece.does in ("stop", "pause", "command"):
                 break

@@ -14,7 +14,7 @@ from stowly.placing.plan_view import right_of
 from stowly.placing.setting import Setting
 from stowly.placing.speaker import UNSEEN, Speaker
 from stowly.placing.things import Thing
-from stowly.placing.vocabulary import describe
+from stowly.placing.vocabulary import describe, split_words
 from stowly.scenes.transforms import unit
 
 Binding = Mapping[Reference, Thing]
@@ -105,7 +105,9 @@ class Anchors:
             return dict.fromkeys(exact, 0.0)
         costs = matches(self.setting, reference.words) if reference.words else {}
         if not reference.words or describe(reference.words).head == "one":
-            kin = matches(self.setting, self.outline.subject) if self.outline.subject else {}
+            kin = (
+                matches(self.setting, split_words(describe(self.outline.subject).head)) if self.outline.subject else {}
+            )
             costs = {thing: cost + 0.1 for thing, cost in kin.items()} | dict.fromkeys(self.twins, 0.0)
             described = describe(reference.words).modifiers
             costs = {t: cost + 0.35 * sum(not confirms(t, term) for term in described) for t, cost in costs.items()}
@@ -189,7 +191,7 @@ class Anchors:
         assert relation.describes is not None
         if relation.anchor is None:  # "on the left" picks one out only if there is another in view.
             costs = sorted(c + self.speaker.obscurity(t) for t, c in self.named(relation.describes).items())
-            return len(costs) > 1 and costs[1] < costs[0] + 0.8 * UNSEEN
+            return not relation.describes.words or (len(costs) > 1 and costs[1] < costs[0] + 0.8 * UNSEEN)
         thing, other = bound.get(relation.describes), bound.get(relation.anchor)
         if thing is None or other is None or thing.carries(other):
             return False

@@ -3,9 +3,9 @@
 import textwrap
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFilter, ImageFont
+from PIL import Image, ImageDraw, ImageFont
 
-from stowly.core.arrays import BoolArray
+from stowly.core.arrays import BoolArray, FloatArray
 from stowly.placing import views
 from stowly.placing.result import Findings
 from stowly.scenes.render import Colour, Picture, render
@@ -23,7 +23,7 @@ def draw(findings: Findings, index: int = 0) -> Image.Image:
     return sheet
 
 
-def photograph(findings: Findings, index: int = 0, size: tuple[int, int] = _SIZE, shadow_rays: int = 2) -> Image.Image:
+def photograph(findings: Findings, index: int = 0, size: tuple[int, int] = _SIZE, shadow_rays: int = 1) -> Image.Image:
     site, camera = findings.reading.site, findings.camera
     large = (size[0] * 3 // 2, size[1] * 3 // 2)  # Shrinking it afterwards smooths edges and shadows.
     if findings.placements:
@@ -33,24 +33,28 @@ def photograph(findings: Findings, index: int = 0, size: tuple[int, int] = _SIZE
     else:
         picture, nodes = render(site.setting.scene, [site.setting.rays], camera, large, shadow_rays), range(0)
     image = picture.image([(_on_surfaces(findings, picture), _SURFACE)], 0.25)
+    depths = np.nan_to_num(np.linalg.norm(picture.points - camera.eye, axis=2), nan=np.inf)
     for _, thing in findings.anchors:
         if thing not in site.setting.architecture:
-            _outline(image, picture.mask(thing.nodes), _ANCHOR)
-    _outline(image, picture.mask(nodes), _OBJECT)
+            _outline(image, picture.mask(thing.nodes), _ANCHOR, depths)
+    _outline(image, picture.mask(nodes), _OBJECT, depths)
     return image.resize(size, Image.Resampling.LANCZOS)
 
 
 def _on_surfaces(findings: Findings, picture: Picture) -> BoolArray:
     marked = np.zeros(picture.nodes.shape, bool)
     for thing, surface, _ in findings.surfaces:
-        leeway = 0.02 if thing.size[1] > 0.3 and surface.normal[1] > 0.5 else 0.005
-        marked |= picture.mask(thing.nodes) & (abs(picture.points @ surface.normal - surface.offset) < leeway)
+        level = abs(picture.points @ surface.normal - surface.offset) < 0.035
+        marked |= picture.mask(thing.nodes) & level & (picture.normals @ surface.normal > 0.9)
     return marked
 
 
-def _outline(image: Image.Image, mask: BoolArray, colour: Colour) -> None:
-    grown = np.asarray(Image.fromarray(mask.astype(np.uint8) * 255).filter(ImageFilter.MaxFilter(5))) > 0
-    image.paste(colour, mask=Image.fromarray(grown & ~mask))
+def _outline(image: Image.Image, mask: BoolArray, colour: Colour, depths: FloatArray) -> None:
+    """Around the thing's own silhouette, not around whatever stands in front of it."""
+    own, edge = np.pad(np.where(mask, depths, np.inf), 3, constant_values=np.inf), np.zeros_like(mask)
+    for row, column in ((0, 3), (6, 3), (3, 0), (3, 6)):
+        edge |= own[row : row + mask.shape[0], column : column + mask.shape[1]] < depths + 0.005
+    image.paste(colour, mask=Image.fromarray(edge & ~mask))
 
 
 def _panel(findings: Findings, index: int) -> Image.Image:

@@ -48,6 +48,8 @@ class Site:
 
     @cached_property
     def is_furniture(self) -> bool:
+        if self.kind in GROUPS["wall_hung"] and any(c.kind in ("above", "height") for c in self.constraints):
+            return False
         least = 0.7 if self.kind in KIND_OF else 0.55  # A computer or a microwave is bulky, but known not to be.
         bulky = (self.body.height > least and self.body.size[PLAN].min() > 0.33) or self.body.height > 1.1
         return (self.kind in GROUPS["furniture"] and self.body.size.max() > 0.3) or (bulky and not self._is_flat)
@@ -151,7 +153,7 @@ class Site:
         return self._implied_holding()
 
     def _implied_holding(self) -> tuple[Mount, Thing | None]:
-        """With no support named, the object shares that of its neighbours, or stands on the thing whose part is named."""
+        """With no support named, it shares that of its neighbours, or stands on the thing whose part is named."""
         if self.is_furniture:
             return "floor", None
         for constraint in self.constraints:
@@ -183,6 +185,7 @@ class Site:
 
     def _fits_on(self, thing: Thing) -> bool:
         roomy = thing.length > max(0.4, self.body.length) and thing.size[PLAN].min() > 0.1
+        roomy &= not thing.members
         return roomy and thing not in self.setting.architecture and thing.kind not in ("tv", "window", "lamp", "plant")
 
     @cached_property
@@ -191,6 +194,13 @@ class Site:
             contact = self.contact or Constraint("contact")
             if contact.anchor and contact.anchor.picks and self.support.size[1] < 0.25:
                 contact = replace(contact, level="main", shelf=None)  # Separate boards, of which one is chosen.
+            beside = [
+                thing for thing in self.nearby if self.support.carries((thing.members or [thing])[0]) and not thing.part
+            ]
+            if beside and contact.level in ("main", "shelf") and contact.shelf is None:  # On its neighbour's shelf.
+                level = min(self.support.levels, key=lambda level: abs(level.offset - beside[0].bottom), default=None)
+                if level is not None and abs(level.offset - beside[0].bottom) < 0.04:
+                    return [Patch(self.setting, self.support, level)]
             return patches_on(self.setting, self.support, contact)
         if self.mount == "wall":
             walls = self.walls_named(self.contact.anchor if self.contact else Reference("the wall", ("wall",)))

@@ -54,7 +54,7 @@ def view_of_pose(setting: Setting, body: Body, pose: FloatArray, camera: Camera 
     """Near enough to judge the contact, far enough to show the neighbours."""
     points = apply(pose @ np.linalg.inv(body.to_body), body.faces.sample(40))
     front = apply(pose @ np.linalg.inv(body.to_body), np.array([0.3, body.height / 2, 1.0]) * 3)
-    return viewpoint(setting.rays, points, front if camera is None else camera.eye, 0.35 + 0.3 * float(body.size.max()))
+    return viewpoint(setting.rays, points, front if camera is None else camera.eye, 0.6 + 0.3 * float(body.size.max()))
 
 
 def alone(

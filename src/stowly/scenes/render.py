@@ -49,11 +49,12 @@ class Camera:
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """Each pixel's colour (height, width, 3), node (-1 for none) and the point that it shows."""
+    """Each pixel's colour (height, width, 3), node (-1 for none) and the point and normal that it shows."""
 
     colours: FloatArray
     nodes: IntArray
     points: FloatArray
+    normals: FloatArray
 
     def mask(self, nodes: Collection[int]) -> BoolArray:
         return np.isin(self.nodes, list(nodes))
@@ -86,10 +87,28 @@ def render(
         ways = unit(normals * 1.001 + unit(random.normal(size=normals.shape)))
         reach = _nearest(rays, points[seen] + 1e-3 * normals, ways).distance
         shade += 0.85 * (1 - np.minimum(reach / _SHADOW_METRES, 1)) / shadow_rays
+    facing = np.zeros((len(directions), 3))
+    facing[seen] = normals
+    if shadow_rays:
+        shade = _smoothed(shade, seen, facing, size)
     colours = np.full((len(directions), 3), _BACKGROUND)
     colours[seen] = (0.015 + albedo[seen].clip(0, 1)) * (light * (1 - shade))[:, None]
     shape = size[::-1]
-    return Picture(colours.reshape(*shape, 3) ** (1 / 2.2), hits.node.reshape(shape), points.reshape(*shape, 3))
+    colours, points, facing = (values.reshape(*shape, 3) for values in (colours ** (1 / 2.2), points, facing))
+    return Picture(colours, hits.node.reshape(shape), points, facing)
+
+
+def _smoothed(shade: FloatArray, seen: IntArray, normals: FloatArray, size: tuple[int, int]) -> FloatArray:
+    """Average each pixel's few shadow rays with those of neighbours that face the same way."""
+    image = np.zeros(size[::-1], "f4")
+    image.flat[seen] = shade
+    facing = normals.astype("f4").reshape(*image.shape, 3)
+    for step in (1, 2, 3, 5):
+        for axis in (0, 1):
+            alike = np.einsum("ijk,ijk->ij", facing, np.roll(facing, step, axis)) > 0.95
+            flow = alike * (np.roll(image, step, axis) - image) / 3
+            image += flow - np.roll(flow, -step, axis)
+    return image.ravel()[seen].astype(float)
 
 
 def _nearest(rays: Sequence[Rays], origins: FloatArray, directions: FloatArray) -> Hits:

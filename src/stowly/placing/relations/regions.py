@@ -78,7 +78,7 @@ def _by_part_of(site: Site, constraint: Constraint, thing: Thing) -> Term:
     if related & {"side", "above", "under"} or site.mount == "ceiling":
         return _on_thing(site, constraint, thing, "")
     if constraint.spot == "middle" and not constraint.sides:
-        return arrangements.aligned(site, constraint)
+        return _on_thing(site, constraint, thing, "") if thing.members else arrangements.aligned(site, constraint)
     if constraint.sides:
         return neighbours.side(site, constraint)
     return _at_an_end(site, constraint, thing) if constraint.spot == "end" else neighbours.close_to(site, constraint)
