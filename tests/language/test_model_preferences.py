@@ -83,6 +83,7 @@ def test_a_draft_becomes_a_typed_rule(given, expected):
         (answer(draft("on_floor", choice("pumps")), draft("off_floor", choice("pumps"))), "off the floor"),
         (answer(draft("formula", settings=[("cost", "__import__('os').getcwd()")])), "formula"),
         (answer(draft("on_floor", choice("pumps")), set_aside=["never said"]), "only quote"),
+        (answer(draft("on_floor", choice("pumps"), words="Kettles down"), set_aside=[SENTENCE]), "only quote"),
         (answer(), "at least one rule"),
     ],
 )

@@ -19,7 +19,8 @@ from stowly.rules.selection import Catalogue
 _EVERYTHING, _UNKNOWN, _TAG = "everything", "unknown", "tag:"
 _MOST_NAMES_IN_A_SCHEMA = 100
 _AMOUNT = re.compile(r"(-?\d+(?:\.\d+)?) ?([^\d\s.]+)\.?")
-_WORD = re.compile(r"\d+|[^\W\d_]{3,}")
+# Chinese and Japanese have no spaces, so there each character stands for a word.
+_WORD = re.compile(r"\d+|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]{3,}")
 _JOINING_WORDS = {"and", "but", "also", "the", "then", "please", "keep", "put", "load", "place"}
 
 
@@ -87,16 +88,22 @@ def _statements(answer: Any, sentence: str, cargo: Catalogue) -> list[Statement]
         return []
     if not answer.rules:
         raise InputError('Give at least one rule, or say under "cannot" why there is none.')
-    quotes = " ".join([*(draft.words for draft in answer.rules), *answer.set_aside]).casefold()
-    accounted = {*_WORD.findall(quotes), *_JOINING_WORDS}
-    if missed := [word for word in _WORD.findall(sentence.casefold()) if word not in accounted]:
-        raise InputError(f'These words of the request are in no rule\'s "words": {", ".join(missed[:20])}.')
-    set_aside = tuple(text for text in answer.set_aside if text.strip() and text.casefold() in sentence.casefold())
-    if len(set_aside) < len(list(filter(str.strip, answer.set_aside))):
-        raise InputError('"set_aside" may only quote the request, letter for letter.')
+    set_aside = tuple(filter(str.strip, answer.set_aside))
+    _check_quotes(sentence, [draft.words for draft in answer.rules], set_aside)
     statements = [Statement(_rule(draft, cargo), "sentence", sentence, set_aside) for draft in answer.rules]
     Rulebook(cargo.problem, statements)  # Refuses what matches nothing or contradicts itself.
     return list(dict.fromkeys(statements))
+
+
+def _check_quotes(sentence: str, ruled: Sequence[str], set_aside: Sequence[str]) -> None:
+    """No part of the sentence may be dropped, and no rule may come from nowhere."""
+    words = _WORD.findall(sentence.casefold())
+    quoted = [set(_WORD.findall(quote.casefold())) for quote in (*ruled, *set_aside)]
+    if not all(map(str.strip, ruled)) or any(word not in sentence.casefold() for word in set().union(*quoted)):
+        raise InputError('Each rule needs its "words". They and "set_aside" may only quote the request.')
+    accounted = _JOINING_WORDS.union(*quoted)
+    if missed := [word for word in words if word not in accounted]:
+        raise InputError(f'These words of the request are in no rule\'s "words": {", ".join(missed[:20])}.')
 
 
 def _rule(draft: Any, cargo: Catalogue) -> Rule:
