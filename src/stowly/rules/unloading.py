@@ -55,7 +55,8 @@ class UnloadInTurn(Rule):
         words = f"each {column_word(self.by)} can be unloaded in turn ({listed(order, 'then')})"
         if self.overlap is None:
             return words
-        return f"{words}, {f'mixing by at most {cargo.say_length(self.overlap)}' if self.overlap else 'with a clean break'}"
+        mixing = f"mixing by at most {cargo.say_length(self.overlap)}" if self.overlap else "with a clean break"
+        return f"{words}, {mixing}"
 
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
         later_earlier = across_groups(self._turns(cargo), Compare.GREATER)

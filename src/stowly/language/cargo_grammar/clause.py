@@ -136,7 +136,9 @@ def meaning(function: Meaning) -> Meaning:
 def _is_object(tokens: Sequence[Token], index: int) -> bool:
     before = [token for token in tokens[:index] if not token.is_mark or "FROM OF" in token][-2:]
     lead, last = [NOWHERE, NOWHERE, *before][-2:]
-    return bool(last.kinds & PREPOSITIONS) or ("OF" in last and "LEN SIDE TOP" in lead)
+    return bool(last.kinds & PREPOSITIONS) or (
+        "OF" in last and ("LEN SIDE" in lead or ("TOP" in lead and not first(tokens, "LEN")))
+    )
 
 
 def _split(tokens: Sequence[Token]) -> tuple[Token | None, Token | None, list[Phrase]]:

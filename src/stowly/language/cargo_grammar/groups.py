@@ -68,7 +68,7 @@ class Draft:
             pronoun=self.pronoun,
             by=self.by,
             grade=grade,
-            comparative=self.has("COMPARATIVE"),
+            comparative=self.has("COMPARATIVE") and grade is not None,
             each=self.has("EACH"),
             plural=plural,
             consignment=any(gram in self.names.consignees for gram in self.grams),

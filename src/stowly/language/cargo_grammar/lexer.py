@@ -15,6 +15,8 @@ _NOUNS = kinds("THING PACKAGING HOLDER")
 _BEFORE_NOUNS = kinds("THE A ALL EACH PRONOUN EVERYTHING")
 _LOOSE = kinds("VERB STABLE REASON COURTESY BLOCK COVER CARRY SKIP LAYERS ROW COLUMNSTACK TIP MIX WEIGHT GAP FILLER WE")
 _FIXED = kinds("LOAD STACK THING PACKAGING HOLDER")
+_WHOLE_UNITS = {"metre", "meter", "foot"}
+_ENDS = {"first", "last", "front", "rear", "back", "top", "bottom"}
 _LITTLE = kinds("THE A OF IN AT TO FOR ON AND OR WITH BE NO NOT BY FROM OFF")
 
 
@@ -136,6 +138,9 @@ class _Lexer:
         if entry and self.texts[at] in ("or", "and") and entry.kinds & {"MOST", "LEAST"} and not any(recent):
             end, entry = at + 1, self.vocabulary.root.following[self.texts[at]]  # "beside or above"
         measure = read_measure(self.texts, at, self.names.cargo.problem.units)
+        if self.texts[at] in _WHOLE_UNITS and not entry and not measure:  # "the last metre"
+            kind, value, stop = read_measure(["1", *self.texts[at:]], 0, self.names.cargo.problem.units) or ("", 0, 0)
+            measure = (kind, value, at + stop - 1) if at and self.texts[at - 1] in _ENDS else None
         if measure and measure[2] >= end:
             return measure[2], self._token(measure[0], at, measure[2], measure[1])
         for stop in range(min(at + 4, len(self.stems)), max(end, at + 1) - 1, -1):

@@ -16,6 +16,7 @@ _DETERMINERS = "THE A EACH ANY ALL NO OTHER THIS"
 _NOUNS = "NAME THING PACKAGING EVERYTHING NOTHING REST"
 # These mean any cargo, even where some item is a "Book box" or is tagged "dry goods".
 _PLAIN = {"box", "package", "item", "unit", "parcel", "piece", "good", "product", "thing", "stuff", "cargo", "one"}
+_MOST_DETERMINERS = 5
 _PRONOUNS = {"this": "one", "its": "one", "there": "there", "that": "one"}
 
 
@@ -69,6 +70,8 @@ class NounReader:
         count = draft.count.value if draft.count else 0
         if count == self.names.cargo.quantity[group.mask].sum() or (count == 1 and group.by):
             return True
+        if count == 2 and draft.has("NO"):  # "no two batteries"
+            return True
         return draft.has("THE") and bool(count == group.mask.sum() or group.pronoun or group.rest)
 
     def _core(self, start: int, draft: Draft) -> int | None:
@@ -107,7 +110,7 @@ class NounReader:
 
     def _determiners(self, at: int, draft: Draft) -> int:
         stream = self.stream
-        while True:
+        for _ in range(_MOST_DETERMINERS):
             token, noun = stream[at], stream[stream.past(at + 1, "OF THE OTHER")]
             layers = "THING" in noun and "HIGH TALL" in stream[at + 2]  # "three boxes high"
             if _DETERMINERS in token:
@@ -116,7 +119,8 @@ class NounReader:
             elif "NUM" in token and not draft.count and f"{_NOUNS} {MODIFIERS} PRONOUN COLUMN" in noun and not layers:
                 draft.count, at = token, stream.past(at + 1, "OF")
             else:
-                return at
+                break
+        return at
 
     def _stop(self, at: int, draft: Draft) -> int | None:
         """Such as "the first drop", "an earlier stop"; but "Acme is the first drop" tells of an order."""

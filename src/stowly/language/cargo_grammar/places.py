@@ -1,6 +1,7 @@
 """What phrases about places in the container mean."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from stowly.language.cargo_grammar.clause import Clause, meaning
 from stowly.language.cargo_grammar.phrases import Phrase
@@ -193,6 +194,8 @@ def place_than(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     if ("FURTHER" in phrase and source is not None and source.start > phrase.tokens[0].start) != clause.negated:
         face = OPPOSITE[face]
     other = clause.object_of(phrase)
+    if other and clause.negated and clause.subject.broad and face == "floor":  # "nothing higher than the eggs"
+        return on_top(replace(clause, said=other))
     if other is None or (other.grade and clause.subject.grade):
         return _leaning(clause, face)
     return [further(clause, face, other)]
@@ -208,10 +211,22 @@ def _zone(clause: Clause, group: Group, face: str, bound: str, amount: float, *,
 
 
 @meaning
+def face_height(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
+    """Such as "the top of each at most 1 m above the floor"."""
+    bound, top = clause.bound("least"), "TOP" in phrase.tokens[0]
+    if top and bound == "least":
+        raise Unread()
+    limit = {f"at_{bound}": phrase.amount("LEN")}
+    return [Zone(items=clause.select(clause.subject_or_all), of="floor", wholly=top or bound == "least", **limit)]
+
+
+@meaning
 def stretch(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     """Such as "in the last 2 m", "in the front half"."""
     face = _face(clause, phrase) if "PLACE LOWER HIGHER" in phrase else "front" if "FIRST" in phrase else "door"
     face = OPPOSITE.get(face, face) if "FAR APART" in phrase else face
+    if "LEAST" in clause and "GAP" not in phrase:
+        raise Unread()
     emptied = clause.negated != ("OFF GAP" in phrase)
     amount = phrase.amount("LEN" if "LEN" in phrase else "FRACTION")
     group = clause.said or clause.everything if "GAP" in phrase else clause.subject_or_all

@@ -109,7 +109,8 @@ class _Attempt:
         vague = error.vague or (
             "CONDITION" in segment.tokens[0] and segment.has("STACK ONTOP") and not segment.has("UNKNOWN")
         )
-        leads_in = vague and bool(later) and later[0].has("NUM LEN WT")
+        bare = not segment.has_content and not segment.has("NOT")  # "Stow the pump so that it ..."
+        leads_in = bool(later) and ((vague and later[0].has("NUM LEN WT")) or (bare and "SOTHAT" in later[0].joints))
         understood = (
             error.certain and segment.has("SIDELOADING LOADED AXLE GAP OVERHANG") and "BECAUSE" not in segment.joints
         )

@@ -10,6 +10,8 @@ from stowly.language.cargo_grammar.names import Names, gram_of
 from stowly.language.cargo_grammar.tokens import MEASURES, NOWHERE, PREPOSITIONS, Group, Token, first, kinds
 from stowly.language.cargo_grammar.words import vocabulary
 
+_LONGEST_RUN_ON = 30
+
 
 @dataclass
 class Segment:
@@ -234,7 +236,7 @@ def _with_objects(segments: list[Segment]) -> list[Segment]:
 def run_ons(segment: Segment) -> Iterator[tuple[Segment, Segment]]:
     """The ways to cut "heavy stuff low light stuff high" in two."""
     tokens = segment.tokens
-    for cut in range(2, len(tokens) - 1):
+    for cut in range(2, min(len(tokens) - 1, _LONGEST_RUN_ON)):
         closed = "NP" in tokens[cut - 1] or (
             tokens[cut - 1].is_content and not tokens[cut - 1].kinds & (PREPOSITIONS | MEASURES)
         )

@@ -128,7 +128,7 @@ def on(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
             return [NothingOn(items=clause.items)]
         if clause.permits:
             return [AsUsual(items=clause.items, what="permitted")]
-        if "ABOVE" in phrase and phrase.tokens[0].text == "over":
+        if "ABOVE" in phrase and (clause.negated or phrase.tokens[0].text == "over"):
             raise Unread()
         return [OnFloor(items=clause.items)] if clause.negated else on_top(clause)
     if upper is None:
@@ -158,10 +158,12 @@ def under(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 @meaning
 def vice_versa(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     previous = clause.context.previous
-    if not (previous and previous.negated and previous.means("on", "under") and previous.said and previous.objects):
+    if not (previous and previous.means("on", "off", "under") and previous.said and previous.objects):
+        raise Unread()
+    if not (clause.negated or previous.means("off")):
         raise Unread()
     one, other = previous.said, next(iter(previous.objects.values()))
-    return _never_on(clause, *((other, one) if previous.means("on") else (one, other)))
+    return _never_on(clause, *((other, one) if previous.means("on", "off") else (one, other)))
 
 
 @meaning
@@ -192,6 +194,8 @@ def layers(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 
 @meaning
 def max_load(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
+    if len(phrase.tokens) == 1 and "for" not in "".join(token.text for token in clause.tokens if "MOST" in token):
+        raise Unread("Say whether that is on top of each box, or in each container.")  # "good for 20 kg" is clear
     lower = next((group for group in reversed(clause.objects.values()) if not group.broad), None)
     if ("REASON" not in phrase and clause.bound("most") != "most") or (
         lower and clause.said and not clause.said.broad and (lower.mask != clause.said.mask).any()

@@ -50,6 +50,7 @@ class Token:
         return not (self.is_mark or self.is_joint or "NP EXCEPT" in self)
 
 
+_LONGEST_RUN = 12
 NOWHERE = Token(kinds("STOP"), 0, 0)
 
 
@@ -101,9 +102,7 @@ class Stream:
         return self.tokens[index] if 0 <= index < len(self.tokens) else NOWHERE
 
     def past(self, index: int, wanted: str) -> int:
-        while wanted in self[index]:
-            index += 1
-        return index
+        return next((at for at in range(index, index + _LONGEST_RUN) if wanted not in self[at]), index + _LONGEST_RUN)
 
     def spanning(self, names: str, start: int, end: int, value: object = None) -> Token:
         text = " ".join(token.text for token in self.tokens[start:end])

@@ -29,7 +29,7 @@ def centre_of_gravity(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     figures = [{"within": Phrase("", (token,)).amount("LEN PCT"), "shares": "PCT" in token} for token in measures]
     level = "MIDDLE BALANCE ALONG CROSS BOTHWAYS LOPSIDED SPLIT" in phrase
     rules: list[Rule] = []
-    if "LOW TOPHEAVY FLOOR HEIGHT HIGH" in phrase or ("VERTICAL" in clause and not level):
+    if "LOW TOPHEAVY FLOOR HEIGHT HIGH UPRIGHT HIGHER LOWER" in phrase or ("VERTICAL" in clause and not level):
         if measures and level:
             raise Unread("Give the height and the offset of the centre of gravity in two sentences.", certain=True)
         rules = [CentreOfGravity(axis="z", **figures[0])] if measures else [CentreOfGravity(axis="z"), Graded()]
