@@ -24,6 +24,7 @@ class Beam:
         self.rollout_seconds = 1e-3
         """What one rollout costs a thread, at the level last expanded."""
         self.depth = 1
+        self.rollouts = 0
         self.exhausted = False
 
     def greedy(self, clock: Clock) -> None:
@@ -93,6 +94,7 @@ class Beam:
         work = max(worker.work - before for worker, before in zip(workers, work_before, strict=True))
         clock.charge(_LEVEL_SECONDS + work / WORK_PER_SECOND)
         self.rollout_seconds = max(1e-7, (clock.now - began - _LEVEL_SECONDS / 2) * len(workers) / rollouts)
+        self.rollouts += int(np.isfinite(values).sum() - np.isfinite(worths).sum())
         values[~done] = -np.inf
         if filling.collect(workers) and self.on_better:
             self.on_better()
