@@ -42,7 +42,9 @@ def solve(solver, problem, seconds, threads=1, peer_python=None):
         assert not stowly.check(plan), stowly.check(plan)
         return loads_of(plan), wall
     command = [peer_python, Path(__file__).with_name("peers.py"), solver, str(seconds)]
-    answer = json.loads(subprocess.run(command, input=json.dumps(problem.to_dict()), capture_output=True, check=True, text=True).stdout)
+    answer = json.loads(
+        subprocess.run(command, input=json.dumps(problem.to_dict()), capture_output=True, check=True, text=True).stdout
+    )
     tables = [np.array(rows, float).reshape(-1, 7) for rows in answer["loads"]]
     loads = [Load(problem, problem.containers[0], rows[:, 0].astype(int), rows[:, 1:4], rows[:, 4:]) for rows in tables]
     geometry = ("overlaps", "not inside") + ("orientation",) * (solver != "py3dbp")
@@ -77,7 +79,9 @@ def side_by_side(jobs):
 
 
 def row(*cells):
-    print("| " + " | ".join(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True)
+    print(
+        "| " + " | ".join(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True
+    )
 
 
 def average(results, key):
@@ -120,7 +124,13 @@ def ivancic(options):
     for solver in ("auto", "packingsolver")[: 1 + bool(options.peer_python)]:
         results = side_by_side([(solver, problem, 1, 1, options.peer_python) for problem in problems])
         unsolved = sum(result["left"] > 0 for result in results)
-        row(solver, sum(r["containers"] for r in results), unsolved, average(results, "hanging"), average(results, "wall"))
+        row(
+            solver,
+            sum(r["containers"] for r in results),
+            unsolved,
+            average(results, "hanging"),
+            average(results, "wall"),
+        )
 
 
 def large(options):
@@ -131,7 +141,9 @@ def large(options):
 
 
 def methods(options):
-    families = {name.upper(): list(cargo_sets.paper(name, options.count)) for name in ("csd16", "csd32", "rsd16", "rsd32")}
+    families = {
+        name.upper(): list(cargo_sets.paper(name, options.count)) for name in ("csd16", "csd32", "rsd16", "rsd32")
+    }
     families["24 cartons on a pallet"] = cargo_sets.pallets(8)
     families["BED-BPP"] = list(cargo_sets.bed_bpp(options.data))
     families["BR1, 4, 7, 10, 15"] = [cargo_sets.br(options.data, n, options.instances[0]) for n in (1, 4, 7, 10, 15)]

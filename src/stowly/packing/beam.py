@@ -78,7 +78,9 @@ class Beam:
             worker.bench = worker.bench._replace(style=_styled(worker, filling))
             # On a budget of work each thread has its own batches, so that the result repeats.
             for tasks in own[index] if clock.by_work else batches:
-                worker.allow(clock.left if branches > 1 or self.filling.best.tally.grids else math.inf)
+                worker.allow(
+                    clock.left if branches > 1 or filling.best.tally.grids > filling.start.tally.grids else math.inf
+                )
                 expand(
                     filling.setup, filling.catalogue, filling.start, worker.node, worker.child, worker.bench,
                     worker.best, moves, paths, tasks, children, values,

@@ -13,6 +13,7 @@ from stowly.packing.hold import Hold
 from stowly.packing.kernels import records as kernel
 from stowly.packing.kernels.greedy import Bench
 from stowly.packing.kernels.layouts import begin
+from stowly.packing.kernels.outcome import beats
 from stowly.packing.kernels.records import SLACK, Catalogue, Layout, Record, Records, Solution, new_record
 from stowly.packing.kernels.scoring import MOST_FACES
 from stowly.packing.kernels.spots import MOST_SPOTS
@@ -161,11 +162,8 @@ class Filling:
         """Keep the best load that any of them found, and say whether it is an improvement."""
         improved = False
         for worker in workers:
-            theirs, ours = worker.best.tally, self.best.tally
-            if theirs.value > ours.value * SLACK or (
-                theirs.value * SLACK >= ours.value and theirs.penalty < ours.penalty
-            ):
-                self.adopt(worker.best.grids[: theirs.grids], theirs)
+            if beats(worker.best.tally, self.best.tally):
+                self.adopt(worker.best.grids[: worker.best.tally.grids], worker.best.tally)
                 improved = True
         return improved
 

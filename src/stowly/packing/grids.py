@@ -36,14 +36,16 @@ def kind_counts(grids: Records, kinds: int) -> IntArray:
     return np.bincount(grids["kind"], grids["nx"] * grids["ny"] * grids["nz"], kinds).astype(np.int64)
 
 
-def split(grids: Records, *axes: int) -> Records:
-    """Cut each grid into pieces one box long along these axes."""
+def split(grids: Records, *axes: int, length: int = 0) -> Records:
+    """Cut each grid along these axes into pieces of up to `length`, and at least one box."""
     rows = table(grids)
     for axis in axes:
-        counts = rows[:, COUNTS.start + axis]
-        steps = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-        rows = np.repeat(rows, counts, axis=0)
-        rows[:, axis] += steps * rows[:, EDGES.start + axis]
-        rows[:, HIGH.start + axis] = rows[:, axis] + rows[:, EDGES.start + axis]
-        rows[:, COUNTS.start + axis] = 1
+        edge, count = EDGES.start + axis, COUNTS.start + axis
+        most = np.maximum(1, length // rows[:, edge])
+        pieces = -(-rows[:, count] // most)
+        rows, most = np.repeat(rows, pieces, axis=0), np.repeat(most, pieces)
+        before = most * (np.arange(len(rows)) - np.repeat(np.cumsum(pieces) - pieces, pieces))
+        rows[:, count] = np.minimum(most, rows[:, count] - before)
+        rows[:, axis] += before * rows[:, edge]
+        rows[:, HIGH.start + axis] = rows[:, axis] + rows[:, count] * rows[:, edge]
     return rows.view(GRID).ravel()

@@ -122,7 +122,7 @@ class Hold:
     @cached_property
     def shapes(self) -> Records:
         """Each way that each kind can stand here, by kind."""
-        layers, most = self._most_layers().tolist(), self.most_by_limits.tolist()
+        layers, most = self._most_layers().tolist(), np.where(self.waiting, 1, self.most_by_limits).tolist()
         rows = [
             (kind, *size, most[kind], _ANY, _ANY, layers[kind])
             for kind, sizes in enumerate(self.freight.orientations)
@@ -130,6 +130,12 @@ class Hold:
             if not self.refusal(kind, size)
         ]
         return np.array(rows, np.int64).reshape(-1, len(kernel.SHAPE)).view(kernel.SHAPE).ravel()
+
+    @cached_property
+    def waiting(self) -> BoolArray:
+        """The kinds that need a partner which may only come after them. They go in one box at a time."""
+        keys = [row.keys[:, 0] for row in self._hard(kernel.REQUIRE) if row.fields.get("late")]
+        return ~np.isnan(keys).all(0) if keys else np.zeros(len(self.freight.items), bool)
 
     @cached_property
     def most_by_limits(self) -> IntArray:

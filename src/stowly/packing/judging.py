@@ -57,7 +57,11 @@ class Judged:
 
     @property
     def standing(self) -> tuple[float, ...]:
-        return (*self.costs, *(self.stowage.reach[axis] for axis in compaction_axes(self.stowage.hold)))
+        return (
+            *self.costs,
+            *(self.stowage.reach[axis] for axis in compaction_axes(self.stowage.hold)),
+            len(self.stowage.grids),
+        )
 
     def slope(self, rng: np.random.Generator) -> Row | None:
         """The formulas as a pull on each kind, by their gradient at this load, so that a kernel can follow them."""

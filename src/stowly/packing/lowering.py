@@ -125,12 +125,16 @@ def _rows(term: t.Term, items: int, container: Container, scale: Scale) -> list[
 
 
 def _invitation(need: Row) -> list[Row]:
-    """A box that needs another on it cannot ask for that when it is placed, so its partners are drawn onto it."""
+    """A box that needs another on it cannot ask for that when it is placed, so only partners are drawn onto it."""
     if need.relation != t.Relation.UNDER:
         return []
     sign = -1 if need.fields["compare"] == t.Compare.GREATER else 1
     fields = {**need.fields, "relation": t.Relation.ON, "invites": 1}
-    return [Row(kernel.REQUIRE, sign * need.keys[:, [1, 0, 2]], 0.5, fields)]
+    subjects, partners = ~np.isnan(need.keys[:, :2].T)
+    strangers = t.Pairs.between(~partners, subjects)
+    keys = np.column_stack([strangers.first, strangers.second, strangers.first])
+    keep_off = Row(kernel.FORBID, keys, 1.0, {**fields, "compare": strangers.compare})
+    return [Row(kernel.REQUIRE, sign * need.keys[:, [1, 0, 2]], 0.5, fields), keep_off]
 
 
 def _mark_late(rows: list[Row]) -> None:

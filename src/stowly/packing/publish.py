@@ -27,11 +27,11 @@ def _in_loading_order(stowage: Stowage) -> Records:
     if hold.container.door is None:
         boxes = split(grids, 0, 1, 2)
         return boxes.take(np.lexsort([boxes[key] for key in ("y0", "x0", "z0", "depth")]))
-    walls = split(grids, 0)
+    walls = split(grids, 0, length=hold.extent[1] * 2 // 3)  # About as deep as a crew builds before stepping back.
     walls = walls.take(np.lexsort([walls[key] for key in ("y0", "z0", "x0", "depth")]))
     order = np.arange(len(walls))
     loading_order(walls, order)
-    return split(walls.take(order), 2, 1)
+    return split(walls.take(order), 0, 2, 1)
 
 
 def to_loads(stowages: list[Stowage], freight: Freight) -> list[Load]:

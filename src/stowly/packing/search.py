@@ -40,10 +40,14 @@ def search(filling: Filling, clock: Clock, threads: int, on_better: Callable[[],
 def _find_any_valid(filling: Filling, beam: Beam, clock: Clock) -> None:
     """A greedy load may break a term about the whole load. Some smaller one must be found, time or no time."""
     first = filling.start.tally.grids
-    weight = filling.workers[0].child.tally.weight
+    left, waiting, weight = filling.start.left, filling.hold.waiting, filling.workers[0].child.tally.weight
+    while filling.best.tally.grids == first and left[waiting].any():
+        left[waiting] //= 2
+        beam.greedy(clock)
     while filling.best.tally.grids == first and weight > filling.setup.kinds["weight"].max() > 0:
         filling.style.allowance = weight = 0.8 * weight
         beam.greedy(clock)
+    left[:] = filling.cargo
     filling.style.allowance = math.inf
     if filling.best.tally.grids == first:
         anneal(filling, Clock.start(_SECONDS_FOR_A_VALID_LOAD, by_work=True), 1)

@@ -1,8 +1,8 @@
 """How a problem is to be solved."""
 
-import math
 import os
 from dataclasses import dataclass, field
+from numbers import Integral, Real
 from typing import Literal
 
 from stowly.core.errors import InputError
@@ -31,7 +31,7 @@ class DiffusionSettings:
             raise InputError(f"There are no keypoints called {self.keypoints!r}. Choose from {', '.join(KEYPOINTS)}.")
         _require_between("steps", self.steps, 1, 500)
         _require_between("candidates", self.candidates, 1, 4096)
-        _require_between("guidance", self.guidance, 0, 1000)
+        _require_between("guidance", self.guidance, 0, 1000, Real)
         if self.project_last != "all":
             _require_between("project_last", self.project_last, 1, 500)
 
@@ -50,8 +50,8 @@ class Settings:
     """Even the first, greedy attempt follows the seed, so that an easy problem has more than one answer."""
 
     def __post_init__(self) -> None:
-        _require_between("seconds", self.seconds, 0, MAX_SECONDS)
-        _require_between("work", self.work, 0, MAX_SECONDS)
+        _require_between("seconds", self.seconds, 0, MAX_SECONDS, Real)
+        _require_between("work", self.work, 0, MAX_SECONDS, Real)
         _require_between("seed", self.seed, 0, 2**63)
         _require_between("threads", self.threads, 1, _MOST_THREADS)
         if self.seconds is not None and self.work is not None:
@@ -71,6 +71,7 @@ class Settings:
         return max(least, 10 * min(1, boxes / 300) ** 1.5) if given is None else given
 
 
-def _require_between(name: str, value: object, least: float, most: float) -> None:
-    if value is not None and not (isinstance(value, int | float) and math.isfinite(value) and least <= value <= most):
-        raise InputError(f"{name} must be a number from {least:,} to {most:,}, not {value!r}.")
+def _require_between(name: str, value: object, least: float, most: float, kind: type = Integral) -> None:
+    if value is not None and not (isinstance(value, kind) and least <= value <= most):  # type: ignore[operator]
+        number = "a whole number" if kind is Integral else "a number"
+        raise InputError(f"{name} must be {number} from {least:,} to {most:,}, not {value!r}.")

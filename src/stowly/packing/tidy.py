@@ -17,6 +17,7 @@ from stowly.packing.stowage import Stowage
 from stowly.rules import Rulebook
 
 _SETUP_SECONDS = 3e-4
+_WORTH_REBUILDING = 0.015  # Of a truck's edge. A smaller gain is not worth a load that is harder to follow.
 
 
 class Tidy:
@@ -47,6 +48,17 @@ class Tidy:
     def run(self, clock: Clock) -> None:
         if self.proved or not self.cargo.any():
             return
+        followed_by_hand = self.cargo.sum() > FEW_BOXES
+        self._arrange(clock.share(0.7 if self.hold.spreads and followed_by_hand else 1.0))
+        if followed_by_hand and clock.left and not self.proved:
+            # Lowering breaks blocks up, so what time is left goes on fewer, larger ones in the same room.
+            filling = self._filling(self.hold.has_soft_rows, clock)
+            filling.confine(self._envelope(self.best.stowage, len(self.axes)))
+            anneal(filling, clock, self.threads, [self.best.stowage.grids], -math.inf)
+            if filling.complete:
+                self.consider(filling.stowage())
+
+    def _arrange(self, clock: Clock) -> None:
         if not self.hold.has_soft_rows and not formulas(self.hold):
             self._compact(self.best.stowage, clock, soft=False)
             return
@@ -55,12 +67,13 @@ class Tidy:
             compact = self._compact(self.best.stowage, clock.share(0.4), soft=False)
             self._polish(compact, self._envelope(compact, len(self.axes)), clock.share(0.35))
         while clock.left and not self.proved:
-            share = 1.0 if clock.left < 0.005 else 0.5
+            share, before = 1.0 if clock.left < 0.005 else 0.5, self.best
             if any(self.best.costs):
                 self._polish(self.best.stowage, list(self.hold.extent), clock.share(share))
-            began = clock.now
             self._compact(self.best.stowage, clock.share(share if any(self.best.costs) else 1.0), soft=True)
-            clock.charge(_SETUP_SECONDS * (clock.now == began))
+            clock.charge(_SETUP_SECONDS)
+            if self.best is before and not any(self.best.costs):
+                return
 
     def _envelope(self, stowage: Stowage, settled: int) -> list[int]:
         """The hold, cut to the load along the first `settled` of the axes that should be short."""
@@ -108,7 +121,7 @@ class Tidy:
 
     def _compact(self, stowage: Stowage, clock: Clock, soft: bool) -> Stowage:
         """Bring a wall or the ceiling in, step by step. Without `soft`, the result may be worse by the soft rules."""
-        filling = None
+        filling, coarse = None, self.hold.spreads and self.cargo.sum() > FEW_BOXES
         for index, axis in enumerate(self.axes):
             floor = self._floor(stowage, axis)
             turn = clock.share(1.0 if index + 1 == len(self.axes) else 0.6)
@@ -129,4 +142,6 @@ class Tidy:
                 else:
                     step, effort = step / 2, effort * (2 if envelope == tried else 1.3)
                 tried = envelope
+                if coarse and step < _WORTH_REBUILDING * self.hold.extent[axis] and not filling.complete:
+                    break
         return stowage

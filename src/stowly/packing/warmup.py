@@ -1,13 +1,14 @@
 """Compiling the kernels, or loading them from disk, before any clock starts."""
 
-import contextlib
 import logging
 import threading
 from functools import cache
 
 import numpy as np
+from numba.core.event import Event, Listener, install_listener
 
 from stowly.cargo import Problem
+from stowly.core.errors import InputError
 from stowly.packing.annealing import anneal
 from stowly.packing.beam import Beam
 from stowly.packing.catalogue import Recipe
@@ -21,16 +22,38 @@ from stowly.packing.publish import to_loads
 _ONE_AT_A_TIME = threading.Lock()
 
 
+class _Announcer(Listener):
+    """Numba reports only real compilations, not loads from its cache."""
+
+    announced = False
+
+    def on_start(self, event: Event) -> None:
+        if not self.announced:
+            self.announced = True
+            logging.getLogger("stowly").warning("Compiling Stowly's kernels. This takes about half a minute, once.")
+
+    def on_end(self, event: Event) -> None:
+        pass
+
+
 def warm_up() -> None:
     with _ONE_AT_A_TIME:
-        _run_every_kernel()
+        _compile_or_load()
 
 
 @cache
+def _compile_or_load() -> None:
+    try:
+        with install_listener("numba:compile", _Announcer()):
+            _run_every_kernel()
+    except OSError as error:
+        raise InputError(
+            f"Cannot keep the compiled kernels in {cache_folder()}: {error.strerror}. "
+            "Make room there, or set NUMBA_CACHE_DIR to another folder."
+        ) from error
+
+
 def _run_every_kernel() -> None:
-    done = cache_folder() / "complete"
-    if not done.exists():
-        logging.getLogger("stowly").warning("Compiling Stowly's kernels. This takes about half a minute, once.")
     size = {"length": 2, "width": 2, "height": 2}
     container = {"name": "hold", **size, "door": {"width": 2, "height": 2}}
     freight = Freight(
@@ -45,5 +68,3 @@ def _run_every_kernel() -> None:
         filling, filling.start, filling.crew(1, blocks=False)[0], units, np.zeros((1, 3)), 0, np.empty((8, 4), np.int64)
     )
     to_loads([filling.stowage()], freight)
-    with contextlib.suppress(OSError):
-        done.touch()

@@ -7,9 +7,9 @@ be passed on to the cores beneath it, and so to the floor. A column may stand wh
 import math
 
 import numpy as np
-from numba.cpython.unsafe.numbers import leading_zeros
 
 from stowly.core.arrays import IntArray
+from stowly.packing.kernels.bits import highest_bit
 from stowly.packing.kernels.compiler import inlined, inner
 from stowly.packing.kernels.geometry import bucket_of, footprints_overlap, set_bounds, shared_footprint
 from stowly.packing.kernels.order import closes_a_ring
@@ -56,7 +56,7 @@ def hand_down(setup: Setup, layout: Layout, first: int, sign: float) -> bool:
         pending[c >> 6] |= np.uint64(1) << np.uint64(c & 63)
     for word in range(layout.tally.columns >> 6, -1, -1):
         while pending[word]:
-            bit = 63 - int(leading_zeros(pending[word]))
+            bit = highest_bit(pending[word])
             pending[word] ^= np.uint64(1) << np.uint64(bit)
             upper = columns[(word << 6) + bit]
             kind = setup.kinds[upper.kind]

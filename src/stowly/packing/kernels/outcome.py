@@ -2,12 +2,15 @@
 
 import math
 
+from numba.extending import register_jitable
+
 from stowly.packing.kernels.compiler import inlined, inner
 from stowly.packing.kernels.layouts import copy_tally
 from stowly.packing.kernels.records import AXLES, BALANCE, LOAD, SLACK, SUPPORT, Layout, Record, Setup, Solution
 from stowly.packing.kernels.terms import breaches, drift
 
 _SOFT_BALANCE = 20.0  # Missing a soft range by the container's whole edge counts as this many boxes out of place.
+_CLUTTER = 0.06  # Once everything is in, a load of fewer grids is easier for a crew to follow.
 
 
 @inlined
@@ -66,7 +69,18 @@ def _overburdened(setup: Setup, layout: Layout, t: int) -> int:
 
 @inlined
 def worth(job: Record, tally: Record) -> float:
-    return tally.value - tally.broken - job.exchange * tally.penalty
+    clutter = 0.0 if tally.boxes else _CLUTTER * tally.grids
+    return tally.value - tally.broken - job.exchange * (tally.penalty + clutter)
+
+
+@register_jitable
+def beats(tally: Record, other: Record) -> bool:
+    """More value; or as much and a lower penalty; or the same and fewer grids."""
+    if tally.value > other.value * SLACK or tally.value * SLACK < other.value:
+        return tally.value > other.value
+    if abs(tally.penalty - other.penalty) > 1e-9:
+        return tally.penalty < other.penalty
+    return tally.grids < other.grids
 
 
 @inlined
@@ -78,7 +92,7 @@ def keep(layout: Layout, solution: Solution) -> None:
 
 @inner
 def conclude(setup: Setup, layout: Layout, best: Solution) -> float:
-    """The layout's worth. It replaces `best` if it is valid and has more value, or as much and a lower penalty."""
+    """The layout's worth. It replaces `best` if it is valid and beats it."""
     job, tally = setup.job, layout.tally
     tally.broken = tally.penalty = 0.0
     tally.shift_x = tally.shift_y = 0
@@ -105,8 +119,6 @@ def conclude(setup: Setup, layout: Layout, best: Solution) -> float:
     if job.smooth:
         for g in range(tally.grids):
             tally.penalty += drift(setup, layout.grids, g, tally.grids)
-    more = tally.value > best.tally.value * SLACK
-    as_much = tally.value * SLACK >= best.tally.value and tally.penalty < best.tally.penalty - 1e-9
-    if not tally.broken and (more or as_much):
+    if not tally.broken and beats(tally, best.tally):
         keep(layout, best)
     return worth(job, tally)

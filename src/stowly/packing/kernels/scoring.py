@@ -8,9 +8,9 @@ Coordinates here start at the space's anchored corner and grow into the space.
 import math
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from stowly.core.arrays import FloatArray, IntArray
+from stowly.packing.kernels.bits import lowest_bit
 from stowly.packing.kernels.blocks import in_stock, size_level
 from stowly.packing.kernels.compiler import inlined, inner
 from stowly.packing.kernels.geometry import bucket_of, footprints_overlap, scramble, set_bounds
@@ -18,7 +18,7 @@ from stowly.packing.kernels.records import SIZE_LEVELS, SLACK, Catalogue, Layout
 from stowly.packing.kernels.spots import try_block
 
 MOST_FACES = 48
-_MANY_BOXES = 300
+_MANY_BOXES = 80
 _TOUCH = 0.04  # A gap of up to this share of the block's edge counts as contact.
 _BOTTOM = 4  # Faces are numbered 2 * axis, plus 1 for the far side.
 
@@ -75,7 +75,12 @@ def _survey(setup: Setup, layout: Layout, space: Record, faces: FloatArray) -> N
         a = layout.solids[i]
         gap_x, gap_y = max(a.x0 - space.x1, space.x0 - a.x1), max(a.y0 - space.y1, space.y0 - a.y1)
         gap_z = max(a.z0 - space.z1, space.z0 - a.z1)
-        if (gap_x > reach_x) | (gap_y > reach_y) | (gap_z > reach_z) | ((gap_x < 0) + (gap_y < 0) + (gap_z < 0) != 2):
+        if (
+            (gap_x > reach_x)
+            | (gap_y > reach_y)
+            | (gap_z > reach_z)
+            | (int(gap_x < 0) + int(gap_y < 0) + int(gap_z < 0) != 2)
+        ):
             continue
         x, y = _local(a.x0, a.x1, space.x0, space.x1, flip & 1), _local(a.y0, a.y1, space.y0, space.y1, flip & 2)
         z = _local(a.z0, a.z1, space.z0, space.z1, flip & 4)
@@ -177,7 +182,7 @@ def rank_blocks(
         if bits and catalogue.blocks[word << 6].promise <= floor:
             break
         while bits:
-            b = (word << 6) + int(trailing_zeros(bits))
+            b = (word << 6) + lowest_bit(bits)
             bit = bits & ~(bits - np.uint64(1))
             bits ^= bit
             block = catalogue.blocks[b]
@@ -216,7 +221,7 @@ def rank_blocks(
                 x, y = snapped_x, snapped_y
             elif x != snapped_x or y != snapped_y:
                 base = _touching(faces, _BOTTOM, gap_z, x, dx, y, dy)[0]
-            if on_tops and base < needed and not kind.guided:
+            if on_tops and base < needed and not (kind.guided and (block.boxes == 1 or not large)):
                 continue
             near_x, far_x = (
                 _touching(faces, 0, gap_x - x, y, dy, 0.0, dz),

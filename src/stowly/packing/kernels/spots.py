@@ -10,7 +10,7 @@ from stowly.packing.kernels.records import ALIGNED, CLUSTER, FORBID, REQUIRE, WI
 from stowly.packing.kernels.terms import CROWDING, NEAR, PAST, drift, paired
 
 MOST_SPOTS = 64
-_MANY_GRIDS = 100  # In a large load there is always another space, so fewer spots are tried in each.
+_MANY_GRIDS = 60  # In a large load there is always another space, so fewer spots are tried in each.
 HOPELESS = math.nan  # No block of the kind can go anywhere in the space.
 
 
@@ -45,6 +45,13 @@ def _reaches_region(regions: IntArray, r: int, space: Record) -> bool:
     return reaches
 
 
+@inlined
+def _all_within(space: Record, b: Record, distance: float) -> bool:
+    """Whether no point of the space's floor is `distance` from `b`."""
+    x, y = max(0, b.x0 - space.x0, space.x1 - b.x1), max(0, b.y0 - space.y0, space.y1 - b.y1)
+    return float(x) ** 2 + float(y) ** 2 + float(max(0, b.z0 - space.z0, space.z0 - b.z1)) ** 2 < distance**2
+
+
 @inner
 def list_spots(setup: Setup, layout: Layout, space: Record, move: Record, kind: int, spots: IntArray) -> int:
     """Fill `spots` with low corners (x, y): the move's own, those that line up with partners, and other corners.
@@ -66,6 +73,8 @@ def list_spots(setup: Setup, layout: Layout, space: Record, move: Record, kind: 
             if not (needed or paired(term, keys[t, b.kind, 0], keys[t, kind, 1])):
                 continue
             partners += needed
+            if keeps_away and term.weight == math.inf and term.relation == NEAR and _all_within(space, b, term.amount):
+                return 0
             gap = -min(shared(space.x0, space.x1, b.x0, b.x1), shared(space.y0, space.y1, b.y0, b.y1))
             if term.op != ALIGNED and max(gap, -shared(space.z0, space.z1, b.z0, b.z1)) > reach:
                 continue

@@ -1,0 +1,112 @@
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from problems import hold, item
+
+import stowly
+from stowly.api import pack as api
+from stowly.app.cli import main
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "shipment.csv"
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    """(exit status, stdout, stderr) of the command, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def command(*arguments):
+        monkeypatch.setattr(sys, "argv", ["stowly", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return command
+
+
+def write_problem(quantity):
+    Path("problem.json").write_text(
+        json.dumps({"containers": [hold(4, 4, 4)], "items": [item("a", 2, 2, 1, quantity)]})
+    )
+
+
+def test_the_example_packs_and_checks(run):
+    status, out, _ = run(
+        "pack", EXAMPLE, "--container", "20ft", "--work", 0.1, "--out", "plan.json", "--out", "plan.html"
+    )
+    assert status == 0
+    assert "Centre of gravity" in out
+    assert Path("plan.html").read_text().lower().startswith("<!doctype html>")
+    assert run("check", "plan.json")[0] == 0
+
+
+def test_leaving_something_out_is_status_3(run):
+    write_problem(17)
+    assert run("pack", "problem.json", "--out", "plan.json")[0] == 3
+    assert run("check", "plan.json")[:2] == (3, "The plan is valid: 16 placed, 1 left out.\n")
+
+
+def test_check_names_the_fault_of_an_edited_plan(run):
+    write_problem(2)
+    run("pack", "problem.json", "--out", "plan.json")
+    plan = json.loads(Path("plan.json").read_text())
+    plan["containers"][0]["boxes"][1]["z"] = 2
+    Path("plan.json").write_text(json.dumps(plan))
+    status, out, _ = run("check", "plan.json")
+    assert status == 1
+    assert "box 2 ('a') has too little of its base supported" in out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["missing.csv", "--container", "20ft"], "missing.csv"),
+        (["problem.json", "--out", "plan.doc"], ".html"),
+        (["problem.json", "--out", "problem.json"], "would overwrite an input"),
+        (["problem.json", "--prefer", "keep the piano dry"], "piano"),
+        (["problem.json", "--project-last", "some"], "project_last"),
+    ],
+)
+def test_a_refusal_is_status_2_with_its_cause(run, arguments, words):
+    write_problem(2)
+    before = Path("problem.json").read_text()
+    status, _, error = run("pack", *arguments)
+    assert status == 2
+    assert words in error
+    assert [path.read_text() for path in Path().iterdir()] == [before]
+
+
+def test_a_saved_plan_is_refined_in_place_and_alternatives_are_numbered(run):
+    write_problem(5)
+    run("pack", "problem.json", "--out", "plan.json")
+    arguments = ("--prefer", "no overhang", "--alternatives", 2, "--work", 0.01, "--out", "plan.json")
+    assert run("pack", "plan.json", *arguments)[0] == 0
+    first, second = (stowly.Plan.from_file(name) for name in ("plan.json", "plan-2.json"))
+    assert first.rules[0].sentence == "no overhang"
+    assert first.containers != second.containers
+
+
+def test_ctrl_c_writes_the_best_plan_so_far(run, monkeypatch):
+    plans = api.different_plans
+
+    def interrupted(rulebook, settings, count, _, stop):
+        return plans(rulebook, settings, count, lambda plan: signal.raise_signal(signal.SIGINT), stop)
+
+    monkeypatch.setattr(api, "different_plans", interrupted)
+    assert run("pack", EXAMPLE, "--container", "20ft", "--seconds", 3600, "--out", "plan.json")[0] == 0
+    assert stowly.check("plan.json") == []
+
+
+def test_the_schema_describes_the_documents(run):
+    schema = json.loads(run("schema", "plan")[1])
+    assert schema["$defs"]["Item"]["properties"]["length"]["type"] == "number"
+    assert "problem" in schema["required"]
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys, stowly.app.cli; print(*{'numpy', 'numba', 'pydantic', 'fastapi', 'torch'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"
