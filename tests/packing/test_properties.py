@@ -132,7 +132,8 @@ def test_uncompiled_kernels_give_the_same_plan():
     problems = [random_problem(seed, 3, rules=2) for seed in (1, 2, 6)]
     script = (
         "import json, sys, stowly\n"
-        "print(json.dumps([stowly.pack(p, method='search', work=0.002, threads=1).to_dict() for p in json.load(sys.stdin)]))"
+        "plans = [stowly.pack(p, method='search', work=0.002, threads=1) for p in json.load(sys.stdin)]\n"
+        "print(json.dumps([plan.to_dict() for plan in plans]))"
     )
     run = subprocess.run(
         [sys.executable, "-W", "error::RuntimeWarning", "-c", script],

@@ -1,6 +1,7 @@
 """Ruin and recreate, one chain on each thread."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import cycle
 
 from stowly.packing.clock import WORK_PER_SECOND, Clock, in_parallel
 from stowly.packing.filling import Filling, Worker
@@ -9,10 +10,10 @@ from stowly.packing.kernels.recreate import recreate
 
 _CALL_SECONDS = 0.01
 _SECONDS_WORTH_A_THREAD = 0.002
-TUNE = {"hot": 0.15, "cold": 0.03}
+_HOT, _COLD = 0.15, 0.03  # In boxes of mean value or, once all is in, in units of penalty.
 
 
-def suggest(worker: Worker, grids: Records) -> None:
+def _suggest(worker: Worker, grids: Records) -> None:
     """Start the worker's chain from as much of these grids as is feasible."""
     grids = grids[: len(worker.current.grids)]
     worker.current.grids[: len(grids)] = grids
@@ -23,7 +24,7 @@ def anneal(
     filling: Filling,
     clock: Clock,
     threads: int,
-    starts: list[Records] | None = None,
+    starts: Sequence[Records] = (),
     penalty: float = 1e8,
     on_better: Callable[[], None] | None = None,
 ) -> None:
@@ -33,13 +34,13 @@ def anneal(
     """
     job = filling.setup.job
     workers = filling.crew(threads if clock.left > _SECONDS_WORTH_A_THREAD else 1)
-    for index, worker in enumerate(workers if starts else []):
-        suggest(worker, starts[index % len(starts)])
+    for worker, grids in zip(workers, cycle(starts), strict=False):
+        _suggest(worker, grids)
     box_value = filling.value / max(1, filling.left.sum())
     began, span = clock.now, clock.left
     while True:
         cooled = min(1.0, (clock.now - began) / span) if span else 1.0
-        heat = TUNE["hot"] * (TUNE["cold"] / TUNE["hot"]) ** cooled
+        heat = _HOT * (_COLD / _HOT) ** cooled
         temperature = heat * (job.exchange if filling.complete else box_value)
         work = max(1, int(min(_CALL_SECONDS, span / 6, clock.left / 2 + 1e-4) * WORK_PER_SECOND))
 

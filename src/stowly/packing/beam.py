@@ -7,7 +7,7 @@ import numpy as np
 
 from stowly.core.arrays import FloatArray, IntArray
 from stowly.packing.clock import WORK_PER_SECOND, Clock, in_parallel
-from stowly.packing.filling import Filling, Worker
+from stowly.packing.filling import Filling
 from stowly.packing.kernels.beam import expand
 from stowly.packing.kernels.records import MOVE, Records
 
@@ -15,7 +15,8 @@ _CALL_SECONDS = 0.01  # The clock is read about this often.
 _LEVEL_SECONDS = 6e-5
 _SHARE_WORTH_A_THREAD = 3e-4
 _MOST_ROLLOUTS = 200_000
-TUNE = {"branch": 0.7, "power": 0.5, "root": 1.0, "most": 1000}
+_MOST_BRANCHES = 2000
+_BRANCHING = 0.6  # Times the root of a level's rollouts. The rest of them goes on width.
 
 
 class Beam:
@@ -25,7 +26,6 @@ class Beam:
         """What one rollout costs a thread, at the level last expanded."""
         self.depth = 1
         self.rollouts = 0
-        self.exhausted = False
 
     def greedy(self, clock: Clock) -> None:
         """One rollout, whatever the clock says."""
@@ -35,21 +35,20 @@ class Beam:
     def sweep(self, clock: Clock) -> None:
         """One pass from the empty hold to a full one, as wide as will use the clock's time."""
         moves, paths, worths = np.zeros(1, MOVE), np.zeros((1, 0), np.int64), np.full(1, -np.inf)
-        rollout_at_start, self.exhausted = None, True
+        rollout_at_start = None
         while len(paths) and clock.left and not self._done():
             # Rollouts shorten as the load grows, so the levels to come cost about half as much as this one.
             levels = max(2.0, 0.55 * (self.depth - paths.shape[1]) + 1)
             rollouts = min(_MOST_ROLLOUTS, (clock.left / levels - _LEVEL_SECONDS) * self.threads / self.rollout_seconds)
             rollouts = max(2.0, rollouts)
-            usual = min(TUNE["most"], max(2.0, TUNE["branch"] * rollouts ** TUNE["power"]))
-            branches = int(max(2, min(rollouts / len(paths), len(self.filling.catalogue.blocks), 2000)))
+            usual = max(2.0, _BRANCHING * math.sqrt(rollouts))
+            branches = int(max(2, min(rollouts / len(paths), len(self.filling.catalogue.blocks), _MOST_BRANCHES)))
             children, values = self._expand(moves, paths, worths, branches, clock)
             rollout_at_start = rollout_at_start or self.rollout_seconds
             # Equal worths are nearly always the same load reached twice.
             distinct, firsts = np.unique(-values.ravel(), return_index=True)
             firsts = firsts[np.isfinite(distinct)]
             kept = firsts[: max(1, round(rollouts / usual))]
-            self.exhausted &= len(kept) == len(firsts)
             paths = np.column_stack([paths[kept // branches], len(moves) + np.arange(len(kept))])
             moves, worths = np.concatenate([moves, children.ravel().take(kept)], dtype=MOVE), values.ravel()[kept]
             self.depth = max(self.depth, paths.shape[1] + 1) if len(paths) else paths.shape[1]
@@ -75,7 +74,7 @@ class Beam:
 
         def run(index: int) -> int:
             worker, rollouts = workers[index], 0
-            worker.bench = worker.bench._replace(style=_styled(worker, filling))
+            worker.restyle(filling.style)
             # On a budget of work each thread has its own batches, so that the result repeats.
             for tasks in own[index] if clock.by_work else batches:
                 worker.allow(
@@ -101,12 +100,6 @@ class Beam:
         if filling.collect(workers) and self.on_better:
             self.on_better()
         return children, values
-
-
-def _styled(worker: Worker, filling: Filling):
-    style = filling.style.copy()
-    style.random = worker.bench.style.random
-    return style
 
 
 def _batches(paths: int, branches: int, calls: int) -> list[IntArray]:

@@ -87,13 +87,13 @@ def fewest_holds(hold: Hold, cargo: IntArray) -> float:
         counts[(2 * least > hold.extent).all(1)].sum(),
     )
     if need <= 1 and 1 < len(least) <= _MOST_KINDS_PAIRED:
-        clash = (least[:, None] + least > hold.extent).all(2)
+        clash = (least[:, None] + least <= hold.extent).sum(2) == 0
         need = 2 if clash.sum() > clash.trace() else need
     return math.ceil(need / SLACK)
 
 
 def could_hold(hold: Hold, cargo: IntArray) -> bool:
-    return cargo @ hold.freight.volume <= hold.volume * SLACK and fewest_holds(hold, cargo) <= 1
+    return float(cargo @ hold.freight.volume) <= hold.volume * SLACK and fewest_holds(hold, cargo) <= 1
 
 
 def least_reach(hold: Hold, cargo: IntArray, axis: int, envelope: list[int]) -> float:
@@ -149,7 +149,6 @@ def nothing_is_cheaper(freight: Freight, stowages: list[Stowage]) -> bool:
         return two_cost_more and not any(could_hold(hold, cargo) for hold in rivals)
     if len(holds) > 1:
         return False
-    return (
-        len(chosen) <= fewest_holds(holds[0], cargo)
-        or (len(chosen) - 1) * most_volume(holds[0], cargo) * SLACK < cargo @ freight.volume
-    )
+    return len(chosen) <= fewest_holds(holds[0], cargo) or (len(chosen) - 1) * most_volume(
+        holds[0], cargo
+    ) * SLACK < float(cargo @ freight.volume)

@@ -11,19 +11,21 @@ from stowly.packing.kernels.records import BLOCK, GRID, SIZE_LEVELS, Catalogue, 
 _MOST_STOCK_WORDS = 2_000_000
 _USABLE_CELLS = 1024
 _PARTS_PER_BLOCK = 8
+_OVERHANG = 0.1  # Of the lower block's top, along each axis.
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Up to `most` blocks. Joined ones are at least `fill` solid; with a fill of 0, nothing is joined."""
+    """Up to `most` blocks, from a look at so many `pairs`. Joined ones are at least `fill` solid; 0 joins none."""
 
     most: int = 4000
     fill: float = 0.0
     pairs: int = 5_000_000
-    overhang: float = 0.1
-    uneven: bool = False
-    crowd: float = 0.5
-    solid: float = 15.0
+
+
+def is_flush(setup: Setup) -> bool:
+    """Whether the cargo may overhang little or not at all."""
+    return bool(setup.kinds["support"].min() > 0.85)
 
 
 def build_catalogue(setup: Setup, shapes: Records, left: IntArray, recipe: Recipe) -> Catalogue:
@@ -38,8 +40,10 @@ def build_catalogue(setup: Setup, shapes: Records, left: IntArray, recipe: Recip
     if recipe.fill:
         count = _join(setup, left, blocks, parts, count, recipe)
     blocks = blocks[:count]
-    blocks["promise"] = blocks["value"] * blocks["boxes"] ** -recipe.crowd
-    blocks["promise"] *= (blocks["volume"] / blocks["dx"] / blocks["dy"] / blocks["dz"]) ** recipe.solid
+    # Small boxes are worth keeping for the last gaps, and a gap inside a block is lost for good.
+    per_box, per_gap = (0.15, 0) if is_flush(setup) else (0.45, 15)
+    solid = blocks["volume"] / blocks["dx"] / blocks["dy"] / blocks["dz"]
+    blocks["promise"] = blocks["value"] * blocks["boxes"] ** -per_box * solid**per_gap
     blocks = blocks.take(np.argsort(-blocks["promise"], kind="stable"))
     words, rows = -(-count // 64), np.zeros(len(left) + 1, np.int64)
     kernels.count_stock_rows(left, rows)
@@ -59,14 +63,12 @@ def build_catalogue(setup: Setup, shapes: Records, left: IntArray, recipe: Recip
 
 def _join(setup: Setup, left: IntArray, blocks: Records, parts: Records, count: int, recipe: Recipe) -> int:
     counts, seen = np.array([0, count, count, recipe.pairs]), np.zeros(4 * len(blocks) + 1, np.int64)
-    overhang = recipe.overhang if setup.kinds["support"].max() < 0.85 else 0.0
+    overhang = 0.0 if is_flush(setup) else _OVERHANG
     while counts[0] < counts[1] < len(blocks) and counts[3] > 0:
         known = blocks[: counts[1]]
         by_width, by_height = np.argsort(known["dy"], kind="stable"), np.argsort(known["dz"], kind="stable")
         # Taken in a scattered order, so that no kind is starved when the catalogue fills up.
         turns = np.argsort(np.arange(len(known)) * 0.6180339887 % 1)
         partners = np.array([turns, by_width, by_height, known["dy"][by_width], known["dz"][by_height]])
-        kernels.join_blocks(
-            setup, left.copy(), blocks, parts, counts, partners, seen, recipe.fill, overhang, recipe.uneven
-        )
+        kernels.join_blocks(setup, left.copy(), blocks, parts, counts, partners, seen, recipe.fill, overhang)
     return int(counts[1])

@@ -7,7 +7,7 @@ import numpy as np
 
 from stowly.core.arrays import FloatArray, IntArray
 from stowly.core.errors import InputError
-from stowly.packing.catalogue import Recipe, build_catalogue
+from stowly.packing.catalogue import Recipe, build_catalogue, is_flush
 from stowly.packing.clock import WORK_PER_SECOND
 from stowly.packing.hold import Hold
 from stowly.packing.kernels import records as kernel
@@ -25,10 +25,10 @@ _GRACE_SECONDS = 0.003
 _MOST_SPACES = 8192
 _PENALTY_PER_BOX = 8  # No soft penalty below this is worth the smallest box.
 
-PLAIN_STYLE = new_record(
-    kernel.STYLE,
-    phased=1, rank_x=1, rank_y=1, rank_z=2, contact=2.5, waste=1.5, level=0.1, overhang=3, snap=0.25, eagerness=2, aversion=3,
-    favourite=-1, allowance=np.inf, deadline=NO_DEADLINE,
+# Tuned on the first instances of the BR sets.
+_PLAIN_STYLE = new_record(
+    kernel.STYLE, phased=1, favourite=-1, allowance=np.inf, deadline=NO_DEADLINE, rank_x=1, rank_y=1, rank_z=2,
+    contact=2.5, waste=1.5, level=0.1, overhang=3, snap=0.25, eagerness=2, aversion=3,
 )  # fmt: skip
 
 
@@ -45,6 +45,12 @@ class Worker:
     @property
     def work(self) -> int:
         return int(self.node.tally.work + self.child.tally.work)
+
+    def restyle(self, style: Record) -> None:
+        """Take up a style, but keep this thread's own random numbers."""
+        random = self.bench.style.random
+        self.bench = self.bench._replace(style=style.copy())
+        self.bench.style.random = random
 
     def allow(self, seconds: float) -> None:
         """Cut short any rollout that is still going after about this long."""
@@ -75,7 +81,9 @@ class Filling:
         job.exchange = self.setup.kinds["value"][present].min(initial=self.value) / _PENALTY_PER_BOX
         smallest = hold.freight.volume[present].min(initial=hold.volume)
         self.capacity = int(min(self.left.sum(), hold.volume * SLACK / smallest)) + len(hold.fixed) + 2
-        self.style = PLAIN_STYLE.copy()
+        self.style = _PLAIN_STYLE.copy()
+        if is_flush(self.setup):  # With no overhang, wide and level tops matter more than anything.
+            self.style.rank_z, self.style.contact, self.style.waste, self.style.level = 6, 1.2, 0.7, 0.3
         if job.door and (job.phases > 1 or job.whole):
             self.style.rank_x, self.style.rank_z = 6, 1  # Wall by wall keeps phases apart, and leaves room to slide.
         self.recipe = Recipe(most=min(4000, 64 * self.capacity))
@@ -182,6 +190,6 @@ def _why_stuck(hold: Hold, grid: Record) -> str:
     freight = hold.freight
     place = ", ".join(f"{grid[axis] / freight.scale.factor:g}" for axis in ("x0", "y0", "z0"))
     return (
-        f"The box of {freight.items[grid.kind].name!r} that is fixed at ({place}) in {hold.container.name!r} cannot stand "
-        "there: it breaks a limit or another rule, or nothing fixed carries it. Fix the boxes beneath it too."
+        f"The box of {freight.items[grid.kind].name!r} that is fixed at ({place}) in {hold.container.name!r} cannot "
+        "stand there: it breaks a limit or another rule, or what is fixed beneath it might not carry it safely."
     )

@@ -157,7 +157,7 @@ class Fleet:
         worth, left = np.zeros(len(self.cargo)), self.cargo.copy()
         for stowage in stowages:
             size = np.maximum(freight.volume, freight.weight * stowage.hold.volume / max(stowage.hold.payload, 1e-300))
-            worth += stowage.counts * size / max(0.4, min(1.0, stowage.counts @ size / stowage.hold.volume)) ** 2
+            worth += stowage.counts * size / max(0.4, min(1.0, float(stowage.counts @ size) / stowage.hold.volume)) ** 2
             left -= stowage.counts
         worth = (worth + 2 * left * self._values) / np.maximum(self.cargo, 1)
         worth *= self.cargo @ self._values / max(self.cargo @ worth, 1e-300)
@@ -192,7 +192,9 @@ class Fleet:
         if turn.effort is not None:
             return turn.effort
         freight, stock = self.freight, sum(other.stock for other in self.freight.holds) - len(used)
-        to_come = max(cargo @ freight.volume / hold.volume / 0.9, cargo @ freight.weight / max(hold.payload, 1e-300))
+        to_come = max(
+            float(cargo @ freight.volume) / hold.volume / 0.9, float(cargo @ freight.weight) / max(hold.payload, 1e-300)
+        )
         return turn.clock.left / max(1.0, min(stock, to_come))
 
     def _next(self, cargo: IntArray, used: list[Stowage], turn: _Pass) -> Stowage | None:
@@ -212,7 +214,9 @@ class Fleet:
         if finisher and finisher.hold.cost <= 2 * holds[0].cost:
             return finisher
         luck = {hold: 1 + turn.noise * self.rng.standard_normal() for hold in holds}
-        promise = {h: luck[h] * min(h.volume, cargo * h.takes @ self.freight.volume) / (h.cost + 1e-9) for h in holds}
+        promise = {
+            h: luck[h] * min(h.volume, float(cargo * h.takes @ self.freight.volume)) / (h.cost + 1e-9) for h in holds
+        }
         for hold in sorted(holds, key=lambda hold: -promise[hold])[:_TYPES_COMPARED]:
             if hold not in tried:
                 tried[hold] = self._fill_one(hold, cargo, turn, turn.effort or 0.0)

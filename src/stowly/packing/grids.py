@@ -11,7 +11,7 @@ LOW, HIGH, KIND, EDGES, COUNTS = slice(0, 3), slice(3, 6), 6, slice(7, 10), slic
 
 def table(grids: Records) -> IntArray:
     """The same memory as rows of integers, to be cut with the slices above."""
-    return grids.view(np.int64).reshape(-1, len(GRID))
+    return grids.view(np.int64).reshape(-1, GRID.itemsize // 8)
 
 
 def make_grids(kinds: ArrayLike, lows: ArrayLike, edges: ArrayLike, counts: ArrayLike) -> Records:

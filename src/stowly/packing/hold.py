@@ -129,13 +129,13 @@ class Hold:
             for size in sizes
             if not self.refusal(kind, size)
         ]
-        return np.array(rows, np.int64).reshape(-1, len(kernel.SHAPE)).view(kernel.SHAPE).ravel()
+        return np.array(rows, np.int64).reshape(-1, kernel.SHAPE.itemsize // 8).view(kernel.SHAPE).ravel()
 
     @cached_property
     def waiting(self) -> BoolArray:
         """The kinds that need a partner which may only come after them. They go in one box at a time."""
         keys = [row.keys[:, 0] for row in self._hard(kernel.REQUIRE) if row.fields.get("late")]
-        return ~np.isnan(keys).all(0) if keys else np.zeros(len(self.freight.items), bool)
+        return np.isfinite(np.reshape(keys, (-1, len(self.freight.items)))).sum(0) > 0
 
     @cached_property
     def most_by_limits(self) -> IntArray:
@@ -190,7 +190,7 @@ class Hold:
         kinds["lowest"] = self.least_edges[:, 2]
         traits.describe(kinds, rows, self.freight.groups)
         rows = [row for row in rows if not (row.hard and row.op in _FOLDED)]
-        terms, regions = np.zeros(len(rows), kernel.TERM), []
+        terms, regions = np.zeros(len(rows), kernel.TERM), list[list[int]]()
         heaviest = max((row.weight for row in rows if not row.hard), default=1.0)
         for term, row in zip(terms, rows, strict=True):
             term["op"], term["weight"], term["first"] = row.op, row.weight / heaviest, len(regions)

@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from stowly.cargo.load import Load
-from stowly.packing.kernels import records as kernel
 from stowly.packing.hold import Hold
+from stowly.packing.kernels import records as kernel
 from stowly.packing.lowering import Row
 from stowly.packing.publish import to_loads
 from stowly.packing.stowage import Stowage

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from math import inf
+from typing import Any
 
 import numpy as np
 
@@ -69,13 +70,13 @@ def orientation_bit(dx: float, dy: float, dz: float) -> int:
 
 
 def _rows(term: t.Term, items: int, container: Container, scale: Scale) -> list[Row]:
-    def row(op: int, *columns: FloatArray, regions: tuple[t.Region, ...] = (), **fields: float) -> Row:
+    def row(op: int, *columns: FloatArray, regions: tuple[t.Region, ...] = (), **fields: Any) -> Row:
         keys = np.full((items, 3), np.nan)
         for index, column in enumerate(columns):
             keys[:, index] = column
         return Row(op, keys, term.weight, fields, [_region(region, scale) for region in regions])
 
-    def pair_row(op: int, pairs: t.Pairs, **fields: float) -> Row:
+    def pair_row(op: int, pairs: t.Pairs, **fields: Any) -> Row:
         return row(op, pairs.first, pairs.second, compare=pairs.compare, **fields)
 
     match term:
@@ -109,8 +110,8 @@ def _rows(term: t.Term, items: int, container: Container, scale: Scale) -> list[
         case t.Balance():
             return [row(kernel.BALANCE, axis=term.axis, low=term.low * scale.factor, high=term.high * scale.factor)]
         case t.Axles():
-            span = {"low": term.front_x * scale.factor, "high": term.rear_x * scale.factor}
-            return [row(kernel.AXLES, **span, front_most=term.front_most, rear_most=term.rear_most)]
+            low, high = term.front_x * scale.factor, term.rear_x * scale.factor
+            return [row(kernel.AXLES, low=low, high=high, front_most=term.front_most, rear_most=term.rear_most)]
         case t.Pull():
             pull = row(kernel.PULL, *term.slopes.T)
             if term.target is not None:

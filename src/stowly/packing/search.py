@@ -16,6 +16,8 @@ It makes one attempt even with no time, and returns early once all the cargo is 
 """
 
 FEW_BOXES = 40
+_SECONDS_WORTH_JOINING = 0.04
+_SECONDS_PER_BLOCK = 2e-6
 _SECONDS_FOR_A_VALID_LOAD = 0.05
 
 
@@ -28,10 +30,12 @@ def search(filling: Filling, clock: Clock, threads: int, on_better: Callable[[],
         return
     boxes = filling.left.sum() - filling.best.tally.boxes
     if boxes > FEW_BOXES:
-        if clock.left > 0.2:
-            filling.use(Recipe(10_000, 0.98))
+        if clock.left > _SECONDS_WORTH_JOINING:
+            most = int(min(10_000, 2000 + 5000 * clock.left))
+            filling.use(Recipe(most, fill=0.98, pairs=500 * most))
+            clock.charge(_SECONDS_PER_BLOCK * most)
             beam.greedy(clock)
-        for share in (0.05, 0.75):
+        for share in (0.04, 0.78):  # The first sweep learns how deep and how dear the second will be.
             beam.sweep(clock.share(share))
     if not filling.complete:
         anneal(filling, clock, threads, [filling.stowage().grids], on_better=on_better)

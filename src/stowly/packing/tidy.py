@@ -102,7 +102,7 @@ class Tidy:
             # Cutting a load down loses less than the beam leaves out, unless the beam came close.
             if filling.complete or not filling.setup.job.soft:
                 start = filling.stowage().grids
-        anneal(filling, clock, self.threads, None if start is None else [start], penalty)
+        anneal(filling, clock, self.threads, [] if start is None else [start], penalty)
 
     def _polish(self, stowage: Stowage, envelope: list[int], clock: Clock) -> None:
         """Lower the soft penalty within the envelope."""

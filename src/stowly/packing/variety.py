@@ -9,8 +9,10 @@ from stowly.rules import Rulebook
 
 def best_first(plans: list[Plan]) -> list[Plan]:
     """The plans that differ in where some box stands, sorted as the searches would rank them."""
-    distinct = {tuple(frozenset(container.boxes) for container in plan.containers): plan for plan in reversed(plans)}
-    return sorted(reversed(distinct.values()), key=_standing)
+    distinct: dict[object, Plan] = {}
+    for plan in plans:
+        distinct.setdefault(tuple(frozenset(container.boxes) for container in plan.containers), plan)
+    return sorted(distinct.values(), key=_standing)
 
 
 def _standing(plan: Plan) -> tuple[float, ...]:

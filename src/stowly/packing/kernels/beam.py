@@ -2,14 +2,12 @@
 
 import math
 
-import numpy as np
-
 from stowly.core.arrays import FloatArray, IntArray
 from stowly.packing.kernels.compiler import kernel
 from stowly.packing.kernels.greedy import Bench, commit, next_moves, open_phase, roll_out
 from stowly.packing.kernels.layouts import copy_layout
 from stowly.packing.kernels.outcome import conclude
-from stowly.packing.kernels.records import Catalogue, Layout, Records, Setup, Solution
+from stowly.packing.kernels.records import ZERO, Catalogue, Layout, Records, Setup, Solution
 
 
 @kernel
@@ -35,7 +33,7 @@ def expand(
     for task in range(len(tasks)):
         path, first, last = tasks[task, 0], tasks[task, 1], tasks[task, 2]
         copy_layout(start, node)
-        open_phase(setup, catalogue, node, bench.style, np.int64(0))
+        open_phase(setup, catalogue, node, bench.style, ZERO)
         for step in range(paths.shape[1]):
             move = moves[paths[path, step]]
             if move.phase != node.tally.phase:

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
+from numba.cpython.unsafe import numbers
 from numba.extending import overload
+
+_intrinsics: Any = numbers
 
 
 def lowest_bit(word: Any) -> int:
@@ -18,9 +20,9 @@ def highest_bit(word: Any) -> int:
 
 @overload(lowest_bit, strict=False)
 def _compiled_lowest_bit(word: Any) -> Callable[[Any], Any]:
-    return lambda word: np.int64(trailing_zeros(word))
+    return lambda word: np.int64(_intrinsics.trailing_zeros(word))
 
 
 @overload(highest_bit, strict=False)
 def _compiled_highest_bit(word: Any) -> Callable[[Any], Any]:
-    return lambda word: 63 - np.int64(leading_zeros(word))
+    return lambda word: 63 - np.int64(_intrinsics.leading_zeros(word))

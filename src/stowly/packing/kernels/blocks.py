@@ -97,12 +97,12 @@ def join_blocks(
     seen: IntArray,
     fill: float,
     overhang: float,
-    uneven: bool,
 ) -> None:
     """One round of joining pairs that are at least `fill` solid, each with one block from `counts[0]` on.
 
-    `counts` is (first new block, blocks, parts, pairs that may still be looked at) and is moved on. Row 0 of `partners` has the blocks in the order in
-    which to take them; rows 1 and 2 have them by width and by height, and rows 3 and 4 those sizes.
+    `counts` is (first new block, blocks, parts, pairs that may still be looked at) and is moved on. Row 0 of
+    `partners` has the blocks in the order in which to take them; rows 1 and 2 have them by width and by height, and
+    rows 3 and 4 those sizes.
     """
     job, fresh, known = setup.job, counts[0], counts[1]
     counts[0] = known
@@ -115,7 +115,7 @@ def join_blocks(
         if kind.alone or counts[3] < 0:
             continue
         row, size = (1, a.dy) if axis == 2 else (2, a.dz)
-        spread = 0.0 if job.supported and axis < 2 and not uneven else 2.5 * (1 - fill)
+        spread = 0.0 if job.supported and axis < 2 else 2.5 * (1 - fill)
         start, stop = 0, known
         while start < stop:
             middle = (start + stop) // 2

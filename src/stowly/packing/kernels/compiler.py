@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -12,7 +12,8 @@ from platformdirs import user_cache_path
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Reference counting of the many arrays in a layout would cost more than the geometry, so it is off.
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_compile: Any = partial(cast(Any, numba.njit), _nrt=False, error_model="numpy", no_cfunc_wrapper=True)
+_config: Any = numba.config
 
 
 @cache
@@ -21,25 +22,25 @@ def cache_folder() -> Path:
     digest = hashlib.sha256(numba.__version__.encode())
     for path in sorted(Path(__file__).parent.glob("*.py")):
         digest.update(path.read_bytes())
-    return Path(numba.config.CACHE_DIR or user_cache_path("stowly")) / f"kernels-{digest.hexdigest()[:16]}"
+    return Path(_config.CACHE_DIR or user_cache_path("stowly")) / f"kernels-{digest.hexdigest()[:16]}"
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls, on first use, and keep it on disk."""
-    folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
+    folder, _config.CACHE_DIR = _config.CACHE_DIR, str(cache_folder())
     try:
-        return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+        return cast(F, _compile(cache=True, nogil=True)(function))
     except RuntimeError:  # Nowhere is writable.
-        return cast(F, numba.njit(nogil=True, **_OPTIONS)(function))
+        return cast(F, _compile(nogil=True)(function))
     finally:
-        numba.config.CACHE_DIR = folder
+        _config.CACHE_DIR = folder
 
 
 def inner(function: F) -> F:
     """Compile a function that only kernels call."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(F, _compile(no_cpython_wrapper=True)(function))
 
 
 def inlined(function: F) -> F:
     """As `inner`, for a function that is small or has one caller, so that its arrays need not be passed."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return cast(F, _compile(no_cpython_wrapper=True, forceinline=True)(function))

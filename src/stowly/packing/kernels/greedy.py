@@ -8,7 +8,7 @@ from stowly.core.arrays import FloatArray, IntArray
 from stowly.packing.kernels.blocks import count_level
 from stowly.packing.kernels.compiler import inlined, inner
 from stowly.packing.kernels.feasibility import add_block
-from stowly.packing.kernels.records import Catalogue, Layout, Record, Records, Setup
+from stowly.packing.kernels.records import ONE, Catalogue, Layout, Record, Records, Setup
 from stowly.packing.kernels.scoring import rank_blocks
 from stowly.packing.kernels.spaces import ASLEEP, anchor, occupy, wake
 
@@ -97,5 +97,5 @@ def commit(setup: Setup, catalogue: Catalogue, layout: Layout, style: Record, mo
 
 @inlined
 def roll_out(setup: Setup, catalogue: Catalogue, layout: Layout, bench: Bench) -> None:
-    while next_moves(setup, catalogue, layout, bench, np.int64(1)):
+    while next_moves(setup, catalogue, layout, bench, ONE):
         commit(setup, catalogue, layout, bench.style, bench.moves[0])

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from stowly.core.arrays import FloatArray, IntArray
 from stowly.packing.kernels.compiler import inlined, inner, kernel
 from stowly.packing.kernels.feasibility import add_grid
@@ -11,7 +9,7 @@ from stowly.packing.kernels.geometry import bucket_of, footprints_overlap, set_b
 from stowly.packing.kernels.greedy import Bench
 from stowly.packing.kernels.layouts import copy_layout, occupy_bounds
 from stowly.packing.kernels.outcome import conclude
-from stowly.packing.kernels.records import Layout, Records, Setup, Solution
+from stowly.packing.kernels.records import ZERO, Layout, Records, Setup, Solution
 from stowly.packing.kernels.spots import try_block
 
 CORNER_POINTS, EXTREME_POINTS, MAXIMAL_SPACES = range(3)
@@ -67,7 +65,7 @@ def keypoints(layout: Layout, family: int, points: IntArray) -> int:
                 if top.z1 == space.z0 and footprints_overlap(top, space) and (top.x0 > space.x0 or top.y0 > space.y0):
                     count = _add_point(points, count, max(top.x0, space.x0), max(top.y0, space.y0), space.z0, s)
         return count
-    count = _add_in_spaces(layout, points, count, np.int64(0), np.int64(0), np.int64(0))
+    count = _add_in_spaces(layout, points, count, ZERO, ZERO, ZERO)
     for i in range(layout.tally.solids):
         a = layout.solids[i]
         for outward in range(3):

@@ -22,7 +22,7 @@ def _record(integers: str, floats: str = "") -> np.dtype[Any]:
 
 _BOUNDS = "x0 y0 z0 x1 y1 z1 "
 
-# An empty maximal cuboid. Filling starts at (anchor_x, anchor_y), from the high side of each axis whose bit is in `flip`.
+# An empty maximal cuboid. Filling starts at the anchor, from the high side of each axis whose bit is in `flip`.
 SPACE = _record(_BOUNDS + "anchor_x anchor_y flip attempt", "rank")
 # A placed block, or a zone kept clear. `flip` mirrors its grids.
 MOVE = _record(_BOUNDS + "block flip phase", "score")
@@ -47,8 +47,8 @@ TERM = _record("op relation compare axis late first last", "weight amount low hi
 # `smooth`: some soft term varies with position. `whole`: some hard one is decided by the whole load.
 # `exchange` is the cargo value that one unit of soft penalty is worth.
 JOB = _record(
-    "x y z ceiling length width height least_x least_y least_z phases door supported columns loads layered terms soft smooth whole clustered "
-    "movable_x movable_y",
+    "x y z ceiling length width height least_x least_y least_z phases door supported columns loads layered terms "
+    "soft smooth whole clustered movable_x movable_y",
     "payload exchange",
 )
 # `broken` is the cargo value forfeited to hard terms that the finished load breaks; 0 means valid.
@@ -57,9 +57,8 @@ TALLY = _record(
     "spaces solids grids columns contacts boxes phase woken shift_x shift_y missing work",
     "value weight broken penalty",
 )
-# How greedy construction chooses. `flips` are the axes that may be filled from both ends.
-# `allowance` is a payload of its own. Kind `favourite` goes in at the first chance.
-# Building stops when the layout's work reaches `deadline`.
+# How greedy construction chooses. `flips` are the axes that may be filled from both ends. `allowance` is a payload
+# of its own. Kind `favourite` goes in at the first chance. Building stops when the layout's work reaches `deadline`.
 STYLE = _record(
     "flips phased random salt deadline favourite",
     "rank_x rank_y rank_z contact waste level overhang snap noise eagerness aversion allowance",
@@ -68,6 +67,9 @@ STYLE = _record(
 FORBID, REQUIRE, WITHIN, ORIENTED, LAYERS, COUNT, CLUSTER, ALIGNED, LOAD, SUPPORT, PULL, ATTRACT = range(12)
 BALANCE, AXLES = 12, 13
 
+# Passed a literal, a function is compiled once more for that value; these it takes as any other integer.
+ZERO: Any = np.int64(0)
+ONE: Any = np.int64(1)
 LEVEL_BUCKETS = 128
 SIZE_LEVELS = 255
 SLACK = 1 + 1e-12  # Sums of decimal weights are not exact in binary.
@@ -117,7 +119,7 @@ class Solution(NamedTuple):
     grids: Records
 
 
-def new_record(dtype: np.dtype[Any], **fields: float) -> Record:
+def new_record(dtype: np.dtype[Any], **fields: Any) -> Record:
     record = np.zeros(1, dtype)[0]
     for name, value in fields.items():
         record[name] = value

@@ -2,14 +2,12 @@
 
 import math
 
-import numpy as np
-
 from stowly.packing.kernels.compiler import inlined, kernel
 from stowly.packing.kernels.geometry import draw, shared
 from stowly.packing.kernels.greedy import Bench, open_phase, roll_out
 from stowly.packing.kernels.layouts import copy_layout, restore_grid
 from stowly.packing.kernels.outcome import conclude, keep, worth
-from stowly.packing.kernels.records import Catalogue, Layout, Record, Setup, Solution
+from stowly.packing.kernels.records import ZERO, Catalogue, Layout, Record, Setup, Solution
 
 
 @inlined
@@ -103,7 +101,7 @@ def recreate(
             _ruin(setup, layout, style, current)
         if job.whole and best.tally.boxes:
             _hold_back(layout, style, current)
-        open_phase(setup, catalogue, layout, style, np.int64(0))
+        open_phase(setup, catalogue, layout, style, ZERO)
         style.favourite = current.tally.missing if draw(style) < 0.4 and current.tally.value >= 0 else -1
         roll_out(setup, catalogue, layout, bench)
         layout.tally.work += 8

@@ -29,6 +29,7 @@ def anchor(setup: Setup, layout: Layout, style: Record, space: Record) -> bool:
     c = layout.levels[bucket_of(space.z0)] if on_tops else 0
     while c >= 0:
         x0, y0, x1, y1, area = space.x0, space.y0, space.x1, space.y1, 0.0
+        layout.tally.work += 1
         if on_tops:
             top = layout.columns[c]
             c = top.next

@@ -86,10 +86,10 @@ def list_spots(setup: Setup, layout: Layout, space: Record, move: Record, kind: 
                 for y in (move.y0, b.y0, b.y1 - dy, b.y1 + away, b.y0 - dy - away):
                     if not keeps_away or x == move.x0 or y == move.y0:
                         count = _add(spots, count, space, move, x, y)
-        must_be_close = (
-            term.op == CLUSTER and partners or term.op == REQUIRE and term.relation <= NEAR and not term.late
+        must_be_close = (term.op == CLUSTER and partners) or (
+            term.op == REQUIRE and term.relation <= NEAR and not term.late
         )
-        if must_be_close and term.weight == math.inf and keys[t, kind, 0] == keys[t, kind, 0] and not close:
+        if must_be_close and term.weight == math.inf and not math.isnan(keys[t, kind, 0]) and not close:
             return 0
     c = layout.levels[bucket_of(space.z0)] if space.z0 else -1
     while c >= 0 and count < most + 12:

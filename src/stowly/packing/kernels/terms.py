@@ -136,7 +136,7 @@ def breaches(term: Record, keys: FloatArray, t: int, regions: IntArray, grids: R
     first, second, boxes = keys[t, a.kind, 0], keys[t, a.kind, 1], a.nx * a.ny * a.nz
     if term.op == FORBID:
         found = boxes if paired(term, first, second) and _relates_within(a, term.relation, term.amount) else 0
-        if first == first or second == second:
+        if not (math.isnan(first) and math.isnan(second)):
             for i in range(g):
                 b = grids[i]
                 if term.relation <= UNDER and a.z0 != b.z1 and a.z1 != b.z0:
@@ -146,7 +146,7 @@ def breaches(term: Record, keys: FloatArray, t: int, regions: IntArray, grids: R
                 ):
                     found += min(a.nx * a.ny, b.nx * b.ny)
         return found
-    if not first == first:  # NaN: the term leaves this kind out.
+    if math.isnan(first):  # The term leaves this kind out.
         return 0
     if term.op in (REQUIRE, CLUSTER):
         symmetric = BESIDE <= term.relation <= NEAR or term.relation == WITH
@@ -192,7 +192,7 @@ def drift(setup: Setup, grids: Records, g: int, count: int) -> float:
                 if term.first < term.last:
                     share = abs(share - setup.regions[term.first, axis] / (job.length, job.width, job.height)[axis])
                 cost += term.weight * keys[t, a.kind, axis] * share
-        elif term.op == ATTRACT and keys[t, a.kind, 0] == keys[t, a.kind, 0]:
+        elif term.op == ATTRACT and not math.isnan(keys[t, a.kind, 0]):
             total = boxes = 0.0
             for i in range(count):
                 b = grids[i]
