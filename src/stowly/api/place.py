@@ -120,7 +120,8 @@ class Room:
         body = checked_body(edit, setting.scene, front, up, scale)
         camera = checked_camera(setting.scene, eye, look_at)
         example = None if like is None else read_example(like)
-        vision = self.model and Vision(self.model, setting, camera, text or "as in the example", batch_size)
+        request = text or "as in the example"
+        vision = None if self.model is None else Vision(self.model, setting, camera, request, batch_size)
         steps = model_steps if vision else ()
         outline = _outline(text, example, vision, "outline" in steps)
         if not outline.subject or outline.subject == ("one",):

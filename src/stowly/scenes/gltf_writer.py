@@ -94,7 +94,7 @@ def _add(file: GltfFile, edit: Edit) -> None:
         if listing in added.document:
             document[listing] = list(dict.fromkeys(document.get(listing, []) + added.document[listing]))
     children = [index + offsets["nodes"] for index in root_nodes(added.document)]
-    holder = {"name": edit.name, "children": children, **_columns(edit.pose)}
+    holder: dict[str, Any] = {"name": edit.name, "children": children, **_columns(edit.pose)}
     if "copyright" in added.document["asset"]:
         holder["extras"] = {"copyright": added.document["asset"]["copyright"]}
     root_nodes(document).append(file.append("nodes", holder))

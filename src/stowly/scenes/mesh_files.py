@@ -39,7 +39,7 @@ class _Links(trimesh.resolvers.FilePathResolver):
 
 def read_mesh_file(path: Path, root: Path | None) -> Scene:
     content, links, kind = read_bytes(path, MAX_SCENE_BYTES), _Links(path, root), path.suffix[1:].lower()
-    names, text = {}, content
+    names, text = dict[str, str](), content
     if kind == "obj":
         names, text = _numbered_objects(content)
     loaded = trimesh.load_scene(
@@ -61,7 +61,7 @@ def read_mesh_file(path: Path, root: Path | None) -> Scene:
 
 def _numbered_objects(content: bytes) -> tuple[dict[str, str], bytes]:
     """Number the objects, or the groups of a file without objects, since trimesh mixes materials into their names."""
-    text, names = trimesh.util.decode_text(content).removeprefix("\ufeff"), {}
+    text, names = trimesh.util.decode_text(content).removeprefix("\ufeff"), dict[str, str]()
     keyword = "o" if re.search(r"^o[ \t]", text, re.MULTILINE) else "g"
 
     def numbered(match: re.Match[str]) -> str:

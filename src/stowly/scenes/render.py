@@ -94,8 +94,8 @@ def render(
     colours = np.full((len(directions), 3), _BACKGROUND)
     colours[seen] = (0.015 + albedo[seen].clip(0, 1)) * (light * (1 - shade))[:, None]
     shape = size[::-1]
-    colours, points, facing = (values.reshape(*shape, 3) for values in (colours ** (1 / 2.2), points, facing))
-    return Picture(colours, hits.node.reshape(shape), points, facing)
+    shown, at, towards_eye = (values.reshape(*shape, 3) for values in (colours ** (1 / 2.2), points, facing))
+    return Picture(shown, hits.node.reshape(shape), at, towards_eye)
 
 
 def _smoothed(shade: FloatArray, seen: IntArray, normals: FloatArray, size: tuple[int, int]) -> FloatArray:

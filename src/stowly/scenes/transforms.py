@@ -16,7 +16,7 @@ def translation(offset: ArrayLike) -> FloatArray:
 
 
 def scaling(factor: ArrayLike) -> FloatArray:
-    return np.diag(np.append(np.ones(3) * factor, 1.0))
+    return np.eye(4) * np.append(np.ones(3) * np.asarray(factor, float), 1.0)
 
 
 def rotation(quaternion: ArrayLike) -> FloatArray:
