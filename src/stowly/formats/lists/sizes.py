@@ -120,7 +120,7 @@ def _spread(table: Table, index: int, free: list[int]) -> dict[str, int] | None:
     meaning = heading(table.headers[index])
     if (not meaning.has("size") or names_an_axis(meaning)) and len(_named_axes(meaning)) != 3:
         return None
-    columns = []
+    columns: list[int] = []
     for other in range(index, len(table.headers)):
         own = heading(table.headers[other])
         if (
