@@ -132,7 +132,7 @@ def _aligned(term: terms.Aligned, load: Load) -> BoolArray:
         return chosen
     lines = [side[:, term.axis] for side in (load.low, load.high, load.centre)]
     off = np.array([chosen & (np.abs(line - np.sort(line[chosen])[chosen.sum() // 2]) > load.eps) for line in lines])
-    return off[off.sum(1).argmin()]
+    return off[int(off.sum(1).argmin())]
 
 
 @breach.register

@@ -80,6 +80,12 @@ class Clause:
     def object_of(self, phrase: Phrase) -> Group | None:
         return next((self.objects[token] for token in phrase.tokens if token in self.objects and "NP" in token), None)
 
+    @property
+    def counterpart(self) -> Group | None:
+        """The glassware, in "the towels protect the glassware, so put them underneath"."""
+        others = [mask for mask in self.context.remarked if not (mask & self.subject.mask).any()]
+        return Group(others[0]) if len(others) == 1 and len(self.context.remarked) > 1 else None
+
     def select(self, group: Group | BoolArray) -> Selection:
         mask = group.mask if isinstance(group, Group) else group
         if not mask.any():

@@ -112,6 +112,8 @@ def _rules_of(clause: Clause, joints: set[str]) -> list[Rule]:
     if "MOST LEAST" in clause and not measured:
         raise Unread()
     if "NEEDLESS" in clause and not clause.means("priority"):
+        if any(token.text.startswith(("not all", "not every")) for token in clause.tokens) and "MUST" not in clause:
+            raise Unread("Say how many, as in 'at most 2 per pallet'.")
         return [AsUsual(items=clause.select(clause.subject_or_all), what="permitted")]
     if (
         "THEN" in joints

@@ -169,6 +169,14 @@ class NounReader:
         token, following = self.stream[at], self.stream[at + 1]
         if token.text == "s" and within and f"{_NOUNS} COLUMN" in self.stream[self.stream.past(at + 1, MODIFIERS)]:
             return at + 1
+        if "WT" in token and draft.has("THE ALL EACH") and "NAME THING PACKAGING" in following and not within:
+            if (
+                isinstance(token.value, Unread)
+                or not (weighing := np.isclose(self.names.cargo.weight, token.value)).any()
+            ):
+                return None
+            draft.narrow(weighing)  # "the 15 kg batteries"
+            return at + 1
         if "NON" in token and "NAME" in following:
             draft.narrow(~self.names.matching(following.value))
             draft.words.append(replace(token, kinds=kinds("THING")))

@@ -92,11 +92,15 @@ def place(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
         faces = [face_of(clause, token) for token in nearby if "PLACE" in token]
         face = next((named for named in reversed(faces) if named in ("front", "door", "left", "right")), face)
     vague = "NEAR TOWARDS BY LOW HIGH ASPOSSIBLE" in phrase or "MORE" in clause
-    touching = "AGAINST TOUCH" in phrase or (
-        "WALL" in phrase
-        and (
-            "ON" in phrase
-            or (not vague and "BESIDE" not in phrase and phrase.all("WALL")[0].text not in ("side", "sides"))
+    touching = (
+        "AGAINST TOUCH" in phrase
+        or ("WALL" in phrase and "BESIDE" in phrase)
+        or (
+            "WALL" in phrase
+            and (
+                "ON" in phrase
+                or (not vague and "BESIDE" not in phrase and phrase.all("WALL")[0].text not in ("side", "sides"))
+            )
         )
     )
     touching |= "EXACT" in clause and "TOWARDS" not in phrase and face not in ("floor", "ceiling")
@@ -152,6 +156,7 @@ def on_top(clause: Clause) -> list[Rule]:
 @meaning
 def away_from_place(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     face = _face(clause, phrase)
+    clause.said = clause.object_of(phrase) or clause.said  # "keep the floor clear of towels"
     if "FAR" in phrase and "FROM" not in phrase and not clause.negated:  # "as far forward as possible"
         return _leaning(clause, face)
     if clause.negated:

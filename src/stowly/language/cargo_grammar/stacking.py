@@ -106,7 +106,7 @@ def _stacked(clause: Clause, upper: Group, lower: Group, direct: bool, upper_is_
 
 @meaning
 def on(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
-    lower, upper = clause.object_of(phrase), clause.said
+    lower, upper = clause.object_of(phrase) or clause.counterpart, clause.said
     if lower and "OR" in phrase and ("MAY" not in clause or clause.only):
         return [Never(items=clause.items, relation="on", others=clause.select(clause.others_than(lower)))]
     if lower and lower.broad and "WHOLLY PCT" in clause and not clause.negated:
@@ -141,7 +141,7 @@ def on(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 
 @meaning
 def under(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
-    upper = clause.object_of(phrase)
+    upper = clause.object_of(phrase) or clause.counterpart
     if upper is None and not clause.subject.broad and not clause.holder:
         if clause.subject.grade:
             return _stacked(clause, clause.everything, clause.subject, True, False)
@@ -212,7 +212,7 @@ def bears(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     if other and other.rest:
         other = Group(other.mask, broad=True)
     clause.only = clause.only and "subject"
-    return _stacked(clause, other or clause.everything, clause.subject, True, False)
+    return _stacked(clause, other or clause.everything, clause.subject, True, True)
 
 
 @meaning
