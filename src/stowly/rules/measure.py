@@ -155,4 +155,4 @@ def _axles(term: terms.Axles, load: Load) -> float:
 
 @breach.register
 def _keep_clear(term: terms.KeepClear, load: Load) -> BoolArray:
-    return (np.minimum(load.high, term.high) - np.maximum(load.low, term.low) > load.eps).all(1)
+    return (np.minimum(load.high, term.high) - np.maximum(load.low, term.low)).min(1) > load.eps
