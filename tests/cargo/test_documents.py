@@ -77,3 +77,8 @@ def test_a_plan_of_format_version_1_opens_whole():
     path = Path(__file__).with_name("plan-version-1.json")
     assert Plan.from_file(path).to_dict() == json.loads(path.read_text())
     assert stowly.check(path) == []
+
+
+def test_constructors_refuse_with_an_input_error():
+    with pytest.raises(InputError, match="width"):
+        stowly.Item(name="a", length=1, width=-1, height=1)

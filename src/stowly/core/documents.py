@@ -1,7 +1,7 @@
 """The base of every JSON document: strict, immutable, and refused in plain words."""
 
 import json
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -14,6 +14,16 @@ _FAULTS_SHOWN = 5
 class Document(BaseModel):
     # A misspelt field must not be dropped in silence.
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    if not TYPE_CHECKING:  # Type checkers keep the constructor that pydantic derives from the fields.
+
+        def __init__(self, /, **fields: Any) -> None:
+            try:
+                super().__init__(**fields)
+            except ValidationError as error:
+                raise refusal(error, fields, type(self).__name__.lower()) from None
+
+        __init__.__pydantic_base_init__ = True  # So that nested documents are validated without it.
 
     @classmethod
     def from_dict(cls, data: Any) -> Self:
