@@ -7,6 +7,7 @@ from stowly.core.errors import InputError
 
 if TYPE_CHECKING:
     from stowly.api.batch import batch as batch
+    from stowly.api.pack import candidates as candidates
     from stowly.api.pack import check as check
     from stowly.api.pack import pack as pack
     from stowly.api.place import Room as Room
@@ -15,12 +16,15 @@ if TYPE_CHECKING:
     from stowly.cargo import Item as Item
     from stowly.cargo import Plan as Plan
     from stowly.cargo import Problem as Problem
+    from stowly.packing.settings import DiffusionSettings as DiffusionSettings
     from stowly.placing.errors import AmbiguousAnchor as AmbiguousAnchor
 
 # Loaded on first use, so that packing never pays for importing meshes, nor `--help` for either.
 _HOMES = {
     "pack": "stowly.api.pack",
+    "candidates": "stowly.api.pack",
     "check": "stowly.api.pack",
+    "DiffusionSettings": "stowly.packing.settings",
     "batch": "stowly.api.batch",
     "place": "stowly.api.place",
     "Room": "stowly.api.place",

@@ -1,5 +1,6 @@
 """The `stowly` command. Each subcommand imports its heavy parts only when it runs."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -46,6 +47,8 @@ def _stowly(
 def main() -> None:
     # Idle BLAS threads spin, and would take a core from the searches.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Start-up makes a million long-lived objects, which the collector would go through again and again.
+    gc.set_threshold(200_000)
     try:
         app(prog_name="stowly")
     except InputError as error:
@@ -54,3 +57,5 @@ def main() -> None:
     except MemoryError:
         print("stowly: there is not enough memory for this job.", file=sys.stderr)
         sys.exit(REFUSED)
+    finally:
+        gc.freeze()  # And once more at exit.

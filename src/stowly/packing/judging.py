@@ -13,6 +13,8 @@ from stowly.packing.stowage import Stowage
 from stowly.rules import Rulebook
 from stowly.rules.terms import Compact, Custom, Pull
 
+_HEIGHT_COST = 0.5  # Of a load that reaches the ceiling. A wish that is not met at all costs at least 1.
+
 
 def compaction_axes(hold: Hold) -> tuple[int, ...]:
     """The axes along which a load should be short, the more important first."""
@@ -35,6 +37,9 @@ def costs_of(loads: list[Load], rulebook: Rulebook, hard: bool) -> tuple[float, 
     """Under the hard rules, if they are to be asked; under the user's soft rules; and under good practice."""
     reports = rulebook.reports(loads) if hard and rulebook.broken(loads) else ()
     wishes, practice = rulebook.cost(loads)
+    if wishes and loads:
+        # A wish such as "heavy low" is never met in full, and its last hundredth is not worth a tower.
+        wishes += _HEIGHT_COST * sum(load.high[:, 2].max(initial=0) / load.extent[2] for load in loads) / len(loads)
     return sum(2 - r.score for r in reports if r.hard and not r.met), round(wishes, 9), round(practice, 9)
 
 

@@ -19,6 +19,7 @@ from stowly.packing.kernels.spots import try_block
 
 MOST_FACES = 48
 _MANY_BOXES = 80
+_MANY_KINDS, _PATIENCE = 400, 600  # Among so many kinds, one of the next few hundred blocks is as good as any.
 _TOUCH = 0.04  # A gap of up to this share of the block's edge counts as contact.
 _BOTTOM = 4  # Faces are numbered 2 * axis, plus 1 for the far side.
 
@@ -165,7 +166,7 @@ def rank_blocks(
     start_x = float(space.x1 - space.anchor_x if space.flip & 1 else space.anchor_x - space.x0)
     start_y = float(space.y1 - space.anchor_y if space.flip & 2 else space.anchor_y - space.y0)
     end_x, end_y, carrying = length, width, math.inf
-    found, floor, looked = -1, 0.0, 0
+    found, floor, looked, patience = -1, 0.0, 0, math.inf
     ruled, large = job.terms > 0 or job.loads, tally.boxes + tally.grids > _MANY_BOXES
     visit, kind_rows = tally.work + 1, len(spots) - len(setup.kinds)
     for word in range(len(alive)):
@@ -179,7 +180,7 @@ def rank_blocks(
                     top = faces[_BOTTOM, row]
                     end_x, end_y = max(end_x, min(length, top[2])), max(end_y, min(width, top[4]))
                     carrying += (min(length, top[2]) - max(0.0, top[1])) * (min(width, top[4]) - max(0.0, top[3]))
-        if bits and catalogue.blocks[word << 6].promise <= floor:
+        if bits and (catalogue.blocks[word << 6].promise <= floor or looked > patience):
             break
         while bits:
             b = (word << 6) + lowest_bit(bits)
@@ -288,5 +289,7 @@ def rank_blocks(
             found = min(found + 1, wanted)
             if found == wanted:
                 floor = moves[found - 1].score
+                if len(setup.kinds) > _MANY_KINDS:
+                    patience = min(patience, looked + _PATIENCE)
     tally.work += 4 + (looked + len(alive) + tally.solids) // 8
     return found
