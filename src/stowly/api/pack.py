@@ -114,7 +114,7 @@ def warmup() -> None:
 
 def _listed(values: Any) -> Sequence[Any]:
     """One sentence is not a sequence of letters."""
-    return [values] if isinstance(values, str | int | Mapping | Container | Rule) else values
+    return [values] if isinstance(values, str | int | Mapping | Container | Rule) else values or ()
 
 
 def open_source(
@@ -171,5 +171,5 @@ def rulebook_for(
 
         reader = open_model(model, model_url) if model is None or isinstance(model, str) else model
         statements += read_preferences(prefer, problem, reader, previous=source if isinstance(source, Plan) else None)
-    statements += map(Statement, read_rules(rules) if rules else ())
+    statements += map(Statement, read_rules(rules if isinstance(rules, str) else _listed(rules)) if rules else ())
     return Rulebook(problem, statements).without(drop)

@@ -1,5 +1,6 @@
 """Budgets of time or of work, and the threads that spend them."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -10,6 +11,8 @@ from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+_MOST_HELPERS = 256
 
 WORK_PER_SECOND = 30e6
 """About how many of the kernels' units of work one core does in a second."""
@@ -66,11 +69,15 @@ class Clock:
 
 
 @cache
-def _helpers(count: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(count, "stowly")
+def _helpers() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(_MOST_HELPERS, "stowly")
+
+
+if hasattr(os, "register_at_fork"):  # A forked child has none of its parent's threads.
+    os.register_at_fork(after_in_child=_helpers.cache_clear)
 
 
 def in_parallel(function: Callable[[T], R], jobs: Sequence[T]) -> list[R]:
     """One thread a job, this one included."""
-    waiting = [_helpers(256).submit(function, job) for job in jobs[1:]]
+    waiting = [_helpers().submit(function, job) for job in jobs[1:]]
     return [function(jobs[0]), *(future.result() for future in waiting)]
