@@ -16,7 +16,7 @@ INVALID = 1e9
 """The penalty of a solution that holds no valid load yet."""
 
 _MOST_TRIES = 32
-_WORK_PER_UNIT = 6000  # About half the time that sampling it took.
+_WORK_PER_UNIT = 10_000  # At most about the time that sampling it took.
 _URGENT_SHARE = 0.3
 _LEAD_GROWTH = 1.5
 # In edges, or squared edges, of a cube of the units' volume.
@@ -78,15 +78,16 @@ def best_projection(
     setup = filling.setup
     span = float(table(units)[:, HIGH].prod(1, float).sum()) ** (1 / 3)
     worth = setup.kinds["value"][units["kind"]] * table(units)[:, COUNTS].prod(1)
-    awaited = ~np.isnan(setup.keys[setup.terms["late"] > 0][:, units["kind"], 1]).all(0)
+    awaited = np.isfinite(setup.keys[setup.terms["late"] > 0][:, units["kind"], 1]).sum(0) > 0
     leads, shaken, end = np.zeros(len(units)), wanted, worker.work + _WORK_PER_UNIT * len(units)
+    aversion = _AVERSION * span**2
     tried: list[Candidate] = []
     while len(tried) < _MOST_TRIES and worker.work < end:
-        tried.append(projected(filling, start, worker, units, shaken, family, points, leads, _AVERSION * span**2))
+        tried.append(projected(filling, start, worker, units, shaken, family, points, leads, aversion))
         corners = tried[-1].corners
         trouble = corners[:, 0] < 0
         if tried[-1].tally.penalty >= INVALID and awaited.any():  # A box still lacks the one that must go on it.
-            trouble = awaited
+            trouble, aversion = awaited, _LEAD_GROWTH * aversion
         elif not trouble.any():
             tops = corners[:, 2] + units["z1"]
             trouble = tops == tops.max()

@@ -60,9 +60,9 @@ class Proposer:
         once = cutter.as_listed and not filling.setup.job.terms
         valid: list[Candidate] = []
         while True:
-            spare = room - (filling.left - start.left) @ volume
-            units_left = np.ceil(start.left / np.maximum(cutter.most, 1)) @ (cutter.most > 0)
-            to_come = units_left * min(1.0, spare / max(start.left @ volume, 1.0)) / cutter.units
+            spare = room - float((filling.left - start.left) @ volume)
+            units_left = float(np.ceil(start.left / np.maximum(cutter.most, 1)) @ (cutter.most > 0))
+            to_come = units_left * min(1.0, spare / max(float(start.left @ volume), 1.0)) / cutter.units
             turn = clock.share(1 / max(1.0, to_come))
             count, steps = self._batch(min(units_left, cutter.units), turn, threads, batch)
             if (section := cutter.section(start.left, count)) is None:
