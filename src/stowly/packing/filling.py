@@ -11,11 +11,11 @@ from stowly.packing.catalogue import Recipe, build_catalogue, is_flush
 from stowly.packing.clock import WORK_PER_SECOND
 from stowly.packing.hold import Hold
 from stowly.packing.kernels import records as kernel
+from stowly.packing.kernels.faces import MOST_FACES
 from stowly.packing.kernels.greedy import Bench
 from stowly.packing.kernels.layouts import begin
 from stowly.packing.kernels.outcome import beats
 from stowly.packing.kernels.records import SLACK, Catalogue, Layout, Record, Records, Solution, new_record
-from stowly.packing.kernels.scoring import MOST_FACES
 from stowly.packing.kernels.spots import MOST_SPOTS
 from stowly.packing.lowering import Row
 from stowly.packing.stowage import Stowage

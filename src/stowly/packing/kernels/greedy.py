@@ -47,7 +47,7 @@ def open_phase(setup: Setup, catalogue: Catalogue, layout: Layout, style: Record
 def next_moves(setup: Setup, catalogue: Catalogue, layout: Layout, bench: Bench, wanted: int) -> int:
     """Rank moves for the most urgent space that can take any, into `bench.moves`. 0 means that the load is finished."""
     job, tally, spaces, style = setup.job, layout.tally, layout.spaces, bench.style
-    while tally.boxes and tally.work < style.deadline:
+    while tally.boxes and tally.work < style.deadline and tally.solids + 1 < len(layout.solids):
         s, rank = -1, ASLEEP
         # A cluster that began in a nook would be walled in there.
         seeding = job.clustered and style.phased and tally.woken == tally.grids
