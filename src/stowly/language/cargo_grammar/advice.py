@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from stowly.language.cargo_grammar.names import Names
-from stowly.language.cargo_grammar.tokens import Token, Unread, first
+from stowly.language.cargo_grammar.tokens import Token, Unread, first, span_of
 from stowly.rules.selection import listed
 
 # The first whose kinds of word the clause has is offered.
@@ -23,7 +23,7 @@ _WORDINGS = (
 
 
 def explain(sentence: str, text: str, tokens: Sequence[Token], error: Unread, names: Names) -> str:
-    part = text[tokens[0].start : tokens[-1].end] if tokens else text.strip()
+    part = text[slice(*span_of(tokens))] if tokens else text.strip()
     where = f'"{sentence}"' if len(part) + 2 >= len(text.strip()) else f'The part "{part}" of "{sentence}"'
     if error.certain:
         return f"{where} cannot be used. {error.cause}"

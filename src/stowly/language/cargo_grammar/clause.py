@@ -25,6 +25,7 @@ class Context:
     topics: tuple[Group, ...] = ()  # what a pronoun may mean, likeliest first
     mentioned: tuple[BoolArray, ...] = ()  # the subjects so far in this text
     remarked: tuple[BoolArray, ...] = ()  # what the remark just before spoke of
+    place: Token | None = None  # what "it" may mean: a place that was spoken of last, with no item in its way
     previous: "Clause | None" = None  # in this sentence
     last: "Clause | None" = None  # in any sentence
     soft: bool = False  # the sentence opened with "if possible"
@@ -53,6 +54,9 @@ class Clause:
 
     def __contains__(self, wanted: str) -> bool:
         return first(self.tokens, wanted) is not None
+
+    def precedes(self, token: Token, other: Token) -> bool:
+        return self.tokens.index(token) < self.tokens.index(other)
 
     def means(self, *meanings: str) -> bool:
         return any(phrase.meaning in meanings for phrase in self.phrases)
@@ -215,12 +219,14 @@ def _scope_of_only(tokens: Sequence[Token], subject: Token | None) -> str | None
     return "subject" if before and not first(tokens, "NUM WT SETS SELF") else "object"
 
 
-def _with_places_for_pronouns(tokens: Sequence[Token], previous: Clause | None) -> Sequence[Token]:
-    """In "away from the door, at least 1 m from it", "it" is the door."""
-    place = first(reversed(previous.tokens), "PLACE") if previous and not previous.objects else None
-    if place is None or "FLOOR TOP" in place or len(tokens) < 2 or tokens[-1].text != "it":
+def _with_places_for_pronouns(tokens: Sequence[Token], place: Token | None) -> Sequence[Token]:
+    """In "away from the door, at least 1 m from it" and "the floor is wet, so keep them off it", "it" is a place."""
+    if place is None or len(tokens) < 2 or tokens[-1].text != "it":
         return tokens
-    return [*tokens[:-1], place] if "FROM OF AGAINST TOUCH" in tokens[-2] and not first(tokens[:-1], "NP") else tokens
+    points = "FROM OF AGAINST TOUCH OFF NEAR APART" in tokens[-2] and not (
+        "TOP" in place or ("OF" in tokens[-2] and "FLOOR" in place)
+    )
+    return [*tokens[:-1], place] if points else tokens
 
 
 def read_clause(tokens: Sequence[Token], joints: set[str], context: Context) -> Clause:
@@ -228,7 +234,7 @@ def read_clause(tokens: Sequence[Token], joints: set[str], context: Context) -> 
         raise unknown.value or Unread()
     if len(tokens) > _LONGEST_CLAUSE:
         raise Unread()
-    tokens = _with_places_for_pronouns(tokens, context.previous)
+    tokens = _with_places_for_pronouns(tokens, context.place)
     holder_token, subject_token, phrases = _split(tokens)
     holder = _referent(holder_token.value, context, None, None) if holder_token else None
     subject = _referent(subject_token.value, context, None, None) if subject_token else None

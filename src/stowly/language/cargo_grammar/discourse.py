@@ -80,6 +80,9 @@ def _after(clause: Clause) -> Context:
         previous=clause,
         last=clause,
         remarked=(),
+        place=None
+        if clause.objects or (clause.means("place") and "FLOOR" in clause)
+        else first(reversed(clause.tokens), "PLACE"),
         soft=clause.soft and (context.soft or first(clause.tokens[:2], "SOFT") is not None),
         sequence=clause.sequence or context.sequence,
         loading=context.loading if clause.loading is None else clause.loading,
@@ -92,7 +95,10 @@ def after_remark(segment: Segment, context: Context) -> Context:
     if named and ("BECAUSE" not in segment.joints or context.previous is None):
         topics = (named[0], *context.topics)[:_TOPICS_KEPT]
         context = replace(context, topics=topics, mentioned=(*context.mentioned, named[0].mask))
-    return replace(context, remarked=tuple(group.mask for group in named))
+    place = None if named else first(reversed(segment.tokens), "PLACE")
+    return replace(
+        context, remarked=tuple(group.mask for group in named), place=place or (None if named else context.place)
+    )
 
 
 def _rules_of(clause: Clause, joints: set[str]) -> list[Rule]:
@@ -126,7 +132,7 @@ def _rules_of(clause: Clause, joints: set[str]) -> list[Rule]:
         return handling.continued(clause, [clause.said.mask], context.sequence, bool(context.loading))
     rules: list[Rule] = []
     for phrase in clause.phrases:
-        permitted = clause.permits and not measured
+        permitted = clause.permits and not measured and not (phrase.meaning == "order" and "UNLOAD" in clause)
         if permitted and phrase.meaning not in _KNOW_PERMISSION:
             rules.append(AsUsual(items=clause.select(clause.subject_or_all), what="permitted"))
         elif clause.only == "subject" and phrase.meaning not in _KNOW_ONLY:

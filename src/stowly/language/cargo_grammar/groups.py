@@ -31,6 +31,7 @@ class Draft:
     mask: BoolArray
     words: list[Token] = field(default_factory=list)
     grams: list[Gram] = field(default_factory=list)
+    epithets: list[Token] = field(default_factory=list)
     by: str | None = None
     pronoun: str | None = None
     tested: bool = False

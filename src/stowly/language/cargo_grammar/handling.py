@@ -196,7 +196,11 @@ def blocks(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 
 @meaning
 def priority(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
-    if "TODAY" in phrase and len(clause.phrases) > 1 and phrase.tokens[0].text in ("today", "must go"):
+    if (
+        "TODAY" in phrase
+        and len(clause.phrases) > 1
+        and phrase.tokens[0].text.startswith(("today", "must go", "in the ", "on this", "in this"))
+    ):
         return []
     if "LEFTOUT" in phrase and not clause.negated and "MAY" not in clause:
         raise Unread("To leave items out, take them off the list or set their quantity to 0.", certain=True)

@@ -15,7 +15,7 @@ def read_holder(stream: Stream, at: int, names: Names) -> tuple[int, list[Token]
     words = set(gram_of(stream.spanning("", noun, end).text))
     named = [name for name, gram in names.containers if words <= set(gram)]
     meanings = ["HOLDER"]
-    if words & {"pallet", "skid"} and not first(determiners, "EACH ANY NUM"):
+    if words & {"pallet", "skid"} and not first(determiners, "A EACH ANY NUM NO"):
         meanings.append("DECK")
     if 0 < len(named) < len(names.containers):
         meanings.append("NAMED")

@@ -1,20 +1,26 @@
 """Words to tokens: the longest of a name, a measure and a phrase of the vocabulary."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, islice
 
 from stowly.language.cargo_grammar.measures import NUMBER_WORDS, UNIT_WORDS, read_measure
 from stowly.language.cargo_grammar.names import LONGEST, Gram, Names
-from stowly.language.cargo_grammar.senses import in_context
+from stowly.language.cargo_grammar.spelling import respell
 from stowly.language.cargo_grammar.tokens import NOWHERE, Token, kinds
-from stowly.language.cargo_grammar.words import Word, respell, split, stem, vocabulary
+from stowly.language.cargo_grammar.words import Word, split, stem, vocabulary
 
 _MOST_READINGS = 8
 _NOUNS = kinds("THING PACKAGING HOLDER")
 _BEFORE_NOUNS = kinds("THE A ALL EACH PRONOUN EVERYTHING")
-_LOOSE = kinds("VERB STABLE REASON COURTESY BLOCK COVER CARRY SKIP LAYERS ROW COLUMNSTACK TIP MIX WEIGHT GAP FILLER WE")
+_LOOSE = kinds(
+    "TODAY WE VERB STABLE REASON COURTESY BLOCK COVER CARRY SKIP LAYERS ROW COLUMNSTACK TIP MIX WEIGHT GAP FILLER"
+)
 _FIXED = kinds("LOAD STACK THING PACKAGING HOLDER")
+_OPEN = kinds("REASON UNKNOWN TASK SITE EPITHET PAST SAYS DEMAND")  # An item's name comes before these meanings.
+_ADVERB = re.compile(r".{3,}(al|ful|[ai]b|[cdeghknrst])ly")
+_PAUSES = {",": "COMMA", "(": "COMMA BRACKET", ":": "COMMA COLON"}
 _WHOLE_UNITS = {"metre", "meter", "foot"}
 _ENDS = {"first", "last", "front", "rear", "back", "top", "bottom"}
 _LITTLE = kinds("THE A OF IN AT TO FOR ON AND OR WITH BE NO NOT BY FROM OFF")
@@ -26,13 +32,20 @@ def readings(text: str, names: Names) -> Iterator[list[Token]]:
     open_to_doubt = [index for index, options in enumerate(choices) if len(options) > 1][:12]
     flips = (set(chosen) for count in (0, 1, 2, len(open_to_doubt)) for chosen in combinations(open_to_doubt, count))
     for flipped in islice(flips, _MOST_READINGS if open_to_doubt else 1):
-        yield in_context([options[index in flipped] for index, options in enumerate(choices)], names)
+        yield [options[index in flipped] for index, options in enumerate(choices)]
+
+
+def _by_its_form(word: str) -> str:
+    """The kinds of a word that the vocabulary lacks. It lists the adverbs that would change a meaning."""
+    if _ADVERB.fullmatch(word):
+        return "SKIP"
+    return _PAUSES.get(word, "UNKNOWN PARTICIPLE" if word.endswith("ed") else "UNKNOWN")
 
 
 class _Lexer:
     def __init__(self, text: str, names: Names) -> None:
         self.text, self.names, self.vocabulary = text, names, vocabulary()
-        self.words = self._rejoined(split(text))
+        self.words = [part for word in self._rejoined(split(text)) for part in self._parted(word)]
         self.texts = [self._spelt(word.text) for word in self.words]
         self.stems = [self._as_the_list_has_it(stem(text)) for text in self.texts]
 
@@ -53,25 +66,37 @@ class _Lexer:
                 joined.append(word)
         return joined
 
+    def _parted(self, word: Word) -> list[Word]:
+        """Such as "atleast" and "eachother": a phrase of the vocabulary without its space."""
+        for cut in range(2, len(word.text) - 1) if not self._is_known(word.text) else ():
+            halves = [word.text[:cut], word.text[cut:]]
+            end, entry = self.vocabulary.longest(halves, 0)
+            if end == 2 and entry and not entry.kinds & _OPEN:
+                return [Word(half, word.start, word.end) for half in halves]
+        return [word]
+
     def _is_grammar(self, word: str) -> bool:
         return (
-            bool(self.vocabulary.kinds(word) - {"REASON"})
+            bool(self.vocabulary.kinds(word) - _OPEN)
             or word in NUMBER_WORDS
             or word in UNIT_WORDS
             or not word.isalpha()
         )
 
+    def _is_known(self, word: str) -> bool:
+        listed = word in self.vocabulary.words or stem(word) in self.vocabulary.synonyms
+        return listed or stem(word) in self.names.stems or self._is_grammar(word)
+
     def _spelt(self, word: str) -> str:
-        known = (
-            word in self.vocabulary.words or stem(word) in self.names.stems or stem(word) in self.vocabulary.synonyms
-        )
-        if known or self._is_grammar(word):
+        if self._is_known(word):
             return word
         if word + "g" in self.vocabulary.words and "VERB" in self.vocabulary.kinds(word + "g"):  # "puttin'"
             return word + "g"
         plurals = (f"{name}s" for name in self.names.words if name[0] == word[0])
         meant = respell(word, [*self.names.words, *plurals, *self.vocabulary.words, *UNIT_WORDS])
-        return meant or self.names.unabridged(word) or word
+        if meant and (stem(meant) in self.names.stems or len(word) > 3 + 2 * bool(self.names.unabridged(word))):
+            return meant
+        return self.names.unabridged(word) or meant or word
 
     def _as_the_list_has_it(self, word: str) -> str:
         """The list's own word for it, if the list has just one."""
@@ -103,6 +128,8 @@ class _Lexer:
                 return end, (replace(token, kinds=kinds("EXCEPT")), replace(token, kinds=kinds("APART")))
             return end, (token,)
         name = self._token("NAME", at, name_end, gram)
+        if "NAME" in (before or [NOWHERE])[-1] and "UNIT" in token and end == name_end:
+            return end, (token,)
         if name_end > end or (not all(map(self._is_grammar, self.texts[at:end])) and end == at + 1):
             return name_end, (name,)
         if "PACKAGING" in token and gram != (stem(token.text),):
@@ -136,7 +163,7 @@ class _Lexer:
         end, entry = self.vocabulary.longest(self.texts, at)
         recent = (read_measure(self.texts, start, None) for start in range(max(at - 5, 0), at))
         if entry and self.texts[at] in ("or", "and") and entry.kinds & {"MOST", "LEAST"} and not any(recent):
-            end, entry = at + 1, self.vocabulary.root.following[self.texts[at]]  # "beside or above"
+            end, entry = at + 1, self.vocabulary.root.after(self.texts[at])  # "beside or above"
         measure = read_measure(self.texts, at, self.names.cargo.problem.units)
         if self.texts[at] in _WHOLE_UNITS and not entry and not measure:  # "the last metre"
             kind, value, stop = read_measure(["1", *self.texts[at:]], 0, self.names.cargo.problem.units) or ("", 0, 0)
@@ -146,7 +173,11 @@ class _Lexer:
         for stop in range(min(at + 4, len(self.stems)), max(end, at + 1) - 1, -1):
             gram = tuple(self.stems[at:stop])
             column = self.names.columns.get(gram) or (self.names.column(gram[0]) if len(gram) == 1 else None)
-            if column and gram not in self.names.labelled and (stop > end or not entry or "COLUMN" in entry.kinds):
+            if (
+                column
+                and gram not in self.names.labelled
+                and (stop > end or not entry or entry.kinds & (_OPEN | {"COLUMN"}))
+            ):
                 return stop, self._token("COLUMN", at, stop, column)
             containers = [
                 name for name, words in self.names.containers if f" {' '.join(gram)} " in f" {' '.join(words)} "
@@ -154,14 +185,14 @@ class _Lexer:
             if (
                 containers
                 and not self.names.knows(gram)
-                and (stop > max(end, at + 1) or not entry)
+                and (stop > max(end, at + 1) or not entry or entry.kinds <= _OPEN)
                 and not self.vocabulary.kinds(self.texts[at]) & _LITTLE
                 and any(word.isalpha() and word not in UNIT_WORDS for word in gram)
             ):
                 return stop, self._token("HOLDER", at, stop)
         if entry:
             return end, self._token(entry.kinds, at, end, entry.value)
-        return at + 1, self._token({",": "COMMA", "(": "COMMA BRACKET"}.get(self.texts[at], "UNKNOWN"), at, at + 1)
+        return at + 1, self._token(_by_its_form(self.texts[at]), at, at + 1)
 
     def _name(self, at: int) -> tuple[int, Gram | None]:
         """The longest run of words from a name. One of mere grammar words must be a whole name, or stand alone."""

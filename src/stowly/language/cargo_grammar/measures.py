@@ -14,7 +14,17 @@ NUMBER_WORDS = {
     **{word: 10 * value for value, word in enumerate(_TENS.split(), 2)},
 }
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000}
-_FRACTIONS = {"half": 2, "third": 3, "thirds": 3, "quarter": 4, "quarters": 4}
+_FRACTIONS = {
+    "half": 2,
+    "third": 3,
+    "thirds": 3,
+    "quarter": 4,
+    "quarters": 4,
+    "fifth": 5,
+    "fifths": 5,
+    "tenth": 10,
+    "tenths": 10,
+}
 UNIT_WORDS = {*LENGTH_WORDS, *WEIGHT_WORDS, "ton", "tons"}
 _NOT_AFTER_INCHES = {"a", "an", "any", "each", "every", "one", "the", "total", "all"}
 _MOST_DIGITS = 12
@@ -30,8 +40,11 @@ def _digits(word: str) -> Decimal | None:
 
 def _number(words: list[str], at: int) -> tuple[Decimal, int] | None:
     word, after = words[at], words[at + 1]
-    if word == "half" and after in ("a", "an") and words[at + 2] in UNIT_WORDS:
-        return Decimal("0.5"), at + 2
+    if word in ("half", "quarter"):  # "half a metre", "a half metre", "a quarter of a metre"
+        unit = next(index for index in range(at + 1, len(words)) if words[index] not in ("of", "a", "an"))
+        return (Decimal(1) / _FRACTIONS[word], unit) if words[unit] in UNIT_WORDS and len(words[unit]) > 2 else None
+    if word == "a" and after in ("half", "quarter"):
+        return _number(words, at + 1)
     if word in ("a", "an") and (after in _SCALES or (after in UNIT_WORDS and len(after) > 2)):
         value = Decimal(1)
     elif word in NUMBER_WORDS:
@@ -84,6 +97,8 @@ def read_measure(words: list[str], start: int, units: Units | None) -> tuple[str
         if unit not in WEIGHT_WORDS:  # Those who weigh in pounds mean the short ton.
             value, unit = (value * 2000, "lb") if units.weight in ("lb", "oz") else (value, "t")
         return "WT", float(convert_weight(value, WEIGHT_WORDS[unit], units.weight)), start + at + 1
+    if unit in ("unit", "units") and units.length is None:
+        return "LEN", float(value), start + at + 1
     bare = "NUM ONE" if value == 1 else "NUM"
     return f"{bare} LEN" if units.length is None and words[0] != "one" else bare, float(value), start + at
 

@@ -2,19 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
 
 from stowly.core.arrays import BoolArray
 from stowly.core.units import LENGTH_WORDS, WEIGHT_WORDS
-from stowly.language.cargo_grammar.words import split, stem, vocabulary
+from stowly.language.cargo_grammar.words import entries, split, stem, vocabulary
 from stowly.rules.selection import Catalogue
 
 Gram = tuple[str, ...]
 LONGEST = 8
+_VOWELS = set("aeiou")
 _DESTINATIONS = {"customer", "client", "consignee", "destination", "site", "store", "shop", "recipient"}
 _SIZE_WORDS = {*LENGTH_WORDS, *WEIGHT_WORDS, "l", "ml", "x", "ltr", "litre", "liter", "gal", "v", "w", "kw", "ct", "xl"}
+
+
+@cache
+def _categories() -> dict[str, set[str]]:
+    return {stem(word): set(map(stem, members)) for head, members in entries("categories.txt") for word in head.split()}
 
 
 def plain_words(text: str) -> list[str]:
@@ -57,6 +64,12 @@ class Names:
                     self.labelled[gram_of(name) + gram_of(value)] += kinds
         self.words.update(word for column in cargo.attributes for word in plain_words(column))
         self.stems = {stem(word) for word in self.words | self.compounds}
+        for category, members in _categories().items():
+            kinds = [kind for member in members for kind in self.heads.get(member, ())]
+            kinds += [kind for member in members & self.compounds for kind in self.named[(member,)]]
+            if kinds and self.stems.isdisjoint([category, *vocabulary().synonyms.get(category, ())]):
+                self.labelled[(category,)] = kinds
+                self.stems.add(category)
         self.containers = [(container.name, gram_of(container.name)) for container in cargo.problem.containers]
 
     def _index(self, index: dict[Gram, list[int]], text: str, kinds: list[int]) -> None:
@@ -71,6 +84,16 @@ class Names:
             if (before + after).isalpha():  # "lawnmower" for "Lawn mower"
                 index[(stem(before + after),)] += kinds
                 self.compounds.add(before + after)
+        for count in (2, 3):  # "BP" for "blood pressure monitor"
+            initials = "".join(word[0] for word in words[:count])
+            spelt_out = len(words) >= count and all(len(word) > 3 for word in words[:count])
+            if (
+                spelt_out
+                and not _VOWELS & set(initials)
+                and initials not in _SIZE_WORDS
+                and not vocabulary().kinds(initials)
+            ):
+                index[(initials,)] += kinds
 
     def mask(self, kinds: Iterable[int]) -> BoolArray:
         mask = np.zeros_like(self.present)
@@ -100,11 +123,17 @@ class Names:
             word
             for word in self.words
             if (len(short) >= 3 and stem(word).startswith(short) and len(stem(word)) >= len(short) + 4)
+            or (len(short) >= 6 and word == typed + "e")
             or (len(short) >= 4 and stem(word).endswith(short) and len(stem(word)) >= len(short) + 3)
             or (len(word) >= 3 and typed.removeprefix(stem(word)) in ("en", "d", "ed", "y", "ic", "al", "ing"))
             or stem(word) == short + "ue"
         ]
         return min(forms) if len({stem(word) for word in forms}) == 1 else None
+
+    def is_all_said(self, mask: BoolArray, grams: Sequence[Gram]) -> bool:
+        """Whether these words leave out nothing that describes the one item: "pump" does of "water pump"."""
+        said = set(sum(grams, ()))
+        return mask.sum() == 1 and all(word in said or _is_vague(word) for word in gram_of(self.cargo.names(mask)[0]))
 
     def column(self, word: str) -> str | None:
         """The further column that a word such as "client" stands for."""
@@ -125,9 +154,11 @@ def _is_packaging(word: str) -> bool:
 def _head(name: str) -> str:
     """The noun that says what the item is: "oil" in "olive oil tins 5L (boxed)"."""
     words = [word.text for word in split(name)]
-    end = next((i for i, word in enumerate(words) if i and word in (",", "(", "for", "with")), len(words))
-    for word in reversed(words[:end]):
-        vague = word in _SIZE_WORDS or word in vocabulary().colours or "ADJECTIVE" in vocabulary().kinds(word)
-        if word.isalpha() and len(word) > 1 and not vague and not _is_packaging(stem(word)):
-            return stem(word)
-    return ""
+    end = next((i for i, word in enumerate(words) if i and word in (",", ":", "(", "for", "with")), len(words))
+    nouns = (word for word in reversed(words[:end]) if not _is_vague(word) and word not in vocabulary().colours)
+    return stem(next(nouns, ""))
+
+
+def _is_vague(word: str) -> bool:
+    sized = word in _SIZE_WORDS or "ADJECTIVE" in vocabulary().kinds(word)
+    return sized or not word.isalpha() or len(word) == 1 or _is_packaging(stem(word))

@@ -9,20 +9,36 @@ from stowly.language.cargo_grammar.groups import MODIFIERS, Draft
 from stowly.language.cargo_grammar.holders import read_holder
 from stowly.language.cargo_grammar.names import Gram, Names, gram_of
 from stowly.language.cargo_grammar.thresholds import read_threshold
-from stowly.language.cargo_grammar.tokens import Group, Stream, Token, Unread, first, kinds
-from stowly.language.cargo_grammar.words import stem
+from stowly.language.cargo_grammar.tokens import Group, Span, Stream, Token, Unread, first, kinds
+from stowly.language.cargo_grammar.words import stem, vocabulary
 
 _DETERMINERS = "THE A EACH ANY ALL NO OTHER THIS"
 _NOUNS = "NAME THING PACKAGING EVERYTHING NOTHING REST"
 # These mean any cargo, even where some item is a "Book box" or is tagged "dry goods".
-_PLAIN = {"box", "package", "item", "unit", "parcel", "piece", "good", "product", "thing", "stuff", "cargo", "one"}
+_PLAIN = {
+    "box",
+    "package",
+    "item",
+    "unit",
+    "parcel",
+    "piece",
+    "good",
+    "product",
+    "thing",
+    "stuff",
+    "cargo",
+    "one",
+    "cuboid",
+}
 _MOST_DETERMINERS = 5
+_MOST_EPITHETS = 4
 _PRONOUNS = {"this": "one", "its": "one", "there": "there", "that": "one"}
 
 
 class NounReader:
     def __init__(self, tokens: list[Token], names: Names) -> None:
         self.stream, self.names = Stream(tokens), names
+        self.aside: list[Span] = []
 
     def read(self) -> list[Token]:
         """The tokens, with each noun phrase as one NP whose value is a Group."""
@@ -63,6 +79,8 @@ class NounReader:
         meanings = "NP THING" if group.broad and not group.pronoun else "NP"
         if draft.has("HOLDER") and group.broad and not group.by:
             meanings = "NP HOLDER"
+        meanings += " PRO" if group.pronoun else "" if group.broad else " CARGO" + " PARTY" * group.consignment
+        self.aside += [(word.start, word.end) for word in draft.epithets]
         return at, [*made, self.stream.spanning(meanings, start, at, group)]
 
     def _counts_all(self, draft: Draft, group: Group) -> bool:
@@ -77,7 +95,7 @@ class NounReader:
     def _core(self, start: int, draft: Draft) -> int | None:
         """Determiners, modifiers and nouns, for as long as some item answers to all of them."""
         stream = self.stream
-        at = opened = self._determiners(start, draft)
+        at = opened = self._epithets(self._determiners(start, draft), draft)
         while further := self._grouping(at, draft) or self._word(at, draft, at > opened):
             at = further
         pronoun = first(draft.words, "PRONOUN")
@@ -121,6 +139,34 @@ class NounReader:
             else:
                 break
         return at
+
+    def _epithets(self, at: int, draft: Draft) -> int:
+        """Past words that describe an item without picking it out: "my poor old piano", "the customer's vase"."""
+        stream, named = self.stream, Draft.of(self.names)
+        end = at
+        while (
+            "UNKNOWN REASON EPITHET" in stream[end]
+            or (end > at and stream[end].text == "s")
+            or (stream[end + 1].text == "s" and "WE" in stream[end])
+        ):
+            end += 1
+        if not 0 < end - at <= _MOST_EPITHETS:
+            return at
+        noun = end
+        while further := self._word(noun, named, noun > end):
+            noun = further
+        words = stream.tokens[at:end]
+        owner = next((index for index, word in enumerate(words) if word.text == "s"), -1)
+        if not named.grams or (owner >= 0 and self.names.consignees):
+            return at
+        telling = [word for word in words[owner + 1 :] if "EPITHET" not in word]
+        determined = draft.has("THE THIS EACH ALL") and not any(
+            word.text in vocabulary().colours or "TASK" in word for word in telling
+        )
+        if telling and not (determined and self.names.is_all_said(named.group().mask, named.grams)):
+            return at
+        draft.epithets.append(stream.spanning("", at, end))
+        return end
 
     def _stop(self, at: int, draft: Draft) -> int | None:
         """Such as "the first drop", "an earlier stop"; but "Acme is the first drop" tells of an order."""
@@ -227,6 +273,9 @@ class NounReader:
         end = self._core(stream.past(link + (link == at) + negated, "LINK"), inner)
         if end is None or inner.count:
             return None
+        if inner.has("COMPARATIVE") and not (inner.grams or negated):  # "something that weighs less"
+            draft.words += inner.words
+            return end
         only_packaging = all("PACKAGING UNIT" in word for word in draft.words if "NAME" in word)
         if "FROM IN" in stream[at]:  # "goods from Acme", but not "separate everything from the chemicals"
             labelled = inner.tested or any(gram in self.names.labelled for gram in inner.grams)

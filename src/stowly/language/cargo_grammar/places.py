@@ -84,7 +84,11 @@ def _away(clause: Clause, face: str, touching_only: bool) -> list[Rule]:
 @meaning
 def place(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     face, group = _face(clause, phrase), clause.subject_or_all
-    if (source := first(clause.tokens, "FROM")) and source.start < phrase.tokens[-1].start and len(clause.phrases) == 1:
+    if (
+        (source := first(clause.tokens, "FROM"))
+        and clause.precedes(source, phrase.tokens[-1])
+        and len(clause.phrases) == 1
+    ):
         raise Unread()
     if face == "any wall":  # "down the left side, tight to the wall"
         previous = clause.context.previous
@@ -196,7 +200,7 @@ def place_than(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     if face not in OPPOSITE:
         raise Unread()
     source = first(clause.tokens, "FROM")
-    if ("FURTHER" in phrase and source is not None and source.start > phrase.tokens[0].start) != clause.negated:
+    if ("FURTHER" in phrase and source is not None and clause.precedes(phrase.tokens[0], source)) != clause.negated:
         face = OPPOSITE[face]
     other = clause.object_of(phrase)
     if other and clause.negated and clause.subject.broad and face == "floor":  # "nothing higher than the eggs"

@@ -1,5 +1,6 @@
 """Reads a text clause by clause. Each one becomes rules, is set aside as a reason, or has the whole text declined."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -10,16 +11,20 @@ from stowly.core.errors import InputError
 from stowly.language.cargo_grammar.advice import explain
 from stowly.language.cargo_grammar.clause import Context
 from stowly.language.cargo_grammar.discourse import after_remark, understand
+from stowly.language.cargo_grammar.ellipsis import completed
 from stowly.language.cargo_grammar.lexer import readings
 from stowly.language.cargo_grammar.names import Names
 from stowly.language.cargo_grammar.nouns import NounReader
-from stowly.language.cargo_grammar.remarks import is_remark
+from stowly.language.cargo_grammar.paraphrases import paraphrased
+from stowly.language.cargo_grammar.remarks import is_about_people, is_remark
 from stowly.language.cargo_grammar.segments import Segment, run_ons, segments_of, with_lists
-from stowly.language.cargo_grammar.tokens import Token, Unread, first
+from stowly.language.cargo_grammar.senses import in_context
+from stowly.language.cargo_grammar.tokens import Span, Token, Unread, first, span_of
 from stowly.rules import Rule, Statement
 from stowly.rules.selection import Catalogue
 
 _QUOTES = str.maketrans("‘’`´“”″′", "''''\"\"\"'")
+_NUMBERING = re.compile(r"(?<!\S)\(?([1-9a-i])[.)](?= +\S)")
 _MOST_MERGED = 3
 _MOST_CUTS = 12
 
@@ -28,7 +33,7 @@ _MOST_CUTS = 12
 class _Progress:
     context: Context
     rules: tuple[Rule, ...] = ()
-    aside: tuple[tuple[int, int], ...] = ()
+    aside: tuple[Span, ...] = ()
 
 
 class Reader:
@@ -41,18 +46,44 @@ class Reader:
         text = unicodedata.normalize("NFKC", sentence.translate(_QUOTES))
         text = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
         names, failures = self._context.names, []
-        for tokens in readings(text, names):
-            segments, courtesies = segments_of(with_lists(NounReader(tokens, names).read(), names))
+        for words in readings(_without_numbering(text), names):
+            nouns = NounReader(in_context(words, names), names)
+            tokens, passed_over = paraphrased(nouns.read(), names)
+            segments, courtesies = segments_of(with_lists(tokens, names))
             limits.require_at_most(len(segments), limits.MAX_CLAUSES, "clauses in one preference")
             attempt = _Attempt(segments, iter(range(_MOST_CUTS)))
             progress = attempt.read_from(0, _Progress(replace(self._context, previous=None, mentioned=(), soft=False)))
             if progress and progress.rules:
                 self._context = progress.context
-                spans = sorted([*progress.aside, *((token.start, token.end) for token in courtesies)])
-                aside = tuple(text[start:end] for start, end in spans)
+                idle = [word for word in words if word.kinds == {"SKIP"} and not word.value]
+                spans = [*progress.aside, *nouns.aside, *passed_over, *((t.start, t.end) for t in (*courtesies, *idle))]
+                aside = tuple(text[start:end] for start, end in _outermost(spans))
                 return [Statement(rule, "sentence", sentence, aside) for rule in dict.fromkeys(progress.rules)]
             failures.append(attempt.failure)
         raise InputError(explain(sentence, text, *failures[0], names))
+
+
+def _without_numbering(text: str) -> str:
+    """Such as "1) ... 2) ...", with a semicolon for each number."""
+    marks = list(_NUMBERING.finditer(text))
+    if len(marks) < 2 or "".join(mark[1] for mark in marks) not in (
+        "123456789"[: len(marks)],
+        "abcdefghi"[: len(marks)],
+    ):
+        return text
+    opens = not text[: marks[0].start()].rstrip(" ")[-1:].isalnum()
+    return _NUMBERING.sub(lambda mark: ";".ljust(len(mark[0])), text) if opens else text
+
+
+def _outermost(spans: list[Span]) -> list[Span]:
+    """In order, with those that overlap as one."""
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start < merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged
 
 
 class _Attempt:
@@ -72,12 +103,15 @@ class _Attempt:
         segment, context = self.segments[at], progress.context
         if "STOP" in segment.joints:
             context = replace(context, previous=None, soft=False)
+        if is_about_people(segment):
+            return self._past(at, replace(progress, context=context))
         errors: dict[int, Unread] = {}
-        for end, tokens in self._spans(at):
+        filled_in = completed(segment.tokens, context.previous)
+        for end, tokens in [*self._spans(at), *([(at + 1, filled_in)] if filled_in else [])]:
             try:
                 rules, after = understand(tokens, segment.joints, context, progress.rules)
             except Unread as error:
-                errors[end] = error
+                errors.setdefault(end, error)
                 continue
             if done := self.read_from(end, _Progress(after, tuple(rules), progress.aside)):
                 return done
@@ -95,7 +129,7 @@ class _Attempt:
         tokens: list[Token] = []
         for end, part in enumerate(self.segments[at : at + _MOST_MERGED], at + 1):
             second_clause = all(part.has(kind) and first(tokens, kind) for kind in ("NP", "VERB"))
-            if tokens and (second_clause or part.joints - {"COMMA", "BRACKET"}):
+            if tokens and (second_clause or part.joints - {"COMMA", "BRACKET", "COLON"}):
                 return
             tokens = [*tokens, *part.tokens]
             yield end, tokens
@@ -116,5 +150,9 @@ class _Attempt:
         )
         if not (leads_in or (not understood and is_remark(self.segments, at))):
             return None
-        aside = (*progress.aside, (segment.tokens[0].start, segment.tokens[-1].end))
+        return self._past(at, progress)
+
+    def _past(self, at: int, progress: _Progress) -> _Progress | None:
+        segment = self.segments[at]
+        aside = (*progress.aside, span_of(segment.tokens))
         return self.read_from(at + 1, _Progress(after_remark(segment, progress.context), progress.rules, aside))

@@ -7,9 +7,24 @@ from stowly.language.cargo_grammar.tokens import MEASURES, NOWHERE, Token, first
 
 _ARRANGING = (
     "ON ONTOP ABOVE UNDER AHEAD BEHIND BESIDE TOUCH AGAINST NEAR APART MIDDLE CORNER TOGETHER SEPARATE UPRIGHT FLAT "
-    "STACK LOWER HIGHER BETWEEN LAYERS COG AXIS ROW LEVEL ALONG CROSS TOWARDS DITTO ONSIDE ONEND OVERHANG BEFORE AFTER"
+    "STACK LOWER HIGHER BETWEEN LAYERS COG AXIS ROW LEVEL ALONG CROSS TOWARDS DITTO ONSIDE ONEND OVERHANG BEFORE AFTER "
+    "UNSTACKABLE DOUBLE SINGLE REACHABLE SUPPORTED ONEDGE"
+)
+_OF_THE_WHOLE_LOAD = (
+    "STACK DOUBLE COG BALANCE LOPSIDED TOPHEAVY OVERHANG OVERLOAD AXLE SIDELOADING LOADED MOVE MIX SPLIT ON TIP"
 )
 _BARE_WORDS = 3
+
+
+def is_about_people(segment: Segment) -> bool:
+    """True of "the forklift can't reach high", which asks for nothing although the grammar could read it."""
+    subject = next((token for token in segment.tokens if "THE" not in token), NOWHERE)
+    if "WE" not in subject or subject.text in ("you", "u") or _has_a_figure(segment):
+        return False
+    wishes = segment.has("MUST SOFT NEEDLESS UNKNOWN") or any(
+        _is_cargo(token) or "PRO" in token for token in segment.tokens
+    )
+    return not wishes and segment.has("NOT") and not segment.has(_OF_THE_WHOLE_LOAD)
 
 
 def is_remark(segments: Sequence[Segment], at: int) -> bool:
@@ -43,6 +58,8 @@ def is_remark(segments: Sequence[Segment], at: int) -> bool:
         return _is_premise(segment)
     contrasts = before and segment.tokens[0].text == "not" and segment.has("UNKNOWN") and not segment.has("NP")
     if _is_narrative(segment) or (contrasts and not segment.has("PLACE STACK") and "UNKNOWN" in segment.tokens[1]):
+        return True
+    if _is_a_heading(segment, after) or _tells_of_a_mishap(segment, before, after) or _is_someones_business(segment):
         return True
     if _asks(segment):
         return False
@@ -107,6 +124,46 @@ def _asks(segment: Segment) -> bool:
     )
 
 
+def _is_a_heading(segment: Segment, after: Segment) -> bool:
+    """Such as "One wall each: ..." or "For the tongue weight, ...", before a clause that stands alone."""
+    opens = "COLON" in after.joints or (
+        "FOR" in segment.tokens[0] and after.joints == {"COMMA"} and segment.has("WEIGHT STABLE REASON")
+    )
+    plain = not (segment.has("NP NOT TASK VERB") or _has_a_figure(segment) or segment.has("UNDER ABOVE BESIDE NEAR"))
+    return opens and plain and after.has("NP COG WEIGHT") and after.has_content
+
+
+def _tells_of_a_mishap(segment: Segment, before: Segment | None, after: Segment) -> bool:
+    """Such as "Syrup leaks if it is laid down", where a neighbouring clause says what to do about that cargo."""
+    subject, *rest = segment.tokens
+    verb = next(
+        (token for token in rest if "MAY BE FETCH TO" not in token and token.text not in ("will", "tend")), NOWHERE
+    )
+    if "NP" not in subject or (subject.value.broad and not subject.value.pronoun) or segment.has("MUST ONLY SOFT"):
+        return False
+    happens = "REASON COVER" in verb or (
+        verb.text in ("leave", "leaves") and "UNKNOWN REASON" in [*rest, NOWHERE, NOWHERE][1]
+    )
+    happens |= verb is rest[0] and (segment.has("CONDITION") and "UNKNOWN TIP" in verb) if rest else False
+    happens |= bool(rest) and "FETCH" in rest[0] and segment.has("CONDITION") and not segment.has("UNLOAD")
+    if not happens or "TASK" in verb or any("LEN WT" in token for token in rest):
+        return False
+    if subject.value.pronoun:
+        return True
+    nouns = [token.value for neighbour in (before, after) if neighbour for token in neighbour.tokens if "NP" in token]
+    return any(noun.pronoun or (noun.mask & subject.value.mask).any() for noun in nouns) or (
+        not after.has("NP") and after.has_content
+    )
+
+
+def _is_someones_business(segment: Segment) -> bool:
+    """Such as "Acme only want to sign once": a person does something, and no cargo, place or figure comes into it."""
+    subject, *rest = [token for token in segment.tokens if "THE" not in token] or [NOWHERE]
+    person = "PARTY" in subject or ("WE" in subject and subject.text not in ("you", "u"))
+    plain = not (first(rest, "NP HOLDER BE") or _arranges(segment) or _has_a_figure(segment))
+    return person and plain and any("TO" in a or a.text.endswith(" to") for a in rest) and segment.has("UNKNOWN")
+
+
 def _is_narrative(segment: Segment) -> bool:
     """Such as "We lost two trays last week", "they'll refuse them if they have been laid down", "or they warp"."""
     opening = segment.tokens[0]
@@ -121,6 +178,8 @@ def _is_narrative(segment: Segment) -> bool:
 
 def _is_premise(segment: Segment) -> bool:
     """What stands before "so" is a reason, unless it is plainly an order itself."""
+    if segment.tokens[0].text in ("nobody", "no one"):
+        return True
     if _commands(segment) or (segment.has("MUST") and _is_cargo(segment.tokens[0]) and _arranges(segment)):
         return False
     described = segment.has("BE PAST REASON UNLOAD WE MUST FIRST LAST")
@@ -168,9 +227,13 @@ def _is_a_bare_word(segment: Segment, before: Segment | None, after: Segment) ->
     tokens = segment.tokens
     if len(tokens) > _BARE_WORDS or not segment.has("UNKNOWN") or tokens[0].text.endswith("ed"):
         return False
-    if "THE" in tokens[0] or any("VERB NOT" in token or not (token.is_mark or "UNKNOWN" in token) for token in tokens):
+    if "THE" in tokens[0] or any(
+        "VERB NOT TASK" in token or not (token.is_mark or "UNKNOWN" in token) for token in tokens
+    ):
         return False
     if before is None:  # A name or a heading, unless it could be the first of a list of items.
+        if "AND" in after.joints:
+            return False
         return "STOP" in after.joints or "OF FOR" in tokens[0] or "VERB NOT SOFT MUST" in after.tokens[0]
     if "AND" in segment.joints:
         return before.has("BE") and not before.has("MUST VERB") and "ADJECTIVE UNKNOWN" in before.tokens[-1]

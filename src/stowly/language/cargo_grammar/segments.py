@@ -195,7 +195,7 @@ def segments_of(tokens: list[Token]) -> tuple[list[Segment], list[Token]]:
             )
         )
         floor = ("FLOOR DECK" in tokens[index - 1] and "ON" in after[0]) or (
-            current.has("ON") and first(after[:3], "FLOOR DECK")
+            current.has("ON") and first(after[:4], "FLOOR DECK")
         )
         ranged |= bool("OR" in token and floor and not current.has("NOT"))
         if "COURTESY" in token:

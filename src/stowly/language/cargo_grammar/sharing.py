@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from stowly.language.cargo_grammar.clause import Clause, meaning
 from stowly.language.cargo_grammar.neighbours import apart_by_some_way, kept_apart, sides
 from stowly.language.cargo_grammar.phrases import Phrase
+from stowly.language.cargo_grammar.stacking import max_load
 from stowly.language.cargo_grammar.tokens import Group, Unread
 from stowly.rules import Rule
 from stowly.rules.grouping import OneContainer, PerContainer, Together, Unmixed, WholeSets
@@ -147,6 +148,8 @@ def split(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 @meaning
 def per_container(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     kind = "WT" if "WT" in phrase else "NUM"
+    if kind == "WT" and "ON" in phrase and "NP" in phrase:  # "25 kg on any case" is on top of the case.
+        return max_load(clause, phrase)
     amount = Phrase(
         "", tuple(phrase.all(kind)[-1:] if "HOLDER PER ON" in phrase.tokens[0] else phrase.all(kind))
     ).amount(kind)

@@ -10,7 +10,7 @@ from stowly.rules import Rule
 from stowly.rules.direction import Further, Graded
 from stowly.rules.grouping import Together
 from stowly.rules.permission import Allow, AsUsual
-from stowly.rules.position import OnFloor
+from stowly.rules.position import OffFloor, OnFloor
 from stowly.rules.relations import InLine, Never, Relative
 from stowly.rules.stacking import MaxLayers, MaxLoad, MinSupport, NoHeavierOnLighter, NothingOn, StackAlike
 
@@ -21,7 +21,7 @@ def _floor_holds(clause: Clause, group: Group) -> bool:
 
 
 def _never_on(clause: Clause, upper: Group, lower: Group, relation: str = "on") -> list[Rule]:
-    if (upper.grade and (lower.grade or (upper.comparative and lower.broad))) or (lower.comparative and upper.broad):
+    if (upper.grade and (lower.grade or (upper.comparative and lower.broad))) or (lower.comparative and lower.grade):
         column, sign = upper.grade or (lower.grade[0], -lower.grade[1])  # type: ignore[index]
         if sign < 0:
             raise Unread()
@@ -75,7 +75,11 @@ def _stacked(clause: Clause, upper: Group, lower: Group, direct: bool, upper_is_
     if (upper.grade and lower.grade) or ((upper.grade or lower.grade) and (upper.broad or lower.broad)):
         column, sign = lower.grade or (upper.grade[0], -upper.grade[1])  # type: ignore[index]
         graded = Graded(by=column, direction="floor" if sign > 0 else "ceiling")
-        return [graded, NoHeavierOnLighter(by=column, hard="MUST" in clause)] if sign > 0 else [graded]
+        return (
+            [graded, NoHeavierOnLighter(by=column, hard="MUST" in clause or (upper.comparative and lower.comparative))]
+            if sign > 0
+            else [graded]
+        )
     if lower.by or upper.by:
         return [StackAlike(items=clause.select(upper), by=lower.by or upper.by)]
     if lower.itself:
@@ -150,6 +154,8 @@ def under(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     if clause.only and not clause.negated:
         clause.only = "object" if clause.only == "subject" else "subject"
     if upper is clause.holder and not clause.negated and not clause.only:
+        if clause.subject.broad:  # "They need something under them"
+            return [OffFloor(items=clause.select(upper))]
         return [Relative(items=clause.select(upper), relation="on", others=clause.items)]
     direct = "BELOW" not in phrase and (not clause.negated or "EXACT" in clause or clause.subject.broad or upper.broad)
     return _stacked(clause, upper, clause.subject, direct or "EXACT" in clause, False)

@@ -12,8 +12,10 @@ NounAt = Callable[[int, Draft], int | None]
 
 def read_threshold(stream: Stream, at: int, start: int, draft: Draft, noun_at: NounAt) -> int | None:
     """Narrows the noun phrase that began at `start` by a test at `at`, and gives the end of that test."""
+    if draft.pronoun and "WHICH WEIGHS" not in stream[at] and not draft.has("THIS"):
+        return None
     lead = stream.past(at, "WHICH")
-    lead = stream.past(lead, "BE WEIGHS") if lead > at else stream.past(at, "WEIGHS OF")
+    lead = stream.past(lead, "BE WEIGHS") if lead > at or stream[at].text == "s" else stream.past(at, "WEIGHS OF")
     if "COMPARATIVE" in stream[lead] and "THAN" in stream[lead + 1]:
         (column, sign), place = grade_of(stream[lead]), lead + 2
         if "WT LEN" not in stream[place]:

@@ -6,6 +6,8 @@ from typing import Any
 
 from stowly.core.arrays import BoolArray
 
+Span = tuple[int, int]
+
 
 def kinds(names: str) -> frozenset[str]:
     return frozenset(names.split())
@@ -56,6 +58,10 @@ NOWHERE = Token(kinds("STOP"), 0, 0)
 
 def first(tokens: Iterable[Token], wanted: str) -> Token | None:
     return next((token for token in tokens if wanted in token), None)
+
+
+def span_of(tokens: Sequence[Token]) -> Span:
+    return min(token.start for token in tokens), max(token.end for token in tokens)
 
 
 @dataclass(frozen=True, eq=False)
