@@ -36,6 +36,14 @@ PIECES = [
         "1x2x3",
         "do not stack",
         "max 0 high",
+        "stack 1e9 kg on top",
+        "(y/n)",
+        "Tare",
+        "Net weight",
+        "HWD",
+        "Box",
+        "cancelled",
+        "all no stack",
     ],
 ]
 

@@ -62,6 +62,17 @@ SAME_CARGO = {
     "Spanish": "Nombre\tBultos\tAlto (m)\tAncho (m)\tLargo (m)\tPeso bruto (kg) // Pumps\t2\t0,95\t0,8\t1,2\t412,5 // Towels\t40\t0,42\t0,38\t0,58\t11,2",
     "Russian": "Наименование;Кол-во мест;Габариты ДхШхВ, см;Вес брутто, кг // Pumps;2;120х80х95;412,5 // Towels;40;58х38х42;11,2",
     "Chinese": "品名,每箱数量,箱数,外箱尺寸(厘米),每箱毛重(公斤) // Pumps,1,2,120*80*95,412.5 // Towels,20,40,58*38*42,11.2",
+    "net and tare": "Item,Qty,Size (cm),Net kg each,Tare kg each // Pumps,2,120x80x95,400,12.5 // Towels,40,58x38x42,10,1.2",
+    "line weights that the total and their density show": "Item,Ctns,Size (cm),G.W. (kg) // Pumps,2,120x80x95,825 // Towels,40,58x38x42,448 // Total,42,,1273",
+    "crated beside bare": "Item,Qty,Size (cm),Crated size (cm),Weight (kg),Crated weight (kg) // Pumps,2,1x2x3,120x80x95,400,412.5 // Towels,40,1x2x3,58x38x42,10,11.2",
+    "packed beside ordered": "Item,Qty ordered,Qty packed,Size (cm),kg,Shipping // Pumps,3,2,120x80x95,412.5,80 // Towels,50,40,58x38x42,11.2,15",
+    "numbers that count no packages": "Item,Qty,Packing group,Box type,Pallet spaces,Size (cm),kg // Pumps,2,3,4,2,120x80x95,412.5 // Towels,40,2,7,1,58x38x42,11.2",
+    "load weight, and units after in": f"Item,Qty,L (in cm),W (in cm),H (in cm),Load weight per box (in kg) // {BODY}",
+    "abbreviations and slips": f"Nazwa,Quantitiy,Dł. [cm],Szer. [cm],Wys. [cm],Wieght (kg) // {BODY}",
+    "initials run together": "Item,Qty,Size HWD (cm),kg // Pumps,2,95x80x120,412.5 // Towels,40,42x38x58,11.2",
+    "Portuguese initials, height first": "Produto,Volumes,A x L x C (cm),kg // Pumps,2,95x80x120,412.5 // Towels,40,42x38x58,11.2",
+    "order of sizes in a remark": "Sizes are H x W x D in cm // Item,Qty,Size,kg // Pumps,2,95x80x120,412.5 // Towels,40,42x38x58,11.2",
+    "cancelled line that the total leaves out": f"{HEADER},Status // {BODY} // Lamps,3,9,9,9,1,Cancelled // Total,42",
     "Markdown": "| Item | Qty | Size (cm) | kg | // |---|---|---|---| // | Pumps | 2 | 120x80x95 | 412.5 | // | Towels | 40 | 58x38x42 | 11.2 |",
 }
 
@@ -122,6 +133,48 @@ AMBIGUOUS = {
     "pallets of cartons": ("name,pallets,carton size (cm),kg // a,2,9x9x9,1", "another kind", (1, 2)),
     "unknown count": ("name,size (cm),kg,xyzzy // a,9x9x9,1,12 // b,9x9x9,1,7", "quantity", (1, 12)),
     "two weights": ("name,size (cm),weight (kg),mass (kg) // a,9x9x9,1,2", "More than one", (1, 1)),
+    "weights that are multiples of the counts": (
+        "name,ctns,size (cm),G.W. (kg) // a,7,60x40x35,58.8 // b,9,60x40x35,27.9",
+        "multiple",
+        (58.8, 7),
+    ),
+    "a remark on the weights": (
+        "Weights are line totals // name,qty,size (cm),kg // a,2,60x40x35,25",
+        "remark",
+        (25, 2),
+    ),
+    "weight of what is inside": (
+        "name,ctns,pcs/ctn,size (cm),unit weight (kg) // a,3,24,60x40x35,0.5",
+        "one piece",
+        (0.5, 3),
+    ),
+    "weight of the pallet alone": (
+        "name,size (cm),goods weight (kg),pallet weight (kg) // a,120x80x95,215,25",
+        "less than",
+        (25, 1),
+    ),
+    "pounds and ounces": ("name,size (cm),lbs,oz // a,9x9x9,0,8", "More than one", (0, 1)),
+    "weight under an odd header": ("name,size (cm),lot weight (kg) // a,9x9x9,2", "plainly", (2, 1)),
+    "metres under centimetres": (f"{HEADER} // a,1,1.2,0.8,0.95,240", "Row 2.*lead", (240, 1)),
+    "a remark on one line's unit": (f"{HEADER},notes // a,2,48,40,38,9,dims in inches", "inches", (9, 2)),
+    "unknown order of sizes": ("name,An x Al x Pr (cm),kg // a,9x8x7,1", "order", (1, 1)),
+    "a greater height": (
+        "name,Pallet L cm,Pallet W cm,Pallet H cm,Load height cm,kg // a,120,80,15,95,9",
+        "also holds sizes",
+        (9, 1),
+    ),
+    "a second box": ("name,L1 cm,W1 cm,H1 cm,L2 cm,kg // a,60,40,35,20,9", "second package", (9, 1)),
+    "unknown column that divides the count": (
+        "name,qty,xyzzy,size (cm),kg // a,200,10,9x9x9,1 // b,72,6,9x9x9,1",
+        "divides",
+        (1, 10),
+    ),
+    "count in metres": ("name,qty,uom,size (cm),kg // a,500,m,9x9x9,1 // b,2,box,9x9x9,1", "is in m", (1, 500)),
+    "pieces by their unit": ("name,qty,uom,carton size (cm),kg // a,240,pcs,9x9x9,1", "pieces", (1, 240)),
+    "goods in several boxes": ("name,sets,cartons per set,size (cm),kg // a,5,2,9x9x9,1", "several packages", (1, 5)),
+    "crate numbers": ("crate,name,size (cm),kg // 101,a,9x9x9,1 // 107,b,9x9x9,1", "numbers of", (1, 101)),
+    "count in a name": ("name,size (cm),kg // 10 x Lamp,9x9x9,1", "quantity", (1, 1)),
+    "line that is not going": (f"{HEADER},Ship? // a,2,9,9,9,1,no // b,3,9,9,9,1,yes", "row 2", (1, 2)),
     "rotatable": (f"{HEADER},rotatable // a,2,9,9,9,1,yes", "G2.*tip over", (1, 2)),
     "unread stacking remark": (f"{HEADER},remarks // a,2,9,9,9,1,do not stack on the drums", "G2", (1, 2)),
     "instruction under the list": (f"{HEADER} // {BODY} // Do not stack", "row 4", (412.5, 2)),
@@ -143,6 +196,10 @@ def test_an_ambiguous_list_is_refused_with_choices_that_settle_it(case):
         ("", "empty"),
         (HEADER, "no rows"),
         ("name,qty,cbm // a,2,3", "length and width and height"),
+        (f"{HEADER} // {BODY} // plus 2 pallets 120x80x95", "cargo in row 4"),
+        (f"{HEADER} // {BODY} // Lamps,TBC,,,,", "C4"),
+        ("name,size (cm) // a,2 @ 120x80x95", "B2.*three sizes"),
+        ("name,ctns,pcs/ctn,product size (cm) // a,2,24,9x9x9", "one piece"),
         (f"{HEADER} // a,2,TBC,80,95,4", "C2.*TBC"),
         (f"{HEADER} // {BODY} // Lamps,3,,,,", "C4"),
         (f"{HEADER} // {BODY} // Total,42 // Lamps,3,TBC,TBC,TBC,", "C5"),
@@ -226,6 +283,10 @@ def test_a_lone_instruction_far_down_a_long_list_counts():
 def test_a_total_under_a_column_of_flags_does_not_make_it_a_layer_limit():
     items = read(f"{HEADER},Stackable // a,1,9,9,9,1,1 // b,1,9,9,9,1,1 // c,1,9,9,9,1,0 // Total,3,27,27,27,3,2").items
     assert [item.stackable for item in items] == [True, True, False]
+
+
+def test_a_fraction_with_a_hyphen_is_one_size():
+    assert cargo(read("name,L in,W in,H in // a,10,15-3/4,10"))[0][1:4] == (254, 400.05, 254)
 
 
 def test_shared_names_are_told_apart():

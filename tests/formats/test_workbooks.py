@@ -3,6 +3,8 @@ import io
 
 import openpyxl
 import pytest
+from openpyxl.comments import Comment
+from openpyxl.styles import Font
 
 from stowly import InputError
 from stowly.formats.lists import read_list
@@ -12,7 +14,7 @@ HEADER = ["Item", "Cartons", "Size (cm)", "G.W. (kg)"]
 PUMPS, TOWELS = ["Pumps", 2, "120x80x95", 412.5], ["Towels", 40, "58x38x42", 1.125]
 
 
-def workbook(merged=(), hidden=(), **sheets):
+def workbook(merged=(), hidden=(), styled=None, **sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)
     for name, rows in sheets.items():
@@ -24,6 +26,9 @@ def workbook(merged=(), hidden=(), **sheets):
         sheet.merge_cells(cells)
     for row in hidden:
         sheet.row_dimensions[row].hidden = True
+    for cell, settings in (styled or {}).items():
+        for name, value in settings.items():
+            setattr(sheet[cell], name, value)
     book.save(content := io.BytesIO())
     return content.getvalue()
 
@@ -57,6 +62,28 @@ def test_hidden_rows_are_decided_by_a_total_or_by_the_user():
     assert cargo(workbook(hidden=[3], List=rows), "hidden=skip") == BOTH[:1]
     assert cargo(workbook(hidden=[3], List=[*rows, ["Total", 2]])) == BOTH[:1]
     assert cargo(workbook(hidden=[3], List=[*rows, ["Total", 42]])) == BOTH
+
+
+def test_a_line_that_is_struck_through_is_not_loaded_because_a_sum_counts_it():
+    content = workbook(styled={"A3": {"font": Font(strike=True)}}, List=[HEADER, PUMPS, TOWELS, ["Total", 42]])
+    with pytest.raises(InputError, match=r"struck through.*row 3"):
+        cargo(content)
+    assert cargo(content, "hidden=skip,totals=ignore") == BOTH[:1]
+
+
+def test_a_comment_on_a_cell_is_a_remark():
+    content = workbook(styled={"B2": {"comment": Comment("Stores:\nDo not stack", "")}}, List=[HEADER, PUMPS, TOWELS])
+    assert [item.stackable for item in read_list(content, "list.xlsx").items] == [False, True]
+
+
+def test_a_unit_that_only_the_number_format_shows():
+    formats = {"D2": {"number_format": '0.0 "kg"'}, "D3": {"number_format": r"#,##0\ \g"}}
+    assert cargo(workbook(styled=formats, List=[[*HEADER[:3], "Unit weight"], PUMPS, [*TOWELS[:3], 1125]])) == BOTH
+
+
+def test_a_list_that_runs_on_to_a_sheet_without_a_header_is_not_cut_short():
+    with pytest.raises(InputError, match="2 sheets"):
+        cargo(workbook(First=[HEADER, PUMPS], Second=[TOWELS]))
 
 
 def test_merged_headers():

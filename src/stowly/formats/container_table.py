@@ -5,14 +5,14 @@ from decimal import Decimal
 from stowly.cargo.problem import EDGES
 from stowly.core.errors import InputError
 from stowly.formats.equipment import Equipment, Measure
-from stowly.formats.lists.columns import Claim, settle_claims
+from stowly.formats.lists.columns import settle_claims
 from stowly.formats.lists.figures import is_number
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.lines import choose_blocks
 from stowly.formats.lists.options import read_options
 from stowly.formats.lists.rows import sort_rows
 from stowly.formats.lists.sizes import assign_sizes, size_of
-from stowly.formats.lists.table import ListError, Table
+from stowly.formats.lists.table import Claim, ListError, Table
 from stowly.formats.lists.words import heading
 
 _HEADERS = (
@@ -29,7 +29,7 @@ def read_container_table(content: bytes, filename: str, units: str | None) -> li
             free = list(range(len(table.headers)))
             assign_sizes(table, free, prefer=("inner",), avoid=("outer",))
             settle_claims(table, free, _claim)
-            body = sort_rows(table, [row for row in block.rows if not row.hidden])
+            body = sort_rows(table, [row for row in block.rows if not row.doubtful])
             for fault in body.faults.values():
                 raise fault
             found += [_equipment(table, row) for row in body.cargo]

@@ -16,6 +16,7 @@ from stowly.formats.lists.words import fold
 Count = Callable[[Row], int]
 
 IGNORE_TOTALS = {"if the lines are right": {"totals": "ignore"}}
+_HEAVIEST = Decimal("1e-4")  # In kg per cubic mm: four times the densest metal.
 _MILLIGRAM = Decimal("1e-6")
 _CUBIC_FOOT, _CUBIC_METRE = FACTORS["ft"] ** 3, FACTORS["m"] ** 3
 
@@ -63,12 +64,22 @@ def read_amounts(table: Table, row: Row, count_of: Count, inside: list[Row]) -> 
                 },
             )
     weight = each if each is not None or total is None or not count else total / count
-    if weight is not None and weight < 10**15 and int(weight.as_tuple().exponent) < -6:
-        weight = weight.quantize(_MILLIGRAM, ROUND_DOWN).normalize()
-    amounts = Amounts(size, count, weight)
+    amounts = Amounts(size, count, weight and _to_milligrams(weight))
     if checked and count:
         _check_line(table, row, amounts)
     return amounts
+
+
+def _to_milligrams(weight: Decimal) -> Decimal:
+    fine = weight < 10**15 and int(weight.as_tuple().exponent) < -6
+    return weight.quantize(_MILLIGRAM, ROUND_DOWN).normalize() if fine else weight
+
+
+def with_tare(table: Table, row: Row, amounts: Amounts) -> Decimal | None:
+    """The tare is of one package or of the whole line, as the weight beside it is."""
+    if amounts.weight is None or not amounts.count or not (tare := table.measure(row, "tare")):
+        return amounts.weight
+    return _to_milligrams(amounts.weight + (tare if "weight" in table.fields else tare / amounts.count))
 
 
 def _weight(table: Table, row: Row, field: str, inside: list[Row]) -> Decimal | None:
@@ -100,6 +111,10 @@ def _weight_slack(table: Table, row: Row, each: Decimal, total: Decimal, count: 
 
 
 def _check_line(table: Table, row: Row, amounts: Amounts) -> None:
+    # Shops' catalogues give flat things a token thickness, so a batch is spared this.
+    in_units = "order" not in table.fields and all(table.units_seen.values())
+    if in_units and amounts.weight and amounts.weight > _HEAVIEST * amounts.volume * amounts.count:
+        raise ask(f"Row {row.number} would weigh many times more than solid lead. Check its units.", IGNORE_TOTALS)
     if (
         "package_numbers" in table.fields
         and PACKAGE_RANGE.fullmatch(package_numbers(table, row))

@@ -2,22 +2,23 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import pairwise
 
+from stowly.formats.lists.doubts import is_packages_per_piece, refuse_doubtful_columns, rises_by_one
 from stowly.formats.lists.figures import counts, figure, is_number
-from stowly.formats.lists.handling import has_instruction, rotation_word, yes_or_no
-from stowly.formats.lists.layout import AXES
+from stowly.formats.lists.flags import handling_claim, refuse_unread_handling
+from stowly.formats.lists.handling import has_instruction
+from stowly.formats.lists.remarks import sift
 from stowly.formats.lists.sizes import assign_sizes
-from stowly.formats.lists.table import ListError, Table, ask, units_in
-from stowly.formats.lists.words import CELL_WORDS, Heading, fold, heading, kind_of
+from stowly.formats.lists.table import Claim, ListError, Table, ask, mostly, units_in
+from stowly.formats.lists.words import AXES, CELL_WORDS, Heading, fold, heading, kind_of, spaced
 
 PACKAGE_RANGE = re.compile(r"(?:\D{0,8}?)(\d{1,9}) ?(?:-+|–|—|~|～|\.\.+|to|bis|à|a) ?(?:\D{0,8}?)(\d{1,9})")
 
-_WHOLE = re.compile(r"[1-9]\d{0,4}([.,]0+)?( ?\D{1,12})?")
 _LAST_DIGITS = re.compile(r"\d$")
 
-Claim = tuple[str, int]  # A field, and how strong the column's claim to it is.
+_ALSO_PACKAGES = ("volumes", "vols", "n volumes", "no volumes")  # In Portuguese.
 _PACKAGE = ("package", "carton", "pallet")
 _EITHER_WILL_DO = ("name", "volume", "tags", "handling", "package_numbers")
 
@@ -29,7 +30,9 @@ def force_columns(table: Table) -> list[int]:
         table.forced.add(field)
         if reference.lower() != "none":
             taken.add(index := table.find(reference))
-            if field != "attribute" and table.fields.setdefault(field, index) != index:
+            if field == "attribute":
+                table.kept.add(index)
+            elif table.fields.setdefault(field, index) != index:
                 raise ListError(f"--columns gives two columns for {field}.")
     if table.forced & {"weight", "total_weight"}:
         table.forced |= {"weight", "total_weight"}
@@ -47,19 +50,29 @@ def assign_columns(table: Table) -> None:
     if refusal:
         raise refusal
     spare = [index for index in free if index not in table.fields.values() and table.samples[index]]
+    refuse_unread_handling(table, spare)
     if "name" not in table.fields and "name" not in table.forced:
         worded = (
-            i for i in spare if not _mostly(table.samples[i], is_number) and not heading(table.headers[i]).concepts
+            i for i in spare if not mostly(table.samples[i], is_number) and not heading(table.headers[i]).concepts
         )
         if (index := next(worded, None)) is not None:
             table.fields["name"] = index
-    if not (table.fields.keys() | table.forced) & {"quantity", "pieces", "package_numbers"}:
-        _ask_for_quantity(table, spare)
-        for index in free:
-            if heading(table.headers[index]).concepts == ("count",) and not table.samples[index]:
-                raise ask(
-                    f"{table.label(index)} is empty. Fill it in.", {"for one package a row": {"quantity": "none"}}
-                )
+    _find_tare(table, spare)
+    refuse_doubtful_columns(table, [index for index in free if index not in table.fields.values()])
+
+
+def _find_tare(table: Table, spare: list[int]) -> None:
+    """Where only net weights are given, the tare beside them makes up the gross."""
+    net = table.meaning("weight" if "weight" in table.fields else "total_weight")
+    for index in spare:
+        meaning = heading(table.headers[index])
+        if (
+            net.has("net")
+            and meaning.has("tare")
+            and meaning.has("total") == net.has("total")
+            and "tare" not in table.forced
+        ):
+            table.fields.setdefault("tare", index)
 
 
 def settle_claims(table: Table, free: list[int], claim: Callable[[Table, int], Claim | None]) -> None:
@@ -87,7 +100,8 @@ def settle_claims(table: Table, free: list[int], claim: Callable[[Table, int], C
 
 def _agree(table: Table, indices: list[int]) -> bool:
     units = {heading(table.headers[index]).weight_unit for index in indices}
-    in_other_units = len(units - {None}) == len(indices)
+    # Pounds beside ounces are one weight in two parts.
+    in_other_units = len(units - {None}) == len(indices) and units != {"lb", "oz"}
     return in_other_units or all(table.samples[index] == table.samples[indices[0]] for index in indices)
 
 
@@ -114,28 +128,25 @@ def _unit_rank(meaning: Heading) -> int:
     return 0 if meaning.has("net", "count") else 2 if meaning.has("size", "weight", *AXES) else 1
 
 
-def _mostly(cells: Iterable[str], test: Callable[[str], object]) -> bool:
-    results = [bool(test(cell)) for cell in cells]
-    return 2 * sum(results) >= len(results)
-
-
 def _claim(table: Table, index: int) -> Claim | None:
     meaning, cells = heading(table.headers[index]), table.samples[index]
     if not cells:  # Only rows without sizes fill it, such as those of further goods in a carton.
         return ("handling", 0) if meaning.has("remark") else None
-    if claim := _handling_claim(meaning, cells):
+    if claim := handling_claim(meaning, cells):
         return claim
-    free_text = not meaning.has("name", "description", "product", "code", "package") or meaning.has("remark")
-    if free_text and (instructive := sum(map(has_instruction, table.distinct[index]))):
+    free_text = not meaning.has("name", "description", "product", "code", "package", "other") or meaning.has("remark")
+    if free_text and (instructive := sum(map(has_instruction, sift(table.distinct[index])))):
         return "handling", instructive + 1000 * meaning.has("remark")
     if meaning.has("other") and meaning.has("count") and meaning.only("other", "count", "piece", "package", "carton"):
-        claim = _count_claim(table, meaning, cells)  # "Order qty", which any plainer quantity beats.
+        claim = _count_claim(table, index)  # "Order qty", which any plainer quantity beats.
         return claim and (claim[0], claim[1] - 2)
     if meaning.has("other", "cost", "door"):
         return None
-    if _mostly(cells, is_number):
+    if mostly(cells, is_number):
         if meaning.has("weight", "gross", "net") or meaning.weight_unit or _in_weight_units(cells):
             return _weight_claim(meaning, cells)
+        if spaced(table.headers[index]) in _ALSO_PACKAGES and all(map(str.isdecimal, cells)):
+            return "quantity", 1
         if meaning.has("volume") or (meaning.only("size", "total", "each", "per", *_PACKAGE) and meaning.has("size")):
             return (
                 ("volume", meaning.has("total"))
@@ -144,15 +155,15 @@ def _claim(table: Table, index: int) -> Claim | None:
             )
     elif meaning.has("weight") and meaning.only("weight", "gross", "each", "total", "per", *_PACKAGE):
         return _weight_claim(meaning, cells)  # So that its cells are refused rather than passed over.
-    return _count_claim(table, meaning, cells) or _name_claim(meaning, cells)
+    return _count_claim(table, index) or _name_claim(meaning, cells)
 
 
 def _in_weight_units(cells: list[str]) -> bool:
-    return _mostly(cells, lambda cell: (found := figure(cell)) and found.unit and kind_of(found.unit) == "weight")
+    return mostly(cells, lambda cell: (found := figure(cell)) and found.unit and kind_of(found.unit) == "weight")
 
 
 def _weight_claim(meaning: Heading, cells: list[str]) -> Claim | None:
-    if meaning.length_unit and meaning.has("per"):
+    if (meaning.length_unit and meaning.has("per")) or meaning.has("payload"):
         return None
     if (
         meaning.has("tare", "volume", "max", "inner")
@@ -165,6 +176,8 @@ def _weight_claim(meaning: Heading, cells: list[str]) -> Claim | None:
     grade = 1 if meaning.has("net") else 3 if meaning.has("gross") else 2
     rank = 10 * grade + 2 * meaning.has("package", "outer") + meaning.has("each", "per", "unit")
     rank -= 15 * bool(meaning.unknown) * (grade < 3) + 3 * meaning.has("product")
+    if meaning.has("count") and not says_each(meaning):  # "Quantity (kg)"
+        return "total_weight", 10
     return ("total_weight" if meaning.has("total") and not says_each(meaning) else "weight"), rank
 
 
@@ -174,21 +187,24 @@ def says_each(meaning: Heading) -> bool:
     return meaning.has("each") or per_package
 
 
-def _count_claim(table: Table, meaning: Heading, cells: list[str]) -> Claim | None:
+def _count_claim(table: Table, index: int) -> Claim | None:
+    meaning, cells = heading(table.headers[index]), table.samples[index]
     concepts = meaning.concepts
     if meaning.has("from") != meaning.has("to") and meaning.only("from", "to", "number", *_PACKAGE):
         return (
             ("package_numbers" if meaning.has("from") else "last_package", 1)
-            if _mostly(cells, _LAST_DIGITS.search)
+            if mostly(cells, _LAST_DIGITS.search)
             else None
         )
     if (
         meaning.has("package")
         and meaning.only("number", "code", "per", "from", "to", *_PACKAGE)
-        and _are_package_numbers(meaning, cells)
+        and _are_package_numbers(table, index)
     ):
         return "package_numbers", 0
-    numeric = _mostly(cells, is_number)
+    if is_packages_per_piece(meaning):
+        return None
+    numeric = mostly(cells, is_number)
     if meaning.has("size", "weight", "volume", "code", "stock", "layers", "max", *AXES) or not (
         numeric or meaning.has("count")
     ):
@@ -206,6 +222,10 @@ def _count_claim(table: Table, meaning: Heading, cells: list[str]) -> Claim | No
     ):
         return None
     rank = meaning.has("shipped") - meaning.has("ordered") - 4 * bool(meaning.unknown)
+    if meaning.has("container"):
+        return None
+    if meaning.has("package") and not meaning.has("count") and meaning.unknown:
+        return "quantity", 0  # It may be a code, so any other count is asked about.
     if meaning.has("package"):
         sizes = table.meaning("sizes" if "sizes" in table.fields else "length")
         matches = sizes.has("package") and sizes.has("pallet") == meaning.has("pallet")
@@ -214,7 +234,7 @@ def _count_claim(table: Table, meaning: Heading, cells: list[str]) -> Claim | No
         return "pieces", rank + meaning.has("total")
     if meaning.concepts == ("number",) and not meaning.unknown and _goes_up_and_down(cells):
         return "quantity", -3
-    if meaning.has("count") or (not meaning.concepts and _mostly(cells, _has_counting_word)):
+    if meaning.has("count") or (not meaning.concepts and mostly(cells, _has_counting_word)):
         return "quantity", rank
     return None
 
@@ -235,21 +255,21 @@ def _has_counting_word(cell: str) -> bool:
     return (found := figure(cell)) is not None and counts(found.suffix)
 
 
-def _are_package_numbers(meaning: Heading, cells: list[str]) -> bool:
+def _are_package_numbers(table: Table, index: int) -> bool:
+    meaning, cells = heading(table.headers[index]), table.samples[index]
     if any(PACKAGE_RANGE.fullmatch(cell) for cell in cells):
         return True
     if meaning.has("code"):
         return meaning.has("carton", "pallet")
     numbered_last = meaning.has("number") and meaning.concepts[0] != "number"
-    return numbered_last or _is_running(
-        list(dict.fromkeys(cells)) if cells == sorted(cells, key=lambda c: (len(c), c)) else [], meaning
-    )
+    if numbered_last or not rises_by_one(cells):
+        return numbered_last
+    # Under "Cartons", 1, 2, 3 may be chance, so a few are not enough.
+    return len(set(cells)) >= (3 if spaced(table.headers[index]) in CELL_WORDS["one_package"] else 6)
 
 
-def _is_running(cells: list[str], meaning: Heading | None = None) -> bool:
-    """Whether these count up from 1. Under "Cartons" that may be chance, so a few are not enough."""
-    least = 6 if meaning is not None and not meaning.has("number") else 3
-    return len(cells) >= least and cells == [str(number + 1) for number in range(len(cells))]
+def _is_running(cells: list[str]) -> bool:
+    return len(cells) >= 3 and cells == [str(number + 1) for number in range(len(cells))]
 
 
 def _name_claim(meaning: Heading, cells: list[str]) -> Claim | None:
@@ -262,73 +282,3 @@ def _name_claim(meaning: Heading, cells: list[str]) -> Claim | None:
     if all(map(is_number, cells)):
         return None if _is_running(cells) or not meaning.has("code", "product", "name") else ("name", min(rank, 2) - 1)
     return "name", 2 * rank - 7 * bool(meaning.unknown) - 3 * meaning.has("package", "container")
-
-
-def _handling_claim(meaning: Heading, cells: list[str]) -> Claim | None:
-    flags = all(yes_or_no(cell) is not None for cell in cells)
-    # "No" is both a number and a denial.
-    denied = meaning.has("not") or meaning.concepts[:1] == ("number",)
-    rank = -meaning.unknown
-    if meaning.has("load") and (meaning.has("max", "stack", "weight") or meaning.weight_unit) and not flags:
-        return "max_load", rank
-    if meaning.has("stack") and (meaning.has("weight") or meaning.weight_unit) and not flags:
-        return "max_load", rank
-    if (
-        meaning.has("layers", "stack")
-        and (meaning.has("max", "layers") or not (flags or denied))
-        and _mostly(cells, is_number)
-    ):
-        if meaning.length_unit:
-            return None
-        if (
-            meaning.has("stack")
-            and meaning.only("stack")
-            and sum(yes_or_no(cell) is None for cell in cells) == 1 < len(cells)
-        ):
-            return "stackable", rank  # One stray number among the flags is refused in its row.
-        return ("max_layers", rank) if meaning.has("stack", "max") else None
-    if meaning.has("stack") and not meaning.has("code"):
-        return "no_stack" if denied else "stackable", rank
-    if meaning.has("upright", "tilt") or (meaning.only("vertical") and meaning.concepts and flags):
-        return "tiltable" if meaning.has("tilt") != denied else "upright", rank
-    if meaning.has("rotation"):
-        return ("rotation", rank) if not meaning.unknown or all(map(rotation_word, cells)) else None
-    if meaning.only("vertical") and meaning.concepts:
-        return "vertical", rank
-    if meaning.has("fragile") and flags:
-        return None if denied else ("fragile", rank)
-    if meaning.has("stop") and not meaning.has("name", "code") and all(map(stop_number, cells)):
-        return "stop", rank
-    if meaning.has("priority") and all(cell.isdecimal() or priority_word(cell) is not None for cell in cells):
-        return "rank" if all(cell.isdecimal() for cell in cells) and "0" not in cells else "priority", rank
-    if meaning.has("tags") and not meaning.has("number", "code"):
-        return "tags", rank
-    return None
-
-
-def stop_number(cell: str) -> re.Match[str] | None:
-    return re.fullmatch(r"(?:[^\W\d]+\.? ?|#)?(\d{1,9})(?:[.,]0+|st|nd|rd|th)?(?: ?[-–:(] ?\D*)?", cell)
-
-
-def priority_word(cell: str) -> int | None:
-    return next(
-        (rank for rank, word in enumerate(("low", "medium", "high"), -1) if fold(cell) in CELL_WORDS[word]), None
-    )
-
-
-def _ask_for_quantity(table: Table, spare: list[int]) -> None:
-    """Reading one package a row would be a plausible fault, so no unexplained column of whole numbers may remain."""
-    choices = {}
-    for index in spare:
-        meaning, cells = heading(table.headers[index]), table.samples[index]
-        unexplained = meaning.only("number", "name", "total", "product", "ordered", "shipped") or not meaning.concepts
-        unexplained |= meaning.has("count", "piece", "package") and not meaning.has(
-            "per", "code", "size", "weight", "volume", *AXES
-        )
-        whole = _mostly(cells, _WHOLE.fullmatch) or (
-            meaning.has("count", "piece", "package") and any(map(_WHOLE.fullmatch, cells))
-        )
-        if unexplained and whole and cells != [str(number + 1) for number in range(len(cells))] and set(cells) != {"1"}:
-            choices[table.label(index)] = {"quantity": table.reference(index)}
-    if choices:
-        raise ask("No column is headed as the quantity.", {**choices, "one package a row": {"quantity": "none"}})

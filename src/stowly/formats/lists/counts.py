@@ -5,9 +5,11 @@ from decimal import Decimal
 
 from stowly.formats.lists.amounts import Amounts, Count, numbered_count, package_numbers, stated_volume, tried
 from stowly.formats.lists.columns import PACKAGE_RANGE
+from stowly.formats.lists.figures import figure
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.sizes import size_of
 from stowly.formats.lists.table import ListError, Table, ask
+from stowly.formats.lists.words import heading
 
 _ROWS_WEIGHED_UP = 500
 
@@ -34,9 +36,11 @@ def choose_count(table: Table, rows: list[Row]) -> Count:
     if "quantity" in fields:
         readings.append(("quantity", _reader(table, "quantity")))
     if len(readings) == 1 and readings[0][0] == "pieces as packages":
-        _refuse_pieces_in_cartons(table, rows, readings[0][1])
+        _refuse_pieces_in_cartons(table, rows, readings[0][1], "pieces")
         table.fields["quantity"] = table.fields.pop("pieces")
         return _reader(table, "quantity")
+    if [name for name, _ in readings] == ["quantity"] and _is_in_pieces(table):
+        _refuse_pieces_in_cartons(table, rows, readings[0][1], "quantity")
     if len(readings) < 2:
         return readings[0][1] if readings else lambda row: 1
 
@@ -65,12 +69,21 @@ def _refuse_other_package(table: Table) -> None:
         )
 
 
-def _refuse_pieces_in_cartons(table: Table, rows: list[Row], count_of: Count) -> None:
+def _is_in_pieces(table: Table) -> bool:
+    """Whether the quantities' own unit, in their cells or in the next column, is the piece."""
+    index = table.fields["quantity"]
+    units = [found.suffix for cell in table.samples[index] if (found := figure(cell))]
+    if index + 1 < len(table.headers) and heading(table.headers[index + 1]).only("unit"):
+        units += table.samples[index + 1]
+    return any(heading(unit).concepts in (("piece",), ("each",)) for unit in units)
+
+
+def _refuse_pieces_in_cartons(table: Table, rows: list[Row], count_of: Count, field: str) -> None:
     """In freight a piece is a package, but beside the sizes of a master carton it is what is inside."""
     sized = table.meaning("sizes" if "sizes" in table.fields else "length")
     counts = tuple(tried(count_of, row) for row in rows)
     if sized.has("carton", "pallet") and set(counts) != {1} and not _is_borne_out(table, rows, counts):
-        index = table.fields["pieces"]
+        index = table.fields[field]
         raise ask(
             f"{table.label(index)} counts pieces, but the sizes are of cartons, and nothing says how many there are.",
             {"if each piece is one carton": {"quantity": table.reference(index)}},

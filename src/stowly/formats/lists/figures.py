@@ -46,6 +46,11 @@ class Figure:
     def ambiguous(self) -> bool:
         return self.proves is None and self.by_point != self.by_comma
 
+    @property
+    def roughly(self) -> float:
+        """For weighing one reading against another, where the decimal mark is not yet known."""
+        return float(self.value(None) or self.value("point") or 0)
+
     def value(self, mark: str | None) -> Decimal | None:
         if not self.ambiguous:
             return self.by_comma if self.by_point is None else self.by_point
@@ -61,9 +66,12 @@ def _plain(text: str) -> str:
 @lru_cache(2**16, typed=True)
 def figure(text: str) -> Figure | None:
     if isinstance(text, Exact):
-        return Figure(Decimal(text), Decimal(text)) if Decimal(text).is_finite() else None
-    if len(text) > _LONGEST:
+        number, _, unit = text.partition(" ")
+        return Figure(Decimal(number), Decimal(number), unit) if Decimal(number).is_finite() else None
+    if len(text) > _LONGEST or (text[:3].isalpha() and text[:3].lower() != "app"):
         return None
+    if text.isascii() and text.isdecimal():
+        return Figure(Decimal(text), Decimal(text))
     text = _plain(text)
     if feet := _FEET_AND_INCHES.fullmatch(text):
         inches = 12 * Decimal(feet[1]) + Decimal(feet[2])
@@ -85,6 +93,7 @@ def _value(digits: str, power: str, mark: str, grouping: str) -> Decimal | None:
     return Decimal(re.sub(r"[., ']", "", whole) + (f".{fraction}" if fraction else "") + power)
 
 
+@lru_cache(2**16, typed=True)
 def is_number(text: str) -> bool:
     """Whether this is a bare number, or one with a unit of measure or of counting."""
     found = figure(text)
@@ -105,6 +114,8 @@ def three_figures(text: str) -> tuple[Figure, Figure, Figure] | None:
     if len(text) > _LONGEST:
         return None
     text = _plain(text).rstrip(".")
+    if re.fullmatch(r"\d+-\d\d?/(?:2|4|8|16|32)\D*", text):  # One size, such as 15-3/4.
+        return None
     if enclosed := re.fullmatch(r"\((.*)\) ?([a-z]*)", text):
         text = enclosed[1] + enclosed[2]
     for parts in (

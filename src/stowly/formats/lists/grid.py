@@ -10,14 +10,14 @@ from itertools import islice
 from stowly.core import limits
 from stowly.core.errors import InputError
 
-# Left to choose among all code pages, the detector takes French for Czech.
+# Left to choose among all code pages, the detector takes French for Czech and Chinese for Korean.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp1254", "cp1251", "gb18030", "cp932"]
 ENCODING_FIX = 'Save it as XLSX or CSV (UTF-8), or name its encoding, as in --columns "encoding=cp1250".'
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\x1a"))
 
 
 class Exact(str):
-    """A workbook's number, whose point is a decimal point whatever the text around it uses."""
+    """A workbook's number, whose point is a decimal point whatever the text around it uses. A unit may follow."""
 
 
 @dataclass(slots=True, eq=False)
@@ -26,6 +26,12 @@ class Row:
     cells: list[str]
     hidden: bool = False
     merged: frozenset[int] = frozenset()  # The cells that continue one above, and repeat its text.
+    withdrawn: bool = False  # Struck through, or marked as cancelled.
+    comment: str = ""  # The notes that a workbook pins to its cells.
+
+    @property
+    def doubtful(self) -> bool:
+        return self.hidden or self.withdrawn
 
     def cell(self, index: int) -> str:
         return self.cells[index] if index < len(self.cells) else ""

@@ -1,13 +1,12 @@
 """Finding the tables on a sheet: their headers, of one row or several, and the rows under them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from stowly.core.errors import InputError
 from stowly.formats.lists.figures import is_number, three_figures
 from stowly.formats.lists.grid import Row, Sheet
-from stowly.formats.lists.words import CELL_WORDS, Heading, heading, spaced
+from stowly.formats.lists.words import AXES, CELL_WORDS, Heading, heading, spaced
 
-AXES = ("length", "width", "height", "depth", "diameter")
 QUALIFIERS = (
     "package",
     "carton",
@@ -51,6 +50,7 @@ class Block:
     rows: list[Row]
     titles: list[Row]
     recognised: bool = True
+    alone: bool = True  # The sheet has no other table.
     across: bool = False  # Its headers run down the first column, and its "rows" are the sheet's columns.
 
 
@@ -61,13 +61,17 @@ def names_an_axis(meaning: Heading) -> bool:
 
 def has_sizes(row: Row) -> bool:
     """Whether the row has enough figures to be a line of cargo."""
-    return sum(map(is_number, row.cells)) >= 3 or any(map(three_figures, row.cells))
+    return (
+        sum(map(str.isdecimal, row.cells)) >= 3
+        or sum(map(is_number, row.cells)) >= 3
+        or any(map(three_figures, row.cells))
+    )
 
 
 def is_labelled_total(row: Row) -> bool:
     """Whether its first words say nothing but total, unlike those of a "Total station"."""
     label = next((cell for cell in row.cells if cell and not is_number(cell)), "")
-    return len(label) < 20 and spaced(label) in CELL_WORDS["total"]
+    return len(label) < 20 and not label[-1:].isdecimal() and spaced(label) in CELL_WORDS["total"]
 
 
 def find_blocks(sheet: Sheet) -> list[Block]:
@@ -99,7 +103,7 @@ def find_blocks(sheet: Sheet) -> list[Block]:
             blocks[-1].rows.extend(rows[last + 1 : end])
         else:
             blocks.append(Block(sheet.name, headers, rows[last + 1 : end], [] if blocks else titles))
-    return blocks
+    return [replace(block, alone=len(blocks) == 1) for block in blocks]
 
 
 def _is_header(row: Row) -> bool:

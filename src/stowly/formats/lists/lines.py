@@ -7,15 +7,17 @@ from typing import Any
 
 from stowly.cargo.problem import EDGES, plain
 from stowly.core import limits
-from stowly.formats.lists.amounts import Amounts, read_amounts
-from stowly.formats.lists.columns import assign_columns, priority_word, stop_number
+from stowly.formats.lists.amounts import Amounts, read_amounts, with_tare
+from stowly.formats.lists.columns import assign_columns
 from stowly.formats.lists.counts import choose_count
 from stowly.formats.lists.figures import figure
+from stowly.formats.lists.flags import priority_word, stop_number
 from stowly.formats.lists.grid import Row, column_letters, read_sheets
 from stowly.formats.lists.handling import Handling
-from stowly.formats.lists.layout import Block, find_blocks
+from stowly.formats.lists.layout import Block, find_blocks, has_sizes
+from stowly.formats.lists.notices import notices_for
 from stowly.formats.lists.options import FIELDS, Options
-from stowly.formats.lists.rows import Body, sort_rows
+from stowly.formats.lists.rows import Body, mark_withdrawn, sort_rows
 from stowly.formats.lists.table import KINDS, Column, ListError, Table, ask, is_blank
 from stowly.formats.lists.totals import check_list
 from stowly.formats.lists.weights import settle_weights
@@ -28,7 +30,7 @@ _ROWS_NAMED = 3
 class Line:
     row: int
     order: str
-    item: dict[str, Any]  # An Item's fields, and max_layers.
+    item: dict[str, Any]  # An Item's fields, with max_layers and on_floor.
     fault: ListError | None = None
 
 
@@ -88,6 +90,9 @@ def choose_blocks(content: bytes, filename: str, options: Options) -> list[Block
         raise ListError(f"{filename} has no sheet {wanted!r}. It has: {', '.join(repr(s.name) for s in sheets)}.")
     found = [find_blocks(sheet) for sheet in [sheet for sheet in sheets if not sheet.hidden] or sheets]
     tables = [blocks for blocks in found if blocks[0].recognised]
+    if tables and not wanted:
+        # A long list may run on to a sheet with no header of its own.
+        tables += [b for b in found if not any(b[0].headers) and b[0].rows and _runs_on(b[0], tables[0][0])]
     # Beside the cargo, a workbook often has a sheet of containers.
     tables = [blocks for blocks in tables if not all(_lists_payloads(block.headers) for block in blocks)] or tables
     if len(tables) > 1 and not wanted:
@@ -96,8 +101,14 @@ def choose_blocks(content: bytes, filename: str, options: Options) -> list[Block
     return [block for blocks in tables for block in blocks] or max(found, key=lambda blocks: len(blocks[0].rows))
 
 
+def _runs_on(block: Block, first: Block) -> bool:
+    return has_sizes(block.rows[0]) and len(block.headers) == len(first.headers)
+
+
 def _lists_payloads(headers: list[str]) -> bool:
-    return any(heading(header).has("payload") for header in headers)
+    meanings = list(map(heading, headers))
+    cargo = any(one.has("product", "piece", "net") for one in meanings)
+    return any(one.has("payload") for one in meanings) and not cargo
 
 
 def _refuse_unlike(first: Table, table: Table) -> None:
@@ -116,33 +127,38 @@ def _refuse_unlike(first: Table, table: Table) -> None:
 
 def _read_table(table: Table) -> list[Line]:
     rows = table.block.rows
-    hidden = [row for row in sort_rows(table, rows).cargo if row.hidden] if any(row.hidden for row in rows) else []
+    mark_withdrawn(table)
+    hidden = [row for row in sort_rows(table, rows).cargo if row.doubtful] if any(row.doubtful for row in rows) else []
     choice = table.options.settings.get("hidden")
     if not hidden:
         return _read_rows(table, rows)[0]
     # Hidden rows may be filtered out of this shipment or only folded away. Only a totals row can tell.
-    for mode in [choice] if choice else ["skip", "keep"]:
+    # A sum still counts what is struck through, so that it cannot show those to be going.
+    modes = ["skip"] if any(row.withdrawn for row in hidden) else ["skip", "keep"]
+    for mode in [choice] if choice else modes:
         noted = len(table.notes)
         try:
-            lines, confirmed = _read_rows(table, [row for row in rows if mode == "keep" or not row.hidden])
+            lines, confirmed = _read_rows(table, [row for row in rows if mode == "keep" or not row.doubtful])
         except ListError:
             if choice:
                 raise
         else:
             if choice or confirmed:
-                table.notes.append(f"Hidden rows {'read' if mode == 'keep' else 'left out'}: {_some(hidden)}.")
+                table.notes.append(
+                    f"Hidden or withdrawn rows {'read' if mode == 'keep' else 'left out'}: {_some(hidden)}."
+                )
                 return lines
         del table.notes[noted:]
     raise ask(
-        f"The workbook hides or filters out cargo: {_some(hidden)}.",
+        f"Some cargo is hidden, struck through or marked as not going: {_some(hidden)}.",
         {"to load it": {"hidden": "keep"}, "to leave it out": {"hidden": "skip"}},
     )
 
 
 def _read_rows(table: Table, rows: list[Row]) -> tuple[list[Line], bool]:
     body = sort_rows(table, rows)
-    count_of, handling = choose_count(table, body.cargo), Handling(table, body.cargo)
-    settle_weights(table, body.cargo, count_of)
+    count_of, handling = choose_count(table, body.cargo), Handling(table, body.cargo, notices_for(table, body))
+    settle_weights(table, body, count_of)
     attributes = _attribute_columns(table, body.cargo)
     lines: list[Line] = []
     amounts: dict[Row, Amounts] = {}
@@ -158,6 +174,9 @@ def _read_rows(table: Table, rows: list[Row]) -> tuple[list[Line], bool]:
             lines.append(Line(row.number, table.text(row, "order"), item))
     confirmed = check_list(table, body, amounts)
     _note_rows(table, body, amounts, confirmed)
+    if handling.passed_over:
+        remarks = ", ".join(f"{text!r:.60}" for text in list(handling.passed_over)[:_ROWS_NAMED])
+        table.notes.append(f"Remarks kept as text only, such as {remarks}. Give any that matter with --prefer.")
     return lines, confirmed
 
 
@@ -168,7 +187,7 @@ def _item(
     item = {
         "name": " + ".join(dict.fromkeys(filter(None, (table.text(one, "name") for one in [row, *inside])))),
         **dict(zip(EDGES, amounts.size, strict=True)),
-        "weight": amounts.weight,
+        "weight": with_tare(table, row, amounts),
         "quantity": amounts.count,
         **handling.read(row, inside),
         "attributes": {
@@ -242,7 +261,7 @@ def _note_rows(table: Table, body: Body, amounts: dict[Row, Amounts], confirmed:
         notes.append("There is no weight column, so payload and balance are not checked.")
     elif unweighed := [row for row, line in amounts.items() if line.weight is None and line.count]:
         notes.append(f"No weight, so not counted towards the payload: {_some(unweighed)}.")
-    if table.meaning("weight").has("net") or table.meaning("total_weight").has("net"):
+    if "tare" not in table.fields and (table.meaning("weight").has("net") or table.meaning("total_weight").has("net")):
         notes.append("Only net weights are given, so the packaging is not counted.")
     if inside := [row for rows in body.contents.values() for row in rows]:
         notes.append(f"Read as further goods in the packages of the line above: {_some(inside)}.")

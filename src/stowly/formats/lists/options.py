@@ -21,6 +21,7 @@ FIELDS = {
     "last_package": "last package number",
     "weight": "weight of one package",
     "total_weight": "weight of the whole line",
+    "tare": "packaging, added to the weight",
     "volume": "volume, as a check",
     "length_unit": "unit of length",
     "weight_unit": "unit of weight",

@@ -60,6 +60,8 @@ def items_of(lines: Sequence[Line]) -> tuple[tuple[Item, ...], tuple[dict[str, A
         fields = {**line.item, "name": name}
         if layers := fields.pop("max_layers"):
             rules.append({"rule": "max_layers", "items": {"names": [name]}, "most": layers})
+        if fields.pop("on_floor"):
+            rules.append({"rule": "on_floor", "items": {"names": [name]}, "hard": True})
         try:
             items.append(Item.from_dict(fields))
         except InputError as error:

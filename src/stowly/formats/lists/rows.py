@@ -3,17 +3,18 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from stowly.cargo.problem import EDGES
 from stowly.formats.lists.figures import counts, figure, is_number, three_figures
 from stowly.formats.lists.grid import Row
-from stowly.formats.lists.handling import instructions
 from stowly.formats.lists.layout import is_labelled_total
 from stowly.formats.lists.sizes import SIZE_FIELDS
-from stowly.formats.lists.table import ListError, Table, ask
-from stowly.formats.lists.words import CELL_WORDS, heading, spaced
+from stowly.formats.lists.table import ListError, Table
+from stowly.formats.lists.words import CELL_WORDS, fold, heading, spaced
 
 _AMOUNTS = ("quantity", "pieces", "weight", "total_weight", "volume")
+_THREE_SIZES = re.compile(r"\d[a-z\"]{0,2} ?[x×*] ?\d[\d.,]*[a-z\"]{0,2} ?[x×*] ?\d", re.IGNORECASE)
 _TOTALS = "|".join(sorted(CELL_WORDS["total"]))
 _TOTAL_WORD = re.compile(rf"^(?:{_TOTALS})\b|\b(?:{_TOTALS})$")
 
@@ -33,15 +34,17 @@ def sort_rows(table: Table, rows: list[Row]) -> Body:
     body, section = Body(), ""
     sizes = [name for name in SIZE_FIELDS if name in table.fields]
     usual_width = max([len(table.block.headers), *(w for w, _ in Counter(len(r.cells) for r in rows).most_common(1))])
+    may_nest = "package_numbers" in table.fields or table.meaning("quantity").has("package")
     for row in rows:
         previous = body.cargo[-1] if body.cargo else None
         _fill_dittos(row, previous)
-        sized = any(_is_size(table.text(row, name)) for name in sizes)
+        given = [_is_size(row.cell(table.fields[name])) for name in sizes]
+        sized = any(given)
         if _is_total(table, row, sized) or (sized and _sums_every_column(table, row, body)):
             body.totals.append((row, len(body.cargo)))
-        elif previous is not None and _is_inside(table, row, previous, sizes):
+        elif previous is not None and (may_nest or row.merged) and _is_inside(table, row, previous, sizes):
             body.contents.setdefault(previous, []).append(row)
-        elif (sized and not _is_footer(table, row, sizes)) or _lacks_sizes(table, row):
+        elif (sized and (all(given) or not _is_footer(table, row, sizes))) or _lacks_sizes(table, row):
             body.cargo.append(row)
             if section:
                 body.sections[row] = section
@@ -54,7 +57,7 @@ def sort_rows(table: Table, rows: list[Row]) -> Body:
         ):
             body.totals.append((row, len(body.cargo)))
         elif any(map(spaced, row.cells)):
-            _refuse_instruction(table, row)
+            _refuse_cargo_in_words(row)
             body.skipped.append(row)
             body.breaks.append(len(body.cargo))
             texts = list(filter(None, row.cells))
@@ -63,9 +66,20 @@ def sort_rows(table: Table, rows: list[Row]) -> Body:
     return body
 
 
+def mark_withdrawn(table: Table) -> None:
+    """A line whose status is "cancelled", or whose "Ship?" is no, may not be going."""
+    for index, header in enumerate(table.headers):
+        if index in table.kept or (index in table.fields.values() and index != table.fields.get("handling")):
+            continue
+        signs = CELL_WORDS["no" if spaced(header) in CELL_WORDS["shipping"] else "cancelled"]
+        if withdrawn := {cell for cell in table.distinct[index] if not cell[-1].isdecimal() and fold(cell) in signs}:
+            for row in table.block.rows:
+                row.withdrawn |= row.cell(index) in withdrawn
+
+
 def _sums_every_column(table: Table, row: Row, body: Body) -> bool:
     """A spreadsheet's AutoSum leaves a row with no label whose "sizes" are the sums of those above."""
-    if "name" not in table.fields or table.text(row, "name") or len(body.cargo) < 2 or row is not table.block.rows[-1]:
+    if row is not table.block.rows[-1] or "name" not in table.fields or table.text(row, "name") or len(body.cargo) < 2:
         return False
     try:
         edges = table.fields.keys() & EDGES
@@ -81,6 +95,7 @@ def _is_count(text: str) -> bool:
     return (found := figure(text)) is not None and counts(found.suffix)
 
 
+@lru_cache(4096)
 def _is_size(text: str) -> bool:
     return bool(text) and (is_number(text) or bool(re.search(r"\d ?[x×*] ?\d", text.lower()) or three_figures(text)))
 
@@ -116,15 +131,26 @@ def _lacks_sizes(table: Table, row: Row) -> bool:
     """Whether a row without sizes is meant as cargo all the same, so that it must be refused and not dropped."""
     if table.text(row, "order") and sum(map(bool, row.cells)) > 1:
         return True
+    if any(table.text(row, name).lower() in CELL_WORDS["unknown"] for name in ("quantity", *SIZE_FIELDS)):
+        return bool(table.text(row, "name")) and not table.text(row, "name").endswith(":")
     words = [cell for cell in row.cells if cell and not is_number(cell)]
     amounts = [found for name in _AMOUNTS if (found := figure(table.text(row, name)))]
-    if not words or _is_label(words[0]) or table.text(row, "quantity") == "0":
+    if not words or (_is_label(words[0]) and not _is_goods(table, row)) or table.text(row, "quantity") == "0":
         return False
     return bool(amounts) or (
         bool(table.text(row, "name"))
         and any(table.text(row, name) for name in SIZE_FIELDS)
         and not any(map(_is_label, words))
     )
+
+
+def _is_goods(table: Table, row: Row) -> bool:
+    """A line of "Weights" with a count of its own is no label, as "Weight:" or "Number of cartons" is."""
+    name = table.text(row, "name")
+    counted = table.text(row, "quantity").isdecimal() and any(
+        table.text(row, one) for one in ("weight", "total_weight")
+    )
+    return counted and not name.endswith(":") and not heading(name).has("count", "total")
 
 
 def _is_inside(table: Table, row: Row, previous: Row, sizes: list[str]) -> bool:
@@ -153,16 +179,14 @@ def _is_inside(table: Table, row: Row, previous: Row, sizes: list[str]) -> bool:
     return merged or same_numbers or pieces or any(map(is_number, row.cells[table.fields["name"] + 1 :]))
 
 
+def _refuse_cargo_in_words(row: Row) -> None:
+    """Such as "plus 2 pallets 120x80x95". "Pallet size: 120x80x15" and the like only describe."""
+    text = " ".join(filter(None, row.cells))
+    if found := _THREE_SIZES.search(text):
+        before = heading(re.sub(r"\d", "", text[: found.start()]))
+        if not before.has("container", "door", "inner", "max", "size"):
+            raise ListError(f"There seems to be cargo in {row}. Put its figures in the columns, or delete the row.")
+
+
 def _is_shifted(table: Table, row: Row, usual_width: int) -> bool:
     return len(row.cells) > usual_width or any(row.cells[len(table.block.headers) :])
-
-
-def _refuse_instruction(table: Table, row: Row) -> None:
-    said = instructions(", ".join(filter(None, row.cells)))
-    tips = table.fields.keys() & {"rotation", "upright", "tiltable", "handling"}
-    binds = "no_stack" in said.marks or said.layers or said.load is not None or (tips and "upright" in said.marks)
-    if binds and table.options.settings.get("remarks") != "ignore":
-        raise ask(
-            f"There is a handling instruction in {row}, but not which lines it is for. Move it to a Remarks column.",
-            {"to go on without it": {"remarks": "ignore"}},
-        )

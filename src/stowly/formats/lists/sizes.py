@@ -1,14 +1,15 @@
 """Which columns hold the sizes, and each row's length, width and height."""
 
+import re
 from collections import defaultdict
 from decimal import Decimal
 
 from stowly.cargo.problem import EDGES, Size
 from stowly.formats.lists.figures import is_number, three_figures
 from stowly.formats.lists.grid import ENCODING_FIX, Row
-from stowly.formats.lists.layout import AXES, names_an_axis
-from stowly.formats.lists.table import ListError, Table, ask
-from stowly.formats.lists.words import Heading, heading
+from stowly.formats.lists.layout import names_an_axis
+from stowly.formats.lists.table import ListError, Table, ask, mostly
+from stowly.formats.lists.words import AXES, Heading, heading
 
 SIZE_FIELDS = (*EDGES, "sizes", "diameter")
 
@@ -18,14 +19,18 @@ _LETTERS = {
     **dict.fromkeys("hzв", "height"),
     **dict.fromkeys("dtpг", "depth"),
 }
-# Initials that mean something else together: French, Portuguese, Spanish and Polish.
-_TRIPLES = ("llh", "lla", "cla", "laa", "dsw")
+# Initials that mean something else together, as those of length, width and height. They may come in any order.
+_TRIPLES = (
+    *("llh", "lla", "cla", "laa", "lpa", "laf", "lah"),  # French, Italian, Portuguese and Spanish
+    *("dsw", "gsw", "dsv", "hsv", "hsm", "plk", "slk", "bey", "dgy", "ugy", "plt"),  # Polish to Indonesian
+)
 
 
 def axes_of(names: list[str]) -> list[str] | None:
     """The edge that each of three words or initials stands for. Depth is whichever edge is not named."""
-    if "".join(names) in _TRIPLES:
-        return list(EDGES)
+    if triple := next((one for one in _TRIPLES if sorted(one) == sorted(names)), None):
+        left = list(zip(triple, EDGES, strict=True))
+        return [left.pop([letter for letter, _ in left].index(name))[1] for name in names]
     axes = [_LETTERS.get(name, name) for name in names]
     missing = [edge for edge in EDGES if edge not in axes]
     axes = [missing[0] if axis == "depth" and len(missing) == 1 else axis for axis in axes]
@@ -36,8 +41,13 @@ def assign_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid: 
     """Choose among the `free` columns. Those with a concept in `prefer` beat plain ones, which beat `avoid`."""
     if not any(table.samples):
         raise ListError("There are no rows under the header, so there is nothing to read.")
-    if "sizes" in table.fields or table.fields.keys() >= set(EDGES):
-        return
+    if "sizes" not in table.fields and not table.fields.keys() >= set(EDGES):
+        _choose_sizes(table, free, prefer, avoid)
+    if "sizes" in table.fields:
+        table.size_order = _header_order(table, table.fields["sizes"])
+
+
+def _choose_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid: tuple[str, ...]) -> None:
     sets: dict[tuple[int, str], dict[int, str]] = defaultdict(dict)
     whole: list[tuple[int, dict[str, int]]] = []
     for index in free:
@@ -52,6 +62,8 @@ def assign_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid: 
                 whole.append((rank if headed else -5, {"sizes": index}))
         elif spread := _spread(table, index, free):
             whole.append((rank, spread))
+        elif meaning.has("size") and not meaning.has(*AXES) and samples and mostly(samples, _has_times_sign):
+            whole.append((-6, {"sizes": index}))  # So that its cells are refused by name.
         elif names_an_axis(meaning) and samples and not meaning.has("door"):
             sets[rank, _family(meaning)][index] = next((c for c in meaning.concepts if c in AXES), meaning.letters)
 
@@ -64,9 +76,10 @@ def assign_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid: 
     if not best:
         named = {_LETTERS.get(name, name): i for names in sets.values() for i, name in names.items()}
         table.fields = {**{edge: named[edge] for edge in EDGES if edge in named}, **table.fields}
-        missing = " and ".join(edge for edge in EDGES if edge not in table.fields) or "sizes"
+        missing = " and ".join(edge for edge in EDGES if edge not in table.fields)
+        cause = f"No column was found for the {missing}" if missing else "More than three columns name sizes"
         raise ListError(
-            f"No column was found for the {missing}. The columns are: "
+            f"{cause}. The columns are: "
             f"{', '.join(table.label(index) for index, cells in enumerate(table.samples[:40]) if cells)}. "
             'Name them by header, letter or number, as in --columns "length=D,width=E,height=F" or "sizes=D".'
             + (
@@ -79,6 +92,11 @@ def assign_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid: 
         options = {", ".join(map(table.label, f.values())): {k: table.reference(i) for k, i in f.items()} for f in best}
         raise ask("More than one set of columns holds sizes.", options)
     table.fields.update(best[0])
+
+
+def edge_named(meaning: Heading) -> str:
+    """The edge that a header of one size stands for."""
+    return next((concept for concept in meaning.concepts if concept in AXES), _LETTERS.get(meaning.letters, ""))
 
 
 def _family(meaning: Heading) -> str:
@@ -131,17 +149,30 @@ def _spread(table: Table, index: int, free: list[int]) -> dict[str, int] | None:
             break
         if table.samples[other] and 2 * sum(map(is_number, table.samples[other])) > len(table.samples[other]):
             columns.append(other)
-    return dict(zip(_header_order(meaning), columns, strict=True)) if len(columns) == 3 else None
+    return dict(zip(_header_order(table, index), columns, strict=True)) if len(columns) == 3 else None
 
 
 def _named_axes(meaning: Heading) -> list[str]:
-    words = list(dict.fromkeys(concept for concept in meaning.concepts if concept in AXES))
-    letters = meaning.letters if len(meaning.letters) == 3 else meaning.letters.replace("x", "")[-3:]
-    return words if len(words) == 3 else list(letters)
+    words = [edge for edge in meaning.edges if edge in AXES]
+    named = [edge for edge in meaning.edges if edge != "x" or meaning.letters == "xyz"]
+    return words if len(words) == 3 else named[-3:]
 
 
-def _header_order(meaning: Heading) -> list[str]:
-    return axes_of(_named_axes(meaning)) or list(EDGES)
+def _header_order(table: Table, index: int) -> list[str]:
+    """By the header or else a remark such as "Sizes are H x W x D". One that is not understood is refused."""
+    header = table.headers[index]
+    for meaning in [heading(header), *(one for one in table.remarks if one.has("size", *AXES))]:
+        named = _named_axes(meaning)
+        if order := axes_of(named):
+            return order
+        height_first = len(named) > 1 and named[-1] not in ("h", "height") and not {"h", "height"}.isdisjoint(named)
+        unknown = len(named) < 2 and len(re.findall(r"\w\.? ?(?: x |[×*]) ?\w", header)) == 2
+        if (len(named) == 3 or height_first or unknown) and "diameter" not in named and "sizes" not in table.forced:
+            raise ask(
+                f"It is not clear in which order {table.label(index)} gives the sizes.",
+                {"if the height is last": {"sizes": table.reference(index)}},
+            )
+    return list(EDGES)
 
 
 def size_of(table: Table, row: Row) -> Size:
@@ -150,7 +181,7 @@ def size_of(table: Table, row: Row) -> Size:
         if (figures := three_figures(table.text(row, "sizes"))) is None:
             raise ListError(f"{table.holds(row, 'sizes')}, where three sizes such as 120x80x95 are needed.")
         labels = [one.label for one in figures]
-        order = axes_of(labels) if any(labels) else _header_order(table.meaning("sizes"))
+        order = axes_of(labels) if any(labels) else table.size_order
         if order is None and labels == ["", "", "h"]:
             order = list(EDGES)
         if order is None:

@@ -1,12 +1,14 @@
 """A table whose columns have been given fields, and its cells as exact numbers in mm and kg."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
+from typing import TypeVar
 
+from stowly.cargo.problem import EDGES
 from stowly.core.errors import InputError
 from stowly.core.units import KILOGRAMS, MILLIMETRES
 from stowly.formats.lists.figures import Figure, counts, figure, three_figures
@@ -22,6 +24,9 @@ KINDS = {
 }
 _OTHER_NUMBERS = ("quantity", "pieces", "pieces_per_package", "volume", "cost")
 _SAMPLES = 500
+_T = TypeVar("_T")
+
+Claim = tuple[str, int]  # A field, and how strong a column's claim to it is.
 
 
 @dataclass(frozen=True)
@@ -58,16 +63,20 @@ class Table:
         self.block, self.options = block, options
         self.fields: dict[str, int] = {}
         self.forced: set[str] = set()
+        self.kept: set[int] = set()  # The columns that the user made attributes.
         self.notes: list[str] = []
         self.units_seen: dict[str, set[str]] = {"length": set(), "weight": set()}
         self.first_bare: dict[str, str] = {}  # By kind: the first cell that had no unit.
+        self.size_order: list[str] = list(EDGES)  # Of three sizes in one cell.
         self.mark_by_physics: str | None = None
+        self._measured: dict[tuple[str, type, str], Decimal | None] = {}
         self._column_units: dict[str, str | None] = {}
         cargo = [row for row in block.rows if has_sizes(row) and not is_labelled_total(row)] or block.rows
         width = max([len(block.headers), *(len(row.cells) for row in cargo)])
         self.headers = block.headers + [""] * (width - len(block.headers))
         self.samples = [list(islice(_filled(cargo, index), _SAMPLES)) for index in range(width)]
-        self.distinct = [set(_filled(block.rows, index)) for index in range(width)]
+        columns = ({row.cells[index] for row in block.rows if index < len(row.cells)} for index in range(width))
+        self.distinct = [{cell for cell in cells if not is_blank(cell)} for cells in columns]
 
     def meaning(self, field: str) -> Heading:
         return heading(self.headers[self.fields[field]] if field in self.fields else "")
@@ -111,7 +120,9 @@ class Table:
         return "" if is_blank(cell := row.cell(self.fields[field])) else cell
 
     def where(self, row: Row, field: str) -> str:
-        index = self.fields[field]
+        return self.cell_name(row, self.fields[field])
+
+    def cell_name(self, row: Row, index: int) -> str:
         sheet = f" of the sheet {self.block.sheet!r}" if self.block.sheet else ""
         header = f" ({self.headers[index]:.60})" if self.headers[index] else ""
         column, number = (row.number - 1, index + 1) if self.block.across else (index, row.number)
@@ -146,7 +157,18 @@ class Table:
 
     def measure(self, row: Row, field: str, found: Figure | None = None) -> Decimal | None:
         """In mm or kg, or as it stands if nothing gives it a unit."""
-        if field not in self.fields or (found := found or self.figure(row, field)) is None:
+        if (index := self.fields.get(field)) is None:
+            return None
+        if found or f"{KINDS[field]}_unit" in self.fields:
+            return self._measure(row, field, found)
+        # A long list repeats its figures.
+        cell = row.cell(index)
+        if (value := self._measured.get(key := (field, type(cell), cell))) is None:
+            value = self._measured[key] = self._measure(row, field, None)
+        return value
+
+    def _measure(self, row: Row, field: str, found: Figure | None) -> Decimal | None:
+        if (found := found or self.figure(row, field)) is None:
             return None
         kind, value = KINDS[field], self.value(row, field, found)
         unit = self._cell_unit(row, field, found) or self._row_unit(row, field) or self.unit_of(field)
@@ -173,7 +195,7 @@ class Table:
                 self.meaning(field).unit(kind)
                 or self.options.units.get(kind)
                 or _sole(siblings)
-                or _sole(meaning.unit(kind) for meaning in self._unit_remarks)
+                or _sole(meaning.unit(kind) for meaning in self.remarks)
                 or self._usual_weight_unit(kind)
             )
         return self._column_units[field]
@@ -257,12 +279,12 @@ class Table:
         }
 
     @cached_property
-    def _unit_remarks(self) -> list[Heading]:
+    def remarks(self) -> list[Heading]:
         """Such as "Sizes in cm, weights in kg" or "Units: mm, kg", above or below the table."""
         remarks: list[Heading] = []
         for row in [*self.block.titles[-30:], *self.block.rows[-10:]]:
             for remark in re.split(r"[;|]|\. ", " ".join(row.cells)):
-                if not re.search(r"\d", remark) and heading(remark).has("size", "weight", "unit", "length"):
+                if not re.search(r"\d", remark) and heading(remark).has("size", "weight", "unit", "length", "height"):
                     remarks.append(heading(remark))
         return remarks
 
@@ -271,6 +293,12 @@ def _filled(rows: list[Row], index: int) -> Iterator[str]:
     return (cell for row in rows if index < len(row.cells) and not is_blank(cell := row.cells[index]))
 
 
+def mostly(cells: Iterable[_T], test: Callable[[_T], object]) -> bool:
+    results = [bool(test(cell)) for cell in cells]
+    return 2 * sum(results) >= len(results)
+
+
+@lru_cache(4096)
 def is_blank(cell: str) -> bool:
     return not cell or (len(cell) < 5 and cell.lower() in CELL_WORDS["blank"])
 

@@ -4,36 +4,52 @@ import re
 import tomllib
 import unicodedata
 from dataclasses import dataclass
-from functools import lru_cache
-from importlib.resources import files
+from functools import cache, lru_cache
+from itertools import filterfalse
+from pathlib import Path
 from typing import Any
 
 from stowly.core.units import LENGTH_WORDS, MILLIMETRES, WEIGHT_WORDS
 
 _LETTERS_WITHOUT_DECOMPOSITION = str.maketrans({"ł": "l", "ø": "o", "æ": "ae", "ı": "i", "đ": "d", "№": "no"})
 _UNSPACED = "\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff"
-_THREE_LETTERS = re.compile(r"(?<![^\W\d_])([^\W\d_])\s*[x×*хX]\s*([^\W\d_])\s*[x×*хX]\s*([^\W\d_])(?![^\W\d_])")
+FIRST_UNSPACED = "\u1100"  # These scripts put no space between words.
+_THREE_LETTERS = re.compile(
+    r"(?<![^\W\d_])([^\W\d_])\s*[x×*хX]\s*([^\W\d_])\s*[x×*хX]\s*([^\W\d_])(?=[cm]m\b|\b|[\d_])"
+)
+_WORD = re.compile(r"[^\W_]+")
 _CAMEL_JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+_LEGEND = re.compile(r"\([^()]*\)|\b\w+ ?/ ?\w+$")
+AXES = ("length", "width", "height", "depth", "diameter")
+_RUN_TOGETHER = ("hlw", "dhw", "bhl", "bht", "dhl", "bdh", "вдш", "вгш")  # As in "Size (HWD)", sorted.
+_STEMS = {"stack": "stacking", "tilt": "tipping"}
+_MANNER = frozenset({"may", "must"})
+_WORTH_A_GUESS = frozenset({*AXES, "weight", "count", "not", "stack", "tilt", "upright", "fragile"})
 _LONGEST_HEADER = 200
 _LONGEST_PHRASE = 4
+
+
+def _unaccented(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    letters = filterfalse(unicodedata.combining, unicodedata.normalize("NFKD", text))
+    return "".join(letters).casefold().translate(_LETTERS_WITHOUT_DECOMPOSITION)
 
 
 @lru_cache(4096)
 def fold(text: str) -> str:
     """Without case, accents and repeated spaces."""
-    if not text.isascii():
-        text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    return " ".join(text.casefold().translate(_LETTERS_WITHOUT_DECOMPOSITION).split())
+    return " ".join(_unaccented(text).split())
 
 
 def spaced(text: str) -> str:
     """Folded, with a space in place of all punctuation."""
-    return " ".join(re.findall(r"[^\W_]+", fold(text)))
+    return " ".join(_WORD.findall(fold(text)))
 
 
 VOCABULARY: dict[str, dict[str, list[str]]] = {
-    section: {key: [fold(word) for word in words.split(",")] for key, words in entries.items()}
-    for section, entries in tomllib.loads((files(__package__) / "vocabulary.toml").read_text("utf-8")).items()
+    section: {key: re.split(r",\s*", _unaccented(words)) for key, words in entries.items()}
+    for section, entries in tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8")).items()
 }
 CELL_WORDS = {key: frozenset(words) for key, words in VOCABULARY["cells"].items()}
 UNIT_WORDS: dict[str, Any] = {
@@ -47,10 +63,29 @@ for _key, _words in VOCABULARY["headers"].items():
     for _word in _words:
         _CONCEPTS.setdefault(_word, []).extend(_key.split())
 
-_UNSPACED_WORDS = sorted((w for w in [*_CONCEPTS, *UNIT_WORDS] if re.match(f"[{_UNSPACED}]", w)), key=len, reverse=True)
-_TOKEN = re.compile(
-    "|".join([*_UNSPACED_WORDS, f"[{_UNSPACED}]", r"(?:m|ft)3", rf"[^\W\d_{_UNSPACED}]+", r'\d+|[#/"”%]'])
-)
+
+@cache
+def _tokens(ascii_only: bool) -> re.Pattern[str]:
+    """The pattern for all scripts is slow to compile, and most lists do without it."""
+    rest = r"""\d+|[#/"”%]"""
+    if ascii_only:
+        return re.compile(f"(?:m|ft)3|[a-z]+|{rest}")
+    known = sorted((word for word in [*_CONCEPTS, *UNIT_WORDS] if word >= FIRST_UNSPACED), key=len, reverse=True)
+    unspaced = [word for word in known if word.replace(" ", "").isalpha()]
+    return re.compile("|".join([*unspaced, f"[{_UNSPACED}]", "(?:m|ft)3", rf"[^\W\d_{_UNSPACED}]+", rest]))
+
+
+@cache
+def pattern(section: str, *keys: str) -> re.Pattern[str]:
+    """Finds the words under these keys, or under all, in `spaced` text. The longest that fits is taken."""
+    entries = VOCABULARY[section]
+    words = {"*".join(map(spaced, word.split("*"))) for key in keys or entries for word in entries[key]}
+    ordered = sorted(words, key=lambda word: (-len(word), word))
+    apart = "|".join(word for word in ordered if word < FIRST_UNSPACED and word[0] != "*")
+    endings = "|".join(word[1:] for word in ordered if word[0] == "*")
+    whole = "|".join(filter(None, [apart, endings and f"*(?:{endings})"])).replace("*", r"\w*")
+    together = [word for word in ordered if word >= FIRST_UNSPACED]
+    return re.compile("|".join([rf"\b(?:{whole})\b"] * bool(whole) + together))
 
 
 def kind_of(unit: str) -> str:
@@ -66,6 +101,8 @@ class Heading:
     unknown: int
     length_unit: str | None
     weight_unit: str | None
+    edges: tuple[str, ...]  # The words and letters that may name edges, in order.
+    manner: frozenset[str]  # "May" and "must", which matter only to a column of flags.
 
     def has(self, *concepts: str) -> bool:
         return any(concept in self.concepts for concept in concepts)
@@ -79,10 +116,15 @@ class Heading:
 
 @lru_cache(4096)
 def heading(text: str) -> Heading:
-    text = _CAMEL_JOINT.sub(" ", _THREE_LETTERS.sub(r"\1 \2 \3", text[:_LONGEST_HEADER]))
-    tokens = _TOKEN.findall(fold(text.replace("Ø", " diameter ") if re.match(r"Ø\b", text) else text))
+    text = text[:_LONGEST_HEADER]
+    initials = _THREE_LETTERS.search(text)
+    initials = initials if initials and initials[1] < FIRST_UNSPACED else None  # There, a letter is a word.
+    text = _CAMEL_JOINT.sub(" ", text.replace(initials[0], " ") if initials else text)
+    folded = _LEGEND.sub(_without_legend, fold(text.replace("Ø", " diameter ") if re.match(r"Ø\b", text) else text))
+    tokens = _tokens(folded.isascii()).findall(folded)
     concepts: list[str] = []
-    letters, unknown, units = "", 0, []
+    edges = list(map(fold, initials.groups())) if initials else []
+    letters, unknown, units = "".join(edges), 0, []
     position = 0
     while position < len(tokens):
         length, known = _phrase_at(tokens, position)
@@ -91,24 +133,67 @@ def heading(text: str) -> Heading:
             known = [concept for concept, words in VOCABULARY["first_words"].items() if token in words] or known
         position += length
         if length == 1 and token in UNIT_WORDS and token not in ("t", "г"):
-            # "Length in cm" and "Length (in)" differ.
-            if token != "in" or position == len(tokens) or re.search(r"(?i)[(\[]in\b|\bin[.)\]]", text):
+            # "Length in cm", "Length (in cm)" and "Length (in)" differ.
+            inches = position == len(tokens) or re.search(r"[(\[]in\b(?! [^\W\d])|\bin[.)\]]", folded)
+            if token != "in" or inches:
                 units.append(UNIT_WORDS[token])
         elif length == 1 and len(token) == 1 and token.isalpha() and (token in "lwhdbtpacxyzдшвг" or not known):
             letters += token
+            edges += [] if initials else [token]
+        elif length == 1 and "".join(sorted(token)) in _RUN_TOGETHER and not letters:
+            letters, edges = token, list(token)
         elif token in ("/", "#"):
             concepts.append("per" if token == "/" else "number")
-        elif known:
+        elif known := known or _resembled(token, cut_short=f"{token}." in folded):
             concepts += [concept for concept in known if concept != "filler"]
+            edges += [] if initials else [concept for concept in known if concept in AXES and concept not in edges]
         else:
             unknown += 1
-    if letters[-1:] in ("t", "г") and tokens[0] != letters[-1] and {"weight", "gross", "net", "load"} & set(concepts):
+    if letters[-1:] in ("t", "г") and letters[-1] in tokens[1:] and {"weight", "gross", "net", "load"} & set(concepts):
         units.append(UNIT_WORDS[letters[-1]])
     lengths = {unit for unit in units if kind_of(unit) == "length"}
     weights = set(units) - lengths
     # A header such as "cm/in" settles nothing.
     length_unit, weight_unit = (found.pop() if len(found) == 1 else None for found in (lengths, weights))
-    return Heading(tuple(concepts), letters, unknown, length_unit, weight_unit)
+    measured = bool(units or len(letters) in (1, 3) or {"weight", "size", *AXES} & set(concepts))
+    concepts = [("gross" if measured else "shipped") if concept == "packed" else concept for concept in concepts]
+    manner = frozenset(concepts) & _MANNER
+    concepts = [concept for concept in concepts if concept not in manner]
+    return Heading(tuple(concepts), letters, unknown, length_unit, weight_unit, tuple(edges), manner)
+
+
+def _without_legend(match: re.Match[str]) -> str:
+    """The "não" of "Empilhável (sim/não)" denies nothing."""
+    words = set(_WORD.findall(match[0]))
+    answers = words & CELL_WORDS["yes"] and words & CELL_WORDS["no"] and len(words & {"t", "f", "o", "s"}) < len(words)
+    return " " if answers and words <= CELL_WORDS["yes"] | CELL_WORDS["no"] | {"or", "blank"} else match[0]
+
+
+@lru_cache(4096)
+def _resembled(word: str, cut_short: bool) -> list[str]:
+    """The concepts of the known word that this one abbreviates, inflects or misspells."""
+    if len(word) < (2 if cut_short else 6) or not word.isalpha():
+        return []
+    kin = _by_initials().get(word[:2], [])
+    alike = [known for known in kin if known.startswith(word)] if cut_short else []
+    if not alike and len(word) > 5:
+        from difflib import get_close_matches
+
+        alike = get_close_matches(word, [known for known in kin if len(known) > 5], 1, 0.85)
+    meanings = {tuple(_CONCEPTS[known]) for known in alike}
+    if len(meanings) == 1 and _WORTH_A_GUESS.issuperset(found := meanings.pop()):
+        return list(found)
+    if word.isascii() and len(word) < 7:
+        return []
+    return [concept for concept, kind in _STEMS.items() if pattern("remarks", kind).fullmatch(word)]
+
+
+@cache
+def _by_initials() -> dict[str, list[str]]:
+    words: dict[str, list[str]] = {}
+    for word in _CONCEPTS:
+        words.setdefault(word[:2], []).append(word)
+    return words
 
 
 def _phrase_at(tokens: list[str], position: int) -> tuple[int, list[str]]:

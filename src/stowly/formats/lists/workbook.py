@@ -12,6 +12,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook, CellError
 from stowly.core import limits
 from stowly.core.errors import InputError
 from stowly.formats.lists.grid import Exact, Row, Sheet, clean
+from stowly.formats.lists.words import UNIT_WORDS, fold
 
 _HIDDEN_ROW = re.compile(rb"""<(?:\w+:)?row\b[^<>]*?\bhidden=["'](?:1|true)["'][^<>]*""")
 _ROW_NUMBER = re.compile(rb"""\br=["'](\d+)""")
@@ -19,6 +20,8 @@ _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)(\d+)["'][
 _LOST_FORMULA = re.compile(
     rb"""<c r="([A-Z]+)(\d+)"(?![^<>]*t="str")[^<>]*><f[^<>]*(?:/>|>[^<]*</f>)(?:<v\s*/>|<v></v>)?</c>"""
 )
+_STYLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^<>]*? s="(\d+)"')
+_STRUCK = "struck through"
 UNCALCULATED = "=(a formula that was never calculated)"
 
 
@@ -28,13 +31,14 @@ def read_workbook(content: bytes, filename: str) -> list[Sheet]:
             zipfile.ZipFile(io.BytesIO(content)) as archive,
             CalamineWorkbook.from_filelike(_checked(archive, content, filename)) as workbook,
         ):
-            sheets = []
+            sheets, styles = [], _read_styles(archive)
             for name, (path, hidden) in _worksheets(archive).items():
                 markup = archive.read(path)
                 _check_extent(markup, name)
-                sheets.append(
-                    Sheet(name, _rows(workbook.get_sheet_by_name(name, load_merged_cells=True), markup), hidden)
-                )
+                rows = _rows(workbook.get_sheet_by_name(name, load_merged_cells=True), markup)
+                _apply_styles(rows, markup, styles)
+                _pin_comments(rows, archive, path)
+                sheets.append(Sheet(name, rows, hidden))
             return sheets
     except (InputError, KeyboardInterrupt):
         raise
@@ -54,7 +58,7 @@ def _checked(archive: zipfile.ZipFile, content: bytes, filename: str) -> io.Byte
 def _worksheets(archive: zipfile.ZipFile) -> dict[str, tuple[str, bool]]:
     """Each worksheet's place in the archive, and whether it is hidden."""
     paths = {
-        link.attrib["Id"]: posixpath.normpath(posixpath.join("/xl", link.attrib["Target"])).lstrip("/")
+        link.attrib["Id"]: _target(link, "xl")
         for link in ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         if link.attrib["Type"].endswith("/worksheet")
     }
@@ -103,6 +107,54 @@ def _rows(sheet: CalamineSheet, markup: bytes) -> list[Row]:
         for index, cells in enumerate(grid)
         if any(cell and column not in merged.get(index, ()) for column, cell in enumerate(cells))
     ]
+
+
+def _read_styles(archive: zipfile.ZipFile) -> dict[bytes, str]:
+    """By number, the cell styles that mean something: struck through, or showing a unit, as 0.0 "kg" does."""
+    if "xl/styles.xml" not in archive.namelist():
+        return {}
+    root = ElementTree.fromstring(archive.read("xl/styles.xml"))
+    strikes = [font.find("{*}strike") for font in root.iterfind("{*}fonts/{*}font")]
+    struck = {str(n) for n, one in enumerate(strikes) if one is not None and one.get("val") not in ("0", "false")}
+    units = {}
+    for shape in root.iterfind("{*}numFmts/{*}numFmt"):
+        shown = re.fullmatch(r'[#0,.]*[#0](?:\\? )?("[^"]+"|(?:\\.)+)', shape.get("formatCode", "").partition(";")[0])
+        if shown and (unit := fold(shown[1].strip('"').replace("\\", ""))) in UNIT_WORDS:
+            units[shape.get("numFmtId")] = unit
+    return {
+        b"%d" % number: meaning
+        for number, style in enumerate(root.iterfind("{*}cellXfs/{*}xf"))
+        if (meaning := _STRUCK if style.get("fontId") in struck else units.get(style.get("numFmtId")))
+    }
+
+
+def _apply_styles(rows: list[Row], markup: bytes, styles: dict[bytes, str]) -> None:
+    by_number = {row.number: row for row in rows}
+    for letters, number, style in _STYLED_CELL.findall(markup) if styles else ():
+        if style in styles and (row := by_number.get(int(number))) and (cell := row.cell(_column_index(letters))):
+            if styles[style] == _STRUCK:
+                row.withdrawn = True
+            elif isinstance(cell, Exact):
+                row.cells[_column_index(letters)] = Exact(f"{cell} {styles[style]}")
+
+
+def _pin_comments(rows: list[Row], archive: zipfile.ZipFile, path: str) -> None:
+    folder, name = posixpath.split(path)
+    if (links := f"{folder}/_rels/{name}.rels") not in archive.namelist():
+        return
+    by_number = {str(row.number): row for row in rows}
+    for link in ElementTree.fromstring(archive.read(links)):
+        if link.attrib["Type"].endswith("/comments") and (target := _target(link, folder)) in archive.namelist():
+            for comment in ElementTree.fromstring(archive.read(target)).iterfind(".//{*}comment"):
+                if row := by_number.get(re.sub(r"\D", "", comment.attrib["ref"])):
+                    text = "".join(part.text or "" for part in comment.iterfind(".//{*}t"))
+                    # Excel starts a comment with its author's name.
+                    lines = re.sub(r"^.*:\n", "", text[: limits.MAX_CELL_CHARACTERS]).splitlines()
+                    row.comment = clean("; ".join(filter(None, [row.comment, *lines])))
+
+
+def _target(link: ElementTree.Element, folder: str) -> str:
+    return posixpath.normpath(posixpath.join("/", folder, link.attrib["Target"])).lstrip("/")
 
 
 def _text(value: object) -> str:

@@ -1,0 +1,164 @@
+"""No instruction about stacking or tipping is reversed or passed over, wherever it stands."""
+
+import pytest
+
+from stowly.formats.lists import ListError, read_list
+from stowly.formats.problems import read_problem
+
+HEADER = "Item,Qty,Size (cm),kg each"
+
+
+def listed(column, *cells, above="", below="", names=("Lamp", "Pump", "Seal")):
+    rows = [f'{name},1,60x40x35,12,"{cell}"' for name, cell in zip(names, cells, strict=False)]
+    return "\n".join([above, f'{HEADER},"{column}"', *rows, below]).encode()
+
+
+def read(*cells, columns=None, **parts):
+    return read_list(listed(*cells, **parts), "list.csv", columns=columns)
+
+
+def stackable(*cells, **parts):
+    return [item.stackable for item in read(*cells, **parts).items]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        *["Empilhável (Sim/Não)", "Piętrowanie tak/nie", "Gerbable (1 = oui; 0 = non)", "Stackable or not"],
+        *["Stackable / Non-stackable", "Sovrapp.", "Stackble", "Rakatolható", "Load bearing", "是否可堆叠"],
+    ],
+)
+def test_a_header_that_asks_whether_it_stacks(header):
+    assert stackable(header, "Y", "N") == [True, False]
+
+
+@pytest.mark.parametrize("header", ["Stacking prohibited", "Stapelverbot", "段積み禁止", "Cannot be stacked"])
+def test_a_header_that_forbids_stacking(header):
+    assert stackable(header, "Y", "N") == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"),
+    [
+        *[(header, "Y") for header in ["Top load", "Can go on top of others", "Stack restriction", "Crushable"]],
+        *[(header, "Y") for header in ["Tilt sensor", "Must lie flat", "Doppelbar"]],
+        ("Max stack height (cm)", "180"),
+    ],
+)
+def test_a_column_that_may_be_about_handling_is_no_mere_attribute(header, cell):
+    with pytest.raises(ListError, match="not clear") as caught:
+        read(header, cell)
+    assert read(header, cell, columns=caught.value.choices["to go on without it"]).items[0].stackable
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"),
+    [
+        ("Top priority", "N"),
+        ("Returnable", "N"),
+        ("Tip", "Koli"),
+        ("Category", "Stacking chairs"),
+        ("Capacity (l)", "20"),
+    ],
+)
+def test_a_column_that_only_looks_like_handling_is_an_attribute(header, cell):
+    (item,) = read(header, cell).items
+    assert (item.stackable, item.max_load, list(item.attributes)) == (True, None, [header.lower()])
+
+
+def test_an_x_beside_a_tick_is_a_cross_and_beside_a_yes_is_refused():
+    assert stackable("Stackable", "✓", "x") == [True, False]
+    with pytest.raises(ListError, match="yes or no"):
+        read("Stackable", "yes", "x")
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        *["Stackable: N", "Stackable - no", "inte stapelbar", "do not tilt or stack", "do not bend, stack or drop"],
+        *["please don't put anything on top of these", "no weight on it", "上面不能压货", "Jangan ditumpuk", "DNS"],
+    ],
+)
+def test_a_denial_and_a_word_for_stacking_keep_the_top_free(remark):
+    assert stackable("Notes", remark, "") == [False, True]
+
+
+@pytest.mark.parametrize(
+    "remark", ["no stacking restrictions", "Gabelstapler nötig", "5 layers corrugated", "stack ok"]
+)
+def test_a_remark_that_forbids_nothing(remark):
+    reading = read("Notes", remark)
+    assert reading.items[0].stackable and not reading.rules
+
+
+@pytest.mark.parametrize("remark", ["stackable, but only light goods", "no heavy items on top", "load on top"])
+def test_a_condition_on_stacking_is_refused(remark):
+    with pytest.raises(ListError, match="about stacking"):
+        read("Notes", remark)
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"),
+    [
+        ("Notes", "stackable (2 high)"),
+        ("Notes", "2-fach stapelbar"),
+        ("Notes", "最多堆2层"),
+        ("Stackable", "Yes - max 2 high"),
+    ],
+)
+def test_layer_limits(header, cell):
+    assert [rule["most"] for rule in read(header, cell).rules] == [2]
+
+
+def test_limits_count_in_a_name_and_in_a_second_remark():
+    text = (
+        f"{HEADER},Notes,Comments\nPump (max 2 high),1,9x9x9,1,fragile,\nSeal,1,9x9x9,1,fragile,can take 1.5 t on top"
+    )
+    reading = read_list(text.encode(), "list.csv")
+    assert (reading.rules[0]["items"]["names"], reading.items[1].max_load) == (["Pump (max 2 high)"], 1500)
+
+
+def test_a_name_is_no_remark():
+    assert all(stackable("Notes", "", "", "", names=["Non-slip stacking mat", "Table top only", "Stapler"]))
+
+
+def test_floor_only_becomes_a_hard_rule():
+    from stowly.rules import read_rules
+
+    (rule,) = read_rules(read_problem((listed("Notes", "", "bottom only"), "list.csv"), ["20ft"]).problem.rules)
+    assert (rule.rule, rule.hard, list(rule.items.names)) == ("on_floor", True, ["Pump"])
+
+
+@pytest.mark.parametrize(
+    ("remark", "rotation"),
+    [("", "any"), ("keep dry", "any"), ("fragile", "upright"), ("flat", "upright"), ("must not be tipped", "upright")],
+)
+def test_beside_an_upright_line_only_the_unremarked_may_tip(remark, rotation):
+    assert read("Notes", "this side up", remark).items[1].rotation == rotation
+
+
+def test_a_pallet_is_not_tipped_for_want_of_a_remark():
+    assert read("Notes", "this side up", "", names=["Lamp", "Pallet of pumps"]).items[1].rotation == "upright"
+
+
+def test_remarks_that_change_nothing_are_named():
+    assert "'away from food'" in read("Notes", "away from food").notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("parts", "expected"),
+    [
+        ({"above": "Stackable:,No"}, [False, False]),
+        ({"below": "Note: all packages are non-stackable"}, [False, False]),
+        ({"below": "* do not stack", "names": ["Lamp", "Pump *"]}, [True, False]),
+        ({"above": "Stack & Store Ltd", "below": "All cargo is stackable"}, [True, True]),
+    ],
+)
+def test_an_instruction_outside_the_lines(parts, expected):
+    assert stackable("Notes", "", "", **parts) == expected
+
+
+@pytest.mark.parametrize("text", ["Only the lamps can be stacked", "All glass is non-stackable", "* do not stack"])
+def test_an_instruction_for_some_lines_is_refused(text):
+    with pytest.raises(ListError, match="which lines"):
+        read("Notes", "", "", below=text)
