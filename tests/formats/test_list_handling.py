@@ -66,6 +66,11 @@ def test_a_column_that_only_looks_like_handling_is_an_attribute(header, cell):
     assert (item.stackable, item.max_load, list(item.attributes)) == (True, None, [header.lower()])
 
 
+def test_an_unclear_column_is_asked_about_though_its_cells_repeat_those_of_another():
+    with pytest.raises(ListError, match="Stack on top"):
+        read_list(f"{HEADER},Can tip,Stack on top?\na,1,9x9x9,1,N,N".encode(), "list.csv")
+
+
 def test_an_x_beside_a_tick_is_a_cross_and_beside_a_yes_is_refused():
     assert stackable("Stackable", "✓", "x") == [True, False]
     with pytest.raises(ListError, match="yes or no"):

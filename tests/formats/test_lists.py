@@ -73,6 +73,7 @@ SAME_CARGO = {
     "Portuguese initials, height first": "Produto,Volumes,A x L x C (cm),kg // Pumps,2,95x80x120,412.5 // Towels,40,42x38x58,11.2",
     "order of sizes in a remark": "Sizes are H x W x D in cm // Item,Qty,Size,kg // Pumps,2,95x80x120,412.5 // Towels,40,42x38x58,11.2",
     "cancelled line that the total leaves out": f"{HEADER},Status // {BODY} // Lamps,3,9,9,9,1,Cancelled // Total,42",
+    "carton weight beside the line's net": "Item,Ctns,Size (cm),Carton weight (kg),Net weight (kg) // Pumps,2,120x80x95,412.5,800 // Towels,40,58x38x42,11.2,400",
     "Markdown": "| Item | Qty | Size (cm) | kg | // |---|---|---|---| // | Pumps | 2 | 120x80x95 | 412.5 | // | Towels | 40 | 58x38x42 | 11.2 |",
 }
 
@@ -175,6 +176,7 @@ AMBIGUOUS = {
     "crate numbers": ("crate,name,size (cm),kg // 101,a,9x9x9,1 // 107,b,9x9x9,1", "numbers of", (1, 101)),
     "count in a name": ("name,size (cm),kg // 10 x Lamp,9x9x9,1", "quantity", (1, 1)),
     "line that is not going": (f"{HEADER},Ship? // a,2,9,9,9,1,no // b,3,9,9,9,1,yes", "row 2", (1, 2)),
+    "two names for one count": ("name,Anzahl / Cartons,size (cm),kg // a,12,9x9x9,1", "quantity", (1, 12)),
     "rotatable": (f"{HEADER},rotatable // a,2,9,9,9,1,yes", "G2.*tip over", (1, 2)),
     "unread stacking remark": (f"{HEADER},remarks // a,2,9,9,9,1,do not stack on the drums", "G2", (1, 2)),
     "instruction under the list": (f"{HEADER} // {BODY} // Do not stack", "row 4", (412.5, 2)),
@@ -283,6 +285,10 @@ def test_a_lone_instruction_far_down_a_long_list_counts():
 def test_a_total_under_a_column_of_flags_does_not_make_it_a_layer_limit():
     items = read(f"{HEADER},Stackable // a,1,9,9,9,1,1 // b,1,9,9,9,1,1 // c,1,9,9,9,1,0 // Total,3,27,27,27,3,2").items
     assert [item.stackable for item in items] == [True, True, False]
+
+
+def test_the_pieces_in_a_bundle_are_not_bundles():
+    assert read("Species,Pcs in bundle,Size (cm) // Oak,40,300x90x60").items[0].quantity == 1
 
 
 def test_a_fraction_with_a_hyphen_is_one_size():

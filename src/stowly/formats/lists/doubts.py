@@ -77,6 +77,9 @@ def _refuse_one_a_row(table: Table, left: list[int]) -> None:
         whole = mostly(cells, _WHOLE.fullmatch) or (meaning.has(*_COUNTING) and any(map(_WHOLE.fullmatch, cells)))
         if unexplained and whole and cells != [str(number + 1) for number in range(len(cells))] and set(cells) != {"1"}:
             choices[table.label(index)] = {"quantity": table.reference(index)}
+    # "Pcs/pkgs" and "Anzahl / Cartons" give one count two names.
+    if (index := table.fields.get("pieces_per_package", -1)) >= 0 and spaced(table.headers[index]).endswith("s"):
+        choices[table.label(index)] = {"quantity": table.reference(index)}
     if choices:
         raise ask("No column is headed as the quantity.", choices | one_a_row)
     names = table.samples[table.fields["name"]] if "name" in table.fields else []

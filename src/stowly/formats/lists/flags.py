@@ -75,11 +75,12 @@ def refuse_unread_handling(table: Table, spare: list[int]) -> None:
     """A column that is about stacking or tipping must not end up as a mere attribute."""
     if table.options.settings.get("remarks") == "ignore" or table.forced & set(HANDLING_FIELDS) - table.fields.keys():
         return
-    read = [table.samples[index] for field, index in table.fields.items() if field in HANDLING_FIELDS]
     for index in spare:
         meaning, cells = heading(table.headers[index]), table.samples[index]
         flags = mostly(cells, lambda cell: yes_or_no(cell) is not None)
-        if cells in read or (meaning.has("remark") and not flags):
+        claim = handling_claim(meaning, cells)
+        repeats = claim and claim[0] in table.fields and cells == table.samples[table.fields[claim[0]]]
+        if repeats or (meaning.has("remark") and not flags):
             continue
         on_top = (
             meaning.has("top") and not meaning.has("priority") and (not meaning.unknown or len(meaning.concepts) > 1)

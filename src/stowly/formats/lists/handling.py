@@ -94,7 +94,7 @@ class Handling:
         return answers | {"": not given.pop() if len(given) == 1 and None not in given and field != "fragile" else None}
 
     def read(self, row: Row, inside: list[Row]) -> dict[str, Any]:
-        """The item's fields, `max_layers` and `on_floor`. Where columns or a package's goods disagree, the stricter wins."""
+        """The item's fields, `max_layers` and `on_floor`. Where columns or goods disagree, the stricter wins."""
         may_tip = self.rest_may_tip and not (self._pallets and self._pallets.intersection(row.cells))
         cells = (*map(row.cell, self._columns), row.comment, self.notices.get(row), may_tip)
         if cells not in self._known:

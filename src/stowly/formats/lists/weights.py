@@ -78,6 +78,13 @@ def _sign_of_line_weights(table: Table, lines: list[Amounts]) -> str | None:
     return None
 
 
+def _is_greater(table: Table, index: int, counts: dict[Row, int]) -> bool:
+    """On every line, and not merely because it is the net weight of the whole line."""
+    lines = [(_rough(row.cell(index)), _rough(table.text(row, "weight")), count) for row, count in counts.items()]
+    of_lines = all(0.6 * own * count <= other <= 1.02 * own * count for other, own, count in lines)
+    return all(other > own for other, own, _ in lines) and not of_lines
+
+
 def _refuse_lesser_weight(table: Table, counts: dict[Row, int]) -> None:
     """Beside a greater weight, "Packing weight" may be only the tare, and "Weight" that of the bare goods."""
     own = table.meaning("weight")
@@ -89,8 +96,7 @@ def _refuse_lesser_weight(table: Table, counts: dict[Row, int]) -> None:
             index not in table.fields.values()
             and (other.has("weight", "net") and other.weight_unit == own.weight_unit)
             and not other.has("total", "other", "volume", "size", "max", "pallet", "stack", "top")
-            and counts
-            and all(_rough(row.cell(index)) > _rough(table.text(row, "weight")) for row in counts)
+            and _is_greater(table, index, counts)
         ):
             light = table.reference(table.fields["weight"])
             raise ask(

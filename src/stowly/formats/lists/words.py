@@ -137,6 +137,8 @@ def heading(text: str) -> Heading:
             inches = position == len(tokens) or re.search(r"[(\[]in\b(?! [^\W\d])|\bin[.)\]]", folded)
             if token != "in" or inches:
                 units.append(UNIT_WORDS[token])
+            elif "package" in _CONCEPTS.get(tokens[position], ()) and not tokens[position].endswith("s"):
+                concepts.append("per")  # "Pcs in bundle", unlike "Qty in bundles".
         elif length == 1 and len(token) == 1 and token.isalpha() and (token in "lwhdbtpacxyzдшвг" or not known):
             letters += token
             edges += [] if initials else [token]
