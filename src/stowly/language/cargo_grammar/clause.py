@@ -231,7 +231,7 @@ def _with_places_for_pronouns(tokens: Sequence[Token], place: Token | None) -> S
 
 def read_clause(tokens: Sequence[Token], joints: set[str], context: Context) -> Clause:
     if unknown := first(tokens, "UNKNOWN"):
-        raise unknown.value or Unread()
+        raise unknown.value if isinstance(unknown.value, Unread) else Unread()
     if len(tokens) > _LONGEST_CLAUSE:
         raise Unread()
     tokens = _with_places_for_pronouns(tokens, context.place)

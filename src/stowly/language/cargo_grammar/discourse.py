@@ -97,7 +97,9 @@ def after_remark(segment: Segment, context: Context) -> Context:
         context = replace(context, topics=topics, mentioned=(*context.mentioned, named[0].mask))
     place = None if named else first(reversed(segment.tokens), "PLACE")
     return replace(
-        context, remarked=tuple(group.mask for group in named), place=place or (None if named else context.place)
+        context,
+        remarked=(*context.remarked, *(group.mask for group in named)),
+        place=place or (None if named else context.place),
     )
 
 

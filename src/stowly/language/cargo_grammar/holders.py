@@ -9,9 +9,13 @@ from stowly.language.cargo_grammar.tokens import Stream, Token, first, kinds
 def read_holder(stream: Stream, at: int, names: Names) -> tuple[int, list[Token]] | None:
     """The end and the tokens of a container phrase that starts there."""
     noun = stream.past(at, "THE A EACH ANY ALL NO THIS NUM")
-    if "HOLDER" not in stream[noun] or "DIFFERENT" in stream[noun] or not _is_container(stream, at, noun, names):
+    if (
+        not _is_a_holder(stream[noun], names)
+        or "DIFFERENT" in stream[noun]
+        or not _is_container(stream, at, noun, names)
+    ):
         return None
-    end, determiners = stream.past(noun, "HOLDER"), stream.tokens[at:noun]
+    end, determiners = stream.past(noun + 1, "HOLDER"), stream.tokens[at:noun]
     words = set(gram_of(stream.spanning("", noun, end).text))
     named = [name for name, gram in names.containers if words <= set(gram)]
     meanings = ["HOLDER"]
@@ -19,10 +23,16 @@ def read_holder(stream: Stream, at: int, names: Names) -> tuple[int, list[Token]
         meanings.append("DECK")
     if 0 < len(named) < len(names.containers):
         meanings.append("NAMED")
-    elif "OF IN ON FOR ACROSS AGAINST" in stream[at - 1] and not first(determiners, "NUM"):
+    elif "OF IN ON FOR ACROSS AGAINST DEEPER" in stream[at - 1] and not first(determiners, "NUM"):
         meanings.append("ASIDE")  # "at the front of the van"
     kept = [replace(word, kinds=kinds("NOT")) if "NO" in word else word for word in determiners if "NO NUM" in word]
     return end, [*kept, stream.spanning(" ".join(meanings), noun if kept else at, end, named)]
+
+
+def _is_a_holder(token: Token, names: Names) -> bool:
+    """A tray or a chest is one only if the problem's containers are called so."""
+    own = "PACKAGING" in token and names.is_container_word(token.text) and not names.knows(gram_of(token.text))
+    return own or "HOLDER" in token
 
 
 def _is_container(stream: Stream, at: int, noun: int, names: Names) -> bool:

@@ -8,7 +8,7 @@ from itertools import combinations, islice
 from stowly.language.cargo_grammar.measures import NUMBER_WORDS, UNIT_WORDS, read_measure
 from stowly.language.cargo_grammar.names import LONGEST, Gram, Names
 from stowly.language.cargo_grammar.spelling import respell
-from stowly.language.cargo_grammar.tokens import NOWHERE, Token, kinds
+from stowly.language.cargo_grammar.tokens import NOWHERE, PREPOSITIONS, Token, kinds
 from stowly.language.cargo_grammar.words import Word, split, stem, vocabulary
 
 _MOST_READINGS = 8
@@ -21,6 +21,7 @@ _FIXED = kinds("LOAD STACK THING PACKAGING HOLDER")
 _OPEN = kinds("REASON UNKNOWN TASK SITE EPITHET PAST SAYS DEMAND")  # An item's name comes before these meanings.
 _ADVERB = re.compile(r".{3,}(al|ful|[ai]b|[cdeghknrst])ly")
 _PAUSES = {",": "COMMA", "(": "COMMA BRACKET", ":": "COMMA COLON"}
+_ENDINGS = {"ed": "PARTICIPLE", "ing": "GERUND"}
 _WHOLE_UNITS = {"metre", "meter", "foot"}
 _ENDS = {"first", "last", "front", "rear", "back", "top", "bottom"}
 _LITTLE = kinds("THE A OF IN AT TO FOR ON AND OR WITH BE NO NOT BY FROM OFF")
@@ -39,7 +40,8 @@ def _by_its_form(word: str) -> str:
     """The kinds of a word that the vocabulary lacks. It lists the adverbs that would change a meaning."""
     if _ADVERB.fullmatch(word):
         return "SKIP"
-    return _PAUSES.get(word, "UNKNOWN PARTICIPLE" if word.endswith("ed") else "UNKNOWN")
+    ending = next((kind for letters, kind in _ENDINGS.items() if word[3:].endswith(letters)), "")
+    return _PAUSES.get(word, f"UNKNOWN {ending}")
 
 
 class _Lexer:
@@ -156,6 +158,10 @@ class _Lexer:
             return end, (name, token)  # "IT"
         if noun and not token.kinds & _FIXED and len(name.text) > 2 and not commands and token.kinds & _LOOSE:
             return end, (name, token)  # "wedges", "the safe"
+        after = self.vocabulary.kinds([*self.texts, ""][end])
+        as_cargo = after & {"MUST", "NOT", "MAY"} or (before and "ON" in before[0] and "DOOR" in token)
+        if noun and as_cargo and "PLACE" in token and not any(word.kinds & PREPOSITIONS - {"ON"} for word in before):
+            return end, (name, token)  # "the doors must", "nothing on the doors"
         capital = self.text[name.start : name.end].isupper() and len(name.text) == 1 and name.text != "i"
         return end, (name, token) if capital else (token, name)
 
@@ -191,7 +197,8 @@ class _Lexer:
             ):
                 return stop, self._token("HOLDER", at, stop)
         if entry:
-            return end, self._token(entry.kinds, at, end, entry.value)
+            value = float(entry.value) if "NUM" in entry.kinds and entry.value else entry.value
+            return end, self._token(entry.kinds, at, end, value)
         return at + 1, self._token(_by_its_form(self.texts[at]), at, at + 1)
 
     def _name(self, at: int) -> tuple[int, Gram | None]:

@@ -73,7 +73,7 @@ class NounReader:
             at = further
         group = draft.group()
         made = [replace(word, kinds=kinds("NOT")) for word in draft.words if "NO NOTHING" in word]
-        if draft.count:
+        if draft.count and not (draft.has("ALL") and not group.broad and self._counts_all(draft, group)):
             marks = {"ASIDE"} if self._counts_all(draft, group) else set()
             made.append(replace(draft.count, kinds=draft.count.kinds | marks))
         meanings = "NP THING" if group.broad and not group.pronoun else "NP"
@@ -102,7 +102,13 @@ class NounReader:
         if pronoun and not draft.has(f"{_NOUNS} COLUMN {MODIFIERS}"):
             everyone = draft.has("ALL") and pronoun.value == "many"
             draft.pronoun = "all" if everyone else pronoun.value or _PRONOUNS.get(pronoun.text, "many")
-        elif draft.has("POSSESSIVE") and draft.has("THING") and not draft.grams and not draft.by:
+        elif (
+            draft.has("POSSESSIVE THIS")
+            and draft.has("THING")
+            and not draft.has(f"{MODIFIERS} HOLDER")
+            and not draft.grams
+            and not draft.by
+        ):
             draft.pronoun = "many"  # "their freight"
         # "Heavy at the bottom" has a noun phrase; "they are heavy" and "1 m tall" have none.
         stands_alone = draft.has(MODIFIERS) and "BE LEN NUM" not in stream[start - 1] and "THAN" not in stream[at]

@@ -127,7 +127,7 @@ class _Text:
                 yield at, ()
 
 
-def _lexed(words: list[str], span: Span, names: Names) -> list[Token]:
+def lexed(words: list[str], span: Span, names: Names) -> list[Token]:
     """The words of a replacement are the grammar's own, even where an item is called so."""
     tokens, at = [], 0
     while at < len(words):
@@ -155,7 +155,7 @@ def _restated(text: _Text, paraphrase: _Paraphrase, names: Names, aside: list[Sp
             if captured:
                 tokens += [replace(token) for wanted in run for name, part in parts if name == wanted for token in part]
             else:
-                tokens += _lexed(list(run), span_of(text.between(at, end)), names)
+                tokens += lexed(list(run), span_of(text.between(at, end)), names)
         carried = {token for name, part in parts if name in paraphrase.replacement for token in part}
         tokens += [
             token for token in text.between(at, end) if "SOFT" in token and token not in carried

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from stowly.cargo import Plan, Problem
@@ -12,6 +13,7 @@ from stowly.language.cargo_grammar.advice import explain
 from stowly.language.cargo_grammar.clause import Context
 from stowly.language.cargo_grammar.discourse import after_remark, understand
 from stowly.language.cargo_grammar.ellipsis import completed
+from stowly.language.cargo_grammar.frames import framed
 from stowly.language.cargo_grammar.lexer import readings
 from stowly.language.cargo_grammar.names import Names
 from stowly.language.cargo_grammar.nouns import NounReader
@@ -140,6 +142,12 @@ class _Attempt:
         for halves, _ in zip(() if segment.has("UNKNOWN") else run_ons(segment), self._cuts, strict=False):
             if done := _Attempt([*self.segments[:at], *halves, *later], self._cuts).read_from(at, progress):
                 return done
+        for end, tokens in () if "BECAUSE" in segment.joints else self._spans(at):
+            for plain, strangers in framed(tokens, progress.context.names):
+                with suppress(Unread):
+                    rules, after = understand(plain, segment.joints, progress.context, progress.rules)
+                    if done := self.read_from(end, _Progress(after, tuple(rules), (*progress.aside, *strangers))):
+                        return done
         vague = error.vague or (
             "CONDITION" in segment.tokens[0] and segment.has("STACK ONTOP") and not segment.has("UNKNOWN")
         )
@@ -148,7 +156,7 @@ class _Attempt:
         understood = (
             error.certain and segment.has("SIDELOADING LOADED AXLE GAP OVERHANG") and "BECAUSE" not in segment.joints
         )
-        if not (leads_in or (not understood and is_remark(self.segments, at))):
+        if not (leads_in or (not understood and is_remark(self.segments, at, bool(progress.context.remarked)))):
             return None
         return self._past(at, progress)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from stowly.language.cargo_grammar.segments import Segment
-from stowly.language.cargo_grammar.tokens import MEASURES, NOWHERE, Token, first
+from stowly.language.cargo_grammar.tokens import MEASURES, NOWHERE, Stream, Token, first
 
 _ARRANGING = (
     "ON ONTOP ABOVE UNDER AHEAD BEHIND BESIDE TOUCH AGAINST NEAR APART MIDDLE CORNER TOGETHER SEPARATE UPRIGHT FLAT "
@@ -27,13 +27,17 @@ def is_about_people(segment: Segment) -> bool:
     return not wishes and segment.has("NOT") and not segment.has(_OF_THE_WHOLE_LOAD)
 
 
-def is_remark(segments: Sequence[Segment], at: int) -> bool:
-    """Asked only of a segment that the grammar could not read."""
+def is_remark(segments: Sequence[Segment], at: int, after_one: bool) -> bool:
+    """Asked only of a segment that the grammar could not read. `after_one`: it follows a remark about cargo."""
     segment = segments[at]
     before = segments[at - 1] if at else None
     after = segments[at + 1] if at + 1 < len(segments) else Segment({"STOP"})
     if "BECAUSE" in segment.joints:
         return True
+    if "SO" in after.joints and len(segment.tokens) > 1 and "CUT" not in segment.joints:
+        return _is_premise(segment)
+    if after_one and "AND" in segment.joints and "UNKNOWN REASON" in segment.tokens[0] and not segment.has("TASK"):
+        return not _arranges(segment) and not _has_a_figure(segment)  # "Bananas ripen and brown the lettuce"
     if (
         "CUT" in segment.joints
         or segment.has("EXCEPTION DITTO")
@@ -54,8 +58,6 @@ def is_remark(segments: Sequence[Segment], at: int) -> bool:
         return not segment.joints & {"AND", "OR"} and not segment.has("ON UPRIGHT")  # a signature
     if before and segment.joints & {"SO", "SOTHAT"}:
         return _is_purpose(segment)
-    if "SO" in after.joints and len(segment.tokens) > 1:
-        return _is_premise(segment)
     contrasts = before and segment.tokens[0].text == "not" and segment.has("UNKNOWN") and not segment.has("NP")
     if _is_narrative(segment) or (contrasts and not segment.has("PLACE STACK") and "UNKNOWN" in segment.tokens[1]):
         return True
@@ -120,6 +122,11 @@ def _asks(segment: Segment) -> bool:
         _commands(segment)
         or _arranges(segment)
         or figure
+        or (
+            segment.has("NOT")
+            and segment.has("PARTICIPLE TASK")
+            and segment.has("TO") | ("be" in {t.text for t in segment.tokens})
+        )
         or any("MUST ONLY SOFT" in token and "REASON" not in token for token in segment.tokens)
     )
 
@@ -145,6 +152,13 @@ def _tells_of_a_mishap(segment: Segment, before: Segment | None, after: Segment)
         verb.text in ("leave", "leaves") and "UNKNOWN REASON" in [*rest, NOWHERE, NOWHERE][1]
     )
     happens |= verb is rest[0] and (segment.has("CONDITION") and "UNKNOWN TIP" in verb) if rest else False
+    happens |= (
+        bool(rest)
+        and "UNKNOWN" in rest[0]
+        and "PARTICIPLE" not in rest[0]
+        and not _arranges(segment)
+        and not segment.has("VERB BE MAY")
+    )
     happens |= bool(rest) and "FETCH" in rest[0] and segment.has("CONDITION") and not segment.has("UNLOAD")
     if not happens or "TASK" in verb or any("LEN WT" in token for token in rest):
         return False
@@ -180,9 +194,10 @@ def _is_premise(segment: Segment) -> bool:
     """What stands before "so" is a reason, unless it is plainly an order itself."""
     if segment.tokens[0].text in ("nobody", "no one"):
         return True
-    if _commands(segment) or (segment.has("MUST") and _is_cargo(segment.tokens[0]) and _arranges(segment)):
+    absent = "UNKNOWN" in Stream(segment.tokens)[int("THE" in segment.tokens[0])]
+    if _commands(segment) or (segment.has("MUST") and (absent or _is_cargo(segment.tokens[0])) and _arranges(segment)):
         return False
-    described = segment.has("BE PAST REASON UNLOAD WE MUST FIRST LAST")
+    described = segment.has("BE PAST REASON UNLOAD WE MUST FIRST LAST CONDITION")
     return described or not (_arranges(segment) and any(map(_is_cargo, segment.tokens)))
 
 
@@ -204,6 +219,8 @@ def _is_statement(segment: Segment, after: Segment) -> bool:
         return False
     # "The eggs travel chilled" and "the eggs are to be kept cold" are orders.
     verb = first(segment.tokens, "VERB")
+    if verb and not segment.has("CARGO PRO LOAD UNLOAD SHIP STACK TASK") and "THE A" in opening:
+        return "FETCH" in verb or not segment.has("FIRST LAST IN AT TO BY WITH")  # "the table gets set up first"
     orders = verb is not None and not verb.text.endswith("ing") and "WE" not in opening
     if orders and not (_is_pronoun(opening) and verb and verb.text.startswith(("make", "get", "give", "do"))):
         return False

@@ -136,7 +136,10 @@ def on(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
             raise Unread()
         return [OnFloor(items=clause.items)] if clause.negated else on_top(clause)
     if upper is None:
-        impersonal = "STACK LOAD" in clause and "BE" not in clause and (clause.negated or "MAY" in clause)
+        passive = "BE" in clause or any(
+            "VERB" in token and token.text.split()[0].endswith("ed") for token in clause.tokens
+        )
+        impersonal = "STACK LOAD" in clause and not passive and (clause.negated or "MAY" in clause)
         upper = (
             clause.everything if impersonal or not clause.context.topics or lower is clause.topic else clause.subject
         )

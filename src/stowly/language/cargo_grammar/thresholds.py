@@ -65,7 +65,7 @@ def _is_the_request(stream: Stream, start: int, end: int, draft: Draft) -> bool:
     """With nothing else to say, the figure is what the clause asks for: "keep each carton under 20 kg"."""
     if not stream[stream.past(end, "SOFT")].is_joint or stream[start - 1].kinds & (PREPOSITIONS | {"EXCEPT"}):
         return False
-    return stream[end].text not in (",", "and", "or") or (draft.has("HOLDER") and draft.has("EACH NO"))
+    return stream[end].text not in (",", ":", "and", "or") or (draft.has("HOLDER") and draft.has("EACH NO"))
 
 
 def _than_others(stream: Stream, at: int, draft: Draft, noun_at: NounAt) -> int | None:

@@ -22,6 +22,7 @@ _PLURALS = tuple(
 )
 _CHOICE_SIGNS = re.compile(r"[][()|]")
 _VOWELS = set("aeiouy")
+_UNREAD = frozenset({"UNKNOWN", "TASK", "SITE"})
 
 
 class Word(NamedTuple):
@@ -118,6 +119,8 @@ class Entry:
                     self.following[word].append((rest, kinds, value))
                 else:
                     self.kinds, self.value = self.kinds | kinds, self.value or value
+        if self.kinds - _UNREAD - {"EPITHET"}:  # "opening" is a door before it is a task
+            self.kinds -= _UNREAD
 
     def after(self, word: str) -> "Entry":
         if word not in self._children:
