@@ -100,7 +100,7 @@ def tables(rows: report.Rows, parts: dict[str, list[Task]]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path, help="folder for scores.json, tables.md and ur-against-time.png")
-    parser.add_argument("--quick", action="store_true", help="a few instances, candidates and steps: about a minute")
+    parser.add_argument("--quick", action="store_true", help="a few instances, candidates and steps")
     parser.add_argument("--device", default="cpu", help="where Tables 1 and 3 sample")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument(

@@ -75,7 +75,7 @@ class Optimisers:
             for group in optimiser.param_groups:
                 group["lr"] = optimiser.defaults["lr"] * factor
             optimiser.step()
-            optimiser.zero_grad()
+            optimiser.zero_grad(set_to_none=False)
 
     def state(self) -> list[dict[str, Any]]:
         return [optimiser.state_dict() for optimiser in self._each]

@@ -17,6 +17,7 @@ from stowly.diffusion.folder import weights_folder
 from stowly.training.checkpoint import Checkpoint, save_checkpoint
 from stowly.training.export import export
 from stowly.training.feed import Feed
+from stowly.training.gradients import Gradients
 from stowly.training.network import Network
 from stowly.training.objective import Objective
 from stowly.training.optimisers import Optimisers
@@ -87,14 +88,14 @@ class Trainer:
             if settings.fine_tune and not self._record.steps:
                 self._validate()
             torch.manual_seed(rng.integers(2**63))
-            objective = peers.sharing_gradients(Objective(self._network))
+            gradients = Gradients(peers.sharing_gradients(Objective(self._network)))
             if self._on_gpu:
-                self._compile(objective, feed)
+                self._compile(gradients, feed)
             made_before = Counter(self._record.made)
             save_at, validate_at = (self._record.seconds + wait for wait in (_CHECKPOINT_SECONDS, _VALIDATION_SECONDS))
             stopped = 0.0
             while self._record.seconds < seconds and not stopped:
-                self._steps(objective, feed, seconds)
+                self._steps(gradients, feed, seconds)
                 self._note(made=dict(made_before + Counter(feed.made)))
                 if self._record.seconds >= validate_at:
                     began = time.monotonic()
@@ -107,26 +108,28 @@ class Trainer:
                 on_progress(self._record)
                 (stopped,) = peers.agree(stop.is_set())
 
-    def _compile(self, objective: torch.nn.Module, feed: Feed) -> None:
+    def _compile(self, gradients: Gradients, feed: Feed) -> None:
         """Meet every shape once, off the clock. Meanwhile the workers fill the pools."""
         self._network.compile_parts()
-        for slots in set(self._settings.slots):
-            objective(self._layouts(feed, slots)).backward()
-        self._network.zero_grad()
+        batches = [self._layouts(feed, slots) for slots in set(self._settings.slots)]
+        if self._peers.count == 1:
+            gradients.record(batches)
+        else:  # Averaging between peers is driven from Python.
+            for batch in batches:
+                gradients(batch)
+        self._network.zero_grad(set_to_none=False)
         self._peers.wait_for_device()
 
-    def _steps(self, objective: torch.nn.Module, feed: Feed, seconds: float) -> None:
+    def _steps(self, gradients: Gradients, feed: Feed, seconds: float) -> None:
         """Step until a report is due, never waiting for the device in between."""
         record, cycle = self._record, self._settings.slots
         steps, layouts, losses = record.steps, record.layouts, []
         origin, now = time.monotonic() - record.seconds, record.seconds
         while now < min(record.seconds + _REPORT_SECONDS, seconds):
             batch = self._layouts(feed, cycle[steps % len(cycle)])
-            loss = objective(batch)
-            loss.backward()
+            losses.append(gradients(batch))
             self._optimisers.step(steps, now / seconds)
             steps, layouts = steps + 1, layouts + len(batch) * self._peers.count
-            losses.append(loss.detach())
             (now,) = self._peers.agree(time.monotonic() - origin)
         mean = torch.stack(losses).mean().item()
         now, diverged = self._peers.agree(time.monotonic() - origin, not math.isfinite(mean))
