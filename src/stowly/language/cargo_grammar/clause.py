@@ -221,7 +221,7 @@ def _scope_of_only(tokens: Sequence[Token], subject: Token | None) -> str | None
 
 def _with_places_for_pronouns(tokens: Sequence[Token], place: Token | None) -> Sequence[Token]:
     """In "away from the door, at least 1 m from it" and "the floor is wet, so keep them off it", "it" is a place."""
-    if place is None or len(tokens) < 2 or tokens[-1].text != "it":
+    if place is None or len(tokens) < 2 or tokens[-1].text != ("them" if place.text.endswith("s") else "it"):
         return tokens
     points = "FROM OF AGAINST TOUCH OFF NEAR APART" in tokens[-2] and not (
         "TOP" in place or ("OF" in tokens[-2] and "FLOOR" in place)
@@ -245,8 +245,8 @@ def read_clause(tokens: Sequence[Token], joints: set[str], context: Context) -> 
     previous = context.previous
     if (
         negations == 2
-        and any(token.text in ("dont", "aint", "cant") for token in tokens)
-        and any(token.text in ("no", "nothing") for token in tokens)
+        and any(token.text in ("dont", "aint", "cant", "not") for token in tokens)
+        and any(token.text in ("no", "nothing") for token in tokens[1:])
     ):
         negations = 1  # "don't put nothing on it"
     if negations > 1:
@@ -276,6 +276,8 @@ def read_clause(tokens: Sequence[Token], joints: set[str], context: Context) -> 
             )
             taken = next(iter(clause.objects.values()), None)  # "don't block them with these"
             clause.objects[token] = _referent(token.value, context, holder, taken if taken and not subject else implied)
+            if token.text == "it" and subject and subject.plural and (clause.objects[token].mask == subject.mask).all():
+                raise Unread('It is not clear what "it" is.')
     _resolve_the_rest(clause)
     for token in tokens:
         if "EXCEPTION" in token:

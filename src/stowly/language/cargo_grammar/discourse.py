@@ -6,6 +6,7 @@ from dataclasses import replace
 from stowly.core.errors import InputError
 from stowly.language.cargo_grammar import handling, sharing  # noqa: F401  - they register meanings
 from stowly.language.cargo_grammar.clause import MEANINGS, Clause, Context, read_clause
+from stowly.language.cargo_grammar.phrases import Phrase
 from stowly.language.cargo_grammar.segments import Segment
 from stowly.language.cargo_grammar.tokens import MEASURES, Group, Token, Unread, first
 from stowly.rules import Rule
@@ -27,6 +28,7 @@ _KNOW_PERMISSION = {
 _KNOW_ONLY = {"on", "under", "bears", "mix", "sets"}
 _ABOUT_ORDER = {"order", "reachable", "in_turn", "moving", "blocks"}
 _NEVER_SOFT = {"loaded", "allow", "as_usual"}
+_OFTEN_STRAY = {"aligned", "place_than", "beside", "under", "end_on", "bears", "stable", "middle", "mix", "moving"}
 _TOPICS_KEPT = 4
 
 
@@ -89,17 +91,38 @@ def _after(clause: Clause) -> Context:
     )
 
 
+def _is_a_quality(token: Token, segment: Segment) -> bool:
+    """The "light" of "they are only light" is no cargo."""
+    return token is not segment.tokens[0] and token.value.grade is not None and " " not in token.text
+
+
 def after_remark(segment: Segment, context: Context) -> Context:
     """A remark makes no rule, but "them" may point to what it spoke of."""
-    named = [token.value for token in segment.tokens if "NP" in token and not token.value.broad]
+    named = [
+        token.value
+        for token in segment.tokens
+        if "NP" in token and not token.value.broad and not _is_a_quality(token, segment)
+    ]
     if named and ("BECAUSE" not in segment.joints or context.previous is None):
         topics = (named[0], *context.topics)[:_TOPICS_KEPT]
         context = replace(context, topics=topics, mentioned=(*context.mentioned, named[0].mask))
-    place = None if named else first(reversed(segment.tokens), "PLACE")
+    place = None if any(not group.plural for group in named) else first(reversed(segment.tokens), "PLACE")
     return replace(
         context,
         remarked=(*context.remarked, *(group.mask for group in named)),
         place=place or (None if named else context.place),
+    )
+
+
+def _is_obliged(clause: Clause) -> bool:
+    """In "only the drums have to", the others are free to."""
+    return any("MUST" in token and token.text.startswith(("has", "have", "need")) for token in clause.tokens)
+
+
+def _is_stray(phrase: Phrase) -> bool:
+    """A lone word beside a figure describes that, and is no rule of its own: "the 24 inch line", "two deep"."""
+    return len(phrase.tokens) == 1 and (
+        phrase.meaning in _OFTEN_STRAY or phrase.tokens[0].text in ("deep", "vertically")
     )
 
 
@@ -119,6 +142,8 @@ def _rules_of(clause: Clause, joints: set[str]) -> list[Rule]:
     )
     if "MOST LEAST" in clause and not measured:
         raise Unread()
+    if measured and len(clause.phrases) > 1 and any(_is_stray(phrase) for phrase in clause.phrases):
+        raise Unread()
     if "NEEDLESS" in clause and not clause.means("priority"):
         if any(token.text.startswith(("not all", "not every")) for token in clause.tokens) and "MUST" not in clause:
             raise Unread("Say how many, as in 'at most 2 per pallet'.")
@@ -137,7 +162,7 @@ def _rules_of(clause: Clause, joints: set[str]) -> list[Rule]:
         permitted = clause.permits and not measured and not (phrase.meaning == "order" and "UNLOAD" in clause)
         if permitted and phrase.meaning not in _KNOW_PERMISSION:
             rules.append(AsUsual(items=clause.select(clause.subject_or_all), what="permitted"))
-        elif clause.only == "subject" and phrase.meaning not in _KNOW_ONLY:
+        elif clause.only == "subject" and phrase.meaning not in _KNOW_ONLY and not _is_obliged(clause):
             clause.affirmed()
             others = replace(clause, said=Group(clause.others_than(clause.subject)), negated=True, only=None)
             rules += MEANINGS[phrase.meaning](others, phrase)
@@ -167,6 +192,6 @@ def _without_a_phrase(clause: Clause, joints: set[str]) -> list[Rule]:
 def _nothing_else(clause: Clause) -> list[Rule]:
     """Such as "Towels on the sofa. Nothing else!" makes the clause before one with "only"."""
     model = clause.context.last
-    if model is None or model.negated or not model.said:
+    if model is None or model.negated or not model.said or not model.means("on", "under", "bears", "mix", "place"):
         raise Unread()
     return [] if model.only else _rules_of(replace(model, only="subject"), set())

@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 from stowly.language.cargo_grammar.names import Names
-from stowly.language.cargo_grammar.paraphrases import lexed
+from stowly.language.cargo_grammar.paraphrases import worded
 from stowly.language.cargo_grammar.tokens import MEASURES, Span, Stream, Token, first, kinds, span_of
 from stowly.language.cargo_grammar.words import lines
 
 _MOST_STRANGERS = 3
 _MOST_TOKENS = 25
-_BARS = "TASK PAST EXCEPTION EXCEPT DITTO NEEDLESS"
+_BARS = "MINUS TASK PAST EXCEPTION EXCEPT DITTO NEEDLESS"
 _PLACING = "ON ABOVE UNDER AHEAD BEHIND BESIDE TOUCH AGAINST NEAR OFF APART WITH FROM THAN BETWEEN IN AT TO BY PER"
 
 
@@ -102,15 +101,9 @@ def framed(tokens: list[Token], names: Names) -> Iterator[tuple[list[Token], lis
 
 
 def _worded(frame: _Frame, tokens: list[Token], sides: list[Token], names: Names) -> list[Token]:
-    worded = [token for token in tokens if "SOFT" in token]
-    for part in re.findall(r"\[[^]]*\]|[A-Z]+|[a-z][a-z ]*", frame.wording):
-        if part.startswith("["):  # "[from Y]"
-            worded += [*lexed(part[1:].split()[:-1], span_of(tokens), names), sides[1]] if len(sides) > 1 else []
-        elif part == "X":
-            worded += sides[:1]
-        elif part.isupper():
-            taken = [token for token in tokens if part in token and "ASIDE" not in token]
-            worded += [token for token in taken if "ONE" not in token] or taken[:1]
-        else:
-            worded += lexed(part.split(), span_of(tokens), names)
-    return [replace(token) for token in worded]
+    wording = re.sub(r"\[(.*)\]", r"\1" if len(sides) > 1 else "", frame.wording).split()  # "[from Y]"
+    parts = {"X": sides[:1], "Y": sides[1:]}
+    for kind in filter(str.isupper, wording):
+        taken = [token for token in tokens if kind in token and "ASIDE" not in token]
+        parts.setdefault(kind, [token for token in taken if "ONE" not in token] or taken[:1])
+    return [*(token for token in tokens if "SOFT" in token), *worded(wording, parts, span_of(tokens), names)]

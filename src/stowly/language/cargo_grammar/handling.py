@@ -199,7 +199,7 @@ def priority(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     if (
         "TODAY" in phrase
         and len(clause.phrases) > 1
-        and phrase.tokens[0].text.startswith(("today", "must go", "in the ", "on this", "in this"))
+        and phrase.tokens[0].text.startswith(("today", "must go", "go", "in the ", "on this", "in this"))
     ):
         return []
     if "LEFTOUT" in phrase and not clause.negated and "MAY" not in clause:

@@ -92,10 +92,16 @@ class _Lexer:
     def _spelt(self, word: str) -> str:
         if self._is_known(word):
             return word
+        if word in self.vocabulary.shorthand:
+            return self.vocabulary.shorthand[word]
         if word + "g" in self.vocabulary.words and "VERB" in self.vocabulary.kinds(word + "g"):  # "puttin'"
             return word + "g"
         plurals = (f"{name}s" for name in self.names.words if name[0] == word[0])
         meant = respell(word, [*self.names.words, *plurals, *self.vocabulary.words, *UNIT_WORDS])
+        if meant and self.vocabulary.kinds(meant) & _OPEN:  # A slip matters more in a name.
+            meant = respell(word, [*self.names.words, *(f"{name}s" for name in self.names.words)]) or meant
+        if meant and "WE" in self.vocabulary.kinds(meant):  # A feather is no father.
+            meant = None
         if meant and (stem(meant) in self.names.stems or len(word) > 3 + 2 * bool(self.names.unabridged(word))):
             return meant
         return self.names.unabridged(word) or meant or word
@@ -145,8 +151,10 @@ class _Lexer:
             and (gram in self.names.labelled or "COLUMN" in (before or [NOWHERE])[-1])
         ):
             return end, (name, token)  # an order number
+        capital = self.text[name.start : name.end].isupper() and len(name.text) == 1 and name.text != "i"
         if not (
-            gram in self.names.whole
+            capital
+            or gram in self.names.whole
             or gram in self.names.labelled
             or gram[-1] in self.names.heads
             or len(name.text) > 3
@@ -162,7 +170,6 @@ class _Lexer:
         as_cargo = after & {"MUST", "NOT", "MAY"} or (before and "ON" in before[0] and "DOOR" in token)
         if noun and as_cargo and "PLACE" in token and not any(word.kinds & PREPOSITIONS - {"ON"} for word in before):
             return end, (name, token)  # "the doors must", "nothing on the doors"
-        capital = self.text[name.start : name.end].isupper() and len(name.text) == 1 and name.text != "i"
         return end, (name, token) if capital else (token, name)
 
     def _grammar(self, at: int) -> tuple[int, Token]:
@@ -182,7 +189,7 @@ class _Lexer:
             if (
                 column
                 and gram not in self.names.labelled
-                and (stop > end or not entry or entry.kinds & (_OPEN | {"COLUMN"}))
+                and (stop > end or not entry or entry.kinds & (_OPEN | {"COLUMN", "WE"}))
             ):
                 return stop, self._token("COLUMN", at, stop, column)
             containers = [

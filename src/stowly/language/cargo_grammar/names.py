@@ -135,6 +135,10 @@ class Names:
         said = set(sum(grams, ()))
         return mask.sum() == 1 and all(word in said or _is_vague(word) for word in gram_of(self.cargo.names(mask)[0]))
 
+    def ends_a_word(self, mask: BoolArray, ending: str) -> bool:
+        """True of "book" in "the maths books", where there are maths textbooks."""
+        return all(any(word.endswith(ending) for word in gram_of(name)) for name in self.cargo.names(mask))
+
     def column(self, word: str) -> str | None:
         """The further column that a word such as "client" stands for."""
         for candidate in (word, *vocabulary().synonyms.get(word, ())):

@@ -110,7 +110,7 @@ def beside(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     if (
         len(clause.phrases) > 1
         and clause.object_of(phrase) is None
-        and clause.means("side_of", "end_on", "together", "on")
+        and clause.means("side_of", "end_on", "together", "on", "place", "under")
     ):
         return []
     rules: list[Rule] = []

@@ -241,7 +241,7 @@ class NounReader:
             draft.mask = matching
             draft.grams.append(gram)
             token = replace(token, kinds=token.kinds - kinds(MODIFIERS) | {"NAME"})
-        elif "NAME" in token:
+        elif "NAME" in token and not (draft.grams and self.names.ends_a_word(draft.mask, gram[-1])):
             return None
         draft.words.append(token)
         return at + 1

@@ -1,7 +1,8 @@
 """Restates the many ways to say a thing in the few that the grammar reads, by the patterns of `paraphrases.txt`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import groupby
@@ -9,11 +10,12 @@ from typing import NamedTuple
 
 from stowly.language.cargo_grammar.names import Names
 from stowly.language.cargo_grammar.nouns import NounReader
-from stowly.language.cargo_grammar.tokens import NOWHERE, Span, Token, kinds, span_of
+from stowly.language.cargo_grammar.tokens import NOWHERE, Group, Span, Token, kinds, span_of
 from stowly.language.cargo_grammar.words import lines, spellings, vocabulary
 
 _PART = re.compile(r"[][(){}<>|!&]|[^][(){}<>|!&\s]+")
 _CLOSING = {"(": ")", "[": "]", "{": "}", "<": ">"}
+_SIGNS = {",": "COMMA", "topic": "TOPIC", "one": "NUM ONE"}
 _MOST_REPEATS = 12
 _Captures = tuple[tuple[str, int, int], ...]
 
@@ -127,16 +129,25 @@ class _Text:
                 yield at, ()
 
 
-def lexed(words: list[str], span: Span, names: Names) -> list[Token]:
+def _words(words: list[str], span: Span) -> Iterator[Token]:
     """The words of a replacement are the grammar's own, even where an item is called so."""
-    tokens, at = [], 0
+    at = 0
     while at < len(words):
         end, entry = vocabulary().longest(words, at)
-        end = max(end, at + 1)
-        own = entry.kinds if entry else kinds({",": "COMMA", "one": "NUM ONE"}.get(words[at], "UNKNOWN"))
-        tokens.append(Token(own, *span, " ".join(words[at:end]), entry.value if entry else 1 if "ONE" in own else None))
-        at = end
-    return NounReader(tokens, names).read()
+        if entry:
+            yield Token(entry.kinds, *span, " ".join(words[at:end]), entry.value)
+        else:
+            yield Token(kinds(_SIGNS.get(words[at], "UNKNOWN")), *span, words[at], 1 if words[at] == "one" else None)
+        at = max(end, at + 1)
+
+
+def worded(wording: Sequence[str], parts: Mapping[str, Sequence[Token]], span: Span, names: Names) -> list[Token]:
+    """A replacement as tokens, with its NAMES filled in from `parts`."""
+    tokens: list[Token] = []
+    for named, run in groupby(wording, str.isupper):
+        tokens += [replace(token) for name in run for token in parts.get(name, ())] if named else _words([*run], span)
+    runs = groupby(tokens, lambda token: isinstance(token.value, Group | list))  # Items and containers are read.
+    return [token for done, run in runs for token in (run if done else NounReader([*run], names).read())]
 
 
 def _restated(text: _Text, paraphrase: _Paraphrase, names: Names, aside: list[Span]) -> list[Token]:
@@ -149,17 +160,14 @@ def _restated(text: _Text, paraphrase: _Paraphrase, names: Names, aside: list[Sp
             tokens.append(token)
             continue
         end, captures = match
-        parts = [(name, text.between(start, stop)) for name, start, stop in captures]
-        aside += [span_of(part) for name, part in parts if name == "<" and part]
-        for captured, run in groupby(paraphrase.replacement, str.isupper):
-            if captured:
-                tokens += [replace(token) for wanted in run for name, part in parts if name == wanted for token in part]
-            else:
-                tokens += lexed(list(run), span_of(text.between(at, end)), names)
-        carried = {token for name, part in parts if name in paraphrase.replacement for token in part}
-        tokens += [
-            token for token in text.between(at, end) if "SOFT" in token and token not in carried
-        ]  # Still a wish.
+        parts: dict[str, list[Token]] = defaultdict(list)
+        for name, start, stop in captures:
+            parts[name] += text.between(start, stop)
+            aside += [span_of(text.between(start, stop))] if name == "<" and text.between(start, stop) else []
+        matched = text.between(at, end)
+        tokens += worded(paraphrase.replacement, parts, span_of(matched), names)
+        carried = {token for name in paraphrase.replacement for token in parts[name]}
+        tokens += [token for token in matched if "SOFT" in token and token not in carried]  # It is still a wish.
         at = end
     return tokens
 

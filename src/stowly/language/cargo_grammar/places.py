@@ -129,6 +129,7 @@ def place(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
         return [OnFloor(items=clause.items)]
     if touching:
         wide = "EXACT" in clause and "AGAINST TOUCH WALL" not in phrase and not _fits_along(clause, face)
+        wide &= clause.count(clause.subject) > 1
         if not wide:
             return [Against(items=clause.items, wall=face)]
     rules = _leaning(clause, face)
@@ -280,7 +281,9 @@ def height(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
         raise Unread("It does not say what the length is measured from.")
     if "MOST LEAST THAN" not in clause:
         raise Unread("Say 'at most' or 'at least'.")
-    return _zone(clause, clause.subject_or_all, "floor", clause.bound("most"), phrase.amount("LEN"))
+    of_the_load = clause.said is None and "HEIGHT" in phrase and clause.bound("most") == "most"
+    group = clause.everything if of_the_load and "POSSESSIVE" not in clause else clause.subject_or_all
+    return _zone(clause, group, "floor", clause.bound("most"), phrase.amount("LEN"))
 
 
 @meaning

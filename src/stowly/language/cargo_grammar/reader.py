@@ -105,6 +105,8 @@ class _Attempt:
         segment, context = self.segments[at], progress.context
         if "STOP" in segment.joints:
             context = replace(context, previous=None, soft=False)
+        if segment.has("TOPIC"):
+            return self.read_from(at + 1, replace(progress, context=after_remark(segment, context)))
         if is_about_people(segment):
             return self._past(at, replace(progress, context=context))
         errors: dict[int, Unread] = {}
@@ -131,7 +133,7 @@ class _Attempt:
         tokens: list[Token] = []
         for end, part in enumerate(self.segments[at : at + _MOST_MERGED], at + 1):
             second_clause = all(part.has(kind) and first(tokens, kind) for kind in ("NP", "VERB"))
-            if tokens and (second_clause or part.joints - {"COMMA", "BRACKET", "COLON"}):
+            if tokens and (second_clause or part.has("TOPIC") or part.joints - {"COMMA", "BRACKET", "COLON"}):
                 return
             tokens = [*tokens, *part.tokens]
             yield end, tokens

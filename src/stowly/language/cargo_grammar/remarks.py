@@ -13,12 +13,13 @@ _ARRANGING = (
 _OF_THE_WHOLE_LOAD = (
     "STACK DOUBLE COG BALANCE LOPSIDED TOPHEAVY OVERHANG OVERLOAD AXLE SIDELOADING LOADED MOVE MIX SPLIT ON TIP"
 )
+_EFFECTS = ("makes", "keeps", "gives", "lets", "saves", "helps", "stops", "avoids", "means", "speeds", "given")
 _BARE_WORDS = 3
 
 
 def is_about_people(segment: Segment) -> bool:
     """True of "the forklift can't reach high", which asks for nothing although the grammar could read it."""
-    subject = next((token for token in segment.tokens if "THE" not in token), NOWHERE)
+    subject = next((token for token in segment.tokens if "THE" not in token and token.text != "no"), NOWHERE)
     if "WE" not in subject or subject.text in ("you", "u") or _has_a_figure(segment):
         return False
     wishes = segment.has("MUST SOFT NEEDLESS UNKNOWN") or any(
@@ -32,8 +33,10 @@ def is_remark(segments: Sequence[Segment], at: int, after_one: bool) -> bool:
     segment = segments[at]
     before = segments[at - 1] if at else None
     after = segments[at + 1] if at + 1 < len(segments) else Segment({"STOP"})
-    if "BECAUSE" in segment.joints:
-        return True
+    if "BECAUSE" in segment.joints:  # One that is a whole sentence may have run on into the request.
+        return not ("STOP" in segment.joints & after.joints and segment.has("CARGO") and _arranges(segment))
+    if "NP" in segment.tokens[0] and "WHICH" in Stream(segment.tokens)[1] and not segment.has("BE PAST"):
+        return False  # "Anything that could leak" names cargo, and says nothing of it.
     if "SO" in after.joints and len(segment.tokens) > 1 and "CUT" not in segment.joints:
         return _is_premise(segment)
     if after_one and "AND" in segment.joints and "UNKNOWN REASON" in segment.tokens[0] and not segment.has("TASK"):
@@ -63,6 +66,8 @@ def is_remark(segments: Sequence[Segment], at: int, after_one: bool) -> bool:
         return True
     if _is_a_heading(segment, after) or _tells_of_a_mishap(segment, before, after) or _is_someones_business(segment):
         return True
+    if "OR" in segment.joints and _is_a_consequence(segment):
+        return True
     if _asks(segment):
         return False
     return _is_statement(segment, after) or _is_a_bare_word(segment, before, after)
@@ -74,6 +79,10 @@ def _is_cargo(token: Token) -> bool:
 
 def _is_pronoun(token: Token) -> bool:
     return "WE" in token or ("NP" in token and token.value.pronoun is not None)
+
+
+def _is_copula(token: Token) -> bool:
+    return "BE" in token or token.text in ("its", "theyre")
 
 
 def _has_a_figure(segment: Segment) -> bool:
@@ -104,6 +113,8 @@ def _commands(segment: Segment) -> bool:
     """Whether it opens as an order does, with a known verb or with "<word> the ..."."""
     opening, second, *_ = [*segment.tokens, NOWHERE]
     takes_an_object = "THE A WE NP HOLDER" in second or second.text.startswith(("the ", "a "))
+    if opening.text in _EFFECTS:  # "Makes the count quicker"
+        return False
     if "NOT" in opening:
         return opening.text not in ("no", "nothing", "nobody", "not") or segment.has("NP")
     return (
@@ -127,7 +138,10 @@ def _asks(segment: Segment) -> bool:
             and segment.has("PARTICIPLE TASK")
             and segment.has("TO") | ("be" in {t.text for t in segment.tokens})
         )
-        or any("MUST ONLY SOFT" in token and "REASON" not in token for token in segment.tokens)
+        or any(
+            "MUST ONLY SOFT" in token and "REASON" not in token and not ("ONLY" in token and _is_copula(before))
+            for before, token in zip([NOWHERE, *segment.tokens], segment.tokens, strict=False)
+        )
     )
 
 
@@ -174,8 +188,20 @@ def _is_someones_business(segment: Segment) -> bool:
     """Such as "Acme only want to sign once": a person does something, and no cargo, place or figure comes into it."""
     subject, *rest = [token for token in segment.tokens if "THE" not in token] or [NOWHERE]
     person = "PARTY" in subject or ("WE" in subject and subject.text not in ("you", "u"))
+    if person and rest and rest[0].text in ("cant", "cannot", "wont") and first(rest[1:2], "FETCH REACH UNKNOWN"):
+        return not _has_a_figure(segment) and not segment.has("CARGO TASK")  # "my lads can't lift them overhead"
     plain = not (first(rest, "NP HOLDER BE") or _arranges(segment) or _has_a_figure(segment))
     return person and plain and any("TO" in a or a.text.endswith(" to") for a in rest) and segment.has("UNKNOWN")
+
+
+def _is_a_consequence(segment: Segment) -> bool:
+    """Such as "... or the bottom one gives out", "... or the driver will refuse it"."""
+    opening, *rest = segment.tokens
+    happens = any(
+        "REASON" in token or token.text in ("will", "ll") or ("UNKNOWN" in token and token.text.endswith("s"))
+        for token in rest[1:-1] + [t for t in rest[-1:] if "REASON" in t]
+    )
+    return "THE WE NP" in opening and happens and not segment.has("MUST SOFT TASK") and not _has_a_figure(segment)
 
 
 def _is_narrative(segment: Segment) -> bool:
@@ -195,7 +221,12 @@ def _is_premise(segment: Segment) -> bool:
     if segment.tokens[0].text in ("nobody", "no one"):
         return True
     absent = "UNKNOWN" in Stream(segment.tokens)[int("THE" in segment.tokens[0])]
-    if _commands(segment) or (segment.has("MUST") and (absent or _is_cargo(segment.tokens[0])) and _arranges(segment)):
+    if _commands(segment) or (
+        segment.has("MUST")
+        and (absent or _is_cargo(segment.tokens[0]))
+        and _arranges(segment)
+        and not segment.has("FROM")
+    ):
         return False
     described = segment.has("BE PAST REASON UNLOAD WE MUST FIRST LAST CONDITION")
     return described or not (_arranges(segment) and any(map(_is_cargo, segment.tokens)))
@@ -213,14 +244,17 @@ def _is_purpose(segment: Segment) -> bool:
 
 def _is_statement(segment: Segment, after: Segment) -> bool:
     opening, second, *_ = [*segment.tokens, NOWHERE]
-    if segment.has("REASON"):
+    if segment.has("REASON") or opening.text in _EFFECTS:
         return True
     if second is NOWHERE or segment.joints & {"OR", "NOR"}:
         return False
     # "The eggs travel chilled" and "the eggs are to be kept cold" are orders.
     verb = first(segment.tokens, "VERB")
-    if verb and not segment.has("CARGO PRO LOAD UNLOAD SHIP STACK TASK") and "THE A" in opening:
-        return "FETCH" in verb or not segment.has("FIRST LAST IN AT TO BY WITH")  # "the table gets set up first"
+    if verb and not segment.has("CARGO PRO LOAD UNLOAD SHIP STACK TASK") and "THE A UNKNOWN" in opening:
+        return "FETCH" in verb or (
+            not segment.has("FIRST LAST IN AT TO BY WITH PLACE TODAY LOW HIGH")
+            and not verb.text.startswith(("go", "stay", "ride"))
+        )  # "the table gets set up first"
     orders = verb is not None and not verb.text.endswith("ing") and "WE" not in opening
     if orders and not (_is_pronoun(opening) and verb and verb.text.startswith(("make", "get", "give", "do"))):
         return False

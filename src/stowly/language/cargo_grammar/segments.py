@@ -226,6 +226,7 @@ def _with_objects(segments: list[Segment]) -> list[Segment]:
         dangling = (segment.tokens[-1].kinds & PREPOSITIONS and "APART TOUCH" not in segment.tokens[-1]) or (
             "ONTOP TOUCH" in segment.tokens[-1] and "OR" in following.joints
         )
+        dangling = dangling and "SELF" not in following.tokens[-1]
         shared = len(following.tokens) == 2 and following.tokens[0].kinds & PREPOSITIONS and "NP" in following.tokens[1]
         if dangling and shared and "STOP" not in following.joints:
             segment.tokens.append(replace(following.tokens[1]))

@@ -16,9 +16,11 @@ from stowly.rules.unloading import UnloadInTurn
 def _groups(clause: Clause, phrase: Phrase) -> list[Group]:
     """The subject and the object as one group, or each part alone where the clause says "each" or "their own"."""
     group, other = clause.subject, clause.object_of(phrase)
+    if other and group.broad and not group.by:
+        raise Unread()
     if other and not other.itself:
         return [Group(group.mask | other.mask, by=group.by or other.by)]
-    if group.parts and ("EACH OWN SEPARATE" in clause or group.each):
+    if group.parts and not clause.negated and ("EACH OWN SEPARATE" in clause or group.each):
         return [Group(part) for part in group.parts]
     return [group]
 

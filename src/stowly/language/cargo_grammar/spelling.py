@@ -38,6 +38,8 @@ def _slip(typed: str, meant: str) -> int | None:
         return 3 if typed[0] == meant[0] and len(meant) > 6 else None
     if len(typed) != len(meant):
         return 2
+    if typed.endswith("ing"):  # "moaning" is not "meaning"
+        return None
     swapped = {letter for pair in zip(typed, meant, strict=True) if pair[0] != pair[1] for letter in pair}
     return 3 if len(typed) > 7 or (len(typed) > 5 and swapped <= _VOWELS) or swapped <= set("szc") else None
 

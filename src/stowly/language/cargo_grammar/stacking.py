@@ -14,6 +14,8 @@ from stowly.rules.position import OffFloor, OnFloor
 from stowly.rules.relations import InLine, Never, Relative
 from stowly.rules.stacking import MaxLayers, MaxLoad, MinSupport, NoHeavierOnLighter, NothingOn, StackAlike
 
+_MOST_LAYERS = 200
+
 
 def _floor_holds(clause: Clause, group: Group) -> bool:
     area = (clause.cargo.quantity * clause.cargo.numbers("footprint"))[group.mask].sum()
@@ -29,6 +31,8 @@ def _never_on(clause: Clause, upper: Group, lower: Group, relation: str = "on") 
     if upper.comparative and upper.grade:  # "nothing heavier on the pumps"
         values = upper.grade[1] * clause.cargo.known_numbers(upper.grade[0])
         upper = Group(clause.names.present & (values > values[lower.mask].min()))
+    if upper.by == "name" and upper.broad and not lower.broad:  # "no other kind of thing on the rods"
+        return [NothingOn(items=clause.select(lower), other_than=clause.select(lower))]
     if by := upper.by or lower.by:
         return [StackAlike(items=clause.select(upper), by=by)]
     if upper.broad and not lower.broad:
@@ -91,7 +95,8 @@ def _stacked(clause: Clause, upper: Group, lower: Group, direct: bool, upper_is_
     if lower.broad and upper.broad:
         raise Unread()
     if lower.broad and upper_is_subject:
-        return on_top(clause)
+        some = any(token.text.startswith(("something", "other")) for token in clause.objects)
+        return [OffFloor(items=clause.items)] if some else on_top(clause)
     above, below = clause.select(upper), clause.select(lower)
     if not direct and "EXACT" not in clause and clause.count(upper) + clause.count(lower) > 2:
         return [
@@ -119,7 +124,7 @@ def on(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
         ]
     if lower is None:
         if upper is None:
-            if "STACK" in clause or "MAY" in clause:
+            if "STACK MAY" in clause or ("LOAD" in clause and clause.negated and "BE" not in clause):
                 return _stacked(clause, clause.everything, clause.topic, True, False)
         elif (
             clause.holder
@@ -195,7 +200,7 @@ def layers(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
             raise Unread("Stowly can limit the layers, but not ask for a least number of them.", certain=True)
         elif not clause.negated and "STRICT" in clause:
             most -= 1
-    if most < 1 or most != int(most):
+    if not 1 <= most <= _MOST_LAYERS or most != int(most):
         raise Unread()
     about = clause.object_of(phrase) if "WITH" in phrase else None
     return [MaxLayers(items=clause.select(about or clause.subject_or_all), most=int(most))]

@@ -16,6 +16,8 @@ def read_threshold(stream: Stream, at: int, start: int, draft: Draft, noun_at: N
         return None
     lead = stream.past(at, "WHICH")
     lead = stream.past(lead, "BE WEIGHS") if lead > at or stream[at].text == "s" else stream.past(at, "WEIGHS OF")
+    if end := _of_a_column(stream, stream.past(at, "WITH WHICH HAVE OF A"), draft) or _in_a_range(stream, lead, draft):
+        return end
     if "COMPARATIVE" in stream[lead] and "THAN" in stream[lead + 1]:
         (column, sign), place = grade_of(stream[lead]), lead + 2
         if "WT LEN" not in stream[place]:
@@ -43,6 +45,35 @@ def read_threshold(stream: Stream, at: int, start: int, draft: Draft, noun_at: N
     if not draft.mask.any():
         raise Unread(f"No item is {stream.spanning('', lead, end).text}.")
     return end
+
+
+def _of_a_column(stream: Stream, at: int, draft: Draft) -> int | None:
+    """Such as "with a value above 3000", "with a weight of 20 kg or more"."""
+    lead = stream.past(at + 1, "OF BE")
+    place = lead + bool(_sign(stream, lead))
+    further = "COLUMN" in stream[at] and stream[at].value in draft.names.cargo.attributes and "NUM" in stream[place]
+    if not (further or ("WEIGHT" in stream[at] and "WITH A" in stream[at - 1] and "WT" in stream[place])):
+        return None
+    sign, limit = _sign(stream, lead) or _sign(stream, place + 1), stream[place].value
+    if not sign or isinstance(limit, Unread):
+        return None
+    values = draft.names.cargo.known_numbers(stream[at].value if further else "weight")
+    draft.narrow(_TESTS[sign, "STRICT" in stream[lead]](values, limit))
+    return place + 1 + (place == lead)
+
+
+def _in_a_range(stream: Stream, at: int, draft: Draft) -> int | None:
+    """Such as "between 30 and 45 lb", where the first figure has the unit of the second."""
+    low, high = stream[at + 1], stream[at + 3]
+    if not ("BETWEEN FROM" in stream[at] and "NUM WT" in low and "AND TO" in stream[at + 2] and "WT" in high):
+        return None
+    figure = high.text.split()[0]
+    if isinstance(high.value, Unread) or not figure.isdecimal() or not int(figure):
+        return None
+    least = low.value if "WT" in low else low.value * high.value / int(figure)
+    weights = draft.names.cargo.known_numbers("weight").round(9)
+    draft.narrow((weights >= round(least, 9)) & (weights <= round(high.value, 9)))
+    return at + 4
 
 
 def _sign(stream: Stream, at: int) -> int:

@@ -132,11 +132,14 @@ class Vocabulary:
     def __init__(self) -> None:
         self.synonyms: dict[str, list[str]] = {}
         self.colours: set[str] = set()
+        self.shorthand: dict[str, str] = {}
         listed = []
         for head, phrases in entries("vocabulary.txt"):
             if head == "SYNONYMS":
                 groups = [[stem(word) for word in phrase.split()] for phrase in phrases]
                 self.synonyms = {word: group for group in groups for word in group}
+            elif head == "SHORTHAND":
+                self.shorthand = {short: word for word, *shorts in map(str.split, phrases) for short in shorts}
             elif head == "COLOURS":
                 self.colours = set(phrases)
             else:
