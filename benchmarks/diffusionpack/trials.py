@@ -59,6 +59,14 @@ def _denoiser(model: Model) -> Denoiser:
     return denoiser
 
 
+@cache
+def _warm(method: str, weights: str | None) -> None:
+    """Compiling a baseline and loading the model are not part of a call's time."""
+    stowly.pack(box_problem(np.array([[1, 1, 1]]), BIN), method=method, weights=weights, work=0, threads=1)
+    if method in ("auto", "diffusion"):
+        load_denoiser(weights)
+
+
 def _scores(load: Load, sizes: IntArray) -> Scores:
     volume = load.size.prod(1).sum()
     return {
@@ -82,7 +90,8 @@ def _selected(projector: Projector, wanted: FloatArray, keypoints: str = "ems") 
 
 
 def packed(batch: Batch, row: str, options: dict[str, Any]) -> Iterator[tuple[str, Scores]]:
-    """Through `stowly.pack`, as a user would call it."""
+    """Through `stowly.pack`, as a user would call it in a warm process."""
+    _warm(options["method"], options.get("weights"))
     for sizes in batch.instances.sizes:
         problem, began = box_problem(sizes, BIN), time.perf_counter()
         plan = stowly.pack(problem, seed=batch.seed, **{"threads": 1} | options)
