@@ -119,11 +119,15 @@ def _is_obliged(clause: Clause) -> bool:
     return any("MUST" in token and token.text.startswith(("has", "have", "need")) for token in clause.tokens)
 
 
-def _is_stray(phrase: Phrase) -> bool:
-    """A lone word beside a figure describes that, and is no rule of its own: "the 24 inch line", "two deep"."""
-    return len(phrase.tokens) == 1 and (
-        phrase.meaning in _OFTEN_STRAY or phrase.tokens[0].text in ("deep", "vertically")
-    )
+def _is_stray(clause: Clause, phrase: Phrase, measured: bool) -> bool:
+    """A lone word among other phrases may be no rule of its own: "the 24 inch line", "bed it on the towels"."""
+    word, *more = phrase.tokens
+    if more:
+        return False
+    if phrase.meaning == "place" and "PLACE" in word:
+        led = first(clause.tokens[: clause.tokens.index(word)][-3:], "IN AT TO UP DOWN EXACT")
+        return not led and (measured or word is not clause.tokens[-1])
+    return measured and phrase.meaning in _OFTEN_STRAY
 
 
 def _rules_of(clause: Clause, joints: set[str]) -> list[Rule]:
@@ -142,7 +146,7 @@ def _rules_of(clause: Clause, joints: set[str]) -> list[Rule]:
     )
     if "MOST LEAST" in clause and not measured:
         raise Unread()
-    if measured and len(clause.phrases) > 1 and any(_is_stray(phrase) for phrase in clause.phrases):
+    if len(clause.phrases) > 1 and any(_is_stray(clause, phrase, measured) for phrase in clause.phrases):
         raise Unread()
     if "NEEDLESS" in clause and not clause.means("priority"):
         if any(token.text.startswith(("not all", "not every")) for token in clause.tokens) and "MUST" not in clause:

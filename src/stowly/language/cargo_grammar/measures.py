@@ -46,8 +46,10 @@ def _number(words: list[str], at: int) -> tuple[Decimal, int] | None:
     if word == "couple" or (word, after) == ("a", "couple"):
         end = at + 1 + (word == "a")
         return Decimal(2), end + (words[end] == "of")
-    if word == "a" and after in ("half", "quarter"):
-        return _number(words, at + 1)
+    if word == "a" and after in ("half", "quarter") and (part := _number(words, at + 1)):
+        return part
+    if word == "a" and after in ("fifth", "tenth", "quarter") and words[at + 2] == "of":
+        return Decimal(1), at + 1
     if word in ("a", "an") and (after in _SCALES or (after in UNIT_WORDS and len(after) > 2)):
         value = Decimal(1)
     elif word in NUMBER_WORDS:

@@ -29,6 +29,9 @@ def sides(clause: Clause, phrase: Phrase) -> list[tuple[Group, Group]]:
     group = other if other and not other.itself else clause.subject
     if group.parts:
         return [(Group(a), Group(b)) for a, b in combinations(group.parts, 2)]
+    spoken_of = [mask for mask in clause.context.remarked if not (mask & group.mask).any()]
+    if len(spoken_of) == 1 and not other and phrase.all("APART NEAR BESIDE") and "apart" not in phrase.tokens[-1].text:
+        return [(group, Group(spoken_of[0]))]  # "The towels soak things up, keep the drums away"
     previous = clause.context.previous
     if (
         previous
@@ -41,6 +44,8 @@ def sides(clause: Clause, phrase: Phrase) -> list[tuple[Group, Group]]:
 
 
 def in_direction(clause: Clause, other: Group, relation: str, face: str) -> list[Rule]:
+    if (other.mask == clause.subject.mask).all():
+        raise Unread()
     if clause.negated:
         if relation in ("in_front", "behind") and "EXACT" not in clause:
             front, rear = (clause.subject, other) if relation == "in_front" else (other, clause.subject)
@@ -156,7 +161,7 @@ def distance(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     gap = phrase.amount("LEN")
     if clause.bound("most" if "NEAR" in phrase else "least") == "least":
         return kept_apart(clause, phrase, gap)
-    pairs = sides(clause, phrase)
+    pairs = [(b, a) if a.indefinite and b.each else (a, b) for a, b in sides(clause, phrase)]
     if clause.object_of(phrase) is None or "SELF BETWEEN" in phrase:
         pairs += [(other, one) for one, other in pairs if one is not other]
     return [Near(items=clause.select(one), others=clause.select(other), distance=gap) for one, other in pairs]

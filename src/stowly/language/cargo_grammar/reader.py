@@ -133,7 +133,12 @@ class _Attempt:
         tokens: list[Token] = []
         for end, part in enumerate(self.segments[at : at + _MOST_MERGED], at + 1):
             second_clause = all(part.has(kind) and first(tokens, kind) for kind in ("NP", "VERB"))
-            if tokens and (second_clause or part.has("TOPIC") or part.joints - {"COMMA", "BRACKET", "COLON"}):
+            if tokens and (
+                second_clause
+                or part.has("TOPIC")
+                or (first(tokens, "NOT") and "ALL" in part.tokens[0])
+                or part.joints - {"COMMA", "BRACKET", "COLON"}
+            ):
                 return
             tokens = [*tokens, *part.tokens]
             yield end, tokens

@@ -228,7 +228,7 @@ def _is_premise(segment: Segment) -> bool:
         and not segment.has("FROM")
     ):
         return False
-    described = segment.has("BE PAST REASON UNLOAD WE MUST FIRST LAST CONDITION")
+    described = segment.has("BE HAVE PAST REASON UNLOAD WE MUST FIRST LAST CONDITION")
     return described or not (_arranges(segment) and any(map(_is_cargo, segment.tokens)))
 
 

@@ -88,6 +88,8 @@ def mix(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 
 @meaning
 def same_container(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
+    if any(token.text == "another" or ("NP" in token and token.value.comparative) for token in clause.tokens):
+        raise Unread()
     if clause.negated:
         all_on_one = "ONE" in phrase or any(token.text.startswith("all ") for token in clause.tokens)
         if all_on_one and not clause.subject.parts and clause.object_of(phrase) is None and not clause.subject.by:
