@@ -229,6 +229,14 @@ def _with_places_for_pronouns(tokens: Sequence[Token], place: Token | None) -> S
     return [*tokens[:-1], place] if points else tokens
 
 
+def _require_another(token: Token, meant: Group, subject: Group | None, tokens: Sequence[Token]) -> None:
+    """A pronoun that could only mean the cargo on the other side of the relation points to something unknown."""
+    twice = len(meant.parts) == 2 and (meant.parts[0] == meant.parts[1]).all()
+    same = token.value.pronoun and subject and not subject.broad and (meant.mask == subject.mask).all()
+    if twice or (same and not first(tokens, "BETWEEN AROUND WT HAVE PCT NUM GAP")):
+        raise Unread("It is not clear what the pronoun means. Name the items.")
+
+
 def read_clause(tokens: Sequence[Token], joints: set[str], context: Context) -> Clause:
     if unknown := first(tokens, "UNKNOWN"):
         raise unknown.value if isinstance(unknown.value, Unread) else Unread()
@@ -276,8 +284,7 @@ def read_clause(tokens: Sequence[Token], joints: set[str], context: Context) -> 
             )
             taken = next(iter(clause.objects.values()), None)  # "don't block them with these"
             clause.objects[token] = _referent(token.value, context, holder, taken if taken and not subject else implied)
-            if token.text == "it" and subject and subject.plural and (clause.objects[token].mask == subject.mask).all():
-                raise Unread('It is not clear what "it" is.')
+            _require_another(token, clause.objects[token], subject, tokens)
     _resolve_the_rest(clause)
     for token in tokens:
         if "EXCEPTION" in token:

@@ -122,11 +122,13 @@ def _is_obliged(clause: Clause) -> bool:
 def _is_stray(clause: Clause, phrase: Phrase, measured: bool) -> bool:
     """A lone word among other phrases may be no rule of its own: "the 24 inch line", "bed it on the towels"."""
     word, *more = phrase.tokens
+    if measured and "TOP" in phrase and phrase.meaning == "place":  # "40 kg on its top"
+        return True
     if more:
         return False
     if phrase.meaning == "place" and "PLACE" in word:
         led = first(clause.tokens[: clause.tokens.index(word)][-3:], "IN AT TO UP DOWN EXACT")
-        return not led and (measured or word is not clause.tokens[-1])
+        return not led and " " not in word.text and (measured or word is not clause.tokens[-1])
     return measured and phrase.meaning in _OFTEN_STRAY
 
 
@@ -198,4 +200,5 @@ def _nothing_else(clause: Clause) -> list[Rule]:
     model = clause.context.last
     if model is None or model.negated or not model.said or not model.means("on", "under", "bears", "mix", "place"):
         raise Unread()
-    return [] if model.only else _rules_of(replace(model, only="subject"), set())
+    focus = "object" if model.means("under", "bears") else "subject"  # Either way, the upper boxes are limited.
+    return [] if model.only else _rules_of(replace(model, only=focus), set())

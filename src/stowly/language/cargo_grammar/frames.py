@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from stowly.language.cargo_grammar.names import Names
@@ -64,9 +65,11 @@ def _may_be_an_item(stream: Stream, at: int, sides: list[Token]) -> bool:
         lead -= 1
     if stream[at].value is not None or "CARGO THING HOLDER" in stream[stream.past(at, "UNKNOWN")]:
         return True
+    if len(stream[at].text) < 3 or "MUST MAY NOT" in stream[at + 1]:
+        return True
     if "CARGO" in stream[at - 1]:
         return "NP THE A" not in stream[at + 1] and not stream[at].text.endswith(("ing", "ed"))
-    if first(stream.tokens, "COG"):
+    if first(stream.tokens, "COG") or (not sides and "BY FOR" in stream[lead] and first(stream.tokens, "HEIGHT")):
         return lead < 0
     return _PLACING in stream[lead] or not sides
 
@@ -80,6 +83,7 @@ def framed(tokens: list[Token], names: Names) -> Iterator[tuple[list[Token], lis
         len(tokens) > _MOST_TOKENS
         or len(strangers) > _MOST_STRANGERS
         or first(tokens, _BARS)
+        or (named and any("FROM" in lead and "PRO" in token for lead, token in pairwise(tokens)))
         or any(_may_be_an_item(Stream(tokens), at, sides) for at in strangers)
     ):
         return

@@ -174,6 +174,9 @@ class _Lexer:
 
     def _grammar(self, at: int) -> tuple[int, Token]:
         end, entry = self.vocabulary.longest(self.texts, at)
+        further, bound = self.vocabulary.longest(self.texts, max(end - 1, at))
+        if end > at + 1 and bound and further > end and self.texts[end - 1] == "at":  # "get at least" has no "get at"
+            end, entry = self.vocabulary.longest(self.texts[: end - 1], at)
         recent = (read_measure(self.texts, start, None) for start in range(max(at - 5, 0), at))
         if entry and self.texts[at] in ("or", "and") and entry.kinds & {"MOST", "LEAST"} and not any(recent):
             end, entry = at + 1, self.vocabulary.root.after(self.texts[at])  # "beside or above"

@@ -99,6 +99,8 @@ def read_measure(words: list[str], start: int, units: Units | None) -> tuple[str
     if unit in WEIGHT_WORDS or unit in ("ton", "tons"):
         if units.weight is None:
             return "WT", _no_units("weights", unit), start + at + 1
+        if words[at + 1 : at + 4] == ["and", "a", "half"]:
+            value, at = value + Decimal("0.5"), at + 3
         if unit not in WEIGHT_WORDS:  # Those who weigh in pounds mean the short ton.
             value, unit = (value * 2000, "lb") if units.weight in ("lb", "oz") else (value, "t")
         return "WT", float(convert_weight(value, WEIGHT_WORDS[unit], units.weight)), start + at + 1

@@ -1,5 +1,6 @@
 """The words by which a problem's items can be called: parts of names, tags and the values in further columns."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -14,8 +15,27 @@ from stowly.rules.selection import Catalogue
 
 Gram = tuple[str, ...]
 LONGEST = 8
+_PET_NAME = re.compile(r"(..+?)(.)\2(?:o|y|ie)s?")  # "gennies", "trannies"
 _VOWELS = set("aeiou")
-_DESTINATIONS = {"customer", "client", "consignee", "destination", "site", "store", "shop", "recipient"}
+_DESTINATIONS = {
+    "customer",
+    "client",
+    "consignee",
+    "destination",
+    "site",
+    "store",
+    "shop",
+    "recipient",
+    "school",
+    "ward",
+    "pub",
+    "branch",
+    "depot",
+    "town",
+    "city",
+    "village",
+}
+_OWNERS = {"owner", "lender", "supplier", "vendor", "shipper", "grower", "department", "project", "job"}
 _SIZE_WORDS = {*LENGTH_WORDS, *WEIGHT_WORDS, "l", "ml", "x", "ltr", "litre", "liter", "gal", "v", "w", "kw", "ct", "xl"}
 
 
@@ -39,6 +59,7 @@ class Names:
         self.named: dict[Gram, list[int]] = defaultdict(list)  # every run of words in a name
         self.labelled: dict[Gram, list[int]] = defaultdict(list)  # the same for tags and values
         self.consignees: dict[Gram, list[int]] = defaultdict(list)
+        self.owners: dict[Gram, list[int]] = defaultdict(list)  # values of any column that says whose an item is
         self.whole: dict[Gram, list[int]] = defaultdict(list)
         self.heads: dict[str, list[int]] = defaultdict(list)
         self.words: set[str] = set()
@@ -60,6 +81,8 @@ class Names:
                     self._index(self.labelled, value, kinds)
                 if set(gram_of(column)) & _DESTINATIONS:
                     self._index(self.consignees, value, kinds)
+                if set(gram_of(column)) & (_DESTINATIONS | _OWNERS):
+                    self._index(self.owners, value, kinds)
                 for name in (column, column.split()[0]) if column.strip() else ():
                     self.labelled[gram_of(name) + gram_of(value)] += kinds
         self.words.update(word for column in cargo.attributes for word in plain_words(column))
@@ -119,10 +142,12 @@ class Names:
     def unabridged(self, typed: str) -> str | None:
         """The one word of the list that "amp", "copier" or "wooden" is a form of."""
         short = stem(typed)
+        pet = _PET_NAME.fullmatch(typed)
         forms = [
             word
             for word in self.words
             if (len(short) >= 3 and stem(word).startswith(short) and len(stem(word)) >= len(short) + 4)
+            or (pet and word.startswith(pet[1] + pet[2]) and len(word) > len(typed))
             or (len(short) >= 6 and word == typed + "e")
             or (len(short) >= 4 and stem(word).endswith(short) and len(stem(word)) >= len(short) + 3)
             or (len(word) >= 3 and typed.removeprefix(stem(word)) in ("en", "d", "ed", "y", "ic", "al", "ing"))

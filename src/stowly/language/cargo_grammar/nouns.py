@@ -80,6 +80,7 @@ class NounReader:
         if draft.has("HOLDER") and group.broad and not group.by:
             meanings = "NP HOLDER"
         meanings += " PRO" if group.pronoun else "" if group.broad else " CARGO" + " PARTY" * group.consignment
+        meanings += " LABEL" * bool(draft.grams and draft.grams[-1] in self.names.owners)
         self.aside += [(word.start, word.end) for word in draft.epithets]
         return at, [*made, self.stream.spanning(meanings, start, at, group)]
 

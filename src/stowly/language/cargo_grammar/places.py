@@ -84,11 +84,8 @@ def _away(clause: Clause, face: str, touching_only: bool) -> list[Rule]:
 @meaning
 def place(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     face, group = _face(clause, phrase), clause.subject_or_all
-    if (
-        (source := first(clause.tokens, "FROM"))
-        and clause.precedes(source, phrase.tokens[-1])
-        and len(clause.phrases) == 1
-    ):
+    leading = clause.tokens[: clause.tokens.index(phrase.tokens[-1])]
+    if first(leading[-2:] if len(clause.phrases) > 1 else leading, "FROM"):
         raise Unread()
     if face == "any wall":  # "down the left side, tight to the wall"
         previous = clause.context.previous

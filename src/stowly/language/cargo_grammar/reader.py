@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 from stowly.cargo import Plan, Problem
 from stowly.core import limits
@@ -18,11 +20,11 @@ from stowly.language.cargo_grammar.lexer import readings
 from stowly.language.cargo_grammar.names import Names
 from stowly.language.cargo_grammar.nouns import NounReader
 from stowly.language.cargo_grammar.paraphrases import paraphrased
-from stowly.language.cargo_grammar.remarks import is_about_people, is_remark
+from stowly.language.cargo_grammar.remarks import is_about_people, is_remark, needs_a_rule
 from stowly.language.cargo_grammar.segments import Segment, run_ons, segments_of, with_lists
 from stowly.language.cargo_grammar.senses import in_context
 from stowly.language.cargo_grammar.tokens import Span, Token, Unread, first, span_of
-from stowly.rules import Rule, Statement
+from stowly.rules import Rule, Selection, Statement
 from stowly.rules.selection import Catalogue
 
 _QUOTES = str.maketrans("‘’`´“”″′", "''''\"\"\"'")
@@ -36,6 +38,17 @@ class _Progress:
     context: Context
     rules: tuple[Rule, ...] = ()
     aside: tuple[Span, ...] = ()
+    owed: tuple[Token, ...] = ()  # cargo that remarks spoke of, and that some rule must be about
+
+    def after(self, rules: list[Rule], context: Context, aside: Sequence[Span] = ()) -> "_Progress":
+        return _Progress(context, tuple(rules), (*self.aside, *aside), self.owed)
+
+    def unaccounted(self) -> Token | None:
+        """The first of the owed that no rule is about. Rules about the whole load are about all of them."""
+        cargo = self.context.names.cargo
+        chosen = [value for rule in self.rules for _, value in rule if isinstance(value, Selection)]
+        masks = [mask for mask in map(cargo.mask, chosen) if not mask[self.context.names.present].all()]
+        return next((noun for noun in self.owed if masks and not np.any(noun.value.mask & np.array(masks))), None)
 
 
 class Reader:
@@ -55,7 +68,8 @@ class Reader:
             limits.require_at_most(len(segments), limits.MAX_CLAUSES, "clauses in one preference")
             attempt = _Attempt(segments, iter(range(_MOST_CUTS)))
             progress = attempt.read_from(0, _Progress(replace(self._context, previous=None, mentioned=(), soft=False)))
-            if progress and progress.rules:
+            # Where a text only permits and yet has more to say, that was most likely the limit to the permission.
+            if progress and any(rule.rule != "as_usual" or not progress.aside for rule in progress.rules):
                 self._context = progress.context
                 idle = [word for word in words if word.kinds == {"SKIP"} and not word.value]
                 spans = [*progress.aside, *nouns.aside, *passed_over, *((t.start, t.end) for t in (*courtesies, *idle))]
@@ -68,10 +82,8 @@ class Reader:
 def _without_numbering(text: str) -> str:
     """Such as "1) ... 2) ...", with a semicolon for each number."""
     marks = list(_NUMBERING.finditer(text))
-    if len(marks) < 2 or "".join(mark[1] for mark in marks) not in (
-        "123456789"[: len(marks)],
-        "abcdefghi"[: len(marks)],
-    ):
+    numbers = "".join(mark[1] for mark in marks)
+    if len(marks) < 2 or not ("123456789".startswith(numbers) or "abcdefghi".startswith(numbers)):
         return text
     opens = not text[: marks[0].start()].rstrip(" ")[-1:].isalnum()
     return _NUMBERING.sub(lambda mark: ";".ljust(len(mark[0])), text) if opens else text
@@ -99,7 +111,7 @@ class _Attempt:
 
     def read_from(self, at: int, progress: _Progress) -> _Progress | None:
         if at == len(self.segments):
-            return progress
+            return self._finished(progress)
         if at in self._dead_ends:
             return None
         segment, context = self.segments[at], progress.context
@@ -117,7 +129,7 @@ class _Attempt:
             except Unread as error:
                 errors.setdefault(end, error)
                 continue
-            if done := self.read_from(end, _Progress(after, tuple(rules), progress.aside)):
+            if done := self.read_from(end, progress.after(rules, after)):
                 return done
         if at + 1 in errors:
             if done := self._round(at, replace(progress, context=context), errors[at + 1]):
@@ -127,6 +139,13 @@ class _Attempt:
                 self._furthest, self.failure = at, (segment.tokens, explained)
         self._dead_ends.add(at)
         return None
+
+    def _finished(self, progress: _Progress) -> _Progress | None:
+        if noun := progress.unaccounted():
+            part = next((segment.tokens for segment in self.segments if noun in segment.tokens), [noun])
+            self._furthest, self.failure = len(self.segments), (part, Unread())
+            return None
+        return progress
 
     def _spans(self, at: int) -> Iterator[tuple[int, list[Token]]]:
         """Commas also stand inside clauses, so a segment is tried alone and then together with the next."""
@@ -153,7 +172,7 @@ class _Attempt:
             for plain, strangers in framed(tokens, progress.context.names):
                 with suppress(Unread):
                     rules, after = understand(plain, segment.joints, progress.context, progress.rules)
-                    if done := self.read_from(end, _Progress(after, tuple(rules), (*progress.aside, *strangers))):
+                    if done := self.read_from(end, progress.after(rules, after, strangers)):
                         return done
         vague = error.vague or (
             "CONDITION" in segment.tokens[0] and segment.has("STACK ONTOP") and not segment.has("UNKNOWN")
@@ -169,5 +188,5 @@ class _Attempt:
 
     def _past(self, at: int, progress: _Progress) -> _Progress | None:
         segment = self.segments[at]
-        aside = (*progress.aside, span_of(segment.tokens))
-        return self.read_from(at + 1, _Progress(after_remark(segment, progress.context), progress.rules, aside))
+        aside, owed = (*progress.aside, span_of(segment.tokens)), (*progress.owed, *needs_a_rule(self.segments, at))
+        return self.read_from(at + 1, _Progress(after_remark(segment, progress.context), progress.rules, aside, owed))

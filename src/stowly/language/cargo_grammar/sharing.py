@@ -170,7 +170,7 @@ def per_container(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
         return [Unmixed(items=clause.select(group), by=group.by)]
     if kind == "WT":
         return [PerContainer(items=clause.select(group), total_weight=amount)]
-    if amount < 1 or amount != int(amount):
+    if amount < 1 or amount != int(amount) or (group is clause.everything and "THING NP" not in clause):
         raise Unread()
     return [PerContainer(items=clause.select(group), count=int(amount))]
 

@@ -31,8 +31,11 @@ def _never_on(clause: Clause, upper: Group, lower: Group, relation: str = "on") 
     if upper.comparative and upper.grade:  # "nothing heavier on the pumps"
         values = upper.grade[1] * clause.cargo.known_numbers(upper.grade[0])
         upper = Group(clause.names.present & (values > values[lower.mask].min()))
-    if upper.by == "name" and upper.broad and not lower.broad:  # "no other kind of thing on the rods"
-        return [NothingOn(items=clause.select(lower), other_than=clause.select(lower))]
+    if upper.by and upper.broad and not lower.broad and not lower.by:  # "no other kind of thing on the rods"
+        others = any(
+            token.text.startswith(("other", "any other", "no other", "a different")) for token in clause.tokens
+        )
+        return [NothingOn(items=clause.select(lower), other_than=clause.select(lower) if others else None)]
     if by := upper.by or lower.by:
         return [StackAlike(items=clause.select(upper), by=by)]
     if upper.broad and not lower.broad:
