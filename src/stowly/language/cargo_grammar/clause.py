@@ -229,11 +229,13 @@ def _with_places_for_pronouns(tokens: Sequence[Token], place: Token | None) -> S
     return [*tokens[:-1], place] if points else tokens
 
 
-def _require_another(token: Token, meant: Group, subject: Group | None, tokens: Sequence[Token]) -> None:
-    """A pronoun that could only mean the cargo on the other side of the relation points to something unknown."""
+def _require_another(token: Token, meant: Group, clause: Clause) -> None:
+    """A pronoun that could only mean the other side of the relation, or "it" for several, points to something else."""
+    subject, last = clause.said, clause.context.last
     twice = len(meant.parts) == 2 and (meant.parts[0] == meant.parts[1]).all()
     same = token.value.pronoun and subject and not subject.broad and (meant.mask == subject.mask).all()
-    if twice or (same and not first(tokens, "BETWEEN AROUND WT HAVE PCT NUM GAP")):
+    a_place = token.text == "it" and meant.plural and subject and not subject.broad and last and "PLACE" in last
+    if twice or a_place or (same and "BETWEEN AROUND WT HAVE PCT NUM GAP" not in clause):
         raise Unread("It is not clear what the pronoun means. Name the items.")
 
 
@@ -284,7 +286,7 @@ def read_clause(tokens: Sequence[Token], joints: set[str], context: Context) -> 
             )
             taken = next(iter(clause.objects.values()), None)  # "don't block them with these"
             clause.objects[token] = _referent(token.value, context, holder, taken if taken and not subject else implied)
-            _require_another(token, clause.objects[token], subject, tokens)
+            _require_another(token, clause.objects[token], clause)
     _resolve_the_rest(clause)
     for token in tokens:
         if "EXCEPTION" in token:

@@ -237,10 +237,9 @@ def stretch(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     emptied = clause.negated != ("OFF GAP" in phrase)
     amount = phrase.amount("LEN" if "LEN" in phrase else "FRACTION")
     group = clause.said or clause.everything if "GAP" in phrase else clause.subject_or_all
-    if (
-        clause.said is None and "IN MOST" not in clause and not emptied and "LEN" in phrase.tokens[0]
-    ):  # "Leave me a metre by the doors"
-        if not any(token.text == "leave" or "MUST" in token for token in clause.tokens):
+    leaves = any(token.text.startswith(("leave", "reserv", "save")) or "MUST" in token for token in clause.tokens)
+    if clause.said is None and "IN MOST" not in clause and not emptied and "LEN" in phrase:
+        if not leaves:  # "Leave me a metre by the doors"
             raise Unread()
         group, emptied = clause.everything, True
     return _zone(clause, group, face, "least" if emptied else "most", amount, shares="LEN" not in phrase)

@@ -35,6 +35,7 @@ def read_threshold(stream: Stream, at: int, start: int, draft: Draft, noun_at: N
     limits_a_load = sign < 0 and ("ONTOP PER" in stream[end] or (lead == at and not strict))
     if (
         (draft.grams and limits_a_load)
+        or (column == "weight" and "ON ABOVE" in stream[start - 1] and "WEIGHT LOAD" in stream[start - 2])
         or (draft.has("NOTHING") and "CARRY" in stream[start - 1])
         or _is_the_request(stream, start, end, draft)
     ):
