@@ -10,9 +10,9 @@ from itertools import islice
 from stowly.core import limits
 from stowly.core.errors import InputError
 
-# Left to choose among all code pages, the detector takes French for Czech and Chinese for Korean.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp1254", "cp1251", "gb18030", "cp932"]
-ENCODING_FIX = 'Save it as XLSX or CSV (UTF-8), or name its encoding, as in --columns "encoding=cp1250".'
+# Left to choose among all code pages, the detector has too little text to go on.
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le cp1252 cp1250 cp1254 cp1251 gb18030 cp932 cp949".split()  # noqa: SIM905
+ENCODING_FIX = 'Save it as XLSX or CSV (UTF-8), or name its encoding, as in --columns "encoding=cp1253".'
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\x1a"))
 
 
@@ -70,13 +70,14 @@ def read_sheets(content: bytes, filename: str, encoding: str | None = None) -> l
 
 
 def _decode(content: bytes, filename: str, encoding: str | None) -> str:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    encodings = [encoding] if encoding else _ENCODINGS
-    matches = from_bytes(content, 1, 8192, threshold=1.0, cp_isolation=encodings, preemptive_behaviour=False)
-    # The matches come best first, but the library's best for a short Russian list in UTF-8 is Chinese.
-    match = min(matches, key=lambda one: "utf_8" not in one.could_be_from_charset, default=None)
-    if match is None or "\0" in (text := str(match)) or text.startswith("%PDF"):
+    encoding = encoding or chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)["encoding"]
+    try:
+        text = content.decode(encoding or "utf-8").removeprefix("\ufeff")
+    except (LookupError, ValueError):
+        text = None
+    if text is None or "\0" in text or text.startswith("%PDF"):
         raise InputError(f"{filename} is not an XLSX workbook or text in a known encoding. {ENCODING_FIX}")
     if not text.strip():
         raise InputError(f"{filename} is empty.")
