@@ -88,11 +88,24 @@ def test_encodings(encoding):
     assert read(f"{HEADER}\r\nPièces détachées,2,120,80,95,412.5\r\n", encoding).items[0].name == "Pièces détachées"
 
 
+@pytest.mark.parametrize(
+    ("header", "encoding"),
+    [
+        ("Nazwa,Ilość,Długość (cm),Szerokość,Wysokość,Waga (kg)", "cp1250"),
+        ("Název,Počet,Délka (cm),Šířka,Výška,Hmotnost (kg)", "cp1250"),
+        ("품명,수량,길이(cm),너비(cm),높이(cm),중량(kg)", "cp949"),
+        ("Наименование,Количество,Длина (см),Ширина,Высота,Вес (кг)", "cp1251"),
+    ],
+)
+def test_national_code_pages(header, encoding):
+    assert cargo(read(f"{header} // {BODY}", encoding)) == [PUMPS, TOWELS]
+
+
 def test_another_encoding_is_named_and_can_be_given():
-    polish = f"Nazwa,Ilość,Długość (cm),Szerokość,Wysokość,Waga (kg) // {BODY}"
+    greek = f"Περιγραφή,Ποσότητα,Μήκος (cm),Πλάτος,Ύψος,Βάρος (kg) // {BODY}"
     with pytest.raises(InputError, match="encoding"):
-        read(polish, "cp1250")
-    assert cargo(read(polish, "cp1250", columns="encoding=cp1250")) == [PUMPS, TOWELS]
+        read(greek, "cp1253")
+    assert cargo(read(greek, "cp1253", columns="encoding=cp1253")) == [PUMPS, TOWELS]
 
 
 @pytest.mark.parametrize(
@@ -118,7 +131,7 @@ AMBIGUOUS = {
         (400, 2),
     ),
     "weight too dense": (f"{HEADER} // a,40,30,20,10,448", "denser", (448, 40)),
-    "line weights under a bare header": ("Item,CTNS,Size (cm),G.W. (kg) // a,40,58x38x42,448", "stone", (448, 40)),
+    "line weights under a bare header": ("Item,CTNS,Size (cm),G.W. (kg) // a,40,58x38x42,448", "denser", (448, 40)),
     "totals that disagree": (f"{HEADER} // {BODY} // Total,43", "B4.*42", (412.5, 2)),
     "weights that disagree": (f"{HEADER} // {BODY} // Total,42,,,,1500", "F4.*1,273", (412.5, 2)),
     "a total in words that disagrees": (f"{HEADER} // {BODY} // Total 50 cartons", "42 packages", (412.5, 2)),

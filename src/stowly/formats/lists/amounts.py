@@ -1,14 +1,14 @@
 """One line's sizes, count and weight, checked against the line's other cells."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import ROUND_DOWN, Decimal
 
 from stowly.cargo.problem import Size
-from stowly.formats.lists.columns import PACKAGE_RANGE, says_each
+from stowly.formats.lists.columns import says_each
 from stowly.formats.lists.figures import figure
 from stowly.formats.lists.grid import Row
+from stowly.formats.lists.numbering import PACKAGE_RANGE, numbered_count, package_numbers
 from stowly.formats.lists.sizes import size_of
 from stowly.formats.lists.table import FACTORS, ListError, Table, ask
 from stowly.formats.lists.words import fold
@@ -17,6 +17,7 @@ Count = Callable[[Row], int]
 
 IGNORE_TOTALS = {"if the lines are right": {"totals": "ignore"}}
 _HEAVIEST = Decimal("1e-4")  # In kg per cubic mm: four times the densest metal.
+_WIDEST = 10_000  # In mm.
 _MILLIGRAM = Decimal("1e-6")
 _CUBIC_FOOT, _CUBIC_METRE = FACTORS["ft"] ** 3, FACTORS["m"] ** 3
 
@@ -115,6 +116,8 @@ def _check_line(table: Table, row: Row, amounts: Amounts) -> None:
     in_units = "order" not in table.fields and all(table.units_seen.values())
     if in_units and amounts.weight and amounts.weight > _HEAVIEST * amounts.volume * amounts.count:
         raise ask(f"Row {row.number} would weigh many times more than solid lead. Check its units.", IGNORE_TOTALS)
+    if table.units_seen["length"] and sorted(amounts.size)[1] > _WIDEST and "order" not in table.fields:
+        raise ask(f"Row {row.number} would be over 10 m both long and wide or high. Check its units.", IGNORE_TOTALS)
     if (
         "package_numbers" in table.fields
         and PACKAGE_RANGE.fullmatch(package_numbers(table, row))
@@ -137,20 +140,6 @@ def _check_line(table: Table, row: Row, amounts: Amounts) -> None:
                 f"{amounts.volume * amounts.count / _CUBIC_METRE:.4g} m3. Check them and their unit.",
                 IGNORE_TOTALS,
             )
-
-
-def package_numbers(table: Table, row: Row) -> str:
-    return "-".join(filter(None, (table.text(row, "package_numbers"), table.text(row, "last_package"))))
-
-
-def numbered_count(table: Table, row: Row) -> int:
-    count = 0
-    for part in re.split(r" ?[,;&+] ?", package_numbers(table, row)):
-        first, last = map(int, span.groups()) if (span := PACKAGE_RANGE.fullmatch(part)) else (1, 1)
-        if not part or last < first or re.match(r"\d{4}-\d\d-\d\d", part):
-            raise ListError(f"{table.holds(row, 'package_numbers')}, where a number or a range such as 3-32 is needed.")
-        count += last - first + 1
-    return count
 
 
 def tried(read: Count, row: Row) -> int | None:

@@ -9,12 +9,11 @@ from stowly.formats.lists.doubts import is_packages_per_piece, refuse_doubtful_c
 from stowly.formats.lists.figures import counts, figure, is_number
 from stowly.formats.lists.flags import handling_claim, refuse_unread_handling
 from stowly.formats.lists.handling import has_instruction
+from stowly.formats.lists.numbering import ONE_OF_SEVERAL, PACKAGE_RANGE, are_successive_ranges
 from stowly.formats.lists.remarks import sift
 from stowly.formats.lists.sizes import assign_sizes
 from stowly.formats.lists.table import Claim, ListError, Table, ask, mostly, units_in
 from stowly.formats.lists.words import AXES, CELL_WORDS, Heading, fold, heading, kind_of, spaced
-
-PACKAGE_RANGE = re.compile(r"(?:\D{0,8}?)(\d{1,9}) ?(?:-+|–|—|~|～|\.\.+|to|bis|à|a) ?(?:\D{0,8}?)(\d{1,9})")
 
 _LAST_DIGITS = re.compile(r"\d$")
 
@@ -132,11 +131,13 @@ def _claim(table: Table, index: int) -> Claim | None:
     meaning, cells = heading(table.headers[index]), table.samples[index]
     if not cells:  # Only rows without sizes fill it, such as those of further goods in a carton.
         return ("handling", 0) if meaning.has("remark") else None
-    if claim := handling_claim(meaning, cells):
+    if claim := handling_claim(table.headers[index], cells):
         return claim
     free_text = not meaning.has("name", "description", "product", "code", "package", "other") or meaning.has("remark")
     if free_text and (instructive := sum(map(has_instruction, sift(table.distinct[index])))):
         return "handling", instructive + 1000 * meaning.has("remark")
+    if not meaning.has("count", "weight", "size", "stop") and are_successive_ranges(cells):
+        return "package_numbers", meaning.has("package") - 1
     if meaning.has("other") and meaning.has("count") and meaning.only("other", "count", "piece", "package", "carton"):
         claim = _count_claim(table, index)  # "Order qty", which any plainer quantity beats.
         return claim and (claim[0], claim[1] - 2)
@@ -153,9 +154,14 @@ def _claim(table: Table, index: int) -> Claim | None:
                 if re.search("cbm|m3|cft|ft3|cu.? ?ft", fold(table.headers[index]))
                 else None
             )
-    elif meaning.has("weight") and meaning.only("weight", "gross", "each", "total", "per", *_PACKAGE):
+    elif _is_plainly_a_weight(meaning):
         return _weight_claim(meaning, cells)  # So that its cells are refused rather than passed over.
     return _count_claim(table, index) or _name_claim(meaning, cells)
+
+
+def _is_plainly_a_weight(meaning: Heading) -> bool:
+    net = ["net"] if meaning.has("gross") else []
+    return meaning.has("weight", *net) and meaning.only("weight", "gross", "each", "total", "per", *net, *_PACKAGE)
 
 
 def _in_weight_units(cells: list[str]) -> bool:
@@ -173,7 +179,7 @@ def _weight_claim(meaning: Heading, cells: list[str]) -> Claim | None:
         return None
     if not (meaning.has("weight") or meaning.weight_unit or meaning.only("gross", "net", "total", "each")):
         return ("weight", 0) if _in_weight_units(cells) else None
-    grade = 1 if meaning.has("net") else 3 if meaning.has("gross") else 2
+    grade = 2 + meaning.has("gross") - meaning.has("net")
     rank = 10 * grade + 2 * meaning.has("package", "outer") + meaning.has("each", "per", "unit")
     rank -= 15 * bool(meaning.unknown) * (grade < 3) + 3 * meaning.has("product")
     if meaning.has("count") and not says_each(meaning):  # "Quantity (kg)"
@@ -205,6 +211,11 @@ def _count_claim(table: Table, index: int) -> Claim | None:
     if is_packages_per_piece(meaning):
         return None
     numeric = mostly(cells, is_number)
+    if numeric and mostly(cells, _is_pieces_per_package):
+        return "pieces_per_package", 0
+    if spaced(table.headers[index]) in CELL_WORDS["vague_count"] and all(map(str.isdecimal, cells)):
+        priced = any(heading(header).has("cost") for header in table.headers)
+        return None if priced or _is_running(cells) else ("quantity", -3)
     if meaning.has("size", "weight", "volume", "code", "stock", "layers", "max", *AXES) or not (
         numeric or meaning.has("count")
     ):
@@ -229,7 +240,9 @@ def _count_claim(table: Table, index: int) -> Claim | None:
     if meaning.has("package"):
         sizes = table.meaning("sizes" if "sizes" in table.fields else "length")
         matches = sizes.has("package") and sizes.has("pallet") == meaning.has("pallet")
-        return "quantity", rank + 10 + 3 * matches
+        rank += 4 * matches + (sizes.has("carton") and meaning.has("carton")) - _has_a_total_beside_it(table, index)
+        # Beside a count of pallets, the sizes have the last word on which is meant.
+        return "quantity", rank + 10 - 2 * meaning.has("pallet")
     if meaning.has("piece") or (meaning.has("unit", "each") and meaning.only("unit", "each", "count", "total")):
         return "pieces", rank + meaning.has("total")
     if meaning.concepts == ("number",) and not meaning.unknown and _goes_up_and_down(cells):
@@ -237,6 +250,12 @@ def _count_claim(table: Table, index: int) -> Claim | None:
     if meaning.has("count") or (not meaning.concepts and mostly(cells, _has_counting_word)):
         return "quantity", rank
     return None
+
+
+def _has_a_total_beside_it(table: Table, index: int) -> bool:
+    """Beside "Total cartons", "Carton qty" is the pieces in one."""
+    own = set(heading(table.headers[index]).concepts) - {"count"}
+    return "total" not in own and any(set(heading(h).concepts) - {"count"} == {"total", *own} for h in table.headers)
 
 
 def _goes_up_and_down(cells: list[str]) -> bool:
@@ -251,13 +270,22 @@ def _goes_up_and_down(cells: list[str]) -> bool:
     )
 
 
+def _is_pieces_per_package(cell: str) -> bool:
+    """Such as "24 pcs/ctn"."""
+    concepts = heading(found.suffix).concepts if (found := figure(cell)) else ()
+    return concepts[:3] in (("piece", "per", "package"), ("unit", "per", "package")) or concepts[:2] == (
+        "per",
+        "package",
+    )
+
+
 def _has_counting_word(cell: str) -> bool:
     return (found := figure(cell)) is not None and counts(found.suffix)
 
 
 def _are_package_numbers(table: Table, index: int) -> bool:
     meaning, cells = heading(table.headers[index]), table.samples[index]
-    if any(PACKAGE_RANGE.fullmatch(cell) for cell in cells):
+    if any(map(PACKAGE_RANGE.fullmatch, cells)) or mostly(cells, ONE_OF_SEVERAL.fullmatch):
         return True
     if meaning.has("code"):
         return meaning.has("carton", "pallet")

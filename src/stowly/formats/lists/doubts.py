@@ -216,16 +216,24 @@ def _refuse_remarks_on_figures(table: Table) -> None:
         kind: {table.unit_of(field) for field in table.fields if KINDS.get(field) == kind} for kind in KINDS.values()
     }
     for index, header in enumerate(table.headers):
-        if not heading(header).has("remark") or index in table.kept:
+        of_weights = heading(header).has("weight") and index not in table.fields.values()
+        if not (heading(header).has("remark") or of_weights) or index in table.kept:
             continue
-        for cell in dict.fromkeys(cell for cell in table.samples[index] if not re.search(r"\d", cell)):
+        for cell in dict.fromkeys(table.samples[index]):
             meaning = heading(cell)
+            several = is_packages_per_piece(meaning) and not table.meaning("quantity").has("package")
+            if re.search(r"\d", cell) and not (several and re.search("[2-9]", cell)):
+                continue
             measured = meaning.has("size", "weight", *AXES) or meaning.only()
             other_unit = any(
                 None not in own and meaning.unit(kind) not in {None, *own} for kind, own in units.items() if own
             )
-            whole_line = meaning.has("weight") and meaning.has("total") and "total_weight" not in table.fields
-            if (measured and other_unit) or whole_line:
+            whole_line = (of_weights or meaning.has("weight")) and meaning.has("total")
+            if (
+                several
+                or (measured and other_unit and not of_weights)
+                or (whole_line and "total_weight" not in table.fields)
+            ):
                 raise ask(
                     f"The remark {cell!r:.60} under {table.label(index)} may change what its line's figures mean. "
                     "Write them as the headers say.",
@@ -237,7 +245,7 @@ def _refuse_no_weight(table: Table, spare: list[int]) -> None:
     for index in spare:
         meaning = heading(table.headers[index])
         weighs = (meaning.has("weight") or meaning.weight_unit) and not meaning.has("tare", "volume", "cost", "payload")
-        if weighs and any(map(is_number, table.samples[index])):
+        if weighs and any(cell[0].isdecimal() or is_number(cell) for cell in table.samples[index]):
             column = table.reference(index)
             raise ask(
                 f"No column is plainly the weight, but {table.label(index)} may be.",

@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from stowly.formats.lists.grid import Exact
-from stowly.formats.lists.words import UNIT_WORDS, fold, heading
+from stowly.formats.lists.words import CELL_WORDS, UNIT_WORDS, fold, heading
 
 _LONGEST = 120
 _FIGURE = re.compile(
@@ -17,6 +17,11 @@ _FIGURE = re.compile(
     r" ?(?P<suffix>\D*)"
 )
 _FEET_AND_INCHES = re.compile(r"(\d+) ?(?:'|ft\.?)[ -]?(\d{1,2}(?:\.\d+)?) ?(?:\"|''|in\.?)")
+_POUNDS_AND_OUNCES = re.compile(r"(\d+) ?lbs?\.?,? ?(\d{1,2}(?:\.\d+)?) ?oz\.?")
+_AROUND_SIZES = re.compile(
+    r"^(?:approx|ca)\.? ?| \(?(?:each|ea|approx)\.?\)?$| ?(?:/|per )(?:ctn|carton|box|pc|piece)$"
+)
+_ORDER = re.compile(r"\(?\b([lwhdb]) ?[x×*] ?([lwhdb]) ?[x×*] ?([lwhdbt])\b\)?:?")
 _TIMES = re.compile(r"[x×*✕х]|\bby\b")
 _LABEL = r"(length|width|height|depth|[lwhdbtpacдшвгø⌀])"
 _LABEL_BEFORE = re.compile(rf"\(?{_LABEL}\)? ?[:=.]? ?(?=\d)(.*)")
@@ -76,6 +81,9 @@ def figure(text: str) -> Figure | None:
     if feet := _FEET_AND_INCHES.fullmatch(text):
         inches = 12 * Decimal(feet[1]) + Decimal(feet[2])
         return Figure(inches, inches, "in")
+    if pounds := _POUNDS_AND_OUNCES.fullmatch(text):
+        ounces = 16 * Decimal(pounds[1]) + Decimal(pounds[2])
+        return Figure(ounces, ounces, "oz")
     if not (match := _FIGURE.fullmatch(text)):
         return None
     suffix = fold(match["suffix"]).strip("()[] ")
@@ -102,7 +110,8 @@ def is_number(text: str) -> bool:
 
 def counts(suffix: str) -> bool:
     """Whether this word after a number says what is counted, as in "30 ctns"."""
-    meaning = heading(suffix.replace("dozen", "twelves"))  # As a header it is Dutch for boxes.
+    words = " ".join(word for word in suffix.split() if word not in CELL_WORDS["make"])
+    meaning = heading(words.replace("dozen", "twelves"))  # As a header it is Dutch for boxes.
     return suffix in ("x", "st", "st.", "u", "un") or (
         meaning.has("package", "piece", "unit", "each") and not meaning.unknown and not meaning.weight_unit
     )
@@ -113,7 +122,13 @@ def three_figures(text: str) -> tuple[Figure, Figure, Figure] | None:
     """Such as "120x80x95 cm", "L55 x W55 x H90" or, for a drum, "Ø60 x 90". One unit at the end is that of all."""
     if len(text) > _LONGEST:
         return None
-    text = _plain(text).rstrip(".")
+    text = _AROUND_SIZES.sub("", _plain(text).rstrip("."))
+    if order := _ORDER.search(text):
+        plain = three_figures(text.replace(order[0], " "))
+        if plain is None or any(one.label for one in plain):
+            return None
+        first, second, third = (replace(one, label=label) for one, label in zip(plain, order.groups(), strict=True))
+        return first, second, third
     if re.fullmatch(r"\d+-\d\d?/(?:2|4|8|16|32)\D*", text):  # One size, such as 15-3/4.
         return None
     if enclosed := re.fullmatch(r"\((.*)\) ?([a-z]*)", text):
@@ -129,10 +144,18 @@ def three_figures(text: str) -> tuple[Figure, Figure, Figure] | None:
             figures = [replace(one, label="") for one in (figures[0], *figures)]
         elif not len(found) == len(figures) == 3 or re.fullmatch(r"\d{4}-\d\d-\d\d|\d\d?[/-]\d\d?[/-]20\d\d", text):
             continue
-        if len(units := {one.suffix for one in figures} - {""}) == 1:
+        if len(units := {one.suffix for one in figures} - {""}) == 1 and figures[-1].suffix:
             figures = [replace(one, suffix=min(units)) for one in figures]
         return figures[0], figures[1], figures[2]
     return None
+
+
+def two_figures(text: str, between: str = _TIMES.pattern) -> tuple[Figure, Figure] | None:
+    """Such as "120 x 80 cm"."""
+    parts = re.split(between, _plain(text))
+    if len(parts) != 2 or (first := figure(parts[0].strip())) is None or (second := figure(parts[1].strip())) is None:
+        return None
+    return replace(first, suffix=first.suffix or second.suffix), second
 
 
 def _labelled(part: str) -> Figure | None:

@@ -8,8 +8,22 @@ from stowly.formats.lists.remarks import instructions, says
 from stowly.formats.lists.table import Claim, Table, ask, mostly
 from stowly.formats.lists.words import CELL_WORDS, Heading, fold, heading, spaced
 
+_FLAG_OF_MARK = {"no_stack": "no_stack", "upright": "upright", "any": "tiltable"}
 
-def handling_claim(meaning: Heading, cells: list[str]) -> Claim | None:
+
+def handling_claim(header: str, cells: list[str]) -> Claim | None:
+    """A header that is itself an instruction, over yes and no, says where that instruction holds."""
+    claim = _claim_by_concepts(heading(header), cells)
+    if claim and claim[0] == "stackable" and _may_be_a_ban(header):
+        return None
+    if (not claim or claim[0] == "rotation") and all(yes_or_no(cell) is not None for cell in cells):
+        said = instructions(header)
+        if len(said.marks) == 1 and not (said.rest or said.unread) and (field := _FLAG_OF_MARK.get(min(said.marks))):
+            return field, 0
+    return claim
+
+
+def _claim_by_concepts(meaning: Heading, cells: list[str]) -> Claim | None:
     flags = all(yes_or_no(cell) is not None for cell in cells)
     # "No" is both a number and a denial. "Stackable / non-stackable" asks the first.
     both = meaning.concepts[:1] == ("stack",) and meaning.concepts.count("stack") > meaning.concepts.count("not")
@@ -38,6 +52,8 @@ def handling_claim(meaning: Heading, cells: list[str]) -> Claim | None:
             return "upright", rank
         # To tip what must not is worse than the reverse, and "Tilt sensor" or "Must lie flat" allow nothing.
         return None if meaning.unknown or ("must" in meaning.manner and not denied) else ("tiltable", rank)
+    if meaning.has("turn") and flags and not (denied or meaning.unknown):
+        return "turnable", rank
     if meaning.has("rotation") and not meaning.has("stock"):
         return ("rotation", rank) if not meaning.unknown or all(map(rotation_word, cells)) else None
     if meaning.only("vertical") and meaning.concepts:
@@ -51,6 +67,13 @@ def handling_claim(meaning: Heading, cells: list[str]) -> Claim | None:
     if meaning.has("tags") and not meaning.has("number", "code"):
         return "tags", rank
     return None
+
+
+def _may_be_a_ban(header: str) -> bool:
+    """An unknown word can turn "Stack" round, as in "Stack sensitive"."""
+    meaning = heading(header)
+    bare = header.isascii() and not {"stack", "stacking"}.isdisjoint(spaced(header).split())
+    return bare and bool(meaning.unknown) and "may" not in meaning.manner
 
 
 def _is_load_limit(meaning: Heading) -> bool:
@@ -78,7 +101,7 @@ def refuse_unread_handling(table: Table, spare: list[int]) -> None:
     for index in spare:
         meaning, cells = heading(table.headers[index]), table.samples[index]
         flags = mostly(cells, lambda cell: yes_or_no(cell) is not None)
-        claim = handling_claim(meaning, cells)
+        claim = handling_claim(table.headers[index], cells)
         repeats = claim and claim[0] in table.fields and cells == table.samples[table.fields[claim[0]]]
         if repeats or (meaning.has("remark") and not flags):
             continue

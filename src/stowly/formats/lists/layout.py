@@ -77,6 +77,11 @@ def is_labelled_total(row: Row) -> bool:
 def find_blocks(sheet: Sheet) -> list[Block]:
     """One block for each header that names sizes; failing that, a guess that the user's own columns can go on."""
     rows = sheet.rows
+    down_the_side = [heading(row.cell(0)) for row in rows[:_MOST_ROWS_ACROSS]]
+    if sum(names_an_axis(one) and one.has(*AXES) and _known(one) for one in down_the_side) >= 3 and (
+        block := _across(sheet)
+    ):
+        return [block]
     anchors = [index for index, row in enumerate(rows) if _is_header(row)]
     spans: list[tuple[int, int]] = []
     for anchor, limit in zip(anchors, [*anchors[1:], len(rows)], strict=False):

@@ -15,6 +15,7 @@ from stowly.formats.lists.words import CELL_WORDS, fold, heading, spaced
 
 _AMOUNTS = ("quantity", "pieces", "weight", "total_weight", "volume")
 _THREE_SIZES = re.compile(r"\d[a-z\"]{0,2} ?[x×*] ?\d[\d.,]*[a-z\"]{0,2} ?[x×*] ?\d", re.IGNORECASE)
+_LAST_ROWS = 8
 _TOTALS = "|".join(sorted(CELL_WORDS["total"]))
 _TOTAL_WORD = re.compile(rf"^(?:{_TOTALS})\b|\b(?:{_TOTALS})$")
 
@@ -78,8 +79,11 @@ def mark_withdrawn(table: Table) -> None:
 
 
 def _sums_every_column(table: Table, row: Row, body: Body) -> bool:
-    """A spreadsheet's AutoSum leaves a row with no label whose "sizes" are the sums of those above."""
-    if row is not table.block.rows[-1] or "name" not in table.fields or table.text(row, "name") or len(body.cargo) < 2:
+    """A spreadsheet's AutoSum leaves a row whose "sizes" are the sums of those above, whatever its label."""
+    if len(body.cargo) < 2 or row not in table.block.rows[-_LAST_ROWS:]:
+        return False
+    name = table.text(row, "name")
+    if "name" not in table.fields or (name and not _TOTAL_WORD.search(spaced(name))):
         return False
     try:
         edges = table.fields.keys() & EDGES

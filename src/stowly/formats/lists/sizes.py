@@ -5,7 +5,7 @@ from collections import defaultdict
 from decimal import Decimal
 
 from stowly.cargo.problem import EDGES, Size
-from stowly.formats.lists.figures import is_number, three_figures
+from stowly.formats.lists.figures import is_number, three_figures, two_figures
 from stowly.formats.lists.grid import ENCODING_FIX, Row
 from stowly.formats.lists.layout import names_an_axis
 from stowly.formats.lists.table import ListError, Table, ask, mostly
@@ -50,6 +50,7 @@ def assign_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid: 
 def _choose_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid: tuple[str, ...]) -> None:
     sets: dict[tuple[int, str], dict[int, str]] = defaultdict(dict)
     whole: list[tuple[int, dict[str, int]]] = []
+    footprints: list[int] = []
     for index in free:
         meaning, samples = heading(table.headers[index]), table.samples[index]
         if meaning.has("door", "stack", "max", "weight", "other", "cost") and not meaning.has(*prefer):
@@ -60,6 +61,8 @@ def _choose_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid:
             headed = meaning.has("size", *AXES) or len(meaning.letters) == 3 or meaning.length_unit
             if headed or all(map(_has_times_sign, samples)):
                 whole.append((rank if headed else -5, {"sizes": index}))
+        elif samples and _is_footprint(meaning) and all(map(two_figures, samples)):
+            footprints.append(index)
         elif spread := _spread(table, index, free):
             whole.append((rank, spread))
         elif meaning.has("size") and not meaning.has(*AXES) and samples and mostly(samples, _has_times_sign):
@@ -71,6 +74,9 @@ def _choose_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid:
     complete = [(rank, found) for (rank, _), names in sets.items() if (found := _complete(names | given))]
     if not complete and (found := _complete({i: name for names in sets.values() for i, name in names.items()} | given)):
         complete = [(0, found)]
+    singles = [(index, _LETTERS.get(name, name)) for names in sets.values() for index, name in names.items()]
+    if len(footprints) == 1 and [name for _, name in singles] == ["height"]:
+        whole.append((0, {"length": footprints[0], "width": footprints[0], "height": singles[0][0]}))
     candidates = complete if given else complete + whole
     best = [found for rank, found in candidates if rank == max(rank for rank, _ in candidates)]
     if not best:
@@ -92,6 +98,11 @@ def _choose_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid:
         options = {", ".join(map(table.label, f.values())): {k: table.reference(i) for k, i in f.items()} for f in best}
         raise ask("More than one set of columns holds sizes.", options)
     table.fields.update(best[0])
+
+
+def _is_footprint(meaning: Heading) -> bool:
+    edges = {_LETTERS.get(edge, edge) for edge in meaning.edges if edge != "x"}
+    return bool(meaning.has("size") or edges) and edges <= {"length", "width", "depth"} and not meaning.unknown
 
 
 def edge_named(meaning: Heading) -> str:

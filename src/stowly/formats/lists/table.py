@@ -11,7 +11,7 @@ from typing import TypeVar
 from stowly.cargo.problem import EDGES
 from stowly.core.errors import InputError
 from stowly.core.units import KILOGRAMS, MILLIMETRES
-from stowly.formats.lists.figures import Figure, counts, figure, three_figures
+from stowly.formats.lists.figures import Figure, counts, figure, three_figures, two_figures
 from stowly.formats.lists.grid import Row, column_letters
 from stowly.formats.lists.layout import Block, has_sizes, is_labelled_total
 from stowly.formats.lists.options import Options
@@ -24,6 +24,7 @@ KINDS = {
 }
 _OTHER_NUMBERS = ("quantity", "pieces", "pieces_per_package", "volume", "cost")
 _SAMPLES = 500
+_LONGEST = 60_000  # In mm.
 _T = TypeVar("_T")
 
 Claim = tuple[str, int]  # A field, and how strong a column's claim to it is.
@@ -135,9 +136,17 @@ class Table:
     def figure(self, row: Row, field: str) -> Figure | None:
         if not (text := self.text(row, field)):
             return None
-        if (found := figure(text)) is None:
+        if (found := self._own_figure(text, field)) is None:
             raise ListError(f"{self.holds(row, field)}, which is not a number.")
         return found
+
+    def _own_figure(self, text: str, field: str) -> Figure | None:
+        """A cell may hold two: a footprint's length and width, or a net and a gross weight."""
+        if field in ("length", "width") and self.fields.get("length") == self.fields.get("width"):
+            return (pair := two_figures(text)) and pair[field == "width"]
+        if "/" in text and {"net", "gross"} <= set(self.meaning(field).concepts):
+            return (pair := two_figures(text, "/")) and max(pair, key=lambda one: one.roughly)
+        return figure(text)
 
     def value(self, row: Row, field: str, found: Figure) -> Decimal:
         value = found.value(self._mark(field) if found.ambiguous else None)
@@ -207,14 +216,15 @@ class Table:
         if not found.suffix:
             return None
         rest = heading(re.sub(r"^[^ /]*", "", found.suffix))
-        allowed = (
-            ["total", "gross"] if field == "total_weight" else ["each", "per", "package", "carton", "pallet", "gross"]
-        )
-        if found.unit is None or kind_of(found.unit) != KINDS[field] or not rest.only(*allowed):
+        of_one = ["each", "per", "package", "carton", "pallet"]
+        of_one += [] if self.fields.keys() & {"pieces", "pieces_per_package"} else ["piece", "unit"]
+        unit = "m" if KINDS[field] == "length" and found.suffix.strip(".") in CELL_WORDS["metres"] else found.unit
+        allowed = ["total"] if field == "total_weight" else of_one
+        if unit is None or kind_of(unit) != KINDS[field] or not rest.only("gross", *allowed):
             raise ListError(
                 f"{self.holds(row, field)}, and {found.suffix!r} is no unit of {KINDS[field]} for this column."
             )
-        return found.unit
+        return unit
 
     def _row_unit(self, row: Row, field: str) -> str | None:
         kind = KINDS[field]
@@ -231,7 +241,7 @@ class Table:
         found: set[Figure | None] = set()
         for field in self.fields.keys() & fields:
             for cell in {row.cell(self.fields[field]) for row in self.block.rows}:
-                found.update(three_figures(cell) or () if field == "sizes" else [figure(cell)])
+                found.update(three_figures(cell) or () if field == "sizes" else [self._own_figure(cell, field)])
         return {one for one in found if one is not None}
 
     @cached_property
@@ -244,13 +254,25 @@ class Table:
             )
         return marks
 
+    @cached_property
+    def _mark_by_size(self) -> str | None:
+        """1,200 m is no kilometre of cargo. 1.200 mm may be a thin sheet, so a small size proves nothing."""
+        marks: set[str] = set()
+        units = self.distinct[self.fields["length_unit"]] if "length_unit" in self.fields else set()
+        for field in self.fields.keys() & {*EDGES, "sizes"}:
+            usual = self.unit_of(field) or _sole(units_in(cell).get("length") for cell in units)
+            for found in self._figures([field]):
+                if found.ambiguous and (factor := FACTORS.get(found.unit or usual or "")):
+                    fits = [mark for mark in ("point", "comma") if (found.value(mark) or 0) * factor < _LONGEST]
+                    marks.update(fits if len(fits) == 1 else ())
+        return _sole(marks)
+
     def _mark(self, field: str, own: bool = False) -> str | None:
         proved = self._marks.get(KINDS.get(field, field), set())
         if not proved and not own:
             imperial = {self.unit_of(name) for name in self.fields if name in KINDS} & {"in", "ft", "lb", "oz"}
-            proved = set().union(*self._marks.values()) or {self.mark_by_physics or ("point" if imperial else "")} - {
-                ""
-            }
+            proved = set().union(*self._marks.values(), filter(None, [self.mark_by_physics, self._mark_by_size]))
+            proved = proved or ({"point"} if imperial else set())
         return self.options.settings.get("decimal") or _sole(proved)
 
     def _ambiguous(self, row: Row, field: str, found: Figure) -> ListError:

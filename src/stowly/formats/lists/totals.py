@@ -10,25 +10,24 @@ from stowly.formats.lists.amounts import (
     Amounts,
     rounding_slack,
 )
+from stowly.formats.lists.figures import is_number
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.rows import Body
 from stowly.formats.lists.table import ListError, Table, ask
-from stowly.formats.lists.weights import check_weight_basis, doubt_weight
+from stowly.formats.lists.weights import refuse_weight_of_something_else
 from stowly.formats.lists.words import heading
 
 
 def check_list(table: Table, body: Body, lines: dict[Row, Amounts]) -> bool:
     """Refuse what only the whole list shows to be misread. True if a totals row confirmed the quantities."""
-    weight_is_open = check_weight_basis(table, list(lines.values()))
+    refuse_weight_of_something_else(table, list(lines.values()))
     if table.options.settings.get("totals") == "ignore" or len(lines) < len(body.cargo):
         return False
-    if weight_is_open:
-        _refuse_plain_sum(table, body, lines)
     confirmed = False
     for field in table.fields.keys() & {"quantity", "pieces", "weight", "total_weight"}:
         sums = [_running(table, body, field), *([_weighed(body, lines)] if field == "weight" else [])]
         for row, above in body.totals:
-            stated = _stated(table, row, field)
+            stated = None if _is_of_something_else(row, field) else _stated(table, row, field)
             if stated and not any(_adds_up(table, body, row, above, field, stated, running) for running in sums):
                 start = max(place for place in body.breaks if place < above or not place)
                 ours = (sums[-1][above] - sums[-1][start if above < len(lines) else 0]) or sums[-1][-1]
@@ -59,6 +58,17 @@ def _check_package_statements(table: Table, body: Body, lines: dict[Row, Amounts
                 raise ask(f"The lines add up to {running[above] or running[-1]} packages, unlike {row}.", IGNORE_TOTALS)
             confirmed = True
     return confirmed
+
+
+def _is_of_something_else(row: Row, field: str) -> bool:
+    """The figure after "Total weight" is no count, whichever column it happens to stand in."""
+    filled = list(filter(None, row.cells))
+    if len(filled) > 3 or sum(map(is_number, filled)) != 1:
+        return False
+    label = heading(filled[0])
+    if "weight" in field:
+        return label.has("volume", "net", "package", "piece") and not label.has("gross")
+    return label.has("weight", "volume", "gross", "net") or bool(label.weight_unit)
 
 
 def _stated(table: Table, row: Row, field: str) -> Decimal | None:
@@ -92,17 +102,3 @@ def _adds_up(
     at = bisect_left(body.breaks, above)
     near = body.breaks[max(at - 1, 0) : at + 4]  # First, because a long list may have thousands of subtotals.
     return any(abs(abs(running[above] - running[place]) - stated) <= slack for place in chain(near, body.breaks))
-
-
-def _refuse_plain_sum(table: Table, body: Body, lines: dict[Row, Amounts]) -> None:
-    """Either the column holds line totals, or someone summed it without thinking. Only the user knows."""
-    plain, weighed = _running(table, body, "weight"), _weighed(body, lines)
-    for row, above in body.totals:
-        if stated := _stated(table, row, "weight"):
-            fits = [_adds_up(table, body, row, above, "weight", stated, sums) for sums in (plain, weighed)]
-            if fits == [True, False]:
-                raise doubt_weight(
-                    table,
-                    f"{table.holds(row, 'weight')}, the plain sum of its column, so that column may hold the weight "
-                    "of each whole line rather than of one package.",
-                )

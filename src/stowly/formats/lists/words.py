@@ -18,11 +18,12 @@ _THREE_LETTERS = re.compile(
     r"(?<![^\W\d_])([^\W\d_])\s*[x×*хX]\s*([^\W\d_])\s*[x×*хX]\s*([^\W\d_])(?=[cm]m\b|\b|[\d_])"
 )
 _WORD = re.compile(r"[^\W_]+")
-_CAMEL_JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
+_CAMEL_JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=Do|No|Is|To|Of)(?=[A-Z][a-z])")
 _LEGEND = re.compile(r"\([^()]*\)|\b\w+ ?/ ?\w+$")
 AXES = ("length", "width", "height", "depth", "diameter")
 _RUN_TOGETHER = ("hlw", "dhw", "bhl", "bht", "dhl", "bdh", "вдш", "вгш")  # As in "Size (HWD)", sorted.
 _STEMS = {"stack": "stacking", "tilt": "tipping"}
+_DENIAL = re.compile(r"(?:is)?(?:do|can)?(?:no|un|dont|cant|nicht|niet|never)")  # As in DONOTSTACK.
 _MANNER = frozenset({"may", "must"})
 _WORTH_A_GUESS = frozenset({*AXES, "weight", "count", "not", "stack", "tilt", "upright", "fragile"})
 _LONGEST_HEADER = 200
@@ -153,6 +154,8 @@ def heading(text: str) -> Heading:
             unknown += 1
     if letters[-1:] in ("t", "г") and letters[-1] in tokens[1:] and {"weight", "gross", "net", "load"} & set(concepts):
         units.append(UNIT_WORDS[letters[-1]])
+    if CELL_WORDS["metres"] & set(tokens) and "weight" not in concepts and (letters or {"size", *AXES} & set(concepts)):
+        units = ["m" if unit == "t" else unit for unit in units]
     lengths = {unit for unit in units if kind_of(unit) == "length"}
     weights = set(units) - lengths
     # A header such as "cm/in" settles nothing.
@@ -187,7 +190,8 @@ def _resembled(word: str, cut_short: bool) -> list[str]:
         return list(found)
     if word.isascii() and len(word) < 7:
         return []
-    return [concept for concept, kind in _STEMS.items() if pattern("remarks", kind).fullmatch(word)]
+    stems = [concept for concept, kind in _STEMS.items() if pattern("remarks", kind).fullmatch(word)]
+    return ["not", *stems] if stems and _DENIAL.match(word) else stems
 
 
 @cache
