@@ -275,7 +275,7 @@ class NounReader:
         link = stream.past(at, "WHICH")
         link = stream.past(stream.past(link, "BE") if link > at else at, "LINK")
         negated = link > at and "NOT" in stream[link]
-        if (link == at and "OF FOR FROM IN" not in stream[at]) or draft.pronoun:
+        if (link == at and "OF FOR FROM IN" not in stream[at]) or draft.pronoun or stream[at - 1].text == "another":
             return None
         end = self._core(stream.past(link + (link == at) + negated, "LINK"), inner)
         if end is None or inner.count:
@@ -283,6 +283,10 @@ class NounReader:
         if inner.has("COMPARATIVE") and not (inner.grams or negated):  # "something that weighs less"
             draft.words += inner.words
             return end
+        either = Draft.of(self.names)
+        if negated and "NOR OR" in stream[end] and (further := self._core(end + 1, either)):  # "neither red nor green"
+            draft.narrow(~either.group().mask)
+            end = further
         only_packaging = all("PACKAGING UNIT" in word for word in draft.words if "NAME" in word)
         if "FROM IN" in stream[at]:  # "goods from Acme", but not "separate everything from the chemicals"
             labelled = inner.tested or any(gram in self.names.labelled for gram in inner.grams)

@@ -147,7 +147,8 @@ def worded(wording: Sequence[str], parts: Mapping[str, Sequence[Token]], span: S
     for named, run in groupby(wording, str.isupper):
         tokens += [replace(token) for name in run for token in parts.get(name, ())] if named else _words([*run], span)
     runs = groupby(tokens, lambda token: isinstance(token.value, Group | list))  # Items and containers are read.
-    return [token for done, run in runs for token in (run if done else NounReader([*run], names).read())]
+    stretches = [(done, list(run)) for done, run in runs]
+    return [token for done, run in stretches for token in (run if done else NounReader(run, names).read())]
 
 
 def _restated(text: _Text, paraphrase: _Paraphrase, names: Names, aside: list[Span]) -> list[Token]:

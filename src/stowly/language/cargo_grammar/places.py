@@ -84,6 +84,8 @@ def _away(clause: Clause, face: str, touching_only: bool) -> list[Rule]:
 @meaning
 def place(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     face, group = _face(clause, phrase), clause.subject_or_all
+    if group.broad and len(phrase.tokens) == 1 and "BE" in clause and "IN AT TO" not in clause and "PLACE" in phrase:
+        raise Unread()  # "The cartons are single wall"
     leading = clause.tokens[: clause.tokens.index(phrase.tokens[-1])]
     if first(leading[-2:] if len(clause.phrases) > 1 else leading, "FROM"):
         raise Unread()

@@ -10,6 +10,7 @@ from stowly.language.cargo_grammar.tokens import NOWHERE, Stream, Token, first
 _OF_THE_WHOLE_LOAD = (
     "STACK DOUBLE COG BALANCE LOPSIDED TOPHEAVY OVERHANG OVERLOAD AXLE SIDELOADING LOADED MOVE MIX SPLIT ON TIP"
 )
+_NOBODY = ("nobody", "no one")
 _BARE_WORDS = 3
 
 
@@ -42,10 +43,11 @@ def is_remark(segments: Sequence[Segment], at: int, after_one: bool) -> bool:
         return not ("STOP" in segment.joints & after.joints and segment.has("CARGO") and arranges(segment))
     if "NP" in segment.tokens[0] and "WHICH" in Stream(segment.tokens)[1] and not segment.has("BE PAST"):
         return False  # "Anything that could leak" names cargo, and says nothing of it.
+    verb = Stream(segment.tokens)[int(segment.tokens[0].text == "will")]
+    if after_one and "AND" in segment.joints and "UNKNOWN REASON" in verb and not segment.has("TASK"):
+        return not arranges(segment) and not has_a_figure(segment)  # "Bananas ripen and brown the lettuce"
     if "SO" in after.joints and len(segment.tokens) > 1 and "CUT" not in segment.joints:
         return _is_premise(segment)
-    if after_one and "AND" in segment.joints and "UNKNOWN REASON" in segment.tokens[0] and not segment.has("TASK"):
-        return not arranges(segment) and not has_a_figure(segment)  # "Bananas ripen and brown the lettuce"
     if (
         "CUT" in segment.joints
         or segment.has("EXCEPTION DITTO")
@@ -119,6 +121,8 @@ def _tells_of_a_mishap(segment: Segment, before: Segment | None, after: Segment)
 def _is_someones_business(segment: Segment) -> bool:
     """Such as "Acme only want to sign once" and "my lads can't lift them overhead"."""
     subject, verb, *rest = [*(token for token in segment.tokens if "THE" not in token), NOWHERE, NOWHERE]
+    if (subject.text in _NOBODY or ("WE" in subject and "NOT" in verb)) and segment.has("REASON"):
+        return not arranges(segment) and not has_a_figure(segment)  # "nobody wants a spill"
     if "PARTY WE" not in subject or subject.text in ("you", "u") or has_a_figure(segment):
         return False
     if verb.text in ("cant", "cannot", "wont") and "FETCH REACH UNKNOWN" in rest[0]:
@@ -149,7 +153,7 @@ def _is_narrative(segment: Segment) -> bool:
 
 def _is_premise(segment: Segment) -> bool:
     """What stands before "so" is a reason, unless it is plainly an order itself."""
-    if segment.tokens[0].text in ("nobody", "no one"):
+    if segment.tokens[0].text in _NOBODY or "WE" in Stream(segment.tokens)[int(segment.tokens[0].text == "no")]:
         return True
     absent = "UNKNOWN" in Stream(segment.tokens)[int("THE" in segment.tokens[0])]
     if commands(segment) or (
@@ -165,7 +169,9 @@ def _is_premise(segment: Segment) -> bool:
 
 def _is_purpose(segment: Segment) -> bool:
     """Such as "so we can strap it", but not "so keep it chilled" or "so that they share an x"."""
-    opening = segment.tokens[0]
+    opening, words = segment.tokens[0], Stream(segment.tokens)
+    if opening.text in _NOBODY or ("PRO" in opening and "NOT" in words[1] and "MOVE REASON" in words[2]):
+        return True
     if commands(segment) or has_a_figure(segment) or (segment.has("MUST") and "WE" not in opening):
         return False
     if ("WE THE" in opening and segment.has("MAY NOT")) or segment.has("REASON"):
@@ -190,7 +196,7 @@ def _is_statement(segment: Segment, after: Segment) -> bool:
     if orders and not (is_pronoun(opening) and verb and verb.text.startswith(("make", "get", "give", "do"))):
         return False
     if is_pronoun(opening) or (
-        segment.has("BE HAVE WEIGHS MAY")
+        (segment.has("BE HAVE WEIGHS MAY") or ("THE" in opening and first(segment.tokens[2:3], "NOT") is not None))
         and not ("TO" in second or (segment.has("TO") and "NP" in opening and segment.tokens[-1].text.endswith("ed")))
     ):
         return True
