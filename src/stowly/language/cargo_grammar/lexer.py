@@ -164,6 +164,8 @@ class _Lexer:
         commands = self.vocabulary.kinds([*self.texts, ""][end]) & _BEFORE_NOUNS
         if "PRONOUN" in token and self.text[name.start : name.end].isupper() and not self.text.isupper():
             return end, (name, token)  # "IT"
+        if noun and token.kinds == {"HOLDER"} and not self.names.is_container_word(name.text):
+            return end, (name, token)  # "the lighting rig"
         if noun and not token.kinds & _FIXED and len(name.text) > 2 and not commands and token.kinds & _LOOSE:
             return end, (name, token)  # "wedges", "the safe"
         after = self.vocabulary.kinds([*self.texts, ""][end])

@@ -36,7 +36,23 @@ _DESTINATIONS = {
     "village",
 }
 _OWNERS = {"owner", "lender", "supplier", "vendor", "shipper", "grower", "department", "project", "job"}
-_SIZE_WORDS = {*LENGTH_WORDS, *WEIGHT_WORDS, "l", "ml", "x", "ltr", "litre", "liter", "gal", "v", "w", "kw", "ct", "xl"}
+_SIZE_WORDS = {
+    *LENGTH_WORDS,
+    *WEIGHT_WORDS,
+    "l",
+    "ml",
+    "cl",
+    "x",
+    "ltr",
+    "litre",
+    "liter",
+    "gal",
+    "v",
+    "w",
+    "kw",
+    "ct",
+    "xl",
+}
 
 
 @cache

@@ -144,8 +144,9 @@ def _words(words: list[str], span: Span) -> Iterator[Token]:
 def worded(wording: Sequence[str], parts: Mapping[str, Sequence[Token]], span: Span, names: Names) -> list[Token]:
     """A replacement as tokens, with its NAMES filled in from `parts`."""
     tokens: list[Token] = []
-    for named, run in groupby(wording, str.isupper):
-        tokens += [replace(token) for name in run for token in parts.get(name, ())] if named else _words([*run], span)
+    for named, words in groupby(wording, str.isupper):
+        run = list(words)
+        tokens += [replace(token) for name in run for token in parts.get(name, ())] if named else _words(run, span)
     runs = groupby(tokens, lambda token: isinstance(token.value, Group | list))  # Items and containers are read.
     stretches = [(done, list(run)) for done, run in runs]
     return [token for done, run in stretches for token in (run if done else NounReader(run, names).read())]

@@ -55,6 +55,8 @@ def in_different_containers(clause: Clause, phrase: Phrase) -> list[Rule]:
 
 
 def _not_together(clause: Clause, phrase: Phrase) -> list[Rule]:
+    if not (clause.subject.parts or clause.subject.by or clause.objects or clause.count(clause.subject) == 2):
+        raise Unread("Say how many one container may hold, or how far apart they must be.")
     return in_different_containers(clause, phrase) if clause.several_containers else kept_apart(clause, phrase)
 
 
