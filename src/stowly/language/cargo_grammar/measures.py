@@ -43,6 +43,8 @@ def _number(words: list[str], at: int) -> tuple[Decimal, int] | None:
     if word in ("half", "quarter"):  # "half a metre", "a half metre", "a quarter of a metre"
         unit = next(index for index in range(at + 1, len(words)) if words[index] not in ("of", "a", "an"))
         return (Decimal(1) / _FRACTIONS[word], unit) if words[unit] in UNIT_WORDS and len(words[unit]) > 2 else None
+    if word == "a" and after in ("full", "good", "clear", "whole") and words[at + 2] in UNIT_WORDS - {"in"}:
+        return Decimal(1), at + 2
     if word == "couple" or (word, after) == ("a", "couple"):
         end = at + 1 + (word == "a")
         return Decimal(2), end + (words[end] == "of")

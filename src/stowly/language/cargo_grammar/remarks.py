@@ -17,7 +17,7 @@ _BARE_WORDS = 3
 def is_about_people(segment: Segment) -> bool:
     """True of "the forklift can't reach high", which asks for nothing although the grammar could read it."""
     subject = next((token for token in segment.tokens if "THE" not in token and token.text != "no"), NOWHERE)
-    if "WE" not in subject or subject.text in ("you", "u") or has_a_figure(segment):
+    if "WE" not in subject or subject.text in ("you", "u") or (has_a_figure(segment) and not segment.has("REACH")):
         return False
     wishes = segment.has("MUST SOFT NEEDLESS UNKNOWN") or any(
         is_cargo(token) or "PRO" in token for token in segment.tokens
