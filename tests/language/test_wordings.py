@@ -95,10 +95,16 @@ def test_words_that_change_nothing_are_shown_as_set_aside(sentence, plain, shown
         "Stack the pumps at most minus two high",
         "Towels are raised, pumps are not",
         "Keep the pumps 1 m from them",
+        "Keep the trombones upright",
+        "Trombones never go over the batteries",
+        "Put the trombones in a different truck from the towels",
+        "Three high is the max for trombones",
+        "The piano is heavy, so upright please",
+        "Pumps on the floor. The piano is heavy, so keep it upright.",
     ],
 )
 def test_a_guess_that_could_reverse_or_lose_a_request_is_not_made(sentence):
-    with pytest.raises(InputError, match="not understood"):
+    with pytest.raises(InputError, match=r"not understood|cannot be used"):
         read(sentence)
 
 
@@ -120,7 +126,7 @@ def test_items_are_found_by_other_words_than_their_own(problem, words, meant):
 def test_paraphrases_and_frames_use_only_kinds_that_exist():
     listed = {kind for name in ("vocabulary.txt", "senses.txt") for head, _ in entries(name) for kind in head.split()}
     made = "NP CARGO LABEL PARTY PRO LEN WT PCT COMMA COLON BRACKET DECK PARTICIPLE GERUND ORDERWORD"
-    patterns = lines("paraphrases.txt")
+    patterns = [*lines("asides.txt"), *lines("paraphrases.txt")]
     defined = {line.split()[0] for line in patterns if " := " in line}
     used = set(re.findall(r"[A-Z]+", " ".join([*patterns, *lines("frames.txt")])))
     assert used - defined - set(made.split()) - {kind.partition("=")[0] for kind in listed} == set()

@@ -28,6 +28,7 @@ class Context:
     place: Token | None = None  # what "it" may mean: a place that was spoken of last, with no item in its way
     previous: "Clause | None" = None  # in this sentence
     last: "Clause | None" = None  # in any sentence
+    strangers: bool = False  # the text has unknown words, so what it leaves unnamed may be an absent item
     soft: bool = False  # the sentence opened with "if possible"
     sequence: tuple[BoolArray, ...] = ()  # of "A first, then B"
     loading: bool | None = None  # that sequence is one of loading, not of unloading

@@ -8,7 +8,7 @@ from stowly.language.cargo_grammar import handling, sharing  # noqa: F401  - the
 from stowly.language.cargo_grammar.clause import MEANINGS, Clause, Context, read_clause
 from stowly.language.cargo_grammar.phrases import Phrase
 from stowly.language.cargo_grammar.segments import Segment
-from stowly.language.cargo_grammar.tokens import MEASURES, Group, Token, Unread, first
+from stowly.language.cargo_grammar.tokens import MEASURES, Group, Stream, Token, Unread, first
 from stowly.rules import Rule
 from stowly.rules.permission import AsUsual
 
@@ -41,6 +41,8 @@ def understand(
             clause.phrases and {phrase.meaning for phrase in clause.phrases} <= _ABOUT_ORDER
         ):
             raise Unread()
+        if context.strangers and _is_unattached(clause):
+            raise Unread("It does not say which items it is about. Name them.")
         rules = _rules_of(clause, joints)
         if "BECAUSE" in joints and not rules:
             raise Unread()
@@ -51,6 +53,15 @@ def understand(
     if clause.soft:
         rules = [rule if rule.rule in _NEVER_SOFT else rule.model_copy(update={"hard": False}) for rule in rules]
     return [*(earlier[:-1] if _refines(clause, earlier) else earlier), *rules], _after(clause)
+
+
+def _is_unattached(clause: Clause) -> bool:
+    """Whether it asks what is asked of single items, with none to ask it of: "the piano is heavy, so upright"."""
+    if not clause.means("orientation", "layers", "place", "blocks", "reachable", "different_containers"):
+        return False
+    if clause.said:
+        return clause.said.broad and "PRO" in clause and all(group.broad for group in clause.objects.values())
+    return not clause.context.topics and not any(not group.broad for group in clause.objects.values())
 
 
 def _refines(clause: Clause, earlier: Sequence[Rule]) -> bool:
@@ -93,7 +104,7 @@ def _after(clause: Clause) -> Context:
 
 def _is_a_quality(token: Token, segment: Segment) -> bool:
     """The "light" of "they are only light" is no cargo."""
-    return token is not segment.tokens[0] and token.value.grade is not None and " " not in token.text
+    return token is not segment.tokens[0] and token.value.grade is not None and segment.has("BE PRO")
 
 
 def after_remark(segment: Segment, context: Context) -> Context:
@@ -103,6 +114,9 @@ def after_remark(segment: Segment, context: Context) -> Context:
         for token in segment.tokens
         if "NP" in token and not token.value.broad and not _is_a_quality(token, segment)
     ]
+    words = Stream(segment.tokens)
+    if not named and "THE THIS" in words[0] and "UNKNOWN" in words[1] and "BECAUSE" not in segment.joints:
+        context = replace(context, topics=(), mentioned=())  # The next "it" may well be that unknown thing.
     if named and ("BECAUSE" not in segment.joints or context.previous is None):
         topics = (named[0], *context.topics)[:_TOPICS_KEPT]
         context = replace(context, topics=topics, mentioned=(*context.mentioned, named[0].mask))

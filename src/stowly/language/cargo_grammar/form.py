@@ -37,7 +37,8 @@ def arranges(segment: Segment) -> bool:
     words = [token for token in segment.tokens if "THE A" not in token]
     describes = (segment.has("BE") or (words[:1] and words[0].text in ("its", "theyre"))) and not segment.has("VERB TO")
     return any(
-        ("AT IN TO BY OFF UP DOWN" in word and "PLACE" in following and following.value != "opposite")
+        ("LOW HIGH" in word and " " in word.text)
+        or ("AT IN TO BY OFF UP DOWN" in word and "PLACE" in following and following.value != "opposite")
         or (
             _ARRANGING in word
             and not (describes and "UNKNOWN" in following)

@@ -67,6 +67,8 @@ def _may_be_an_item(stream: Stream, at: int, sides: list[Token]) -> bool:
         return True
     if len(stream[at].text) < 3 or "MUST MAY NOT" in stream[at + 1]:
         return True
+    if "THE A" in stream[at - 1] and "WEIGHT GAP HEIGHT COG SEPARATE" not in stream[at + 1] and sides:
+        return True
     if "CARGO" in stream[at - 1]:
         return "NP THE A" not in stream[at + 1] and not stream[at].text.endswith(("ing", "ed"))
     if first(stream.tokens, "COG") or (not sides and "BY FOR" in stream[lead] and first(stream.tokens, "HEIGHT")):

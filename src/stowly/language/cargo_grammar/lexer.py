@@ -209,8 +209,8 @@ class _Lexer:
             ):
                 return stop, self._token("HOLDER", at, stop)
         if entry:
-            value = float(entry.value) if "NUM" in entry.kinds and entry.value else entry.value
-            return end, self._token(entry.kinds, at, end, value)
+            figure = float(entry.value) if "NUM" in entry.kinds and entry.value else None
+            return end, self._token(entry.kinds, at, end, figure or entry.value)
         return at + 1, self._token(_by_its_form(self.texts[at]), at, at + 1)
 
     def _name(self, at: int) -> tuple[int, Gram | None]:

@@ -15,6 +15,7 @@ from stowly.rules.selection import Catalogue
 
 Gram = tuple[str, ...]
 LONGEST = 8
+_CUTS = ("wheel", "wedge", "fillet", "thigh", "breast", "wing", "joint")  # A "cheddar wheel" is cheddar.
 _PET_NAME = re.compile(r"(..+?)(.)\2(?:o|y|ie)s?")  # "gennies", "trannies"
 _VOWELS = set("aeiou")
 _DESTINATIONS = {
@@ -105,6 +106,7 @@ class Names:
         self.stems = {stem(word) for word in self.words | self.compounds}
         for category, members in _categories().items():
             kinds = [kind for member in members for kind in self.heads.get(member, ())]
+            kinds += [kind for member in members for cut in _CUTS for kind in self.named.get((member, cut), ())]
             kinds += [kind for member in members & self.compounds for kind in self.named[(member,)]]
             if kinds and self.stems.isdisjoint([category, *vocabulary().synonyms.get(category, ())]):
                 self.labelled[(category,)] = kinds

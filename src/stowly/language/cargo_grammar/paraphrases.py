@@ -1,4 +1,4 @@
-"""Restates the many ways to say a thing in the few that the grammar reads, by the patterns of `paraphrases.txt`."""
+"""Restates the many ways to say a thing in the few that the grammar reads, by `asides.txt` and `paraphrases.txt`."""
 
 import re
 from collections import defaultdict
@@ -66,7 +66,7 @@ def _needs(sequence: Sequence[_Node]) -> list[frozenset[str]]:
 def _paraphrases() -> list[_Paraphrase]:
     macros: dict[str, _Node] = {}
     found = []
-    for line in lines("paraphrases.txt"):
+    for line in (*lines("asides.txt"), *lines("paraphrases.txt")):
         name, defines, body = line.partition(" := ")
         pattern, _, replacement = (body if defines else line).partition(" =>")
         node = _node("(", iter([*_PART.findall(pattern), ")"]), macros)

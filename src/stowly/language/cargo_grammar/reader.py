@@ -67,7 +67,9 @@ class Reader:
             segments, courtesies = segments_of(with_lists(tokens, names))
             limits.require_at_most(len(segments), limits.MAX_CLAUSES, "clauses in one preference")
             attempt = _Attempt(segments, iter(range(_MOST_CUTS)))
-            progress = attempt.read_from(0, _Progress(replace(self._context, previous=None, mentioned=(), soft=False)))
+            strangers = first(words, "UNKNOWN") is not None
+            context = replace(self._context, previous=None, mentioned=(), soft=False, strangers=strangers)
+            progress = attempt.read_from(0, _Progress(context))
             # Where a text only permits and yet has more to say, that was most likely the limit to the permission.
             if progress and any(rule.rule != "as_usual" or not progress.aside for rule in progress.rules):
                 self._context = progress.context

@@ -66,7 +66,7 @@ def is_remark(segments: Sequence[Segment], at: int, after_one: bool) -> bool:
         and "THE" not in segment.tokens[0]
     ):
         return not segment.joints & {"AND", "OR"} and not segment.has("ON UPRIGHT")  # a signature
-    if segment.has("MOST") and has_a_figure(segment):
+    if segment.has("MOST") and (has_a_figure(segment) or segment.has("HIGH LAYERS PER")):
         return False
     if before and segment.joints & {"SO", "SOTHAT"}:
         return _is_purpose(segment)
@@ -164,6 +164,7 @@ def _is_premise(segment: Segment) -> bool:
     ):
         return False
     described = segment.has("BE HAVE PAST REASON UNLOAD WE MUST FIRST LAST CONDITION")
+    described |= segment.has("FETCH") and segment.has("PARTICIPLE")  # "it gets kicked"
     return described or not (arranges(segment) and any(map(is_cargo, segment.tokens)))
 
 
@@ -196,7 +197,7 @@ def _is_statement(segment: Segment, after: Segment) -> bool:
     if orders and not (is_pronoun(opening) and verb and verb.text.startswith(("make", "get", "give", "do"))):
         return False
     if is_pronoun(opening) or (
-        (segment.has("BE HAVE WEIGHS MAY") or ("THE" in opening and first(segment.tokens[2:3], "NOT") is not None))
+        (segment.has("BE HAVE WEIGHS MAY") or any(token.text in ("isnt", "arent") for token in segment.tokens))
         and not ("TO" in second or (segment.has("TO") and "NP" in opening and segment.tokens[-1].text.endswith("ed")))
     ):
         return True

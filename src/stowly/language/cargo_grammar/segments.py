@@ -154,7 +154,7 @@ def with_lists(tokens: list[Token], names: Names) -> list[Token]:
 
 def _turns(token: Token, so_far: list[Token], after: list[Token]) -> bool:
     """Whether a negation begins a new clause, as in "on the floor with nothing on top" or "upright not flat"."""
-    content = [other for other in so_far if other.is_content]
+    content = [other for other in so_far if other.is_content and "UNKNOWN" not in other]
     auxiliary = (token.text.endswith(("nt", " not")) and token.text not in ("dont", "do not")) or (
         so_far[-1:] and "MUST MAY BE" in so_far[-1]
     )
@@ -270,7 +270,8 @@ def _without_fragments(segments: list[Segment]) -> list[Segment]:
         previous = whole[-1] if whole else Segment(set())
         only_marks = all(token.is_mark for token in segment.tokens) and not segment.has("STACK STAND MUST LOAD SHIP")
         about_weight = previous.has("COG BALANCE WEIGHT AXLE") and all(
-            token.is_mark or "ALONG CROSS BOTHWAYS LEN PCT MIDDLE AXIS ACROSS" in token for token in segment.tokens
+            token.is_mark or "ALONG CROSS BOTHWAYS LEN PCT MIDDLE AXIS ACROSS ON COG" in token
+            for token in segment.tokens
         )
         about_axles = previous.has("AXLE") and segment.has("AXLE WT LEN") and not segment.has("NP")
         about_a_row = previous.has("ROW") and all(token.is_mark or "ALONG CROSS" in token for token in segment.tokens)
