@@ -96,6 +96,8 @@ def test_words_that_change_nothing_are_shown_as_set_aside(sentence, plain, shown
         "Towels are raised, pumps are not",
         "Keep the pumps 1 m from them",
         "Keep the trombones upright",
+        "The drum trolleys are heavy, so keep them on the floor",
+        "Keep 1 m between the drums and the towel trolleys",
         "Trombones never go over the batteries",
         "Put the trombones in a different truck from the towels",
         "Three high is the max for trombones",

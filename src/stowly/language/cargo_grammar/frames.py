@@ -69,7 +69,7 @@ def _may_be_an_item(stream: Stream, at: int, sides: list[Token]) -> bool:
         return True
     if "THE A" in stream[at - 1] and "WEIGHT GAP HEIGHT COG SEPARATE" not in stream[at + 1] and sides:
         return True
-    if "CARGO" in stream[at - 1]:
+    if stream[at - 1] in sides:
         return "NP THE A" not in stream[at + 1] and not stream[at].text.endswith(("ing", "ed"))
     if first(stream.tokens, "COG") or (not sides and "BY FOR" in stream[lead] and first(stream.tokens, "HEIGHT")):
         return lead < 0

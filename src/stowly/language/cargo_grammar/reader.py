@@ -120,7 +120,8 @@ class _Attempt:
         if "STOP" in segment.joints:
             context = replace(context, previous=None, soft=False)
         if segment.has("TOPIC"):
-            return self.read_from(at + 1, replace(progress, context=after_remark(segment, context)))
+            context = replace(after_remark(segment, context), soft=context.soft or segment.has("SOFT"))
+            return self.read_from(at + 1, replace(progress, context=context))
         if is_about_people(segment):
             return self._past(at, replace(progress, context=context))
         errors: dict[int, Unread] = {}

@@ -11,6 +11,7 @@ from stowly.language.cargo_grammar.tokens import MEASURES, NOWHERE, PREPOSITIONS
 from stowly.language.cargo_grammar.words import vocabulary
 
 _LONGEST_RUN_ON = 30
+_OF_BALANCE = "ALONG CROSS BOTHWAYS LEN PCT MIDDLE AXIS ACROSS ON COG"
 
 
 @dataclass
@@ -270,8 +271,7 @@ def _without_fragments(segments: list[Segment]) -> list[Segment]:
         previous = whole[-1] if whole else Segment(set())
         only_marks = all(token.is_mark for token in segment.tokens) and not segment.has("STACK STAND MUST LOAD SHIP")
         about_weight = previous.has("COG BALANCE WEIGHT AXLE") and all(
-            token.is_mark or "ALONG CROSS BOTHWAYS LEN PCT MIDDLE AXIS ACROSS ON COG" in token
-            for token in segment.tokens
+            token.is_mark or _OF_BALANCE in token for token in segment.tokens
         )
         about_axles = previous.has("AXLE") and segment.has("AXLE WT LEN") and not segment.has("NP")
         about_a_row = previous.has("ROW") and all(token.is_mark or "ALONG CROSS" in token for token in segment.tokens)
