@@ -109,7 +109,7 @@ def warmup() -> None:
     """Compile every kernel now, so that no later call has to."""
     from stowly.packing.warmup import warm_up
 
-    warm_up()
+    warm_up(baselines=True)
 
 
 def _listed(values: Any) -> Sequence[Any]:

@@ -64,6 +64,7 @@ def pack(
     from stowly.formats.outputs import check_plan_path, write_plan
     from stowly.models import open_model
     from stowly.packing.settings import DiffusionSettings, Settings
+    from stowly.packing.warmup import warm_up
 
     last: Any = int(project_last) if project_last.isdecimal() else project_last
     diffusion = DiffusionSettings(candidates, steps, keypoints, last, renoise)
@@ -77,7 +78,7 @@ def pack(
         console.print("".join(filter(str.isprintable, note)), style="dim", markup=False, emoji=False)
     reader = open_model(model, model_url, reads_all=True) if model_reads_all else model
     rulebook = api.rulebook_for(source, prefer or (), rules or (), drop or (), reader, model_url)
-    api.warmup()
+    warm_up()  # Before Ctrl-C is taken over, and before the bar is drawn.
     with stop_on_interrupt() as stop:
         with progress_bar(settings.budget(rulebook) * alternatives) as on_plan:
             plans = api.different_plans(rulebook, settings, alternatives, on_plan, stop)

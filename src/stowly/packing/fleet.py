@@ -160,7 +160,7 @@ class Fleet:
             worth += stowage.counts * size / max(0.4, min(1.0, float(stowage.counts @ size) / stowage.hold.volume)) ** 2
             left -= stowage.counts
         worth = (worth + 2 * left * self._values) / np.maximum(self.cargo, 1)
-        worth *= self.cargo @ self._values / max(self.cargo @ worth, 1e-300)
+        worth *= self.cargo @ self._values / max(float(self.cargo @ worth), 1e-300)
         mixed = (0.75 * self._values + 0.25 * worth) * self.rng.uniform(0.95, 1.05, len(worth))
         self._values = np.clip(mixed, freight.volume / 20, freight.volume * 20)
 

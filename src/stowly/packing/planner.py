@@ -35,7 +35,7 @@ def start_clock(settings: Settings, stop: threading.Event | None) -> Clock:
         raise InputError(f"There is no method called {settings.method!r}. Choose from {', '.join(METHODS)}.")
     if settings.weights or settings.device != "cpu":  # Refused under every method, and loaded off the clock.
         load_denoiser(settings.weights, settings.device, settings.cores)
-    warm_up()
+    warm_up(baselines=settings.method in BASELINES)
     return Clock.start(math.inf, settings.work is not None, stop)
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -10,6 +11,7 @@ from numba.core.event import Event, Listener, install_listener
 from stowly.cargo import Problem
 from stowly.core.errors import InputError
 from stowly.packing.annealing import anneal
+from stowly.packing.baselines import BASELINES
 from stowly.packing.beam import Beam
 from stowly.packing.catalogue import Recipe
 from stowly.packing.clock import Clock
@@ -36,16 +38,22 @@ class _Announcer(Listener):
         pass
 
 
-def warm_up() -> None:
+_ANNOUNCER = _Announcer()
+
+
+def warm_up(baselines: bool = False) -> None:
+    """The baselines' kernel is compiled only if asked for, since few runs need it."""
     with _ONE_AT_A_TIME:
-        _compile_or_load()
+        _compile_or_load(_run_usual_kernels)
+        if baselines:
+            _compile_or_load(_run_a_baseline)
 
 
 @cache
-def _compile_or_load() -> None:
+def _compile_or_load(run: Callable[[], None]) -> None:
     try:
-        with install_listener("numba:compile", _Announcer()):
-            _run_every_kernel()
+        with install_listener("numba:compile", _ANNOUNCER):
+            run()
     except OSError as error:
         raise InputError(
             f"Cannot keep the compiled kernels in {cache_folder()}: {error.strerror}. "
@@ -53,13 +61,21 @@ def _compile_or_load() -> None:
         ) from error
 
 
-def _run_every_kernel() -> None:
+def _tiny_filling() -> Filling:
     size = {"length": 2, "width": 2, "height": 2}
     container = {"name": "hold", **size, "door": {"width": 2, "height": 2}}
     freight = Freight(
         Problem.from_dict({"containers": [container], "items": [{"name": "box", **size, "quantity": 2}]}), [[]]
     )
-    filling, clock = Filling(freight.holds[0], freight.loose), Clock.start(0)
+    return Filling(freight.holds[0], freight.loose)
+
+
+def _run_a_baseline() -> None:
+    BASELINES["dblf"](_tiny_filling(), Clock.start(0), 1, None)
+
+
+def _run_usual_kernels() -> None:
+    filling, clock = _tiny_filling(), Clock.start(0)
     filling.use(Recipe(8, fill=1.0))
     Beam(filling, 1).greedy(clock)
     anneal(filling, clock, 1)
@@ -67,4 +83,4 @@ def _run_every_kernel() -> None:
     projected(
         filling, filling.start, filling.crew(1, blocks=False)[0], units, np.zeros((1, 3)), 0, np.empty((8, 4), np.int64)
     )
-    to_loads([filling.stowage()], freight)
+    to_loads([filling.stowage()], filling.hold.freight)
