@@ -35,6 +35,9 @@ CASES = [
     ("lamp", "next to the laptop", lambda x, y, z: abs(y - 0.75) < 0.002 and abs(x - 1.2) < 0.45),
     ("lamp", "in the middle of the coffee table", lambda x, y, z: abs(x + 0.55) + abs(z - 0.3) < 0.03),
     ("lamp", "on the desk, 20 cm to the right of the laptop", lambda x, y, z: abs(x - 0.13 - 1.36 - 0.2) < 0.025),
+    ("lamp", "at the end of the desk nearest the bookcase", lambda x, y, z: abs(y - 0.75) < 0.002 and x < 0.8),
+    ("lamp", "at the end of the desk farthest from the bookcase", lambda x, y, z: abs(y - 0.75) < 0.002 and x > 1.4),
+    ("lamp", "The desk has no lamp. Sort that out with this one.", lambda x, y, z: abs(y - 0.75) < 0.002),
     ("paper", "on the coffee table", lambda x, y, z: abs(y - 0.43) < 0.002),
     ("picture", "Hang it above the sofa.", lambda x, y, z: abs(x + 2.19) < 0.002 and y > 0.9 and abs(z - 0.3) < 0.05),
     ("crate", "on the floor under the desk", lambda x, y, z: y < 0.002 and 0.4 < x < 1.8 and z < -1.2),
@@ -108,6 +111,24 @@ def test_an_l_shape_is_not_filled_in_and_a_rotated_anchor_keeps_its_top(tmp_path
     for placement in room.place(files / "lamp.glb", "in the middle of the desk").placements:
         assert min(placement.matrix[[0, 2], 3]) < 0.45
     assert where(room.place(files / "lamp.glb", "on the bench"))[1] == pytest.approx(0.4, abs=0.002)
+
+
+def test_a_chair_with_short_back_legs_still_stands(tmp_path):
+    legs = [block("Leg", (x, y, z), (x + 0.04, 0.4, z + 0.04)) for x in (0, 0.4) for y, z in ((0.012, 0), (0, 0.4))]
+    chair = write(tmp_path / "chair.glb", *legs, block("Seat", (0, 0.4, 0), (0.44, 0.45, 0.44)))
+    assert stowly.place(write(tmp_path / "s.glb", FLOOR), chair, "on the floor").placements
+
+
+def test_a_stepped_seat_is_one_surface_and_its_arms_are_not(tmp_path, files):
+    parts = (
+        box((-0.3, 0, 0), (0.3, 0.45, 0.3)), box((-0.3, 0, -0.3), (0.3, 0.39, 0)),
+        box((-0.5, 0, -0.45), (0.5, 0.95, -0.3)),
+        box((-0.5, 0, -0.3), (-0.3, 0.6, 0.3)), box((0.3, 0, -0.3), (0.5, 0.6, 0.3)),
+    )  # fmt: skip
+    scene = write(tmp_path / "s.glb", FLOOR, Node("Armchair", np.eye(4), parts))
+    cushion = write(tmp_path / "c.glb", block("Cushion", (0, 0, 0), (0.4, 0.4, 0.12)))
+    x, y, z = where(stowly.place(scene, cushion, "Cushion on the armchair, against the backrest"))
+    assert abs(x) < 0.11 and y == pytest.approx(0.39, abs=0.002) and z < -0.2
 
 
 def test_nothing_is_buried_in_a_solid(tmp_path, files):

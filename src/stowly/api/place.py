@@ -136,6 +136,7 @@ class Room:
             _pinned(setting, anchors or {}, text),
             vision.choose_anchor if vision else None,
             "anchors" in steps,
+            0.7 * min(body.size[0], body.size[2]),
         )
         tried = 2 * count if "pruning" in steps else count
         reading = search(choice, body, tried, seed, vision.advise if vision and "surfaces" in steps else None)

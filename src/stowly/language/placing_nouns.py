@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, replace
 
 from stowly.core.errors import InputError
-from stowly.language.placing_scanner import DETERMINERS, NUMBERS, Piece
+from stowly.language.placing_scanner import Piece
+from stowly.language.placing_words import DETERMINERS, NUMBERS, ends_on_a_thing, is_a, names_a_thing
 from stowly.placing.outline import Constraint, Level, Reference, Side, Spot
-from stowly.placing.vocabulary import KIND_OF, describe, singular, split_words
+from stowly.placing.vocabulary import GROUPS, KIND_OF, describe, singular, split_words
 
 
 class Unreadable(InputError):
@@ -28,10 +29,24 @@ _SIDES = _each(
     up="top upper highest topmost uppermost higher", down="bottom lower lowest bottommost",
 )  # fmt: skip
 _SPOTS = _each(
-    side="side half part portion wing section burner ring hotplate area", end="end tip extremity", edge="edge rim lip",
-    corner="corner", middle="middle centre center midpoint", alcove="alcove recess nook niche bay",
+    side="side half part portion wing section burner ring hotplate area flank third quarter leg",
+    end="end tip extremity", edge="edge rim lip",
+    corner="corner angle", middle="middle centre center midpoint", alcove="alcove recess nook niche",
 )  # fmt: skip
-_VACANCIES = {"place", "spot", "space", "gap", "position", "slot", "setting", "patch", "stretch", "bit", "piece"}
+_VACANCIES = {
+    "place",
+    "spot",
+    "space",
+    "gap",
+    "position",
+    "slot",
+    "setting",
+    "patch",
+    "stretch",
+    "bit",
+    "piece",
+    "location",
+}
 _EMPTY = _words("empty free vacant spare open missing remaining bare clear blank unoccupied last")
 _LEVELS = _each(
     shelf="shelf level tier rung", covered="cubby cubbyhole compartment opening cube pigeonhole hole inside interior",
@@ -47,17 +62,15 @@ _PARTS: dict[str, tuple[Side, str]] = {
 }  # fmt: skip
 _IDLE = _words("hand very most same existing current actual own exact dead extreme of nice lovely whole")
 _TRAILING_PARTS = {"top", "seat", "arm", "armrest", "corner", "edge", "end", "back", "backrest", "headboard"}
+_LANDMARKS = _words("window door fireplace sink stove cooker hob fridge tv wall")
+_PLAIN = _EMPTY | _words("one middle centre center long short outer inner inside")
+COUNTING = re.compile(rf"{'|'.join([*_ORDINALS, *_SIDES])}|half|quarter")
 _GENERIC = _words("unit area things stuff thing items bits run arrangement display collection cluster group surround")
 _COMPARATIVES = {"bigger", "larger", "biggest", "largest", "smaller", "smallest", "taller", "tallest", "shorter"}
 _COMPARATIVES |= {"shortest", "longer", "longest", "wider", "widest"}
-# Words that change a placement. Inside a noun phrase they would be lost, so they stop the reader.
-_WEIGHTY = re.compile(
-    r"\w{3,}(ly|wards?|wise|ways)|not|no|nor|or|except|unless|if|when|until|than|askew|tilt\w*|rotat\w+|flip\w*|turn\w*|spin"
-    r"|scal(e|ed)|resiz\w+|degrees?|twice|times|every|all|outside|through|via|astride|aboard|amid|north|south|east|west"
-    r"|remove|delete|swap|shrink|enlarge|stretch|copy|duplicate|clone|paint|hide|take|cut|break"
-    r"|float\w*|hover\w*|because|where|who|whoever|someone|somebody|everyone|nobody|then|\d+([.,]\d+)?"
+_NOT_A_NAME = _words(
+    "up down back it them more new extra other second third fourth last spare matching missing own something"
 )
-_NOT_ADVERBS = _words("telly trolley family jelly lily butterfly assembly supply lovely doily holly curly woolly")
 
 
 @dataclass(frozen=True)
@@ -75,6 +88,7 @@ class Place:
     other_side: bool = False
     implied_owner: str = ""
     is_fitting: bool = False  # a headboard or a backrest
+    towards: Reference | None = None  # "the window end"
 
     @property
     def is_region(self) -> bool:
@@ -84,21 +98,39 @@ class Place:
 def check_words(piece: Piece, words: list[str]) -> None:
     for index, word in enumerate(words):
         numbered = word.isdigit() and index and len(words) - index == 1  # "Chair 2"
-        second_noun = index and word in DETERMINERS and words[index - 1] not in ("of", "and", *DETERMINERS)
-        if second_noun or (_WEIGHTY.fullmatch(word) and word not in _NOT_ADVERBS and not numbered):
-            culprit = words[index - 1] if second_noun else word
-            raise Unreadable(f'"{culprit}" in "{piece.text}" is not understood.')
+        describes = word.endswith(("ed", "ing")) and words[0] == "the" and index and ends_on_a_thing(words[index + 1 :])
+        if is_a("weighty", word) and not numbered and not describes:
+            raise Unreadable(f'"{word}" in "{piece.text}" is not understood.')
+
+
+def name_of(words: tuple[str, ...]) -> tuple[str, ...]:
+    """What a noun phrase calls the object, without its owner or its number."""
+    words = (
+        words[words.index("s") + 1 :] if "s" in words[:-1] and not names_a_thing(words[: words.index("s")]) else words
+    )
+    if words[-1].endswith("s") and ends_on_a_thing(words[:-1]) and not ends_on_a_thing(words):
+        words = words[:-1]  # A verb, as in "the lamp towers".
+    kept = [word for word in words if word not in _NOT_A_NAME | DETERMINERS | NUMBERS.keys()]
+    return split_words(" ".join(kept[1:] if kept[:1] == ["of"] else kept))
 
 
 def read_place(piece: Piece) -> Place:
     words = [word for word in piece.words if word != ","]
+    if not words or piece.does != "name":
+        raise Unreadable(f'"{piece.text}" names nothing.')
     if words in (["it"], ["them"], ["that"], ["there"]):
         return Place(pronoun=True)
     if words[-1] in ("me", "us", "viewer", "you") or words == ["the", "camera"]:
         return Place(speaker=True)
     if "s" in words[1:-1]:  # "the sofa's left arm"
         cut = words.index("s")
-        words = ["the", *words[cut + 1 :], "of", *words[:cut]]
+        start = max((index + 1 for index, word in enumerate(words[:cut]) if word == "of"), default=0)
+        owner = words[start:cut]
+        words = [*words[:start], "the", *words[cut + 1 :], *["of", *owner] * names_a_thing(owner)]
+    if words[0] in ("my", "our") and words[1:2] in (["side"], ["end"]):
+        words = ["the", "near", *words[1:]]
+    if words[0] == "this" and words[1:2] in (["side"], ["end"]):
+        words = ["the", "near", *words[1:]]
     place = Place(
         pronoun=(words[0] in ("its", "their") and singular(words[-1]) not in KIND_OF) or words == ["its", "seat"]
     )
@@ -124,7 +156,7 @@ def read_place(piece: Piece) -> Place:
     thing = _reference(said[0] if said else " ".join(words), words)
     if singular(words[-1]) in ("mantel", "mantelpiece", "mantle", "mantlepiece", "mantelshelf"):
         place = replace(place, level=place.level or "top")
-    elif words[-1] in ("hearth", "sill", "windowsill"):
+    elif words[-1] in ("hearth", "sill", "windowsill") or words[-2:] == ["window", "ledge"]:
         place = replace(place, level="low")
     return replace(place, thing=thing)
 
@@ -135,13 +167,20 @@ def _part(place: Place, link: list[str], owned: bool) -> Place | None:
     last, directions = singular(last), [_SIDES[word] for word in before if word in _SIDES]
     plain = [word for word in before if word not in _SIDES]
     if (
-        last in _VACANCIES
-        and (set(before) & _EMPTY or owned or not before)
-        and set(plain) <= _EMPTY | {"one", "only", "narrow", "fourth", "sixth"}
+        last in _SPOTS
+        and _SPOTS[last] != "middle"
+        and plain
+        and ends_on_a_thing(plain)
+        and (owned or last not in _TRAILING_PARTS or plain[-1] in _LANDMARKS)
     ):
+        towards = Reference(f"the {' '.join(plain)}", tuple(plain))
+        return replace(place, sides=(*place.sides, *directions), spot=_SPOTS[last], towards=towards)  # type: ignore[arg-type]
+    if last in _VACANCIES and not names_a_thing(plain) and (last != "setting" or set(before) & _EMPTY):
         return replace(
             place, vacant=last not in ("patch", "stretch", "bit", "piece"), sides=(*place.sides, *directions)
         )  # type: ignore[arg-type]
+    if last == "row" and directions and not plain and not owned:
+        last = "side"  # "the back row"
     if last in _PARTS and not plain:
         side, owner = _PARTS[last]
         return replace(
@@ -151,17 +190,7 @@ def _part(place: Place, link: list[str], owned: bool) -> Place | None:
         return level
     if last in _SPOTS or last in _SIDES:
         others = {"other", "opposite"} & set(plain)
-        if not set(plain) <= others | _EMPTY | {
-            "one",
-            "middle",
-            "centre",
-            "center",
-            "long",
-            "short",
-            "outer",
-            "inner",
-            "inside",
-        }:
+        if names_a_thing(plain) or (last in _SIDES and not set(plain) <= _PLAIN | others):
             return None
         sides = (*directions, *([_SIDES[last]] if last in _SIDES else []))
         if {"left", "right"} & set(sides) and "far" in sides and last in ("end", "side", "edge", "left", "right"):
@@ -196,6 +225,10 @@ def _level(place: Place, noun: str, before: list[str], owned: bool) -> Place | N
         "central",
         "one",
         "inner",
+        "inside",
+        "interior",
+        "internal",
+        "open",
         "little",
         "small",
         "cubby",
@@ -249,7 +282,13 @@ def _reference(phrase: str, words: list[str]) -> Reference:
     if count == 1 and singular(head) != head and not any_will_do and head not in ("drawers", "series"):
         count = None  # type: ignore[assignment]
     count = 1 if words[:2] == ["one", "of"] or (picks and "of" in words[:4]) else count
+    if (
+        kept and kept[-1] in GROUPS["collections"] and not names_a_thing(kept)
+    ):  # "The row" is that of the object's like.
+        kept, count = [], None  # type: ignore[assignment]
     kept = [] if kept in (["one"], ["ones"]) else kept
+    if kept and kept[-1] == "ones":
+        kept[-1] = "one"
     reference = Reference(phrase, tuple(kept), count, any_will_do, tuple(picks or ["left"] * (rank > 1)), rank)
     if empty := [word for word in kept[:-1] if word in _EMPTY - {"open", "clear"}]:
         bare = Constraint("without", empty[0], Reference("one like it"))

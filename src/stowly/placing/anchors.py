@@ -38,6 +38,7 @@ class Anchors:
     pinned: Mapping[str, Thing]
     chooser: Chooser | None = None
     always_look: bool = False
+    least_width: float = 0.0  # Of the object, which must fit between two things.
 
     def __post_init__(self) -> None:
         self._named: dict[Reference, Costs] = {}
@@ -56,14 +57,25 @@ class Anchors:
                 for cost, bound in beam:
                     apart = min((thing.gap(other) for other in bound.values()), default=0.0)
                     same = any(thing is other and self._distinct(reference, said) for said, other in bound.items())
-                    grown.append((cost + own + weight * min(apart, 6) + 0.5 * same, bound | {reference: thing}))
+                    grown.append(
+                        (
+                            cost + own + weight * (min(apart, 6) + min(apart, 0.3)) + 0.5 * same,
+                            bound | {reference: thing},
+                        )
+                    )
             beam = sorted(grown, key=lambda entry: entry[0])[:_BEAM]
         return sorted(((cost + self._discord(bound), bound) for cost, bound in beam), key=lambda entry: entry[0])
 
     def _discord(self, bound: Binding) -> float:
         """Of several windows, "the armchair by the window" means the one that the armchair is by."""
         trailing = [c for c in self.outline.constraints if c.describes in bound and c.anchor in bound]
-        return sum(0.5 * min(self.misfit(bound[c.describes], c, bound[c.anchor]), 1) for c in trailing)  # type: ignore[index]
+        pairs = [
+            (bound[c.anchor], bound[c.second])
+            for c in self.outline.constraints
+            if c.kind == "between" and c.anchor in bound and c.second in bound
+        ]
+        no_gap = sum(0.8 for first, second in pairs if first.gap(second) < self.least_width)
+        return no_gap + sum(0.5 * min(self.misfit(bound[c.describes], c, bound[c.anchor]), 1) for c in trailing)  # type: ignore[index]
 
     def _distinct(self, first: Reference, second: Reference) -> bool:
         """Two phrases may be one thing ("the dining table ... facing the table"), unless one places the other."""
@@ -104,6 +116,8 @@ class Anchors:
         if exact and not bare.replace(" ", "").isalpha():
             return dict.fromkeys(exact, 0.0)
         costs = matches(self.setting, reference.words) if reference.words else {}
+        if reference.phrase == "one like it":
+            costs |= dict.fromkeys(self.twins, 0.0)
         if not reference.words or describe(reference.words).head == "one":
             kin = (
                 matches(self.setting, split_words(describe(self.outline.subject).head)) if self.outline.subject else {}
@@ -132,6 +146,8 @@ class Anchors:
     def misfits(self, things: list[Thing], relation: Constraint) -> list[float]:
         """For each thing, how far it is from standing in `relation` to the best candidate for the relation's anchor."""
         other, role = relation.anchor, role_of(relation.anchor)
+        if other is not None and not other.words and relation.kind == "inside":
+            return [0.0] * len(things)  # "the desks in this row"
         if other is None or role in ("floor", "ceiling") or relation.kind == "centred":
             return [0.0] * len(things)
         if role == "room":
@@ -148,11 +164,12 @@ class Anchors:
         try:
             others = self.candidates(other)
         except AmbiguousAnchor:
-            if relation.kind in ("with", "without"):  # A feature of the thing itself, of which nothing is known.
+            if relation.kind in ("with", "without") or not other.words:  # A feature of which nothing is known.
                 return [0.0] * len(things)
             raise
         if relation.kind == "without":
-            return [2.0 * any(map(thing.carries, others)) for thing in things]
+            served = {_served_by(one, things) for one in others}
+            return [1.0 * (thing in served) for thing in things]
         least = min(others.values())
         if relation.kind in ("nearest", "farthest", "far_from"):
             likely = [o for o, cost in others.items() if cost < least + 0.3]
@@ -255,3 +272,11 @@ class Anchors:
 
 def _is_distant(use: Constraint) -> bool:
     return use.kind in _DISTANT_KINDS or use.negated
+
+
+def _served_by(one: Thing, things: list[Thing]) -> Thing | None:
+    """The thing that has it: a plate's mat, a chair's desk."""
+    nearest = min(
+        things, key=lambda thing: (not thing.carries(one), thing.gap(one), np.linalg.norm(thing.centre - one.centre))
+    )
+    return nearest if nearest.gap(one) < 0.5 else None

@@ -9,12 +9,14 @@ import shapely
 from stowly.core.arrays import FloatArray
 from stowly.core.errors import InputError
 from stowly.placing.outline import Posture
-from stowly.placing.plan_view import PLAN, hull_of, squarest_yaw
+from stowly.placing.plan_view import PLAN, hull_of, in_space, squarest_yaw
 from stowly.scenes.scene import Scene, bounds_of
 from stowly.scenes.surfaces import Faces
 from stowly.scenes.transforms import UP, apply, scaling, translation, turn, unit
 
 _BASE_POINTS = 10
+_TOUCHING_METRES = 0.007
+_MOST_ROCK = np.radians(4)
 _X, _Z = np.eye(3)[[0, 2]]
 
 
@@ -51,10 +53,28 @@ class Body:
             angle = np.arctan2(np.linalg.norm(lean), body.centre_of_mass[1])
             body = body.turned(turn(1.05 * angle, unit(np.cross(lean, UP))))
         if body is self:
-            return self
+            return self._on_its_feet()
         yaw = squarest_yaw(hull_of(body.faces.triangles.reshape(-1, 3)[:, PLAN]))
         body = body.turned(turn(-yaw))
         return body.turned(turn(np.pi / 2)) if body.size[2] > 1.3 * body.size[0] else body
+
+    def _on_its_feet(self) -> "Body":
+        """A chair whose back legs were modelled a little short rocks back onto them."""
+        body = self
+        for _ in range(2):
+            points = body.faces.triangles.reshape(-1, 3)
+            feet = hull_of(points[points[:, 1] < _TOUCHING_METRES][:, PLAN])
+            pivot, centre = shapely.get_coordinates(
+                shapely.shortest_line(feet, shapely.Point(body.centre_of_mass[PLAN]))
+            )
+            if np.linalg.norm(centre - pivot) < 0.03:
+                break
+            beyond = (points[:, PLAN] - pivot) @ (lean := unit(centre - pivot))
+            angle = np.arctan2(points[:, 1], beyond)[beyond > np.linalg.norm(centre - pivot)].min(initial=np.inf)
+            if angle > _MOST_ROCK:
+                break
+            body = body.turned(turn(angle, np.cross(UP, in_space(lean))))
+        return body
 
     @cached_property
     def _over_base(self) -> FloatArray:

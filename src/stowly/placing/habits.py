@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from stowly.core.arrays import FloatArray
+from stowly.placing.names import role_of
 from stowly.placing.outline import Constraint
 from stowly.placing.plan_view import PLAN, angle_between, heading, quarter_turns, snapped
 from stowly.placing.poses import Measure, Poses, Scores, Term, excess, length
@@ -26,9 +27,14 @@ def habits(site: Site, hints: FloatArray) -> Iterator[Term]:
         yield _habit(_central(site, 0.08 if site.nearby else 0.15))
     else:
         yield _habit(_in_the_same_room(site))
+    if site.support is not None and site.support.kind in ("sofa", "armchair", "bed") and _stands_on_edge(site):
+        back = -site.speaker.front(site.support)
+        yield _habit(lambda poses: (0.0, -0.4 * (poses.plan - site.focus) @ back))
     if site.mount == "wall":
         yield _habit(_well_hung(site, 0.1 if kinds & {"above", "under", "height"} else 0.25))
-    elif not kinds & _TURNING_KINDS:
+    elif not any(
+        c.kind in _TURNING_KINDS and not (_only_outwards(site, c) and _flanks(site)) for c in site.constraints
+    ):
         yield _turned_sensibly(site)
     if site.mount == "floor" and site.support is None and site.kind not in GROUPS["free_standing"]:
         fixed = [thing for thing in site.nearby if site.setting.backs_onto_wall(thing)]
@@ -39,8 +45,28 @@ def habits(site: Site, hints: FloatArray) -> Iterator[Term]:
         yield _like_its_twins(site, hints)
 
 
+def _only_outwards(site: Site, constraint: Constraint) -> bool:
+    return (
+        constraint.kind == "facing"
+        and not constraint.sides
+        and role_of(constraint.anchor) in ("", "room")
+        and not site.thing(constraint.anchor)
+    )
+
+
+def _flanks(site: Site) -> bool:
+    """Whether it stands beside something that backs onto a wall, and so should face as that does."""
+    beside = (site.thing(c.anchor) for c in site.constraints if c.kind == "side" and {"left", "right"} & set(c.sides))
+    return site.mount == "floor" and any(thing and site.setting.backs_onto_wall(thing) for thing in beside)
+
+
 def _habit(measure: Measure) -> Term:
     return Term("", measure)
+
+
+def _stands_on_edge(site: Site) -> bool:
+    """As a cushion does, which then needs a backrest."""
+    return site.body.height > 0.6 * site.body.length and site.kind in ("cushion", "")
 
 
 def _central(site: Site, weight: float) -> Measure:
@@ -91,7 +117,7 @@ def _well_hung(site: Site, weight: float) -> Measure:
 
 
 def _turned_sensibly(site: Site) -> Term:
-    if table := next((thing for thing in site.nearby if sits_at(site, thing)), None):
+    if table := next((t for t in map(site.speaker.frame_of, site.nearby) if sits_at(site, t)), None):
         return facing_thing(site, table, "", Constraint("facing"))
     guide = site.support or next(iter(site.nearby), None)
     front = snapped(site.speaker.towards(site.focus), site.yaw) if guide is None else site.speaker.front(guide)
@@ -101,10 +127,11 @@ def _turned_sensibly(site: Site) -> Term:
         front = -front if any(c.sides[:1] == ("front",) for c in site.constraints) and guide.kind != "window" else front
     lengthwise = guide is not None and guide.reach(guide.axes[0]) > 1.3 * guide.reach(guide.axes[1])
     long_side = "right" if site.body.size[0] >= site.body.size[2] else "front"
+    weight = 0.3 if _flanks(site) and site.kind not in GROUPS["seats"] else 0.04
     oblong = 1 - site.body.size[PLAN].min() / site.body.length
 
     def measure(poses: Poses) -> Scores:
-        cost = 0.04 * (1 - poses.front @ front)
+        cost = weight * (1 - poses.front @ front)
         if lengthwise and guide is not None:
             cost += 0.2 * oblong * (1 - abs(poses.facing(long_side) @ guide.axes[0]))
         return 0.0, cost

@@ -53,10 +53,12 @@ def matches(setting: Setting, words: tuple[str, ...]) -> Costs:
     costs = {t: cost for t in setting.things if (cost := _head_cost(asked, t)) is not None}
     if not costs and asked.head not in KIND_OF and (meant := _respelt(setting, asked.head)):
         return matches(setting, tuple(meant if word.startswith(asked.head) else word for word in words))
-    if not costs and asked.head not in KIND_OF and len(asked.head) > 2:  # "The tea things": a teapot, a teacup.
-        costs = {
-            t: 0.5 for t in setting.objects if t.kind.startswith(asked.head) and t.kind[len(asked.head) :] in KIND_OF
-        }
+    if not costs and asked.head not in KIND_OF and len(asked.head) > 2:
+        costs = {t: 0.5 for t in setting.objects if _compounds(asked.head, t.kind)}
+    if not costs and asked.head not in KIND_OF and asked.modifiers and asked.modifiers[-1] in KIND_OF:
+        return matches(setting, words[:-1])  # A part that is no thing of its own, such as "the oven handle".
+    if not costs:  # "The blind" may be labelled "window blind rail".
+        costs = {t: 0.5 for t in setting.objects if t.label and asked.head in t.descriptions[0].modifiers}
     costs = _whole_objects(costs)
     for term in (*asked.modifiers, *asked.extras):
         costs = {t: costs[t] + extra for t, extra in _modifier_costs(setting, term, list(costs)).items()}
@@ -67,7 +69,10 @@ def matches(setting: Setting, words: tuple[str, ...]) -> Costs:
 def unconfirmed(thing: Thing, words: tuple[str, ...]) -> list[str]:
     """The describing words that nothing known about the thing bears out."""
     asked = describe(words)
-    terms = [term for term in (*asked.modifiers, *asked.extras) if term not in SIZES and term not in ROOM_FURNITURE]
+    part = [asked.head] * (asked.head not in KIND_OF and thing.kind in asked.modifiers)
+    terms = [
+        term for term in (*asked.modifiers, *asked.extras, *part) if term not in SIZES and term not in ROOM_FURNITURE
+    ]
     return [term for term in terms if not confirms(thing, term)]
 
 
@@ -103,6 +108,16 @@ def _head_cost(asked: Description, thing: Thing) -> float | None:
         if thing.label and asked.head not in KIND_OF and asked.head in description.words:
             costs.append(0.5)
     return min((cost for cost in costs if cost < 0.8), default=None)
+
+
+def _compounds(word: str, kind: str) -> bool:
+    """ "The tea things" has a teapot in it, a "nightlamp" is a lamp, and a "sofaback" is part of a sofa."""
+    if kind.startswith(word) and kind[len(word) :] in KIND_OF:
+        return True
+    parts = [word[cut:] for cut in range(3, len(word) - 2)] + [
+        word.removesuffix(end) for end in ("top", "side", "back")
+    ]
+    return any(mismatch(KIND_OF[part], kind) in (0.0, 0.05) for part in parts if part in KIND_OF)
 
 
 def _respelt(setting: Setting, word: str) -> str | None:

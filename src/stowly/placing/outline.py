@@ -38,7 +38,7 @@ class Constraint:
     kind: Kind
     words: str = ""
     anchor: Reference | None = None
-    second: Reference | None = None  # the other end of "between"
+    second: Reference | None = None  # the other end of "between", or the thing that a spot lies towards
     sides: tuple[Side, ...] = ()
     spot: Spot | None = None
     level: Level = "main"
@@ -49,6 +49,7 @@ class Constraint:
     tight: bool = False
     loose: bool = False
     negated: bool = False
+    away: bool = False  # The spot lies away from `second`.
     vague: bool = False  # "at", "to" or "for": on the anchor if the object is small, else beside it
     describes: Reference | None = None  # the anchor just before, which these words may be about instead
     surface: str = ""  # a model's words for the anchor's surface
@@ -63,6 +64,7 @@ class Constraint:
         details = [
             *(reference.phrase for reference in self.references),
             self.surface,
+            self.away and "away from it",
             " ".join([*self.sides, self.spot or ""]).strip(),
             "" if self.level == "main" or shelf is not None else f"{self.level} level",
             "middle shelf"

@@ -114,7 +114,7 @@ class Findings:
 
     @cached_property
     def notes(self) -> list[str]:
-        notes, site = [*self.outline.notes, *self.remarks], self.reading.site
+        notes, site = [*self.outline.notes, *dict.fromkeys(self.reading.notes), *self.remarks], self.reading.site
         for reference, thing in self.reading.bound.items():
             if words := unconfirmed((thing.members or [thing])[0], reference.words):
                 notes.append(

@@ -13,6 +13,7 @@ from stowly.placing.outline import Constraint, Reference
 from stowly.placing.physics import Physics
 from stowly.placing.poses import Poses, Scores, Term
 from stowly.placing.relations import term_of
+from stowly.placing.senses import in_their_senses
 from stowly.placing.site import Site
 from stowly.placing.solver import Solution, Solver
 from stowly.placing.supports import Patch
@@ -21,6 +22,7 @@ from stowly.placing.twins import likely_poses
 
 _PLAUSIBLE = 0.3  # Readings within this cost of the likeliest are solved too.
 _EQUAL = 0.06
+_PLAINER = 0.015
 _MOST_READINGS = 5
 _LISTED = 10
 _LONG_METRES = 1.2
@@ -40,6 +42,7 @@ class Reading:
     solver: Solver | None = None
     solutions: list[Solution] = field(default_factory=list)
     reason: str | None = None
+    notes: list[str] = field(default_factory=list)
 
     @property
     def total(self) -> float:
@@ -66,6 +69,10 @@ def search(anchors: Anchors, body: Body, count: int, seed: int, adviser: Adviser
     best = solved[0]
     for rival in solved[1:]:
         if rival.total < best.total + _EQUAL and (reference := _disputed(best, rival)):
+            ours, theirs = best.bound[reference], rival.bound[reference]
+            if not anchors.chooser and anchors.speaker.obscurity(ours) < anchors.speaker.obscurity(theirs) - _PLAINER:
+                best.notes.append(f'"{reference.phrase}" was taken as {ours.title}, more in view than {theirs.title}.')
+                continue
             failed = [reading.bound for reading in readings if not reading.solutions]
             options = list({b[reference].name: b[reference] for _, b in likely if b not in failed}.values())
             chosen = anchors.chooser(reference, options) if anchors.chooser else None
@@ -81,7 +88,7 @@ def search(anchors: Anchors, body: Body, count: int, seed: int, adviser: Adviser
 def _reading(anchors: Anchors, body: Body, cost: float, bound: Binding) -> Reading:
     outline = anchors.outline
     descriptive = [c for c in outline.constraints if c.describes and anchors.describes(c, bound)]
-    binding = [constraint for constraint in outline.constraints if constraint not in descriptive]
+    binding = in_their_senses([c for c in outline.constraints if c not in descriptive], bound)
     site = Site(anchors.setting, anchors.speaker, body, outline, binding, bound, anchors.twins)
     if site.mount == "wall":
         site = replace(site, body=body.flat_to_wall())

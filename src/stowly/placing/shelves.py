@@ -7,13 +7,16 @@ import numpy as np
 from stowly.core.arrays import FloatArray
 from stowly.placing.errors import NoRoom
 from stowly.placing.outline import Constraint
+from stowly.placing.plan_view import in_space
 from stowly.placing.setting import Setting
 from stowly.placing.supports import Patch, shut_in
 from stowly.placing.things import Thing
 from stowly.placing.vocabulary import GROUPS
-from stowly.scenes.surfaces import Surface
+from stowly.scenes.surfaces import Faces, Surface
 from stowly.scenes.transforms import UP
 
+_RACKS = ("rack", "shoe rack", "spice rack")
+_SLOPE_METRES = 0.08
 _SAMPLES = 48
 _LEAST_HEADROOM = 0.07
 _WITHIN_REACH_METRES = 1.7
@@ -75,13 +78,26 @@ def _outer(setting: Setting, thing: Thing, tiers: list[Tier], contact: Constrain
         return _by_area(lower, [tier.open + 0.1 * tier.covered for tier in lower], 0.05)
     # People mean a bookcase's shelves by "on the bookcase", and a table's top by "on the table".
     high = largest.surface.offset - setting.floor_height(thing.bottom) > _WITHIN_REACH_METRES
-    shelved = thing.kind in ("bookcase", "shelf", "rack")
+    shelved = thing.kind in ("bookcase", "shelf", *_RACKS)
     areas = [tier.open * (0.3 if high and shelved else 1) + tier.covered * (0.6 if shelved else 0.03) for tier in tiers]
     if thing.kind in GROUPS["seats"] | {"sofa", "bed"}:  # Its seat, which need not be larger than its arms or back.
-        seats = [tier for tier in tiers if tier.surface.offset < thing.bottom + 0.65 * thing.size[1]]
-        seat = max(seats, key=lambda tier: tier.open, default=largest)
-        return [(seat if seat.open > 0.4 * largest.open else largest, 0.0)]
+        return [(_seat(thing, tiers) or largest, 0.0)]
     return _by_area(tiers, areas, 0.2)
+
+
+def _seat(thing: Thing, tiers: list[Tier]) -> Tier | None:
+    """What someone dropped onto its middle would land on: a seat slopes, and so spans several levels."""
+    across = np.stack(np.meshgrid(*[np.linspace(-0.4, 0.4, 5)] * 2), axis=-1).reshape(-1, 2)
+    plan = thing.centre + (across * [thing.reach(axis) for axis in thing.axes]) @ thing.axes
+    drops = thing.rays.cast(in_space(plan, thing.top + 0.01), -UP).distance
+    if not np.isfinite(drops).any():
+        return None
+    height = thing.top + 0.01 - np.median(drops[np.isfinite(drops)])
+    parts = [tier for tier in tiers if tier.open and abs(tier.surface.offset - height) < _SLOPE_METRES]
+    if not parts:
+        return None
+    faces = Faces(np.vstack([tier.surface.faces.triangles for tier in parts]))
+    return Tier(Surface(UP, parts[0].surface.offset, faces), sum(tier.open for tier in parts), 0, 0)
 
 
 def _by_area(tiers: list[Tier], areas: list[float], least_share: float) -> list[tuple[Tier, float]]:
@@ -102,7 +118,7 @@ def _inner(setting: Setting, thing: Thing, tiers: list[Tier], contact: Constrain
         # The top of a low open rack is a shelf like the others; the top of a bookcase is not.
         top = next((tier for tier in tiers if tier.open > 0.4 * widest), None)
         reachable = top and top.surface.offset - setting.floor_height(thing.bottom) < _WITHIN_REACH_METRES
-        if top and top not in inner and (not inner or (reachable and thing.kind in ("rack", "shelf"))):
+        if top and top not in inner and (not inner or (reachable and thing.kind in ("shelf", *_RACKS))):
             inner = sorted([top, *inner], key=lambda tier: -tier.surface.offset)
     if contact.shelf is None:
         return _by_area(inner, [tier.usable + tier.shut for tier in inner], 0.1)

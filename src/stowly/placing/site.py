@@ -13,7 +13,7 @@ from stowly.placing.body import Body
 from stowly.placing.errors import NoRoom
 from stowly.placing.names import confirms, role_of, room_marks
 from stowly.placing.outline import Constraint, Outline, Reference
-from stowly.placing.plan_view import PLAN
+from stowly.placing.plan_view import PLAN, right_of
 from stowly.placing.setting import Mount, Setting
 from stowly.placing.shelves import patches_on
 from stowly.placing.speaker import Speaker
@@ -103,7 +103,9 @@ class Site:
             raise InputError(f'"{reference.phrase}" needs a wall; none was found. Label its node "wall".')
         for term in (*asked.modifiers, *asked.extras, *({asked.head} - {"wall"})):
             fitting = {thing for thing in {s.thing for s in stretches} if confirms(thing, term)}
-            stretches = [s for s in stretches if s.thing in fitting] or stretches
+            marks = [thing for thing in self.setting.objects if thing.kind == term and not fitting]
+            beside = [s for s in stretches if any(_is_on(mark, s) for mark in marks)]  # "the window wall"
+            stretches = [s for s in stretches if s.thing in fitting] or beside or stretches
         for side in (pick for pick in reference.picks if pick in _SIDES):
             # The back wall and the far wall are the one that the speaker looks at.
             way = self.speaker.direction(None, side)  # type: ignore[arg-type]
@@ -175,6 +177,8 @@ class Site:
                     return "surface", max(below, key=lambda t: t.top)
             if mount != "floor" and (self._is_flat or any(self.setting.holder(t)[0] == mount for t in self.twins[:1])):
                 return mount, None
+        if tops := self._tops_nearby():
+            return "surface", tops[0]
         if (
             self.twins
             and not self.nearby
@@ -182,6 +186,15 @@ class Site:
         ):
             return company
         return "wall" if self._is_flat and self.kind in GROUPS["wall_hung"] else "floor", None
+
+    def _tops_nearby(self) -> list[Thing]:
+        """Nobody means the floor by "the kettle next to the fridge" or "a cup in front of that chair"."""
+        kept_up = self.kind in GROUPS["tabletop"] or any(self.setting.holder(t)[0] == "surface" for t in self.twins[:1])
+        if not kept_up or not self.nearby or any(c.kind == "under" for c in self.constraints):
+            return []
+        tops = [t for t in self.setting.objects if t.kind in GROUPS["tops"] and t not in self.nearby]
+        gaps = {top: max(map(top.gap, self.nearby)) for top in tops}
+        return sorted((top for top in tops if gaps[top] < 0.6 and self._fits_on(top)), key=gaps.__getitem__)
 
     def _fits_on(self, thing: Thing) -> bool:
         roomy = thing.length > max(0.4, self.body.length) and thing.size[PLAN].min() > 0.1
@@ -194,9 +207,9 @@ class Site:
             contact = self.contact or Constraint("contact")
             if contact.anchor and contact.anchor.picks and self.support.size[1] < 0.25:
                 contact = replace(contact, level="main", shelf=None)  # Separate boards, of which one is chosen.
-            beside = [
-                thing for thing in self.nearby if self.support.carries((thing.members or [thing])[0]) and not thing.part
-            ]
+            stacked = [self.thing(c.anchor) for c in self.constraints if c.kind in ("above", "under")]
+            beside = [t for t in self.nearby if self.support.carries((t.members or [t])[0]) and not t.part]
+            beside = [thing for thing in beside if thing not in stacked]
             if beside and contact.level in ("main", "shelf") and contact.shelf is None:  # On its neighbour's shelf.
                 level = min(self.support.levels, key=lambda level: abs(level.offset - beside[0].bottom), default=None)
                 if level is not None and abs(level.offset - beside[0].bottom) < 0.04:
@@ -235,3 +248,10 @@ class Site:
         if self.support is None and (self.bound or self.speaker.eye is not None):
             sides = [side for side in sides if any(p @ side.normal[PLAN] > side.offset - 0.03 for p in points)]
         return [WallPatch(self.setting, stretch.thing, side) for side in sides]
+
+
+def _is_on(thing: Thing, stretch: Stretch) -> bool:
+    """Whether it is set in or stands along that wall, or along the same line of wall."""
+    normal = stretch.surface.normal[PLAN]
+    off = abs(thing.centre @ normal - stretch.surface.offset) - thing.reach(normal)
+    return off < 0.25 and thing.reach(normal) < 1.3 * thing.reach(right_of(normal))

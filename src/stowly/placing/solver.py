@@ -21,7 +21,6 @@ _PROMISING = 0.5  # Poses within this cost of the best get a finer grid, and cou
 _MOST_TRIALS = 2500
 _TRIALS_TO_IMPROVE = 80
 _MOST_PATCHES = 8
-MOST_OVERHANG = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +114,7 @@ class Solver:
 
     def _score(self, patch: Patch, poses: Poses) -> tuple[FloatArray, FloatArray]:
         overhang = patch.overhang(poses)
-        cost, violation = patch.cost + 2 * overhang, 0.1 * np.maximum(overhang - MOST_OVERHANG, 0)
+        cost, violation = patch.cost + 2 * overhang, 0.1 * np.maximum(overhang - patch.most_overhang, 0)
         for term in self.terms:
             residual, preference = term.measure(poses)
             cost = cost + preference

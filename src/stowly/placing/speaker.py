@@ -9,6 +9,7 @@ from stowly.placing.outline import Side
 from stowly.placing.plan_view import PLAN, angle_between, right_of, snapped
 from stowly.placing.setting import Setting
 from stowly.placing.things import Thing
+from stowly.placing.vocabulary import GROUPS
 from stowly.scenes.render import Camera
 from stowly.scenes.transforms import unit
 
@@ -80,8 +81,11 @@ class Speaker:
                 # Nobody takes left and right from a chair that they see from the side or from behind.
                 fixed = self.setting.backs_onto_wall(frame)
                 front = front if front @ towards > (-0.3 if fixed else 0.35) else seen_from
-            if self.eye is not None and (with_depth or side in ("near", "far")):
-                front = seen_from
+            # Only some things have a front that everyone agrees on; behind any other is beyond it.
+            faceless = frame.kind not in GROUPS["fronted"] and not self.setting.backs_onto_wall(frame)
+            if self.eye is not None and (with_depth or faceless or side in ("near", "far")):
+                shapeless = faceless and frame.reach(frame.axes[0]) < 1.25 * frame.reach(frame.axes[1])
+                front = snapped(towards, self.room_yaw) if shapeless else seen_from
         ways = {"left": -right_of(front), "right": right_of(front), "front": front, "near": front}
         return ways.get(side, -front)
 

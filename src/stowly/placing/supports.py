@@ -18,6 +18,7 @@ from stowly.scenes.surfaces import Surface
 from stowly.scenes.transforms import UP, unit
 
 _ABOVE = 0.045  # Rays that look for a level start this far over it.
+_SLIT = 0.1
 _AROUND = unit(np.vstack([in_space(heading(np.arange(8) * np.pi / 4), 0.02), UP]))
 
 
@@ -30,6 +31,7 @@ class Patch:
     surface: Surface
     cost: float = 0.0
     may_be_shut_in: bool = False
+    most_overhang = 0.3
 
     @property
     def towards(self) -> FloatArray:
@@ -49,7 +51,8 @@ class Patch:
         faces = self.surface.faces
         level = abs(faces.centres @ self.surface.normal - self.surface.offset) < 0.0005
         upper = faces.centres @ self.surface.normal > self.surface.offset - 0.0005
-        return faces.areas[level].sum() < 0.95 * faces.areas[upper].sum() or level.mean() < 0.05
+        bumpy = faces.areas[level].sum() < 0.95 * faces.areas[upper].sum() or level.mean() < 0.05
+        return bumpy or self.thing.kind == "window"  # A wall's own ledge often shows through a sill.
 
     def coordinates(self, positions: FloatArray, body: Body) -> FloatArray:
         return positions[:, PLAN] @ self.axes.T
@@ -61,10 +64,14 @@ class Patch:
     def positions(self, coordinates: FloatArray, body: Body) -> FloatArray:
         """The body's origins at those of `coordinates` that lie on the patch."""
         plan = coordinates @ self.axes
-        starts = in_space(plan[shapely.intersects_xy(self.surface.polygon, *plan.T)], self.surface.offset + _ABOVE)
+        starts = in_space(plan[shapely.intersects_xy(self._generous, *plan.T)], self.surface.offset + _ABOVE)
         drop = self.thing.rays.cast(starts, -UP).distance
-        starts[:, 1] = np.where(drop < 2 * _ABOVE, starts[:, 1] - drop, self.surface.offset)
+        starts[:, 1] = np.where(drop < 2 * _ABOVE + self._depth, starts[:, 1] - drop, self.surface.offset)
         return starts if self.may_be_shut_in else starts[~shut_in(self.thing, starts)]
+
+    @cached_property
+    def _depth(self) -> float:
+        return max(self.surface.offset - float(self.surface.faces.centres[:, 1].min()), 0)
 
     def overhang(self, poses: Poses) -> FloatArray:
         """The share of the base's outline that is off the surface."""
@@ -73,7 +80,10 @@ class Patch:
 
     @cached_property
     def _generous(self) -> shapely.Geometry:
-        shapely.prepare(region := self.surface.polygon.buffer(0.002, join_style="mitre"))
+        """The surface with its slits closed: a pan stands across the bars of a hob."""
+        polygon = self.surface.polygon
+        closed = polygon.simplify(0.002).buffer(_SLIT, quad_segs=3).buffer(-_SLIT, quad_segs=3)
+        shapely.prepare(region := polygon.union(closed).buffer(0.002, join_style="mitre"))
         return region
 
     def free_height(self, position: FloatArray) -> float | None:
@@ -143,6 +153,7 @@ class WallPatch(Patch):
     """An upright surface. Its coordinates are those of the object's centre: along the wall, and height."""
 
     uneven = True
+    most_overhang = 0.7  # It hangs by its top, as a hood does over a window.
 
     @property
     def yaw(self) -> float:
@@ -156,12 +167,15 @@ class WallPatch(Patch):
         return positions @ self.surface.axes.T + (0, body.height / 2)
 
     def positions(self, coordinates: FloatArray, body: Body) -> FloatArray:
-        points = self.surface.lift(coordinates[shapely.intersects_xy(self.surface.polygon, *coordinates.T)])
+        along, heights = coordinates.T
+        points = self.surface.lift(
+            coordinates[shapely.intersects_xy(self.surface.polygon, along, heights + 0.3 * body.height)]
+        )
         points = points[self.setting.open_side(self.surface, points)]
         return points + self.surface.normal * body.size[2] / 2 - UP * body.height / 2
 
     def overhang(self, poses: Poses) -> FloatArray:
-        outline = np.array([(u, v) for u in (-0.5, 0, 0.5) for v in (-0.5, 0, 0.5)]) * poses.body.size[:2]
+        outline = np.array([(u, v) for u in (-0.5, 0, 0.5) for v in (-0.5, 0, 0.42)]) * poses.body.size[:2]
         points = self.coordinates(poses.position, poses.body)[:, None] + outline
         return 1 - shapely.intersects_xy(self._generous, points[..., 0], points[..., 1]).mean(1)
 

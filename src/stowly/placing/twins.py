@@ -32,13 +32,19 @@ def likely_poses(
     hosts = [host for host in hosts if not host.members and host not in twins]
     rows = [*_in_rows(list(poses.values()), body.length)]
     for host in hosts:
-        rows += [
-            row for twin, pose in poses.items() if host.gap(twin) < _BELONGS_METRES for row in _mirrored(pose, host)
-        ]
+        rows += [row for twin, pose in poses.items() if _belongs(setting, twin, host) for row in _mirrored(pose, host)]
         rows += _as_elsewhere(setting, body, twins, host)
     found = np.array(rows).reshape(-1, 4)
     taken = np.array([pose[:3] for pose in poses.values()]).reshape(-1, 1, 3)
     return found[np.linalg.norm(found[:, :3] - taken, axis=2).min(0, initial=np.inf) > 0.6 * body.length]
+
+
+def _belongs(setting: Setting, twin: Thing, host: Thing) -> bool:
+    """It is close by, and does not stand on the next such desk."""
+    if host.gap(twin) >= _BELONGS_METRES:
+        return False
+    holder = setting.holder(twin)[1]
+    return holder is None or holder is host or holder.kind != host.kind
 
 
 def pose_of(setting: Setting, body: Body, twin: Thing) -> FloatArray:

@@ -5,13 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import shapely
 
 from stowly.core.arrays import BoolArray, FloatArray
 from stowly.placing.plan_view import PLAN, yaw_of
 from stowly.placing.things import Thing
+from stowly.scenes.scene import bounds_of
 from stowly.scenes.surfaces import Faces, Surface, upright_planes
 
 _DOORWAY_METRES = 0.3
+_OPENING_METRES = 1.6
+_HEAD_METRES = 1.7
 _LEAST_HEIGHT = 0.5
 NO_WALL = 30.0
 
@@ -34,10 +38,24 @@ def stretches_of(thing: Thing, least_area: float = 0.25) -> list[Stretch]:
         for run in np.split(order, np.flatnonzero(breaks) + 1):
             surface = Surface(plane.normal, plane.offset, Faces(plane.faces.triangles[run]))
             heights = surface.faces.triangles[:, :, 1]
-            ends = surface.lift(np.array([[along[run].min(), 0], [along[run].max(), 0]]))[:, PLAN]
             if surface.faces.areas.sum() > least_area:
-                found.append(Stretch(thing, surface, ends, float(heights.min()), float(heights.max())))
+                for start, stop in _standing(surface):
+                    ends = surface.lift(np.array([[start, 0], [stop, 0]]))[:, PLAN]
+                    found.append(Stretch(thing, surface, ends, float(heights.min()), float(heights.max())))
     return found
+
+
+def _standing(surface: Surface) -> list[tuple[float, float]]:
+    """The lengths of it that bar the way. A beam over a wide opening does not."""
+    (start, bottom), (stop, top) = bounds_of(surface.flat_triangles)
+    if top - bottom < _HEAD_METRES or surface.faces.areas.sum() > (stop - start) * (top - bottom) - _OPENING_METRES:
+        return [(start, stop)]
+    low = shapely.clip_by_rect(surface.polygon, start - 1, bottom + 0.15, stop + 1, bottom + _HEAD_METRES)
+    spans = list[tuple[float, float]]()
+    for left, _, right, _ in sorted(part.bounds for part in shapely.get_parts(low) if part.area):
+        joins = spans and left < spans[-1][1] + _OPENING_METRES
+        spans[len(spans) - bool(joins) :] = [(spans[-1][0], max(right, spans[-1][1])) if joins else (left, right)]
+    return spans or [(start, stop)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from stowly.placing.names import role_of
 from stowly.placing.outline import Constraint
 from stowly.placing.plan_view import PLAN, heading, quarter_turns, right_of, snapped
 from stowly.placing.poses import Poses, Scores, Term, dot, excess, length
-from stowly.placing.relations.gaps import anchor_of, level_with, sits_at
+from stowly.placing.relations.gaps import anchor_of, level_with, sits_at, table_under
 from stowly.placing.site import Site
 from stowly.placing.things import Thing
 from stowly.scenes.transforms import unit
@@ -47,7 +47,7 @@ def between(site: Site, constraint: Constraint) -> Term:
         along, across = (poses.plan - first.centre) @ way, abs((poses.plan - first.centre) @ right_of(way) - line)
         off_middle = abs(along - (start + end) / 2)
         leeway = abs(end - start) / (8 if constraint.tight else 2)
-        aside = excess(across - width - poses.reach(right_of(way)) - 0.3)
+        aside = excess(across - width - poses.reach(right_of(way)) - (1.5 if site.mount == "wall" else 0.3))
         level = sum(level_with(site, poses, thing) for thing in things) / len(things)
         return excess(off_middle - leeway) + aside, (
             1.2 if constraint.tight else 0.7
@@ -99,6 +99,7 @@ def tucked(site: Site, constraint: Constraint) -> Term:
     thing = site.thing(constraint.anchor) or next(iter(sorted(site.nearby, key=lambda t: not sits_at(site, t))), None)
     if thing is None:
         raise InputError(f'"{constraint.words}" needs a table or the like. Say which one.')
+    place, thing = thing, table_under(site, thing) or thing
     front = site.setting.front(thing) if thing.kind != "dining table" else None
 
     def measure(poses: Poses) -> Scores:
@@ -106,7 +107,9 @@ def tucked(site: Site, constraint: Constraint) -> Term:
         outside, depth = length(inwards) * np.where(poses.over(thing), -1, 1), poses.body.size[2]
         cost = 0.6 * abs(outside - depth * (0.35 if constraint.loose else 0.15))
         offset = poses.plan - thing.centre
-        if front is not None and thing.footprint is thing.hull:
+        if place is not thing:
+            cost += 0.6 * length(poses.plan - place.centre)
+        elif front is not None and thing.footprint is thing.hull:
             cost += 0.4 * abs(offset @ right_of(front)) + 0.5 * (offset @ front < 0)
         else:
             cost += 0.1 * (abs(offset @ thing.axes.T).min(1) if thing.footprint is thing.hull else length(offset))

@@ -30,13 +30,19 @@ def sits_at(site: Site, thing: Thing) -> bool:
     return site.mount == "floor" and site.kind in GROUPS["seats"] and thing.kind in GROUPS["tables"]
 
 
+def table_under(site: Site, thing: Thing) -> Thing | None:
+    """A chair at a place mat or a laptop is at the table that holds it."""
+    table = site.speaker.frame_of(thing)
+    return table if table is not thing and sits_at(site, table) else None
+
+
 def stated_gap(constraint: Constraint, gap: FloatArray) -> Scores:
     miss = gap - (constraint.distance or 0)
     if constraint.bound == "most":
         return excess(miss), 0.3 * abs(gap - min(0.1, (constraint.distance or 0) / 2))
     if constraint.bound == "least":
         return excess(-miss), 0.3 * abs(miss)
-    return excess(abs(miss) - 0.2 * constraint.loose * (constraint.distance or 0)), 1.5 * abs(miss)
+    return excess(abs(miss) - 0.3 * constraint.loose * (constraint.distance or 0)), 1.5 * abs(miss)
 
 
 def gap_scores(constraint: Constraint, gap: FloatArray, usual: float, widest: float) -> Scores:

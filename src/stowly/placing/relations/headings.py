@@ -77,11 +77,15 @@ def _outwards(site: Site, poses: Poses, way: FloatArray) -> Scores:
     """Into the room: not at a wall, nor at the back of the shelf that it stands on."""
     ahead, behind = site.walls.reach(poses.plan, way), site.walls.reach(poses.plan, -way)
     blocked = (ahead < np.minimum(behind, 1.2)) * 1.0
+    if site.mount == "surface":  # The walls say which way it looks, but not where on its support it stands.
+        ahead, behind = site.walls.reach(site.focus, way), site.walls.reach(site.focus, -way)
     cost = 0.25 * np.minimum(behind, 1.5) - 0.04 * np.minimum(ahead, 4) - 0.06 * way @ site.speaker.towards(site.focus)
     if site.support is not None and site.mount == "surface":
         eyes = in_space(poses.plan, poses.middle)
-        blocked = np.maximum(blocked, site.support.rays.cast(eyes, in_space(way)).distance < 0.6)
         front = site.setting.front(site.support)
+        if site.support.kind == "window":  # A sill may lie behind the plane of its wall.
+            blocked = (way @ site.speaker.front(site.support) < 0.3) * 1.0
+        blocked = np.maximum(blocked, site.support.rays.cast(eyes, in_space(way)).distance < 0.6)
         if front is not None and site.support.footprint is site.support.hull:
             cost -= 0.2 * way @ front
     return blocked * np.pi / 2, cost
@@ -101,7 +105,8 @@ def parallel(site: Site, constraint: Constraint) -> Term:
     crosswise = (site.body.size[2] > site.body.size[0]) != (constraint.kind == "perpendicular")
     walls = site.walls_named(constraint.anchor) if role_of(constraint.anchor) == "wall" else None
     if walls is None:
-        axis = anchor_of(site, constraint).axes[0]
+        unsaid = constraint.anchor is None and site.support is None and site.nearby
+        axis = (site.nearby[0] if unsaid else anchor_of(site, constraint)).axes[0]
     else:
         ends = walls.stretches[walls.distances(site.focus).argmin()].ends
         axis = unit(ends[1] - ends[0])
@@ -120,6 +125,7 @@ def diagonal(site: Site, constraint: Constraint) -> Term:
 
     def measure(poses: Poses) -> Scores:
         off = abs((poses.yaw - square) % (np.pi / 2) - np.pi / 4)
-        return excess(off - np.radians(20)), 0.6 * off + 0.3 * _outwards(site, poses, poses.front)[0]
+        blocked, inwards = _outwards(site, poses, poses.front)
+        return excess(off - np.radians(20)), 0.6 * off + 0.3 * blocked + 0.5 * inwards
 
     return Term(constraint.meaning(), measure, "degrees", yaws=lambda plan: np.tile(turns, (len(plan), 1)))

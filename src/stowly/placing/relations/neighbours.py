@@ -18,6 +18,7 @@ from stowly.placing.relations.gaps import (
     gap_to,
     level_with,
     sits_at,
+    table_under,
     wall_gaps,
     widest_gap,
 )
@@ -35,7 +36,7 @@ def close_to(site: Site, constraint: Constraint) -> Term:
     thing = anchor_of(site, constraint)
     if thing is site.support:
         return Term(constraint.meaning(), lambda poses: (0.0, 0.0))
-    if sits_at(site, thing) and constraint.distance is None and not constraint.loose:
+    if (sits_at(site, thing) or table_under(site, thing)) and constraint.distance is None and not constraint.loose:
         return tucked(site, replace(constraint, loose=True))
     front, widest = site.setting.front(site.speaker.frame_of(thing)), widest_gap(site, thing)
     if constraint.spot == "side":  # "On the side nearer the window" holds however far off the window is.

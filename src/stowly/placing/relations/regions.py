@@ -8,14 +8,16 @@ import shapely
 from stowly.core.arrays import FloatArray
 from stowly.core.errors import InputError
 from stowly.placing.names import role_of
-from stowly.placing.outline import Constraint
+from stowly.placing.outline import Constraint, Side
 from stowly.placing.plan_view import PLAN, heading, quarter_turns, right_of
 from stowly.placing.poses import Poses, Scores, Term, excess, length
 from stowly.placing.relations import arrangements, neighbours
-from stowly.placing.relations.gaps import EYE_LEVEL, stated_gap, wall_gaps
+from stowly.placing.relations.gaps import EYE_LEVEL, sits_at, stated_gap, wall_gaps
 from stowly.placing.site import Site
 from stowly.placing.things import Thing
 from stowly.scenes.scene import bounds_of
+
+_ON_A_TABLE: dict[Side, Side] = {"up": "back", "down": "front"}
 
 
 def contact(site: Site, constraint: Constraint) -> Term | None:
@@ -50,7 +52,8 @@ def middle_of(thing: Thing) -> FloatArray:
 
 def centred(site: Site, constraint: Constraint) -> Term:
     thing = site.thing(constraint.anchor)
-    if thing is not None and thing is not site.support:
+    at_an_edge = any(c.kind == "at" and c.sides and c.anchor in (None, constraint.anchor) for c in site.constraints)
+    if (thing is not None and thing is not site.support) or (site.mount == "surface" and at_an_edge):
         return arrangements.aligned(site, constraint)
     if role_of(constraint.anchor) == "wall" and site.mount != "wall":
         return Term(constraint.meaning(), lambda poses: _off_middle(site, poses, [poses.right], 1.0))
@@ -60,6 +63,10 @@ def centred(site: Site, constraint: Constraint) -> Term:
 def at(site: Site, constraint: Constraint, name: str = "") -> Term:
     if constraint.anchor is None and site.thing(constraint.describes) not in (None, site.support):
         constraint = replace(constraint, anchor=constraint.describes)
+    if site.mount == "surface" and constraint.anchor and site.thing(constraint.anchor) is not site.support:
+        constraint = replace(constraint, sides=tuple(_ON_A_TABLE.get(side, side) for side in constraint.sides))
+    if constraint.second is not None:
+        return _towards(site, constraint)
     name, thing, role = name or constraint.meaning(), site.thing(constraint.anchor), role_of(constraint.anchor)
     if thing is not None and thing is not site.support:
         return replace(_by_part_of(site, constraint, thing), name=name)
@@ -70,18 +77,71 @@ def at(site: Site, constraint: Constraint, name: str = "") -> Term:
     return _in_room(site, constraint, name)
 
 
+def _towards(site: Site, constraint: Constraint) -> Term:
+    """The end, side or corner that lies towards another thing, or away from it."""
+    thing = (
+        site.thing(constraint.anchor)
+        or site.support
+        or next((t for t in site.nearby if t is not site.thing(constraint.second)), None)
+    )
+    landmark = replace(constraint, anchor=constraint.second, second=None, spot="side", loose=True, distance=None)
+    if thing is None or site.mount == "wall":
+        return (neighbours.far_from if constraint.away else neighbours.close_to)(site, landmark)
+    if other := site.thing(constraint.second):
+        way = other.centre - thing.centre
+    else:
+        ways = heading(quarter_turns(thing.yaw))
+        way = ways[
+            (site.walls_named(constraint.second).reach(thing.centre, ways) - [thing.reach(w) for w in ways]).argmin()
+        ]
+    if constraint.spot == "end":
+        way = thing.axes[0] * (way @ thing.axes[0])
+    depth = bool({"near", "far"} & set(constraint.sides))
+    taken = [site.speaker.direction(thing, side, depth) for side in constraint.sides]
+    leans: dict[Side, float] = {
+        side: (-1 if constraint.away else 1) * float(pointing @ way)
+        for side in ("left", "right", "front", "back")
+        if all(
+            abs((pointing := site.speaker.direction(thing, side, depth)) @ one) < 0.7 for one in [*taken, np.zeros(2)]
+        )
+    }
+    sides = sorted(leans, key=leans.__getitem__, reverse=True)[: 1 + (constraint.spot == "corner") - len(taken)]
+    anchor = next((reference for reference, bound in site.bound.items() if bound is thing), None)
+    return at(
+        site, replace(constraint, anchor=anchor, second=None, sides=(*constraint.sides, *sides)), constraint.meaning()
+    )
+
+
 def _by_part_of(site: Site, constraint: Constraint, thing: Thing) -> Term:
     """For a thing that is not the support: over its left half, beside it at its head, or at its left end."""
     related = {c.kind for c in site.constraints if c.anchor == constraint.anchor}
     if {"up", "down"} & set(constraint.sides):
         return _in_group(site, constraint, thing)
-    if related & {"side", "above", "under"} or site.mount == "ceiling":
+    first = next((c for c in site.constraints if c.kind == "at" and c.anchor == constraint.anchor and c.sides), None)
+    narrows = first is not None and first.words != constraint.words  # "On the far side of the table, on the left".
+    if (
+        related & {"side", "above", "under"}
+        or site.mount == "ceiling"
+        or narrows
+        or (constraint.loose and constraint.spot == "side")
+    ):
         return _on_thing(site, constraint, thing, "")
     if constraint.spot == "middle" and not constraint.sides:
         return _on_thing(site, constraint, thing, "") if thing.members else arrangements.aligned(site, constraint)
+    if len(constraint.sides) == 2 and constraint.spot != "corner" and sits_at(site, thing):
+        return _at_a_table(site, constraint, thing)
     if constraint.sides:
         return neighbours.side(site, constraint)
     return _at_an_end(site, constraint, thing) if constraint.spot == "end" else neighbours.close_to(site, constraint)
+
+
+def _at_a_table(site: Site, constraint: Constraint, table: Thing) -> Term:
+    """A chair at the back right of a table is on its long side, in the right half of that."""
+    ways = {side: abs(site.speaker.direction(table, side, True) @ table.axes[0]) for side in constraint.sides}
+    side, half = sorted(ways, key=ways.__getitem__)
+    beside = neighbours.side(site, replace(constraint, sides=(side,), spot="side"))
+    along = _on_thing(site, replace(constraint, sides=(half,), spot="side"), table, "")
+    return Term("", lambda poses: tuple(map(np.add, beside.measure(poses), along.measure(poses))))  # type: ignore[arg-type,return-value]
 
 
 def _in_group(site: Site, constraint: Constraint, thing: Thing) -> Term:
@@ -114,10 +174,10 @@ def _towards_edge(constraint: Constraint, offset: FloatArray, reach: FloatArray,
     gap = half - offset - reach
     if constraint.distance is not None:
         return stated_gap(constraint, gap)
-    residual = excess(np.minimum(-offset, gap - 0.25 * half))
+    residual = excess(np.minimum(0.3 * half * (constraint.spot in ("end", "corner")) - offset, gap - 0.25 * half))
     if constraint.tight:
         return residual, 1.2 * excess(gap)
-    if constraint.spot in ("end", "edge", "corner"):
+    if constraint.spot in ("end", "edge", "corner", "middle"):
         return residual, 0.8 * abs(gap - min(0.06, 0.08 * half))
     return residual, 0.6 * abs(offset - (0.3 if constraint.loose else 0.55) * half)
 
@@ -153,6 +213,8 @@ def _on_thing(site: Site, constraint: Constraint, thing: Thing, name: str) -> Te
                 ]
             )
             residual, cost = residual + scores[:, 0].min(0), cost + scores[:, 1].min(0)
+        if constraint.spot == "middle":  # The middle of the front edge.
+            cost += sum(abs((poses.plan - thing.centre) @ axis) for axis in open_axes)
         return residual, cost + (0.3 * np.minimum(walled.measure(poses)[1], 1.5) if walled else 0)
 
     return Term(name, measure)

@@ -1,5 +1,7 @@
 """Above and under."""
 
+from dataclasses import replace
+
 from stowly.core.arrays import FloatArray
 from stowly.placing.names import role_of
 from stowly.placing.outline import Constraint
@@ -13,6 +15,7 @@ from stowly.placing.relations.gaps import (
     gap_scores,
     sits_at,
 )
+from stowly.placing.relations.neighbours import side
 from stowly.placing.site import Site
 from stowly.placing.things import Thing
 
@@ -26,10 +29,25 @@ def _off_centre(site: Site, poses: Poses, thing: Thing) -> tuple[FloatArray, Flo
     return abs(offset @ along) + 0.5 * excess(out), excess(abs(offset @ along) - thing.reach(along)) + excess(out - 1.5)
 
 
+def _higher_or_lower(constraint: Constraint, thing: Thing) -> Term:
+    """ "Higher than" and "lower than" compare middles, and leave the place along the wall open."""
+
+    def measure(poses: Poses) -> Scores:
+        apart = (poses.middle - thing.bounds[:, 1].mean()) * (1 if constraint.kind == "above" else -1)
+        residual, cost = gap_scores(constraint, apart, 0.2, 2)
+        return residual + excess(0.05 - apart), 3 * cost
+
+    return Term(constraint.meaning(), measure)
+
+
 def above(site: Site, constraint: Constraint) -> Term:
     if role_of(constraint.anchor) == "floor":
         return by_floor_or_ceiling(site, constraint)
     thing = anchor_of(site, constraint)
+    if constraint.spot == "middle":
+        return _higher_or_lower(constraint, thing)
+    if site.mount == "surface" and thing.size[1] < 0.06 and site.setting.holder(thing)[1] is not None:
+        return side(site, replace(constraint, sides=("back",)))  # On a table, as on a page.
 
     def measure(poses: Poses) -> Scores:
         (off_centre, miss), rise = _off_centre(site, poses, thing), poses.bottom - thing.top
@@ -37,7 +55,7 @@ def above(site: Site, constraint: Constraint) -> Term:
             residual, cost = gap_scores(constraint, rise, 0.25, 0)
             return residual + miss, cost + off_centre
         hung = thing.bottom > site.floor + 0.5 and thing.size[PLAN].min() < 0.15
-        usual = 0.08 if constraint.tight else 0.12 if hung else 0.22
+        usual = 0.05 if constraint.tight else 0.12 if hung else 0.22
         usual = usual if constraint.tight else max(usual, site.floor + EYE_LEVEL - poses.body.height / 2 - thing.top)
         # A mirror may stand on the mantel that it is above, and a hood hangs lower than the tap beside it.
         return excess(-rise - 0.1 * thing.size[1]) + miss, off_centre + 0.5 * abs(rise - usual) * (site.mount == "wall")
@@ -49,6 +67,8 @@ def under(site: Site, constraint: Constraint) -> Term:
     if role_of(constraint.anchor) == "ceiling":
         return by_floor_or_ceiling(site, constraint)
     thing = anchor_of(site, constraint)
+    if constraint.spot == "middle":
+        return _higher_or_lower(constraint, thing)
     if sits_at(site, thing):
         return tucked(site, constraint)
     standing = thing.bottom < site.floor + 0.1 and thing.kind not in ("window", "curtain")
@@ -58,7 +78,7 @@ def under(site: Site, constraint: Constraint) -> Term:
         if standing:
             miss = length(poses.to_rim(thing)) * ~poses.over(thing)
         if site.mount != "wall":
-            return excess(poses.top - thing.top) + miss, 0.8 * off_centre
+            return excess(poses.top - thing.top) + miss, 0.8 * off_centre + 0.3 * excess(drop)
         residual, cost = gap_scores(constraint, drop, 0.12, 2)
         return excess(-drop) + residual + miss, off_centre + cost
 
