@@ -126,7 +126,7 @@ def test_a_stepped_seat_is_one_surface_and_its_arms_are_not(tmp_path, files):
         box((-0.5, 0, -0.3), (-0.3, 0.6, 0.3)), box((0.3, 0, -0.3), (0.5, 0.6, 0.3)),
     )  # fmt: skip
     scene = write(tmp_path / "s.glb", FLOOR, Node("Armchair", np.eye(4), parts))
-    cushion = write(tmp_path / "c.glb", block("Cushion", (0, 0, 0), (0.4, 0.4, 0.12)))
+    cushion = write(tmp_path / "c.glb", block("Cushion", (-0.2, 0, -0.06), (0.2, 0.4, 0.06)))
     x, y, z = where(stowly.place(scene, cushion, "Cushion on the armchair, against the backrest"))
     assert abs(x) < 0.11 and y == pytest.approx(0.39, abs=0.002) and z < -0.2
 

@@ -99,7 +99,7 @@ class Cursor:
             if base.kind in ("facing", "facing_away"):
                 draft.add(replace(base, sides=("near",)))
             else:
-                away = base.kind in ("far_from", "farthest")
+                away = base.kind in ("far_from", "farthest", "opposite")
                 draft.relate_to_part(replace(base, kind="contact"), Place(sides=("far" if away else "near",)))
             return
         if place.pronoun and base.kind in ("contact", "inside") and draft.adjoining and draft.adjoining.qualifiers:

@@ -80,6 +80,9 @@ class Draft:
         if kind == "without" and self.constraints and self.constraints[-1].kind == "at" and not describable:
             self.add(Constraint("vacant", constraint.words))  # "the side that has no chair"
             return
+        if kind == "far_from" and constraint.loose and self.pending.get("tight") and "distance" not in self.pending:
+            constraint, kind = replace(constraint, kind="close_to", loose=False), "close_to"  # "just short of the jug"
+            del self.pending["tight"]
         company = kind == "with" and (not thing.words or "other" in thing.phrase.lower())
         if company or (kind in ("with", "nearest", "farthest") and not describable):
             constraint = replace(constraint, kind="far_from" if kind == "farthest" else "close_to", loose=True)

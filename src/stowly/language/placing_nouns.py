@@ -108,6 +108,7 @@ def name_of(words: tuple[str, ...]) -> tuple[str, ...]:
     words = (
         words[words.index("s") + 1 :] if "s" in words[:-1] and not names_a_thing(words[: words.index("s")]) else words
     )
+    words = words[: words.index("s")] if "s" in words[1:] else words
     if words[-1].endswith("s") and ends_on_a_thing(words[:-1]) and not ends_on_a_thing(words):
         words = words[:-1]  # A verb, as in "the lamp towers".
     kept = [word for word in words if word not in _NOT_A_NAME | DETERMINERS | NUMBERS.keys()]
@@ -163,6 +164,8 @@ def read_place(piece: Piece) -> Place:
 
 def _part(place: Place, link: list[str], owned: bool) -> Place | None:
     """`place` with one more link of the chain, if that link is a spot or a level and not a thing."""
+    if len(link) > 1 and " ".join(link[-2:]) in KIND_OF and link[-1] == "area":
+        return None
     *before, last = link
     last, directions = singular(last), [_SIDES[word] for word in before if word in _SIDES]
     plain = [word for word in before if word not in _SIDES]

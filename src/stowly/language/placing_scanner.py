@@ -17,7 +17,7 @@ _TOKEN = re.compile(
 _AMOUNT = rf"(?P<amount>\d+(?:[.,]\d+)?|half an?|an?|{'|'.join(NUMBERS)})"
 _UNIT = "|".join(word for word in sorted(LENGTH_WORDS, key=len, reverse=True) if word.isalpha() and word != "in")
 _MEASURE = re.compile(
-    r"(?:(?P<height>at a height of)|(?P<most>within|at most|no more than|less than|up to|no (?:farther|further) than)"
+    r"(?P<height>at a height of )?(?:(?P<most>within|at most|no more than|less than|up to|no (?:farther|further) than)"
     r"|(?P<least>at least|more than|no less than|no closer than)"
     r"|(?P<rough>about|around|roughly|approximately|approx|some|"
     r"maybe|say|nearly|almost|just (?:over|under)|a good|only|barely)|exactly)? ?"
@@ -32,7 +32,7 @@ _WEAK = {"command", "courtesy", "tighten", "loosen", "flat", "hang", "lean", "th
 _ADJECTIVES = {
     "far", "near", "back", "front", "top", "bottom", "upper", "lower", "very", "left", "right", "hand", "dead", "exact",
     "small", "little", "big", "large", "tall", "low", "long", "short", "round", "square", "wide", "narrow", "other",
-    *COLOUR_OF, "dark", "highest", "lowest", "topmost",
+    *COLOUR_OF, "dark", "highest", "lowest", "topmost", "extreme",
 }  # fmt: skip
 
 
@@ -179,7 +179,7 @@ def _stands(found: Match, words: list[str], index: int, noun: list[str], expecte
         return False  # "Seat pad", "hanging lamp", "TV stand".
     if not noun:
         # "On top shelf", "near left wall": a bare noun phrase may open with a word that is also a phrase.
-        bare = expected and count == 1 and does != "measure" and following not in DETERMINERS
+        bare = expected and count == 1 and does not in ("measure", "and") and following not in DETERMINERS
         return not (bare and (does != "relate" or entry["kind"] in ("centred", "height"))) and not (
             words[index : index + count] == ["on", "top"] and following in ("shelf", "left", "right")
         )

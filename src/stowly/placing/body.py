@@ -56,7 +56,13 @@ class Body:
             return self._on_its_feet()
         yaw = squarest_yaw(hull_of(body.faces.triangles.reshape(-1, 3)[:, PLAN]))
         body = body.turned(turn(-yaw))
-        return body.turned(turn(np.pi / 2)) if body.size[2] > 1.3 * body.size[0] else body
+        body = body.turned(turn(np.pi / 2)) if body.size[2] > 1.3 * body.size[0] else body
+        return body._on_an_edge() if body.size[2] < 0.4 * body.size[:2].min() else body
+
+    def _on_an_edge(self) -> "Body":
+        """Standing a cushion up may have left it on one corner."""
+        roll = squarest_yaw(hull_of(self.faces.triangles.reshape(-1, 3)[:, :2]))
+        return min((self.turned(turn(sign * roll, _Z)) for sign in (0, 1, -1)), key=lambda body: np.prod(body.size))
 
     def _on_its_feet(self) -> "Body":
         """A chair whose back legs were modelled a little short rocks back onto them."""
