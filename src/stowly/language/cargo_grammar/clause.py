@@ -9,7 +9,7 @@ from stowly.cargo import Plan
 from stowly.core.arrays import BoolArray
 from stowly.language.cargo_grammar.names import Names
 from stowly.language.cargo_grammar.phrases import Phrase, cover
-from stowly.language.cargo_grammar.tokens import NOWHERE, PREPOSITIONS, Group, Token, Unread, first
+from stowly.language.cargo_grammar.tokens import NOWHERE, PREPOSITIONS, Group, Stream, Token, Unread, first, kinds
 from stowly.rules import Rule, Selection
 
 _LONGEST_CLAUSE = 60
@@ -230,6 +230,31 @@ def _with_places_for_pronouns(tokens: Sequence[Token], place: Token | None) -> S
     return [*tokens[:-1], place] if points else tokens
 
 
+def _pointing_back(token: Token, context: Context) -> Token:
+    """Such as "those boxes", once the text has named some."""
+    if "NP" in token and "those" in token.text.split() and context.mentioned and not token.value.pronoun:
+        group = token.value
+        if group.broad and not (group.by or group.rest):
+            return replace(token, kinds=kinds("NP PRO"), value=replace(group, pronoun="many"))
+    return token
+
+
+def _after_stacking(token: Token, meant: Group, clause: Clause) -> Group:
+    """After "A on B", "nothing else on them" means B, and any other "on them" could mean either."""
+    last, before = clause.context.last, Stream(clause.tokens)[clause.tokens.index(token) - 1]
+    if not (token.value.pronoun and "ON ABOVE" in before and last and last.said and last.objects):
+        return meant
+    if not last.means("on", "off"):
+        return meant
+    lower = next(iter(last.objects.values()))
+    agrees = (clause.count(lower) > 1) if token.value.pronoun in ("many", "all") else not lower.plural
+    if last.said.broad or lower.broad or not agrees or (meant.mask != last.said.mask).any():
+        return meant
+    if clause.said and clause.said.rest:
+        return lower
+    raise Unread("It is not clear what the pronoun means. Name the items.", certain=True)
+
+
 def _require_another(token: Token, meant: Group, clause: Clause) -> None:
     """A pronoun that could only mean the other side of the relation, or "it" for several, points to something else."""
     subject, last = clause.said, clause.context.last
@@ -245,7 +270,7 @@ def read_clause(tokens: Sequence[Token], joints: set[str], context: Context) -> 
         raise unknown.value if isinstance(unknown.value, Unread) else Unread()
     if len(tokens) > _LONGEST_CLAUSE:
         raise Unread()
-    tokens = _with_places_for_pronouns(tokens, context.place)
+    tokens = [_pointing_back(token, context) for token in _with_places_for_pronouns(tokens, context.place)]
     holder_token, subject_token, phrases = _split(tokens)
     holder = _referent(holder_token.value, context, None, None) if holder_token else None
     subject = _referent(subject_token.value, context, None, None) if subject_token else None
@@ -270,8 +295,9 @@ def read_clause(tokens: Sequence[Token], joints: set[str], context: Context) -> 
             subject, holder = previous.said or (previous.topic if previous.inherits else None), previous.holder
         elif subject_token and subject_token.value.pronoun and previous.said:
             subject = subject if previous.said.broad else previous.said
-    if subject is None and "WHICH" in tokens[0] and context.topics and previous:
-        subject = next(reversed(previous.objects.values()), None)
+    if subject is None and "WHICH" in tokens[0] and previous:
+        ending = previous.tokens[-1]
+        subject = ending.value if "EXCEPTION" in ending else next(reversed(previous.objects.values()), None)
     soft = first(tokens, "SOFT") is not None or (
         context.soft and not ("BUT" in joints or (first(tokens, "NOT") and first(tokens, "MUST")))
     )
@@ -286,7 +312,8 @@ def read_clause(tokens: Sequence[Token], joints: set[str], context: Context) -> 
                 else None
             )
             taken = next(iter(clause.objects.values()), None)  # "don't block them with these"
-            clause.objects[token] = _referent(token.value, context, holder, taken if taken and not subject else implied)
+            meant = _referent(token.value, context, holder, taken if taken and not subject else implied)
+            clause.objects[token] = _after_stacking(token, meant, clause)
             _require_another(token, clause.objects[token], clause)
     _resolve_the_rest(clause)
     for token in tokens:
@@ -305,7 +332,9 @@ def _resolve_the_rest(clause: Clause) -> None:
             clause.objects[token] = replace(group, mask=clause.others_than(clause.subject_or_all))
     if clause.said and clause.said.rest:
         spoken_of = [group.mask for group in others] or list(clause.context.mentioned)
-        previous = clause.context.previous
+        previous, last = clause.context.previous, clause.context.last
+        if others and last and any((group.mask == others[0].mask).all() for group in last.objects.values()):
+            previous = last
         if clause.holder:
             spoken_of = [clause.holder.mask]
         elif others and previous and previous.said and not previous.said.broad and previous.means("on"):

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from stowly.core.errors import InputError
 from stowly.language.cargo_grammar import handling, sharing  # noqa: F401  - they register meanings
 from stowly.language.cargo_grammar.clause import MEANINGS, Clause, Context, read_clause
+from stowly.language.cargo_grammar.doubts import require_no_doubt
 from stowly.language.cargo_grammar.phrases import Phrase
 from stowly.language.cargo_grammar.segments import Segment
 from stowly.language.cargo_grammar.tokens import MEASURES, Group, Stream, Token, Unread, first
@@ -43,6 +45,7 @@ def understand(
             raise Unread()
         if context.strangers and _is_unattached(clause):
             raise Unread("It does not say which items it is about. Name them.")
+        require_no_doubt(clause)
         rules = _rules_of(clause, joints)
         if "BECAUSE" in joints and not rules:
             raise Unread()
@@ -69,6 +72,9 @@ def _refines(clause: Clause, earlier: Sequence[Rule]) -> bool:
     previous = clause.context.previous
     if previous is None or not earlier:
         return False
+    if previous.means("apart") and "SEPARATE" in previous.tokens[-1] and previous.said and not previous.said.parts:
+        # "Ship them separately, one per truck" parts them from each other only.
+        return clause.means("per_container") and "ONE" in clause and not (clause.said or previous.objects)
     if earlier[-1].rule == "aligned":
         return "AXIS" in clause and clause.means("aligned") and "AXIS" not in previous
     return (
@@ -115,6 +121,9 @@ def after_remark(segment: Segment, context: Context) -> Context:
         if "NP" in token and not token.value.broad and not _is_a_quality(token, segment)
     ]
     words = Stream(segment.tokens)
+    subject = takewhile(lambda token: "BE" not in token, segment.tokens)
+    if "THE THIS" in words[0] and "UNKNOWN" in words[1] and not first(subject, "NP"):
+        named = [group for group in named if group.consignment]  # "The cakes are delicate" is not about the glass.
     if not named and "THE THIS" in words[0] and "UNKNOWN" in words[1] and "BECAUSE" not in segment.joints:
         context = replace(context, topics=(), mentioned=())  # The next "it" may well be that unknown thing.
     if named and ("BECAUSE" not in segment.joints or context.previous is None):

@@ -85,6 +85,7 @@ def framed(tokens: list[Token], names: Names) -> Iterator[tuple[list[Token], lis
         len(tokens) > _MOST_TOKENS
         or len(strangers) > _MOST_STRANGERS
         or first(tokens, _BARS)
+        or any("DIFFERENT" in token and token.text in ("other", "another") for token in tokens)
         or (named and any("FROM" in lead and "PRO" in token for lead, token in pairwise(tokens)))
         or any(_may_be_an_item(Stream(tokens), at, sides) for at in strangers)
     ):
@@ -100,6 +101,7 @@ def framed(tokens: list[Token], names: Names) -> Iterator[tuple[list[Token], lis
             and (len(sides) < 2 or "2" in frame.sides)
             and all(any(token.kinds & need for token in rest) for need in frame.needs)
             and all(token.kinds & frame.allows or token.is_mark or "PRO" in token for token in rest)
+            and ("DIFFERENT" in frame.allows or not first(rest, "DIFFERENT"))
             and sum("ONE" not in token for token in figures) <= 1
         )
         if fits:

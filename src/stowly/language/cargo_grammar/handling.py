@@ -212,6 +212,8 @@ def priority(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
         and phrase.tokens[0].text != "urgent"
     ):
         raise Unread()
+    if clause.subject.broad and clause.subject.mask[clause.names.present].all() and clause.names.present.sum() > 1:
+        raise Unread("A priority for everything changes nothing. Name the items that matter most.")
     return [MustGo(items=clause.items, level=-1 if optional else 1)]
 
 

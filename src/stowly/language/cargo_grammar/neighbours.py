@@ -116,6 +116,7 @@ def beside(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
         len(clause.phrases) > 1
         and clause.object_of(phrase) is None
         and clause.means("side_of", "end_on", "together", "on", "place", "under")
+        and (clause.objects or clause.means("together") or phrase.tokens[0].text != "side by side")
     ):
         return []
     rules: list[Rule] = []

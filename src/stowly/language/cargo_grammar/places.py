@@ -86,6 +86,9 @@ def place(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     face, group = _face(clause, phrase), clause.subject_or_all
     if group.broad and len(phrase.tokens) == 1 and "BE" in clause and "IN AT TO" not in clause and "PLACE" in phrase:
         raise Unread()  # "The cartons are single wall"
+    grouping = clause.means("together", "apart", "distance")
+    if "DECK" in phrase and grouping and not clause.negated and "EXACT TOUCH AGAINST" not in clause:
+        return []  # "In one spot on the pallet" may be at any height.
     leading = clause.tokens[: clause.tokens.index(phrase.tokens[-1])]
     if first(leading[-2:] if len(clause.phrases) > 1 else leading, "FROM"):
         raise Unread()
@@ -261,6 +264,8 @@ def between_distances(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 @meaning
 def distance_to_place(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     face, amount = _face(clause, phrase), phrase.amount("LEN")
+    if "TOP" in phrase.tokens[0] and "VERTICAL" in clause:
+        raise Unread()  # "The top is below 1 m" is no distance from the ceiling.
     group = clause.object_of(phrase) or (
         clause.said or clause.everything if "GAP" in phrase and "FROM" not in phrase else clause.subject_or_all
     )

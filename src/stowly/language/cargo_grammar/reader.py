@@ -14,6 +14,7 @@ from stowly.core.errors import InputError
 from stowly.language.cargo_grammar.advice import explain
 from stowly.language.cargo_grammar.clause import Context
 from stowly.language.cargo_grammar.discourse import after_remark, understand
+from stowly.language.cargo_grammar.doubts import RETRACTION, left_out
 from stowly.language.cargo_grammar.ellipsis import completed
 from stowly.language.cargo_grammar.frames import framed
 from stowly.language.cargo_grammar.lexer import readings
@@ -60,10 +61,13 @@ class Reader:
     def read(self, sentence: str) -> list[Statement]:
         text = unicodedata.normalize("NFKC", sentence.translate(_QUOTES))
         text = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
+        if retraction := RETRACTION.search(text):
+            raise InputError(f'"{sentence}" cannot be used. Delete "{retraction[1]}" and what it takes back.')
         names, failures = self._context.names, []
         for words in readings(_without_numbering(text), names):
             nouns = NounReader(in_context(words, names), names)
-            tokens, passed_over = paraphrased(nouns.read(), names)
+            as_written = nouns.read()
+            tokens, passed_over = paraphrased(as_written, names)
             segments, courtesies = segments_of(with_lists(tokens, names))
             limits.require_at_most(len(segments), limits.MAX_CLAUSES, "clauses in one preference")
             attempt = _Attempt(segments, iter(range(_MOST_CUTS)))
@@ -72,9 +76,12 @@ class Reader:
             progress = attempt.read_from(0, _Progress(context))
             # Where a text only permits and yet has more to say, that was most likely the limit to the permission.
             if progress and any(rule.rule != "as_usual" or not progress.aside for rule in progress.rules):
-                self._context = progress.context
                 idle = [word for word in words if word.kinds == {"SKIP"} and not word.value]
                 spans = [*progress.aside, *nouns.aside, *passed_over, *((t.start, t.end) for t in (*courtesies, *idle))]
+                if noun := left_out(as_written, spans, progress.rules, names):
+                    failures.append(([noun], Unread("It is not clear what is asked of these items.")))
+                    continue
+                self._context = progress.context
                 aside = tuple(text[start:end] for start, end in _outermost(spans))
                 return [Statement(rule, "sentence", sentence, aside) for rule in dict.fromkeys(progress.rules)]
             failures.append(attempt.failure)
@@ -158,6 +165,7 @@ class _Attempt:
             if tokens and (
                 second_clause
                 or part.has("TOPIC")
+                or ("EXCEPTION" in tokens[-1] and "WHICH" in part.tokens[0])
                 or (first(tokens, "NOT") and "ALL" in part.tokens[0])
                 or part.joints - {"COMMA", "BRACKET", "COLON"}
             ):

@@ -175,6 +175,9 @@ def _is_purpose(segment: Segment) -> bool:
         return True
     if commands(segment) or has_a_figure(segment) or (segment.has("MUST") and "WE" not in opening):
         return False
+    placed = "SOTHAT" in segment.joints and segment.has("PLACE") and arranges(segment)
+    if placed and "NP EACH ALL" in opening and not segment.has("NOT MAY WE"):
+        return False
     if ("WE THE" in opening and segment.has("MAY NOT")) or segment.has("REASON"):
         return True
     return not arranges(segment) and not segment.has("SAME") and not is_cargo(opening)

@@ -6,7 +6,7 @@ from stowly.language.cargo_grammar.clause import Clause, meaning
 from stowly.language.cargo_grammar.neighbours import apart_by_some_way, kept_apart, sides
 from stowly.language.cargo_grammar.phrases import Phrase
 from stowly.language.cargo_grammar.stacking import max_load
-from stowly.language.cargo_grammar.tokens import Group, Unread
+from stowly.language.cargo_grammar.tokens import Group, Stream, Unread
 from stowly.rules import Rule
 from stowly.rules.grouping import OneContainer, PerContainer, Together, Unmixed, WholeSets
 from stowly.rules.relations import Apart, Near, Never, Relative
@@ -193,6 +193,9 @@ def single_product(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 
 @meaning
 def apart(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
+    last = phrase.tokens[-1]
+    if last.text == "separate" and "HOLDER" in Stream(clause.tokens)[clause.tokens.index(last) + 1]:
+        raise Unread()  # It is the trailers that are separate.
     if clause.negated:
         return _near_instead(clause, phrase) if "FAR" in phrase else kept_together(clause, phrase)
     if "SEPARATE" in phrase and clause.several_containers and ("SHIP LOAD" in clause or clause.subject.by):
