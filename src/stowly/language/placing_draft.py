@@ -26,7 +26,7 @@ class Draft:
 
     def add(self, constraint: Constraint) -> None:
         words = f"{self.pending.pop('words', '')} {constraint.words}".strip()
-        self.constraints.append(replace(constraint, **self.pending | {"words": words}))
+        self.constraints.append(replace(constraint, words=words, **self.pending))
         self.pending, self.adjoining, self.relative = {}, None, False
 
     def name(self, thing: Reference | None) -> None:
@@ -56,8 +56,11 @@ class Draft:
         return next(seats, None)
 
     def revise(self, old: Reference, new: Reference) -> None:
+        def swap(reference: Reference | None) -> Reference | None:
+            return new if reference == old else reference
+
         self.constraints = [
-            replace(c, **{name: new for name in ("anchor", "second", "describes") if getattr(c, name) == old})
+            replace(c, anchor=swap(c.anchor), second=swap(c.second), describes=swap(c.describes))
             for c in self.constraints
         ]
         self.name(new)

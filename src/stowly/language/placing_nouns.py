@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import Any
 
 from stowly.core.errors import InputError
 from stowly.language.placing_scanner import Piece
@@ -18,7 +19,7 @@ def _words(text: str) -> set[str]:
     return set(text.split())
 
 
-def _each(**meanings: str) -> dict[str, str]:
+def _each(**meanings: str) -> dict[str, Any]:
     return {word: meaning for meaning, words in meanings.items() for word in words.split()}
 
 
@@ -177,18 +178,18 @@ def _part(place: Place, link: list[str], owned: bool) -> Place | None:
         and (owned or last not in _TRAILING_PARTS or plain[-1] in _LANDMARKS)
     ):
         towards = Reference(f"the {' '.join(plain)}", tuple(plain))
-        return replace(place, sides=(*place.sides, *directions), spot=_SPOTS[last], towards=towards)  # type: ignore[arg-type]
+        return replace(place, sides=(*place.sides, *directions), spot=_SPOTS[last], towards=towards)
     if last in _VACANCIES and not names_a_thing(plain) and (last != "setting" or set(before) & _EMPTY):
         return replace(
             place, vacant=last not in ("patch", "stretch", "bit", "piece"), sides=(*place.sides, *directions)
-        )  # type: ignore[arg-type]
+        )
     if last == "row" and directions and not plain and not owned:
         last = "side"  # "the back row"
     if last in _PARTS and not plain:
         side, owner = _PARTS[last]
         return replace(
             place, sides=(side, *place.sides, *directions), spot="edge", implied_owner=owner, is_fitting=True
-        )  # type: ignore[arg-type]
+        )
     if last in _LEVELS and (level := _level(place, last, before, owned)):
         return level
     if last in _SPOTS or last in _SIDES:
@@ -208,7 +209,7 @@ def _part(place: Place, link: list[str], owned: bool) -> Place | None:
             other_side=bool(others),
             implied_owner=owner,
             vacant=place.vacant or bool(_EMPTY & set(plain)),
-        )  # type: ignore[arg-type]
+        )
     return None
 
 
@@ -254,7 +255,7 @@ def _level(place: Place, noun: str, before: list[str], owned: bool) -> Place | N
     elif heights:
         level = "top" if heights[0] == "up" else "low"
     spot = "middle" if middle and shelf is None else place.spot
-    return replace(place, level=level, shelf=shelf, sides=(*place.sides, *sides), spot=spot)  # type: ignore[arg-type]
+    return replace(place, level=level, shelf=shelf, sides=(*place.sides, *sides), spot=spot)
 
 
 def _reference(phrase: str, words: list[str]) -> Reference:

@@ -78,7 +78,7 @@ def scan(sentence: str) -> list[Piece]:
         return Piece(tuple(words[start:stop]), sentence[tokens[start].start() : tokens[stop - 1].end()], *details)
 
     while index < len(words):
-        noun = words[noun_start:index] if noun_start is not None else []
+        noun: list[str] = words[noun_start:index] if noun_start is not None else []
         expected = bool(pieces) and pieces[-1].entry.get("takes", "noun") == "noun" and pieces[-1].does == "relate"
         found = next((found for found in _matches(words, index) if _stands(found, words, index, noun, expected)), None)
         found = found or _by_form(words, index, noun, expected)

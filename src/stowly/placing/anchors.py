@@ -68,14 +68,14 @@ class Anchors:
 
     def _discord(self, bound: Binding) -> float:
         """Of several windows, "the armchair by the window" means the one that the armchair is by."""
-        trailing = [c for c in self.outline.constraints if c.describes in bound and c.anchor in bound]
-        pairs = [
-            (bound[c.anchor], bound[c.second])
-            for c in self.outline.constraints
-            if c.kind == "between" and c.anchor in bound and c.second in bound
-        ]
-        no_gap = sum(0.8 for first, second in pairs if first.gap(second) < self.least_width)
-        return no_gap + sum(0.5 * min(self.misfit(bound[c.describes], c, bound[c.anchor]), 1) for c in trailing)  # type: ignore[index]
+        cost = 0.0
+        for c in self.outline.constraints:
+            anchor, second, described = (bound.get(r) if r else None for r in (c.anchor, c.second, c.describes))
+            if anchor and described:
+                cost += 0.5 * min(self.misfit(described, c, anchor), 1)
+            if anchor and second and c.kind == "between" and anchor.gap(second) < self.least_width:
+                cost += 0.8
+        return cost
 
     def _distinct(self, first: Reference, second: Reference) -> bool:
         """Two phrases may be one thing ("the dining table ... facing the table"), unless one places the other."""
@@ -195,7 +195,7 @@ class Anchors:
             return min(0.5 * float(np.linalg.norm(offset)), 2) + (higher != (relation.kind == "above"))
         if relation.kind in ("side", "at") and relation.sides:
             way = self.speaker.direction(other, relation.sides[0])
-            return min(0.3 * gap + 0.15 * abs(offset @ right_of(way)), 2) + (unit(offset) @ way < 0.3)
+            return min(0.3 * gap + 0.15 * abs(float(offset @ right_of(way))), 2) + float(unit(offset) @ way < 0.3)
         if relation.kind in ("facing", "opposite"):
             front = self.setting.front(thing)
             return 0.03 * gap + (0.4 if front is None else 0.6 * (1 + float(unit(offset) @ front)))

@@ -180,5 +180,5 @@ class Setting:
 
 def _slab_tops(thing: Thing) -> list[Surface]:
     """A floor's levels, without the underside of its slab."""
-    found = levels(thing.faces, UP, either_winding=True, least_area=0.2 * min(np.prod(thing.size[PLAN]), 5))
+    found = levels(thing.faces, UP, either_winding=True, least_area=0.2 * min(float(np.prod(thing.size[PLAN])), 5))
     return [level for level in found if not any(0 < other.offset - level.offset < 0.6 for other in found)]
