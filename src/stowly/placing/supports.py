@@ -1,6 +1,5 @@
 """Where the object can touch: patches of floor, furniture, wall or ceiling, each with two coordinates."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -96,7 +95,7 @@ class Patch:
 def shut_in(thing: Thing, points: FloatArray) -> BoolArray:
     """Whether the thing closes around each point on every side, as the inside of a solid or a shut cupboard does."""
     hits = thing.rays.cast(np.repeat(points + 0.005 * UP, len(_AROUND), 0), np.tile(_AROUND, (len(points), 1)))
-    return np.isfinite(hits.distance).reshape(-1, len(_AROUND)).all(1)
+    return np.asarray(np.isfinite(hits.distance).reshape(-1, len(_AROUND)).all(1))
 
 
 @dataclass(eq=False)
@@ -184,5 +183,5 @@ def grid(bounds: FloatArray, count: int, finest: float) -> tuple[FloatArray, flo
     """About `count` points over a rectangle, one of them at its centre, and the step between them."""
     size = bounds[1] - bounds[0]
     step = max(float(np.sqrt(np.prod(size) / count)), float(size.max()) / count * 4, finest)
-    lines: Sequence[FloatArray] = [np.arange(-(n := int(side / 2 / step)), n + 1) * step for side in size]
+    lines = [np.arange(-(n := int(side / 2 / step)), n + 1) * step for side in size]
     return np.stack(np.meshgrid(*lines), axis=-1).reshape(-1, 2) + bounds.mean(0), step
