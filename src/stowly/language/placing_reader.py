@@ -1,6 +1,7 @@
 """Reading the pieces of a placing sentence from left to right: who is the object, and what each phrase governs."""
 
 from dataclasses import replace
+from typing import Any
 
 from stowly.language.placing_cursor import BREAKS, Cursor
 from stowly.language.placing_draft import Draft
@@ -155,11 +156,12 @@ class Reader(Cursor):
 
     def _relation(self, piece: Piece) -> None:
         entry, takes = piece.entry, piece.entry.get("takes", "noun")
-        fields = {
+        fields: dict[str, Any] = {
             key: entry[key] for key in ("kind", "level", "face", "spot", "tight", "loose", "vague") if key in entry
         }
         sides = (piece.groups["side"],) if "side" in piece.groups else tuple(entry.get("sides", ()))
-        base = Constraint(**fields | {"words": piece.text, "sides": sides})
+        fields.update(words=piece.text, sides=sides)
+        base = Constraint(**fields)
         base = replace(base, face=_FACES.get(piece.groups.get("face", ""), base.face))
         after = self.pieces[0] if self.pieces else None
         if takes == "noun" and after and after.does == "relate" and (base.vague or base.kind == "contact"):

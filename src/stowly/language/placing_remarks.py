@@ -94,7 +94,8 @@ class Context:
         reader = Reader(pieces, Draft(last=self.topic), self.subject)
         constraints = list(reader.read().constraints)
         for side in (c for c in constraints if c.kind == "at" and c.describes and not c.anchor):
-            reader.draft.revise(side.describes, replace(side.describes, picks=side.sides))  # type: ignore[arg-type]
+            assert side.describes
+            reader.draft.revise(side.describes, replace(side.describes, picks=side.sides))
             constraints = [c for c in reader.draft.constraints if c.words != side.words]
         known = reader.draft.last and names_a_thing(reader.draft.last.words)
         self.topic = reader.draft.last if known else self.topic

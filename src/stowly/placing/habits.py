@@ -6,7 +6,7 @@ import numpy as np
 
 from stowly.core.arrays import FloatArray
 from stowly.placing.names import role_of
-from stowly.placing.outline import Constraint
+from stowly.placing.outline import Constraint, Side
 from stowly.placing.plan_view import PLAN, angle_between, heading, quarter_turns, snapped
 from stowly.placing.poses import Measure, Poses, Scores, Term, excess, length
 from stowly.placing.relations.gaps import EYE_LEVEL, sits_at, wall_gaps
@@ -126,7 +126,7 @@ def _turned_sensibly(site: Site) -> Term:
     elif site.mount == "floor" and site.kind in GROUPS["seats"] | {"sofa"} and guide is not None:
         front = -front if any(c.sides[:1] == ("front",) for c in site.constraints) and guide.kind != "window" else front
     lengthwise = guide is not None and guide.reach(guide.axes[0]) > 1.3 * guide.reach(guide.axes[1])
-    long_side = "right" if site.body.size[0] >= site.body.size[2] else "front"
+    long_side: Side = "right" if site.body.size[0] >= site.body.size[2] else "front"
     weight = 0.3 if _flanks(site) and site.kind not in GROUPS["seats"] else 0.04
     oblong = 1 - site.body.size[PLAN].min() / site.body.length
 

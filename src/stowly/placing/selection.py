@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from PIL import ImageColor
 from pydantic import BaseModel, create_model
@@ -33,7 +33,8 @@ def in_parallel(function: Callable[[Option], Answer], items: Iterable[Option]) -
 
 @cache
 def _choice(options: tuple[str, ...]) -> type[BaseModel]:
-    return create_model("Choice", reason=(str, ...), answer=(Literal[options], ...))
+    answer: Any = Literal[options]
+    return create_model("Choice", reason=(str, ...), answer=(answer, ...))
 
 
 def ask_choice(model: Model, instructions: str, parts: Sequence[Part], options: Sequence[str]) -> str:

@@ -254,4 +254,4 @@ def _is_on(thing: Thing, stretch: Stretch) -> bool:
     """Whether it is set in or stands along that wall, or along the same line of wall."""
     normal = stretch.surface.normal[PLAN]
     off = abs(thing.centre @ normal - stretch.surface.offset) - thing.reach(normal)
-    return off < 0.25 and thing.reach(normal) < 1.3 * thing.reach(right_of(normal))
+    return bool(off < 0.25 and thing.reach(normal) < 1.3 * thing.reach(right_of(normal)))

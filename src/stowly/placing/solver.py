@@ -130,8 +130,10 @@ class Solver:
         owners = np.repeat(np.arange(len(batches)), [len(chosen) for chosen in rows])
         order = np.argsort(np.concatenate([batch.cost[chosen] for batch, chosen in zip(batches, rows, strict=True)]))
         if len(order) > trials > _TRIALS_TO_IMPROVE:  # Half the trials for the best, half spread over the rest.
-            rest = order[trials // 2 :]
-            order = np.append(order[: trials // 2], rest[np.sort(self.random.permutation(len(rest))[: trials // 2])])
+            others = order[trials // 2 :]
+            order = np.append(
+                order[: trials // 2], others[np.sort(self.random.permutation(len(others))[: trials // 2])]
+            )
         for owner, row in zip(owners[order[:trials]], np.concatenate(rows)[order[:trials]], strict=True):
             batch = batches[owner]
             patch, position, yaw = batch.patch, batch.poses.position[row], float(batch.poses.yaw[row])

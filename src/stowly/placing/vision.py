@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from stowly.core.arrays import FloatArray
 from stowly.core.errors import InputError
-from stowly.models import Model
+from stowly.models import Model, Part
 from stowly.placing import views
 from stowly.placing.body import Body
 from stowly.placing.outline import Constraint, Reference
@@ -118,7 +118,7 @@ class Vision:
             question = (
                 f'The request is "{self.request}". For {words}, what {bound} distance suits the two marked surfaces?'
             )
-            parts = [
+            parts: list[Part] = [
                 self.picture.image([(self.picture.mask(anchor.nodes), views.RED)]),
                 _marked(self.setting.scene, anchor.nodes, front, [theirs], [views.RED]),
                 _marked(own_scene, [0], np.array([0.0, 0, 1]), [ours], [views.RED]),
@@ -163,7 +163,9 @@ class Vision:
 
     def plausibility(self, body: Body, poses: Sequence[FloatArray], example: Image.Image | None = None) -> list[int]:
         """From 1 to 4 for each pose, by the paper's rubric."""
-        request = [f"The request: {self.request}", *(["An example of what is wanted:", example] if example else [])]
+        request: list[Part] = [f"The request: {self.request}"]
+        if example:
+            request += ["An example of what is wanted:", example]
         pictures = [
             views.placed(self.setting, body, pose, views.view_of_pose(self.setting, body, pose, self.camera))
             for pose in poses

@@ -39,7 +39,8 @@ def between(site: Site, constraint: Constraint) -> Term:
         square = snapped(line_of_centres, site.support.yaw if site.support else site.yaw)
         way = square if square @ line_of_centres > 0.85 else line_of_centres
         start, end = first.reach(way), (second.centre - first.centre) @ way - second.reach(-way)
-        shift, widths = (second.centre - first.centre) @ right_of(way), [t.reach(right_of(way)) for t in things[:2]]
+        shift = float((second.centre - first.centre) @ right_of(way))
+        widths = [thing.reach(right_of(way)) for thing in things[:2]]
         # The narrower of the two says more about where the line between them runs.
         line, width = shift * widths[0] / sum(widths), max(widths) + abs(shift) / 2
 

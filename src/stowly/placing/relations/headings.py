@@ -28,7 +28,7 @@ def facing(site: Site, constraint: Constraint) -> Term:
         def to_wall(poses: Poses) -> Scores:
             way = sign * poses.facing(constraint.face)
             ahead, behind = walls.reach(poses.plan, way), walls.reach(poses.plan, -way)
-            return np.pi / 2 * (ahead >= behind), 0.3 * np.minimum(ahead - poses.reach(way), 3)
+            return np.where(ahead >= behind, np.pi / 2, 0.0), 0.3 * np.minimum(ahead - poses.reach(way), 3)
 
         return Term(name, to_wall, "degrees")
     if not constraint.sides:
@@ -108,7 +108,7 @@ def parallel(site: Site, constraint: Constraint) -> Term:
         unsaid = constraint.anchor is None and site.support is None and site.nearby
         axis = (site.nearby[0] if unsaid else anchor_of(site, constraint)).axes[0]
     else:
-        ends = walls.stretches[walls.distances(site.focus).argmin()].ends
+        ends = walls.stretches[int(walls.distances(site.focus).argmin())].ends
         axis = unit(ends[1] - ends[0])
 
     def measure(poses: Poses) -> Scores:

@@ -252,7 +252,7 @@ def _off_middle(site: Site, poses: Poses, ways: list[FloatArray], weight: float)
         reaches = [
             (_room_gap(site, poses, way), _room_gap(site, poses, -way)) for way in ways if way.ndim == 1
         ] or reaches
-    off = sum(abs(one - other) / 2 for one, other in reaches)
+    off = np.sum([abs(one - other) / 2 for one, other in reaches], axis=0)
     return excess(off - sum(0.15 * (one + other) for one, other in reaches) - 0.1), weight * off
 
 
