@@ -16,6 +16,7 @@ from stowly.packing.proposals import SECONDS_PER_BOX_STEP, Proposer
 
 _FEWEST_BOXES = 12  # Below this, annealing has tried everything before the model is loaded.
 _TIGHT = 0.95
+_CLOSE = 0.9  # Cargo of which annealing gets less than this under the ceiling is loose, and the model is lost on it.
 _BATCH = 8
 _MOST_FOR_A_FIRST_BATCH, _MOST_IN_ALL = 0.25, 0.75
 
@@ -36,6 +37,8 @@ def consult_model(fleet: Fleet, proposer: Proposer, clock: Clock) -> None:
         filling.confine(envelope)
     anneal(unaided, clock.within(batch_seconds / 2), threads)
     winner = unaided.stowage()
+    if unaided.best.tally.value < _CLOSE * unaided.value:
+        return
     while not unaided.complete and not aided.complete and clock.left > batch_seconds:
         candidates = sorted(proposer.propose(aided, clock, threads, _BATCH), key=lambda candidate: candidate.standing)
         if candidates and not candidates[0].tally.boxes:
