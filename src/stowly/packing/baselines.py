@@ -8,7 +8,7 @@ import numpy as np
 from stowly.core.arrays import FloatArray, IntArray
 from stowly.core.limits import MAX_BASELINE_BOXES, require_at_most
 from stowly.packing.clock import WORK_PER_SECOND, Clock
-from stowly.packing.filling import Filling
+from stowly.packing.filling import INVALID, Filling
 from stowly.packing.grids import single_boxes
 from stowly.packing.kernels.projection import EXTREME_POINTS, MAXIMAL_SPACES
 from stowly.packing.kernels.records import TALLY, Solution, new_record
@@ -78,7 +78,7 @@ class _Decoder:
         baseline, filling, worker = self._baseline, self._filling, self._worker
         self._ranges[:, 2] = keys[1] * self._ways
         queue, before = self._ranges[np.lexsort((keys[0], self._phases))], worker.work
-        result = Solution(new_record(TALLY, penalty=1e9), worker.best.grids)
+        result = Solution(new_record(TALLY, penalty=INVALID), worker.best.grids)
         place_in_turn(
             filling.setup, filling.start, worker.child, worker.bench, result, self._shapes, queue,
             baseline.keypoints, baseline.merit, baseline.window, self._points, self._scores,

@@ -20,6 +20,10 @@ from stowly.packing.kernels.spots import MOST_SPOTS
 from stowly.packing.lowering import Row
 from stowly.packing.stowage import Stowage
 
+INVALID = 1e9
+"""The penalty of a solution that holds no valid load yet."""
+SETUP_SECONDS = 3e-4
+"""Nominal: what it takes to start or confine a filling."""
 NO_DEADLINE = 2**62
 _GRACE_SECONDS = 0.003
 _MOST_SPACES = 8192
@@ -105,7 +109,7 @@ class Filling:
         if stuck >= 0:
             raise InputError(_why_stuck(self.hold, self.hold.fixed[stuck]))
         self.adopt(self.start.grids[: self.start.tally.grids], self.start.tally)
-        self.best.tally.penalty = 1e9
+        self.best.tally.penalty = INVALID
         for worker in self.workers:
             worker.current.tally.value, worker.current.tally.grids = -1.0, 0
         # Working in from both ends only pays when the ends will meet, and it would scatter a part load.
@@ -178,7 +182,7 @@ class Filling:
     @property
     def complete(self) -> bool:
         """Whether the best load holds all the cargo on offer, or all that any load can."""
-        return self.proved or (not self.best.tally.boxes and self.best.tally.penalty < 1e9)
+        return self.proved or (not self.best.tally.boxes and self.best.tally.penalty < INVALID)
 
     def stowage(self) -> Stowage:
         tally = self.best.tally

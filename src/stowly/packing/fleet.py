@@ -13,14 +13,13 @@ import numpy as np
 from stowly.core.arrays import FloatArray, IntArray
 from stowly.packing import bounds
 from stowly.packing.clock import Clock
-from stowly.packing.filling import Filling
+from stowly.packing.filling import SETUP_SECONDS, Filling
 from stowly.packing.freight import Freight
 from stowly.packing.groups import Groups
 from stowly.packing.hold import Hold
 from stowly.packing.search import Fill
 from stowly.packing.stowage import Stowage
 
-_SETUP_SECONDS = 3e-4
 _TYPES_COMPARED = 4
 _FILLS_PER_EFFORT = 25  # Each fill gets this fraction of the time used so far, so that passes deepen as they go.
 _MANY_GRIDS = 25
@@ -89,7 +88,7 @@ class Fleet:
         deep = self._sole or max((len(stowage.grids) for stowage in self.best), default=0) >= _MANY_GRIDS
         while clock.left and not self.proved and self.freight.holds:
             passes += 1
-            effort = max(_SETUP_SECONDS, (clock.now - began) / _FILLS_PER_EFFORT / max(2, len(self.best)))
+            effort = max(SETUP_SECONDS, (clock.now - began) / _FILLS_PER_EFFORT / max(2, len(self.best)))
             turn = _Pass(clock, effort, self._weighted(), self._hard, noise=0.15 * (passes > 1))
             if deep and (self._sole or passes == 1):
                 turn.effort = None
@@ -238,7 +237,7 @@ class Fleet:
         while offered is not None:
             filling = Filling(hold, offered, int(self.rng.integers(2**24)), values=turn.values)
             filling.setup.job.payload = min(hold.payload, max(turn.payload, filling.start.tally.weight))
-            clock.charge(_SETUP_SECONDS)
+            clock.charge(SETUP_SECONDS)
             progress = self._reporter(filling) if self._sole and plain and self.best else None
             self.fill(filling, clock if plain else clock.share(0.6), self.threads, progress)
             stowage = filling.stowage()

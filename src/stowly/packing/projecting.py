@@ -5,15 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from stowly.core.arrays import FloatArray, IntArray
-from stowly.packing.filling import Filling, Worker
+from stowly.packing.filling import INVALID, Filling, Worker
 from stowly.packing.grids import COUNTS, HIGH, table
 from stowly.packing.kernels.projection import project
 from stowly.packing.kernels.records import TALLY, Layout, Record, Records, Solution, new_record
 from stowly.packing.stowage import Stowage
 
 MOST_POINTS = 4096
-INVALID = 1e9
-"""The penalty of a solution that holds no valid load yet."""
 
 _MOST_TRIES = 32
 _WORK_PER_UNIT = 10_000  # At most about the time that sampling it took.

@@ -8,12 +8,12 @@ import numpy as np
 from stowly.core.arrays import FloatArray
 from stowly.diffusion import MAX_BOXES, Denoiser, load_denoiser, model_unit, sample
 from stowly.packing.clock import WORK_PER_SECOND, Clock, in_parallel
-from stowly.packing.filling import Filling
+from stowly.packing.filling import INVALID, Filling
 from stowly.packing.grids import HIGH, LOW, table
 from stowly.packing.hold import Hold
 from stowly.packing.kernels.layouts import begin
 from stowly.packing.kernels.records import Layout
-from stowly.packing.projecting import INVALID, MOST_POINTS, Candidate, best_projection, projected
+from stowly.packing.projecting import MOST_POINTS, Candidate, best_projection, projected
 from stowly.packing.sections import Cutter, Section
 from stowly.packing.settings import KEYPOINTS, Settings
 from stowly.rules.steering import Steering

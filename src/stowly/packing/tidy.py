@@ -9,14 +9,13 @@ from stowly.packing import bounds
 from stowly.packing.annealing import anneal
 from stowly.packing.beam import Beam
 from stowly.packing.clock import Clock
-from stowly.packing.filling import Filling
+from stowly.packing.filling import SETUP_SECONDS, Filling
 from stowly.packing.judging import Judged, compaction_axes, formulas
 from stowly.packing.kernels.records import Records
 from stowly.packing.search import FEW_BOXES
 from stowly.packing.stowage import Stowage
 from stowly.rules import Rulebook
 
-_SETUP_SECONDS = 3e-4
 _WORTH_REBUILDING = 0.015  # Of a truck's edge. A smaller gain is not worth a load that is harder to follow.
 
 
@@ -71,7 +70,7 @@ class Tidy:
             if any(self.best.costs):
                 self._polish(self.best.stowage, list(self.hold.extent), clock.share(share))
             self._compact(self.best.stowage, clock.share(share if any(self.best.costs) else 1.0), soft=True)
-            clock.charge(_SETUP_SECONDS)
+            clock.charge(SETUP_SECONDS)
             if self.best is before and not any(self.best.costs):
                 return
 
@@ -86,7 +85,7 @@ class Tidy:
         return self._floors[key]
 
     def _filling(self, soft: bool, clock: Clock) -> Filling:
-        clock.charge(_SETUP_SECONDS)
+        clock.charge(SETUP_SECONDS)
         extra = self.best.slope(self.rng) if soft else None
         return Filling(self.hold, self.cargo, int(self.rng.integers(2**24)), soft=soft, extra=extra)
 
@@ -133,7 +132,7 @@ class Tidy:
                 filling = filling or self._filling(soft, clock)
                 if envelope != tried:
                     filling.confine(envelope)
-                    turn.charge(_SETUP_SECONDS)
+                    turn.charge(SETUP_SECONDS)
                 penalty = (-math.inf if any(self.best.costs) else self._good_enough(filling)) if soft else 1e8
                 self._refill(filling, stowage.grids if envelope != tried else None, turn.within(effort), penalty)
                 if filling.complete and (self.consider(filling.stowage()) or not soft):
