@@ -23,11 +23,11 @@ import numpy as np
 import stowly
 from stowly.api.pack import rulebook_for, warmup
 from stowly.cargo.load import Load, loads_of
-from stowly.packing.beam import Beam
-from stowly.packing.clock import Clock
-from stowly.packing.filling import Filling
-from stowly.packing.freight import Freight
-from stowly.packing.verify import faults
+from stowly.packing.check.verify import faults
+from stowly.packing.engine import Knapsack
+from stowly.packing.instance import Instance
+from stowly.packing.search.beam import Beam
+from stowly.packing.search.clock import Clock
 
 BR_SETS = range(1, 16)
 PEERS = ("packingsolver", "packingsolver-stable", "py3dbp")
@@ -47,8 +47,8 @@ def solve(solver, problem, seconds, threads=1, peer_python=None):
     )
     tables = [np.array(rows, float).reshape(-1, 7) for rows in answer["loads"]]
     loads = [Load(problem, problem.containers[0], rows[:, 0].astype(int), rows[:, 1:4], rows[:, 4:]) for rows in tables]
-    geometry = ("overlaps", "not inside") + ("orientation",) * (solver != "py3dbp")
-    assert not [fault for fault in faults(loads) if any(word in fault for word in geometry)], faults(loads)
+    geometry = ("overlap", "outside") + ("orientation",) * (solver != "py3dbp")
+    assert not [fault for fault in faults(loads) if fault.kind in geometry], faults(loads)
     return loads, answer["seconds"]
 
 
@@ -176,12 +176,12 @@ def rules(options):
         speeds, fills = [], []
         for number in BR_SETS:
             rulebook = rulebook_for(cargo_sets.br(options.data, number, options.instances[0], rules=own))
-            freight = Freight(rulebook.problem, [rulebook.terms(rulebook.problem.containers[0])])
-            beam, clock = Beam(Filling(freight.holds[0], freight.loose), 1), Clock.start(0.5)
+            instance = Instance(rulebook)
+            beam, clock = Beam(Knapsack(instance.bin_types[0], instance.loose), 1), Clock.start(0.5)
             beam.greedy(clock)
             beam.sweep(clock)
             speeds.append(beam.rollouts / clock.now)
-            fills.append(100 * beam.filling.best.tally.value / freight.holds[0].volume)
+            fills.append(100 * beam.knapsack.best.value / instance.bin_types[0].volume)
         speed = float(np.exp(np.log(speeds).mean()))
         plain = plain or speed
         row(name, round(speed), speed / plain, float(mean(fills)))

@@ -14,8 +14,8 @@ from stowly.cargo import Plan
 from stowly.cargo.load import Load, loads_of
 from stowly.core.arrays import FloatArray, IntArray
 from stowly.diffusion import Chain, Denoiser, load_denoiser
+from stowly.packing.check.verify import faults
 from stowly.packing.settings import KEYPOINTS
-from stowly.packing.verify import faults
 from stowly.training.instances import BIN
 from stowly.training.teacher import Projector, box_problem
 from stowly.training.validation import Instances, select

@@ -15,22 +15,22 @@ from random_problems import random_problem
 import stowly
 from stowly.cargo import Problem
 from stowly.cargo.load import Load
-from stowly.packing.board import Board
-from stowly.packing.verify import faults
+from stowly.packing.check.verify import faults
+from stowly.packing.search.incumbent import Incumbent
 
 UNSEEN_BY_KERNELS = ("formula", "further")
 
 
 @pytest.fixture
 def offered(monkeypatch):
-    """The faults of everything that the searches offered, so that the board's safety net hides none."""
-    found, offer = [], Board.offer
+    """The faults of everything that the searches offered, so that the incumbent's safety net hides none."""
+    found, offer = [], Incumbent.offer
 
-    def checked(board, stowages, better=False):
-        offer(board, stowages, better)
-        found.extend(board._entries[-1].faults)
+    def checked(incumbent, packings, better=False):
+        offer(incumbent, packings, better)
+        found.extend(incumbent._entries[-1].faults)
 
-    monkeypatch.setattr(Board, "offer", checked)
+    monkeypatch.setattr(Incumbent, "offer", checked)
     return found
 
 

@@ -6,7 +6,8 @@ from random_problems import random_problem
 import stowly
 from stowly.cargo import Problem
 from stowly.cargo.load import Load, loads_of
-from stowly.packing import stability
+from stowly.packing.check import stability
+from stowly.packing.check.verify import load_faults
 
 DOOR = {"width": 10, "height": 10}
 
@@ -66,6 +67,14 @@ def test_decimal_faces_that_meet_do_not_overlap():
 )
 def test_each_fault_is_named(items, boxes, options, words):
     assert words in faults(items, *boxes, **options)
+
+
+def test_a_fault_lists_every_box_concerned():
+    problem = Problem.from_dict({"containers": [hold(20, 5, 5)], "items": [item("a", 4, 4, 4, 5)]})
+    low = np.array([[x, 0, 0] for x in (0, 3, 7, 12, 15)], float)
+    (fault,) = load_faults(Load(problem, problem.containers[0], np.zeros(5, int), low, np.full((5, 3), 4.0)), 2)
+    assert (fault.kind, fault.container, fault.boxes) == ("overlap", 2, (0, 1, 3, 4))
+    assert fault.words == "Container 3: box 1 ('a') overlaps box 2 ('a') (and 1 more like it)."
 
 
 def test_boxes_may_hang_when_support_is_off():

@@ -106,7 +106,7 @@ def batch(
     If `out` exists, the batch resumes: plans that still answer their orders are kept. A bad order is reported and the
     rest go on. A fault of the whole file or of the options raises `InputError` before anything is written.
     """
-    from stowly.packing.planner import start_clock
+    from stowly.packing.solve import start_clock
 
     settings = Settings(method, seconds, work, seed, threads=1)
     if workers is not None and not 1 <= workers <= 1024:
@@ -213,9 +213,9 @@ class _Job:
 
     def _best_plan(self, rulebook: Rulebook, settings: Settings) -> Plan:
         """The default budget is small, and grows for the few orders that could still save a container."""
-        from stowly.packing.fewer import might_need_fewer
-        from stowly.packing.planner import solve, start_clock
-        from stowly.packing.variety import best_first
+        from stowly.packing.objective import best_first
+        from stowly.packing.search.bounds import might_need_fewer
+        from stowly.packing.solve import solve, start_clock
 
         plan = solve(rulebook, settings, start_clock(settings, None))
         if settings is self.settings or settings.work is None:

@@ -12,8 +12,8 @@ from stowly.cargo.load import loads_of
 from stowly.core.documents import parse_json
 from stowly.core.errors import InputError
 from stowly.core.files import PathLike, read_bytes
+from stowly.packing.check.verify import plan_faults
 from stowly.packing.settings import DiffusionSettings, Settings
-from stowly.packing.verify import plan_faults
 from stowly.rules import Rule, Rulebook, Statement, read_rules
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def pack(
     returns the best so far. Raises `InputError` if the input or a preference is refused.
     """
     settings = Settings(method, seconds, work, seed, threads, weights, device, diffusion or DiffusionSettings())
-    from stowly.packing.planner import solve, start_clock
+    from stowly.packing.solve import solve, start_clock
 
     clock = start_clock(settings, stop)
     source, _ = open_source(problem, _listed(containers), units, columns)
@@ -81,8 +81,8 @@ def different_plans(
     on_plan: Callable[[Plan], None] | None = None,
     stop: threading.Event | None = None,
 ) -> list[Plan]:
-    from stowly.packing.planner import solve, start_clock
-    from stowly.packing.variety import best_first
+    from stowly.packing.objective import best_first
+    from stowly.packing.solve import solve, start_clock
 
     if not 1 <= count <= _MOST_CANDIDATES:
         raise InputError(f"The number of plans must be from 1 to {_MOST_CANDIDATES}, not {count}.")
@@ -102,7 +102,7 @@ def check(plan: Plan | Mapping[str, Any] | PathLike) -> list[str]:
         plan = Plan.from_dict(plan) if isinstance(plan, Mapping) else Plan.from_file(plan)
     rulebook = Rulebook.from_plan(plan)
     plan = plan.model_copy(update={"problem": rulebook.problem})
-    return plan_faults(plan) or rulebook.broken(loads_of(plan))
+    return [fault.words for fault in plan_faults(plan)] or rulebook.broken(loads_of(plan))
 
 
 def warmup() -> None:

@@ -7,18 +7,14 @@ import numpy as np
 
 from stowly.core.arrays import FloatArray, IntArray
 from stowly.core.limits import MAX_BASELINE_BOXES, require_at_most
-from stowly.packing.clock import WORK_PER_SECOND, Clock
-from stowly.packing.filling import INVALID, Filling
-from stowly.packing.grids import single_boxes
-from stowly.packing.kernels.projection import EXTREME_POINTS, MAXIMAL_SPACES
-from stowly.packing.kernels.records import TALLY, Solution, new_record
-from stowly.packing.kernels.sequence import DEEPEST, FIRST, FURTHEST_FROM_TOP, LOWEST, TIGHTEST, place_in_turn
-from stowly.packing.search import Fill
+from stowly.packing.engine import WORK_PER_SECOND, Keypoints, Knapsack, Merit
+from stowly.packing.instance.grids import single_boxes
+from stowly.packing.search.clock import Clock
+from stowly.packing.search.single import Fill
 
 _POPULATION, _GENERATIONS = 40, 40
 _ELITE, _MUTANTS, _INHERITANCE = 6, 6, 0.7
 _SWAP_RATE = 0.3
-_MOST_POINTS = 2**15
 
 Breed = Callable[[FloatArray, np.random.Generator], FloatArray]
 """From a population (individuals, 2, boxes), best first, the children that replace all but its elite.
@@ -29,15 +25,15 @@ An individual has two keys from 0 to 1 for each box: one sorts the boxes into tu
 
 @dataclass(frozen=True)
 class Baseline:
-    keypoints: int
-    merit: int
+    keypoints: Keypoints
+    merit: Merit
     window: int = 1
     """How many boxes compete for each place. If more than 1 they go by falling volume, and otherwise as listed."""
     breed: Breed | None = None
 
-    def __call__(self, filling: Filling, clock: Clock, threads: int, on_better: Callable[[], None] | None) -> None:
-        require_at_most(int(filling.cargo.sum()), MAX_BASELINE_BOXES, "boxes for a baseline (use --method auto)")
-        decoder, rng = _Decoder(self, filling, clock, on_better), np.random.default_rng(filling.seed)
+    def __call__(self, knapsack: Knapsack, clock: Clock, threads: int, on_better: Callable[[], None] | None) -> None:
+        require_at_most(int(knapsack.cargo.sum()), MAX_BASELINE_BOXES, "boxes for a baseline (use --method auto)")
+        decoder, rng = _Decoder(self, knapsack, clock, on_better), np.random.default_rng(knapsack.seed)
         if self.breed is None:
             decoder.standing(decoder.as_listed)
             return
@@ -54,53 +50,52 @@ class Baseline:
 
 
 class _Decoder:
-    """Builds the load that keys describe, and leaves the best valid one with the filling."""
+    """Builds the load that keys describe, and leaves the best valid one with the knapsack."""
 
     def __init__(
-        self, baseline: Baseline, filling: Filling, clock: Clock, on_better: Callable[[], None] | None
+        self, baseline: Baseline, knapsack: Knapsack, clock: Clock, on_better: Callable[[], None] | None
     ) -> None:
-        self._baseline, self._filling, self._clock, self._on_better = baseline, filling, clock, on_better
-        shapes, freight = filling.hold.shapes, filling.hold.freight
-        self._shapes = single_boxes(shapes["kind"], 0, np.column_stack([shapes[edge] for edge in ("dx", "dy", "dz")]))
-        kinds = _listed_kinds(filling)
+        self._baseline, self._knapsack, self._clock, self._on_better = baseline, knapsack, clock, on_better
+        shapes, boxes = knapsack.bin_type.shapes, knapsack.bin_type.boxes
+        self._shapes = single_boxes(
+            shapes["box_type"], 0, np.column_stack([shapes[edge] for edge in ("dx", "dy", "dz")])
+        )
+        box_types = _listed_types(knapsack)
         if baseline.window > 1:
-            kinds = kinds[np.argsort(-freight.volume[kinds], kind="stable")]
-        first, last = (np.searchsorted(shapes["kind"], kinds, side) for side in ("left", "right"))
+            box_types = box_types[np.argsort(-boxes.volume[box_types], kind="stable")]
+        first, last = (np.searchsorted(shapes["box_type"], box_types, side) for side in ("left", "right"))
         self._ranges, self._ways = np.column_stack([first, last, first]), last - first
-        self._phases = filling.setup.kinds["phase"][kinds]
-        self.as_listed = np.array([np.arange(len(kinds)), np.zeros(len(kinds))], float)
-        (self._worker,) = filling.crew(1, blocks=False)
-        self._points, self._scores = np.empty((_MOST_POINTS, 4), np.int64), np.empty(2)
+        self._phases = knapsack.box_types["phase"][box_types]
+        self.as_listed = np.array([np.arange(len(box_types)), np.zeros(len(box_types))], float)
+        (self._worker,) = knapsack.workers(1)
         self._best = (np.inf, np.inf)
 
     def standing(self, keys: FloatArray) -> tuple[float, float]:
         """Less is better: most worth, then lowest top."""
-        baseline, filling, worker = self._baseline, self._filling, self._worker
+        baseline, knapsack, worker = self._baseline, self._knapsack, self._worker
         self._ranges[:, 2] = keys[1] * self._ways
         queue, before = self._ranges[np.lexsort((keys[0], self._phases))], worker.work
-        result = Solution(new_record(TALLY, penalty=INVALID), worker.best.grids)
-        place_in_turn(
-            filling.setup, filling.start, worker.child, worker.bench, result, self._shapes, queue,
-            baseline.keypoints, baseline.merit, baseline.window, self._points, self._scores,
-        )  # fmt: skip
+        result, worth, top = worker.place_in_turn(
+            self._shapes, queue, baseline.keypoints, baseline.merit, baseline.window
+        )
         self._clock.charge((worker.work - before) / WORK_PER_SECOND)
-        standing = (-float(f"{self._scores[0]:.12g}"), float(self._scores[1]))
+        standing = (-float(f"{worth:.12g}"), top)
         if standing < self._best and result.tally.grids:
-            self._best, filling.source = standing, next(name for name in BASELINES if BASELINES[name] is baseline)
-            filling.adopt(result.grids[: result.tally.grids], result.tally)
+            self._best, knapsack.source = standing, next(name for name in BASELINES if BASELINES[name] is baseline)
+            knapsack.adopt(result.grids, result.tally)
             if self._on_better:
                 self._on_better()
         return standing
 
 
-def _listed_kinds(filling: Filling) -> IntArray:
-    """The kind of each box on offer, in the order of the packing list."""
-    freight, left, kinds = filling.hold.freight, filling.cargo.copy(), []
-    for index, kind in sorted(freight.kind_of.items()):
-        taken = min(left[kind], freight.problem.items[index].quantity)
-        left[kind] -= taken
-        kinds += [kind] * taken
-    return np.array(kinds, np.int64)
+def _listed_types(knapsack: Knapsack) -> IntArray:
+    """The box type of each box on offer, in the order of the packing list."""
+    boxes, left, box_types = knapsack.bin_type.boxes, knapsack.cargo.copy(), []
+    for index, box_type in sorted(boxes.of_item.items()):
+        taken = min(left[box_type], boxes.problem.items[index].quantity)
+        left[box_type] -= taken
+        box_types += [box_type] * taken
+    return np.array(box_types, np.int64)
 
 
 def _biased_crossover(population: FloatArray, rng: np.random.Generator) -> FloatArray:
@@ -127,10 +122,10 @@ def _order_crossover(population: FloatArray, rng: np.random.Generator) -> FloatA
 
 
 BASELINES: dict[str, Fill] = {
-    "first-fit": Baseline(EXTREME_POINTS, FIRST),
-    "best-fit": Baseline(EXTREME_POINTS, TIGHTEST),
-    "key-point": Baseline(EXTREME_POINTS, LOWEST, window=64),
-    "dblf": Baseline(MAXIMAL_SPACES, DEEPEST),
-    "brkga": Baseline(MAXIMAL_SPACES, FURTHEST_FROM_TOP, breed=_biased_crossover),
-    "dblf-ga": Baseline(MAXIMAL_SPACES, DEEPEST, breed=_order_crossover),
+    "first-fit": Baseline(Keypoints.EXTREME_POINTS, Merit.FIRST),
+    "best-fit": Baseline(Keypoints.EXTREME_POINTS, Merit.TIGHTEST),
+    "key-point": Baseline(Keypoints.EXTREME_POINTS, Merit.LOWEST, window=64),
+    "dblf": Baseline(Keypoints.MAXIMAL_SPACES, Merit.DEEPEST),
+    "brkga": Baseline(Keypoints.MAXIMAL_SPACES, Merit.FURTHEST_FROM_TOP, breed=_biased_crossover),
+    "dblf-ga": Baseline(Keypoints.MAXIMAL_SPACES, Merit.DEEPEST, breed=_order_crossover),
 }

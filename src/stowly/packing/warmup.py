@@ -10,16 +10,15 @@ from numba.core.event import Event, Listener, install_listener
 
 from stowly.cargo import Problem
 from stowly.core.errors import InputError
-from stowly.packing.annealing import anneal
 from stowly.packing.baselines import BASELINES
-from stowly.packing.beam import Beam
-from stowly.packing.catalogue import Recipe
-from stowly.packing.clock import Clock
-from stowly.packing.filling import Filling
-from stowly.packing.freight import Freight
-from stowly.packing.kernels.compiler import cache_folder
-from stowly.packing.projecting import projected
+from stowly.packing.diffusion.projection import projected
+from stowly.packing.engine import Keypoints, Knapsack, Recipe, cache_folder
+from stowly.packing.instance import Instance
 from stowly.packing.publish import to_loads
+from stowly.packing.search.annealing import anneal
+from stowly.packing.search.beam import Beam
+from stowly.packing.search.clock import Clock
+from stowly.rules import Rulebook
 
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -61,26 +60,23 @@ def _compile_or_load(run: Callable[[], None]) -> None:
         ) from error
 
 
-def _tiny_filling() -> Filling:
+def _tiny_knapsack() -> Knapsack:
     size = {"length": 2, "width": 2, "height": 2}
     container = {"name": "hold", **size, "door": {"width": 2, "height": 2}}
-    freight = Freight(
-        Problem.from_dict({"containers": [container], "items": [{"name": "box", **size, "quantity": 2}]}), [[]]
-    )
-    return Filling(freight.holds[0], freight.loose)
+    problem = Problem.from_dict({"containers": [container], "items": [{"name": "box", **size, "quantity": 2}]})
+    instance = Instance(Rulebook(problem))
+    return Knapsack(instance.bin_types[0], instance.loose)
 
 
 def _run_a_baseline() -> None:
-    BASELINES["dblf"](_tiny_filling(), Clock.start(0), 1, None)
+    BASELINES["dblf"](_tiny_knapsack(), Clock.start(0), 1, None)
 
 
 def _run_usual_kernels() -> None:
-    filling, clock = _tiny_filling(), Clock.start(0)
-    filling.use(Recipe(8, fill=1.0))
-    Beam(filling, 1).greedy(clock)
-    anneal(filling, clock, 1)
-    units = filling.catalogue.parts[:1]
-    projected(
-        filling, filling.start, filling.crew(1, blocks=False)[0], units, np.zeros((1, 3)), 0, np.empty((8, 4), np.int64)
-    )
-    to_loads([filling.stowage()], filling.hold.freight)
+    knapsack, clock = _tiny_knapsack(), Clock.start(0)
+    knapsack.use(Recipe(8, fill=1.0))
+    Beam(knapsack, 1).greedy(clock)
+    anneal(knapsack, clock, 1)
+    units = knapsack.block_list.parts[:1]
+    projected(knapsack.start, knapsack.workers(1)[0], units, np.zeros((1, 3)), Keypoints.CORNER_POINTS)
+    to_loads([knapsack.packing()], knapsack.bin_type.boxes)

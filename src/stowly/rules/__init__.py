@@ -1,7 +1,7 @@
 """What a packing preference means."""
 
 from stowly.rules.functions import CostFunction, InpaintFunction
-from stowly.rules.kinds import RULE_TYPES, read_rules
+from stowly.rules.registry import RULE_TYPES, read_rules
 from stowly.rules.rule import Rule
 from stowly.rules.rulebook import Rulebook
 from stowly.rules.selection import Condition, Selection

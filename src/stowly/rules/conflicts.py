@@ -11,6 +11,7 @@ from stowly.cargo.load import Load
 from stowly.cargo.problem import Container
 from stowly.core.arrays import BoolArray, FloatArray
 from stowly.core.errors import InputError
+from stowly.packing.check.verify import load_faults
 from stowly.rules import terms as t
 from stowly.rules.direction import Further, LoadShape, Towards
 from stowly.rules.measure import breach
@@ -263,16 +264,9 @@ class _Proof:
             owners, boxes = zip(*((s, box) for s, box in fixed if box.ordinal == ordinal), strict=True)
             kinds, low, size = (np.array([getattr(box, part) for box in boxes]) for part in ("kind", "low", "size"))
             load = Load(self.cargo.problem, self.container, kinds, low, size)
-            faults = {
-                "a box is outside the container": ((low < -self.eps) | (load.high > self.extent + self.eps)).any(),
-                "a box does not have its item's sizes, in a way that it may stand": not (
-                    (np.abs(self.cargo.orientations[kinds] - size[:, None]) <= self.eps).all(2).any(1).all()
-                ),
-                "two boxes overlap": (load.neighbours[2] > self.eps).all(1).any(),
-                "a box hangs in the air; include what carries it": self.cargo.problem.min_support != 0
-                and (load.support == 0).any(),
-            }
-            yield from ((self.present, owners, f": {fault}") for fault, found in faults.items() if found)
+            for fault in load_faults(load):
+                if fault.kind not in ("order", "walled in"):  # They may be listed in any order.
+                    yield self.present, owners, f": {fault.cause}"
             for other, term in self.terms:
                 lasting = t.Forbid | t.Within | t.Oriented | t.KeepClear | t.LayerLimit | t.CountLimit
                 if isinstance(term, lasting) and np.any(breach(term, load)):

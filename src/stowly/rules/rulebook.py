@@ -15,8 +15,8 @@ from stowly.core.errors import InputError
 from stowly.rules.conflicts import refuse_conflicts
 from stowly.rules.functions import NOT_RECHECKED, CallersRule
 from stowly.rules.good_practice import PRACTICES, GoodPractice, Practice
-from stowly.rules.kinds import read_rule
 from stowly.rules.measure import breach, split_groups
+from stowly.rules.registry import read_rule
 from stowly.rules.rule import Rule, Verdict
 from stowly.rules.selection import Catalogue, listed
 from stowly.rules.statement import Statement

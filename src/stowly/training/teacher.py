@@ -4,12 +4,12 @@ import numpy as np
 
 from stowly.cargo import Container, Item, Plan, Problem
 from stowly.core.arrays import FloatArray, IntArray
-from stowly.packing.filling import Filling
-from stowly.packing.freight import Freight
-from stowly.packing.grids import single_boxes
-from stowly.packing.planner import solve, start_clock
-from stowly.packing.projecting import MOST_POINTS, projected
+from stowly.packing.diffusion.projection import projected
+from stowly.packing.engine import Keypoints, Knapsack
+from stowly.packing.instance import Instance
+from stowly.packing.instance.grids import single_boxes
 from stowly.packing.settings import KEYPOINTS, Settings
+from stowly.packing.solve import solve, start_clock
 from stowly.rules import Rulebook
 
 _WORK_PER_BOX = 3e-4  # Nominal seconds.
@@ -44,18 +44,17 @@ def pack_lowest(sizes: IntArray, extent: IntArray, seed: int) -> IntArray:
 class Projector:
     def __init__(self, sizes: IntArray, extent: IntArray) -> None:
         self.sizes, self.problem = sizes, box_problem(sizes, extent)
-        freight = Freight(self.problem, [[]])
-        self._filling = Filling(freight.holds[0], freight.loose)
-        self._units = single_boxes([freight.kind_of[index] for index in range(len(sizes))], 0, sizes)
-        self._points = np.empty((MOST_POINTS, 4), np.int64)
+        instance = Instance(Rulebook(self.problem))
+        self._knapsack = Knapsack(instance.bin_types[0], instance.loose)
+        self._units = single_boxes([instance.boxes.of_item[index] for index in range(len(sizes))], 0, sizes)
 
     def project(self, wanted: FloatArray, keypoints: str = "ems") -> IntArray:
         """Feasible corners for each candidate's wanted ones, (candidates, n, 3)."""
-        filling, family = self._filling, KEYPOINTS.index(keypoints)
-        (worker,) = filling.crew(1, blocks=False)
+        knapsack, family = self._knapsack, Keypoints(KEYPOINTS.index(keypoints))
+        (worker,) = knapsack.workers(1)
         return np.array(
             [
-                projected(filling, filling.start, worker, self._units, corners, family, self._points).corners
+                projected(knapsack.start, worker, self._units, corners, family).corners
                 for corners in np.ascontiguousarray(wanted)
             ]
         )

@@ -1,0 +1,80 @@
+"""The blocks that a search builds with."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stowly.core.arrays import IntArray
+from stowly.packing.engine.kernels import blocks as kernels
+from stowly.packing.engine.kernels.records import SIZE_LEVELS, Block, BlockList, Setup
+from stowly.packing.instance.bin_type import Shape
+from stowly.packing.instance.grids import Grid, Grids
+from stowly.packing.instance.records import Records, blank_records
+
+_MOST_STOCK_WORDS = 2_000_000
+_USABLE_CELLS = 1024
+_PARTS_PER_BLOCK = 8
+_OVERHANG = 0.1  # Of the lower block's top, along each axis.
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Up to `most` blocks, from a look at so many `pairs`. Joined ones are at least `fill` solid; 0 joins none."""
+
+    most: int = 4000
+    fill: float = 0.0
+    pairs: int = 5_000_000
+
+
+def is_flush(setup: Setup) -> bool:
+    """Whether the cargo may overhang little or not at all."""
+    return bool(setup.box_types["support"].min() > 0.85)
+
+
+def build_block_list(setup: Setup, shapes: Records[Shape], left: IntArray, recipe: Recipe) -> BlockList:
+    shapes = shapes[left[shapes["box_type"]] > 0]
+    capacity = recipe.most + 2 * len(shapes)
+    blocks, parts = (
+        blank_records(Block, capacity),
+        blank_records(Grid, capacity * (_PARTS_PER_BLOCK if recipe.fill else 1)),
+    )
+    growth = 1.0
+    while (count := kernels.make_grids(setup, shapes, left, growth, blocks, parts)) < 0:
+        growth = growth**2 * 1.25
+        if growth > 1e6:  # Even one box and the most that fit, along each axis, are too many.
+            return build_block_list(setup, shapes, left, Recipe(4 * capacity))
+    if recipe.fill:
+        count = _join(setup, left, blocks, parts, count, recipe)
+    blocks = blocks[:count]
+    # Small boxes are worth keeping for the last gaps, and a gap inside a block is lost for good.
+    per_box, per_gap = (0.15, 0) if is_flush(setup) else (0.45, 15)
+    solid = blocks["volume"] / blocks["dx"] / blocks["dy"] / blocks["dz"]
+    blocks["promise"] = blocks["value"] * blocks["boxes"] ** -per_box * solid**per_gap
+    blocks = blocks.take(np.argsort(-blocks["promise"], kind="stable"))
+    words, rows = -(-count // 64), np.zeros(len(left) + 1, np.int64)
+    kernels.count_stock_rows(left, rows)
+    if rows[-1] * words > _MOST_STOCK_WORDS:
+        rows[:] = 0  # The stock is then checked block by block.
+    block_list = BlockList(
+        blocks,
+        parts,
+        fits=np.zeros((3 * (SIZE_LEVELS + 1), words), np.uint64),
+        stock=np.full((rows[-1], words), ~np.uint64(0)),
+        stock_rows=rows,
+        usable=np.zeros((3, min(_USABLE_CELLS, max(setup.job.length, setup.job.width, setup.job.height)) + 2)),
+    )
+    kernels.index_blocks(setup, block_list, shapes, np.zeros_like(left))
+    return block_list
+
+
+def _join(setup: Setup, left: IntArray, blocks: Records[Block], parts: Grids, count: int, recipe: Recipe) -> int:
+    counts, seen = np.array([0, count, count, recipe.pairs]), np.zeros(4 * len(blocks) + 1, np.int64)
+    overhang = 0.0 if is_flush(setup) else _OVERHANG
+    while counts[0] < counts[1] < len(blocks) and counts[3] > 0:
+        known = blocks[: counts[1]]
+        by_width, by_height = np.argsort(known["dy"], kind="stable"), np.argsort(known["dz"], kind="stable")
+        # Taken in a scattered order, so that no box type is starved when the block list fills up.
+        turns = np.argsort(np.arange(len(known)) * 0.6180339887 % 1)
+        partners = np.array([turns, by_width, by_height, known["dy"][by_width], known["dz"][by_height]])
+        kernels.join_blocks(setup, left.copy(), blocks, parts, counts, partners, seen, recipe.fill, overhang)
+    return int(counts[1])

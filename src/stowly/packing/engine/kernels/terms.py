@@ -1,0 +1,213 @@
+"""What the rule terms say about one grid among those placed."""
+
+import math
+
+from stowly.core.arrays import FloatArray, IntArray
+from stowly.packing.engine.kernels.compiler import inlined, inner
+from stowly.packing.engine.kernels.geometry import footprints_overlap, shared
+from stowly.packing.engine.kernels.records import (
+    ALIGNED,
+    ATTRACT,
+    CLUSTER,
+    COUNT,
+    FORBID,
+    LAYERS,
+    ORIENTED,
+    PULL,
+    REQUIRE,
+    WITHIN,
+    Setup,
+    Term,
+)
+from stowly.packing.instance.grids import Grid, Grids
+from stowly.packing.instance.scale import SLACK
+from stowly.rules.terms import Compare, Relation
+
+GREATER, SAME = int(Compare.GREATER), int(Compare.SAME)
+ON, UNDER, IN_FRONT, BEHIND, LEFT, RIGHT, BESIDE, TOUCHING, NEAR, OVER, BLOCKING, PAST, WITH, CROWDING = map(
+    int, Relation
+)
+
+
+@inlined
+def paired(term: Term, first: float, second: float) -> bool:
+    if term.compare == GREATER:
+        return first > second
+    return first == second if term.compare == SAME else (first < second) | (first > second)
+
+
+@inlined
+def _shared_by(every: bool, low: int, high: int, edge: int, other_low: int, other_high: int) -> int:
+    """What a row of boxes shares with an interval: as a whole, or the least that any one box does."""
+    if every:
+        return min(shared(low, low + edge, other_low, other_high), shared(high - edge, high, other_low, other_high))
+    return shared(low, high, other_low, other_high)
+
+
+@inner
+def relates(a: Grid, b: Grid, relation: int, distance: float, every: bool) -> bool:
+    """Whether some box of grid `a`, or `every` one, stands in the relation to some box of `b`."""
+    x = _shared_by(every, a.x0, a.x1, a.dx, b.x0, b.x1)
+    y = _shared_by(every, a.y0, a.y1, a.dy, b.y0, b.y1)
+    z = _shared_by(every, a.z0, a.z1, a.dz, b.z0, b.z1)
+    stacked, along, across = (z == 0) & (x > 0) & (y > 0), (x == 0) & (y > 0) & (z > 0), (y == 0) & (x > 0) & (z > 0)
+    if relation <= UNDER:
+        return stacked and (a.z0 > b.z0) == (relation == ON)
+    if relation <= BEHIND:
+        return along and (a.x0 > b.x0) == (relation == IN_FRONT)
+    if relation <= RIGHT:
+        return across and (a.y0 > b.y0) == (relation == RIGHT)
+    if relation <= TOUCHING:
+        return along or across or (stacked and relation == TOUCHING)
+    if relation == NEAR:
+        gap = math.sqrt(float(min(x, 0)) ** 2 + float(min(y, 0)) ** 2 + float(min(z, 0)) ** 2)
+        return stacked or along or across or (gap <= distance * SLACK if every else gap * SLACK < distance)
+    if relation <= BLOCKING:
+        return y > 0 and ((x > 0 and a.z0 >= b.z1) or (relation == BLOCKING and z > 0 and a.x0 >= b.x1))
+    if relation == PAST:
+        return (a.x0 + a.dx if every else a.x1) - b.x0 > distance * SLACK
+    return relation == WITH or (z > 0 and -x * SLACK < distance and -y * SLACK < distance)
+
+
+@inlined
+def _relates_within(a: Grid, relation: int, distance: float) -> bool:
+    """Whether two boxes of one grid stand in the relation."""
+    along, across, stacked = a.nx > 1, a.ny > 1, a.nz > 1
+    if relation <= UNDER or relation == OVER:
+        return stacked
+    if relation <= RIGHT:
+        return along if relation <= BEHIND else across
+    if relation in (BESIDE, CROWDING):
+        return along or across
+    if relation == BLOCKING:
+        return along or stacked
+    return (along or across or stacked) and (relation != PAST or a.x1 - a.x0 > distance)
+
+
+@inlined
+def _meets_region(a: Grid, regions: IntArray, r: int) -> bool:
+    lows, highs, edges = (a.x0, a.y0, a.z0), (a.x1, a.y1, a.z1), (a.dx, a.dy, a.dz)
+    meets = True
+    for axis in range(3):
+        meets &= (regions[r, axis] <= lows[axis]) & (highs[axis] - edges[axis] <= regions[r, 3 + axis])
+        meets &= (regions[r, 6 + axis] <= lows[axis] + edges[axis]) & (highs[axis] <= regions[r, 9 + axis])
+    return meets
+
+
+@inlined
+def _longest_chain(keys: FloatArray, t: int, grids: Grids, g: int) -> int:
+    """Boxes in the longest chain of the term's box types that runs down from grid `g`."""
+    for i in range(g):
+        grids[i].depth = 0
+    grids[g].depth = longest = grids[g].nz
+    for i in range(g, -1, -1):
+        upper = grids[i]
+        if upper.depth:
+            longest = max(longest, upper.depth)
+            for j in range(i):
+                lower = grids[j]
+                if lower.z1 == upper.z0 and keys[t, lower.box_type, 0] > 0 and footprints_overlap(upper, lower):
+                    lower.depth = max(lower.depth, upper.depth + lower.nz)
+    return longest
+
+
+@inlined
+def _out_of_line(keys: FloatArray, t: int, axis: int, grids: Grids, g: int) -> bool:
+    a = grids[g]
+    low, high = (a.x0, a.y0, a.z0)[axis], (a.x1, a.y1, a.z1)[axis]
+    lows = highs = centres = (a.nx, a.ny, a.nz)[axis] == 1
+    for i in range(g):
+        b = grids[i]
+        if keys[t, b.box_type, 0] > 0:
+            other_low, other_high = (b.x0, b.y0, b.z0)[axis], (b.x1, b.y1, b.z1)[axis]
+            lows &= low == other_low
+            highs &= high == other_high
+            centres &= low + high == other_low + other_high
+    return not (lows or highs or centres)
+
+
+@inner
+def breaches(term: Term, keys: FloatArray, t: int, regions: IntArray, grids: Grids, g: int, count: int) -> int:
+    """Roughly how many boxes break term `t` because of grid `g`; exactly 0 when none does.
+
+    Only earlier grids are looked at, except that a needed partner may be any of the first `count`.
+    """
+    a = grids[g]
+    first, second, boxes = keys[t, a.box_type, 0], keys[t, a.box_type, 1], a.nx * a.ny * a.nz
+    if term.op == FORBID:
+        found = boxes if paired(term, first, second) and _relates_within(a, term.relation, term.amount) else 0
+        if not (math.isnan(first) and math.isnan(second)):
+            for i in range(g):
+                b = grids[i]
+                if term.relation <= UNDER and a.z0 != b.z1 and a.z1 != b.z0:
+                    continue
+                if (
+                    paired(term, first, keys[t, b.box_type, 1]) and relates(a, b, term.relation, term.amount, False)
+                ) or (
+                    paired(term, keys[t, b.box_type, 0], second) and relates(b, a, term.relation, term.amount, False)
+                ):
+                    found += min(a.nx * a.ny, b.nx * b.ny)
+        return found
+    if math.isnan(first):  # The term leaves this box type out.
+        return 0
+    if term.op in (REQUIRE, CLUSTER):
+        symmetric = BESIDE <= term.relation <= NEAR or term.relation == WITH
+        every, partners = term.op == REQUIRE, 0
+        if every and symmetric and paired(term, first, second) and _relates_within(a, term.relation, term.amount):
+            return 0
+        for i in range((count if every else g) - 1, -1, -1):
+            if i != g and paired(term, first, keys[t, grids[i].box_type, 1]):
+                partners += 1
+                if relates(a, grids[i], term.relation, term.amount, every):
+                    return 0
+        return boxes if every or partners else 0
+    if term.op == WITHIN:
+        for r in range(term.first, term.last):
+            if _meets_region(a, regions, r):
+                return 0
+        return boxes
+    if term.op == ORIENTED:
+        return 0 if int(first) >> ((a.dx > a.dy) + 2 * (a.dx > a.dz) + 4 * (a.dy > a.dz)) & 1 else boxes
+    if term.op == LAYERS:
+        return a.nx * a.ny * max(0, min(a.nz, _longest_chain(keys, t, grids, g) - int(term.amount)))
+    if term.op == COUNT:
+        total = 0.0
+        for i in range(g + 1):
+            if keys[t, grids[i].box_type, 0] > 0:
+                total += keys[t, grids[i].box_type, 0] * grids[i].nx * grids[i].ny * grids[i].nz
+        return boxes if total > term.amount * SLACK else 0
+    return boxes if term.op == ALIGNED and _out_of_line(keys, t, term.axis, grids, g) else 0
+
+
+@inner
+def drift(setup: Setup, grids: Grids, g: int, count: int) -> float:
+    """The cost of grid `g` under the terms that vary smoothly with its position."""
+    job, keys, a = setup.job, setup.keys, grids[g]
+    x, y, z = (a.x0 + a.x1) / 2, (a.y0 + a.y1) / 2, (a.z0 + a.z1) / 2
+    cost = 0.0
+    for t in range(job.terms):
+        term = setup.terms[t]
+        if term.op == PULL:
+            shares = (x / job.length, y / job.width, z / job.height)
+            for axis in range(3):
+                share = shares[axis]
+                if term.first < term.last:
+                    share = abs(share - setup.regions[term.first, axis] / (job.length, job.width, job.height)[axis])
+                cost += term.weight * keys[t, a.box_type, axis] * share
+        elif term.op == ATTRACT and not math.isnan(keys[t, a.box_type, 0]):
+            total = boxes = 0.0
+            for i in range(count):
+                b = grids[i]
+                if paired(term, keys[t, a.box_type, 0], keys[t, b.box_type, 1]):
+                    apart = ((b.x0 + b.x1) / 2 - x) ** 2 + ((b.y0 + b.y1) / 2 - y) ** 2 + ((b.z0 + b.z1) / 2 - z) ** 2
+                    # The variance of box centres within each grid adds to the mean square distance.
+                    for c in (a, b):
+                        apart += (float(c.dx) ** 2 * (c.nx**2 - 1) + float(c.dy) ** 2 * (c.ny**2 - 1)) / 12
+                        apart += float(c.dz) ** 2 * (c.nz**2 - 1) / 12
+                    others = b.nx * b.ny * b.nz - (i == g)
+                    total += others * math.sqrt(apart)
+                    boxes += others
+            if boxes:
+                diagonal = math.sqrt(float(job.length) ** 2 + float(job.width) ** 2 + float(job.height) ** 2)
+                cost += term.weight * term.amount * total / boxes / diagonal
+    return cost * a.nx * a.ny * a.nz

@@ -1,0 +1,77 @@
+"""A bin type as the arrays that the kernels read."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from stowly.packing.engine import hints
+from stowly.packing.engine.kernels.records import BoxType, Job, Setup, Term
+from stowly.packing.instance import BinType
+from stowly.packing.instance.constraints import Constraint, Op
+from stowly.packing.instance.records import Records, new_record, new_records
+
+_FOLDED = (Op.LOAD, Op.SUPPORT, Op.ORIENTED)  # When hard, these are already limits of box types and shapes.
+_MADE: WeakKeyDictionary[BinType, dict[bool, Setup]] = WeakKeyDictionary()
+
+
+def setup_for(bin_type: BinType, soft: bool, extra: Constraint | None = None) -> Setup:
+    """For the whole bin, with or without the soft constraints, and perhaps an `extra` one. The caller may change it."""
+    if extra:
+        return _make_setup(bin_type, [*bin_type.constraints, extra])
+    made = _MADE.setdefault(bin_type, {})
+    if soft not in made:
+        constraints = [each for each in bin_type.constraints if each.hard or soft or "invites" in each.fields]
+        made[soft] = _make_setup(bin_type, constraints)
+    shared = made[soft]
+    return shared._replace(job=shared.job.copy(), box_types=shared.box_types.copy())
+
+
+def _make_setup(bin_type: BinType, constraints: list[Constraint]) -> Setup:
+    box_types = _box_types(bin_type)
+    hints.describe(box_types, constraints, bin_type.boxes.groups)
+    constraints = [each for each in constraints if not (each.hard and each.op in _FOLDED)]
+    terms, regions = new_records(Term, len(constraints)), list[list[int]]()
+    heaviest = max((each.weight for each in constraints if not each.hard), default=1.0)
+    for term, constraint in zip(terms, constraints, strict=True):
+        term.op, term.weight, term.first = constraint.op, constraint.weight / heaviest, len(regions)
+        regions += constraint.regions
+        term.last = len(regions)
+        for name in constraint.fields.keys() - {"invites"}:
+            setattr(term, name, constraint.fields[name])
+    keys = np.array([each.keys for each in constraints], float).reshape(len(constraints), len(box_types), 3)
+    job = _job(bin_type, box_types, constraints)
+    return Setup(job, box_types, terms, keys, np.array(regions, np.int64).reshape(-1, 12))
+
+
+def _box_types(bin_type: BinType) -> Records[BoxType]:
+    box_types = new_records(BoxType, len(bin_type.boxes))
+    box_types["weight"], box_types["value"] = bin_type.boxes.weight, bin_type.boxes.volume
+    box_types["stackable"], box_types["max_load"] = bin_type.stackable, bin_type.max_load
+    box_types["support"], box_types["lowest"] = bin_type.support, bin_type.least_edges[:, 2]
+    return box_types
+
+
+def _job(bin_type: BinType, box_types: Records[BoxType], constraints: list[Constraint]) -> Job:
+    ops = {each.op for each in constraints}
+    supported = bin_type.boxes.problem.min_support != 0
+    loads = bool(np.isfinite(bin_type.max_load).any()) or Op.LOAD in ops
+    stacks_matter = loads or Op.SUPPORT in ops or bool(bin_type.support.any()) or not bin_type.stackable.all()
+    return new_record(
+        Job,
+        **dict(zip(("x", "y", "z", "length", "width", "height"), bin_type.extent * 2, strict=True)),
+        ceiling=bin_type.extent[2],
+        phases=box_types["phase"].max() + 1,
+        door=bin_type.container.door is not None,
+        supported=supported,
+        columns=supported or stacks_matter,
+        loads=loads,
+        layered=loads or Op.LAYERS in ops,
+        terms=len(constraints),
+        soft=any(not each.hard and "invites" not in each.fields for each in constraints),
+        smooth=bool(ops & {Op.PULL, Op.ATTRACT}),
+        whole=any(each.hard and (each.op >= Op.BALANCE or each.fields.get("late")) for each in constraints),
+        clustered=Op.CLUSTER in ops,
+        movable_x=not len(bin_type.fixed) and hints.movable(bin_type.constraints, 0),
+        movable_y=not len(bin_type.fixed) and hints.movable(bin_type.constraints, 1),
+        payload=bin_type.payload,
+    )

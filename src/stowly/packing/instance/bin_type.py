@@ -1,0 +1,185 @@
+"""One type of container, and what each box type may do in it."""
+
+from functools import cached_property
+from math import inf
+from typing import Literal
+
+import numpy as np
+
+from stowly.cargo import Container
+from stowly.cargo.problem import DEFAULT_SUPPORT
+from stowly.core.arrays import BoolArray, FloatArray, IntArray
+from stowly.packing.instance.box_types import BoxTypes
+from stowly.packing.instance.constraints import Constraint, Op, orientation_bit
+from stowly.packing.instance.grids import Grid, Grids, box_counts, clear_zones, single_boxes
+from stowly.packing.instance.records import Record, Records, from_rows, joined, new_records
+from stowly.packing.instance.scale import SLACK
+from stowly.rules import terms as t
+
+Refusal = Literal["size", "door", "weight", "rule"]
+
+_ANY = 2**40
+
+
+class Shape(Record):
+    """One way for a box type to stand, and how many may go in one grid: in all, and along each axis."""
+
+    box_type: int
+    dx: int
+    dy: int
+    dz: int
+    most: int
+    nx: int
+    ny: int
+    nz: int
+
+
+class BinType:
+    """`stock` like containers. One with an `ordinal` is that container of its type, and is always in the plan."""
+
+    def __init__(
+        self,
+        boxes: BoxTypes,
+        container: Container,
+        terms: list[t.Term],
+        constraints: list[Constraint],
+        stock: float,
+        ordinal: int | None,
+    ) -> None:
+        self.boxes, self.container, self.terms, self.constraints = boxes, container, terms, constraints
+        self.stock, self.ordinal = stock, ordinal
+        self.extent = tuple(map(boxes.scale.exact, container.size))
+        self.volume = float(self.extent[0]) * self.extent[1] * self.extent[2]
+        self.payload = inf if container.max_weight is None else float(container.max_weight)
+        for axles in self._hard(Op.AXLES):
+            self.payload = min(self.payload, axles.fields["front_most"] + axles.fields["rear_most"])
+        self.cost = 1.0 if container.cost is None else float(container.cost)
+        self.fixed = self._fixed()
+        self.fixed_counts = box_counts(self.fixed[self.fixed["box_type"] >= 0], len(boxes))
+        self.has_soft_constraints = any(not constraint.hard for constraint in constraints)
+        self.spreads = container.door is not None and not len(self.fixed)
+        """Its load is low when its stacks are, however tall some box that stands alone on the floor."""
+
+    def _fixed(self) -> Grids:
+        """Boxes whose place is settled, lowest first, then zones that nothing else may enter."""
+        scale = self.boxes.scale
+        fixed = [term for term in self.terms if isinstance(term, t.Fixed) and term.ordinal == self.ordinal]
+        fixed.sort(key=lambda term: term.low[2])
+        box_types = [self.boxes.of_item[term.kind] for term in fixed]
+        lows, sizes = ([list(map(scale.exact, getattr(term, part))) for term in fixed] for part in ("low", "size"))
+        zones = [
+            [*map(scale.at_most, term.low), *map(scale.at_least, term.high)]
+            for term in self.terms
+            if isinstance(term, t.KeepClear) and term.hard
+        ]
+        for term, (x, y, z), (dx, dy, dz) in zip(fixed, lows, sizes, strict=True):
+            if term.loaded:  # It cannot be moved out of the way to load what would lie behind or beneath it.
+                zones.append([0, y, z, x, y + dy, z + dz] if self.container.door else [x, y, 0, x + dx, y + dy, z])
+        if not fixed and not zones:
+            return new_records(Grid, 0)
+        bounds = np.clip(np.array(zones, np.int64).reshape(-1, 6), 0, self.extent * 2)
+        return joined(single_boxes(box_types, lows, sizes), clear_zones(bounds[(bounds[:, :3] < bounds[:, 3:]).all(1)]))
+
+    def _hard(self, op: Op) -> list[Constraint]:
+        return [constraint for constraint in self.constraints if constraint.hard and constraint.op == op]
+
+    @cached_property
+    def stackable(self) -> BoolArray:
+        return np.array([item.stackable for item in self.boxes.items])
+
+    @cached_property
+    def max_load(self) -> FloatArray:
+        most = np.array([inf if item.max_load is None else item.max_load for item in self.boxes.items], float)
+        for limit in self._hard(Op.LOAD):
+            most = np.fmin(most, limit.keys[:, 0] * limit.fields["amount"])
+        return most
+
+    @cached_property
+    def support(self) -> FloatArray:
+        """The share of each box type's base that must rest on something."""
+        least = self.boxes.problem.min_support
+        share = np.full(len(self.boxes), DEFAULT_SUPPORT + 1e-8 if least is None else float(least) / SLACK)
+        for limit in self._hard(Op.SUPPORT):
+            share = np.fmax(share, limit.keys[:, 0] * limit.fields["amount"] / SLACK)
+        return share
+
+    def refusal(self, box_type: int, size: tuple[int, ...]) -> Refusal | None:
+        """Why one box, standing this way, cannot be in this bin at all."""
+        dx, dy, dz = size
+        door, scale = self.container.door, self.boxes.scale
+        if dx > self.extent[0] or dy > self.extent[1] or dz > self.extent[2]:
+            return "size"
+        if door and (dy > scale.exact(door.width) or dz > scale.exact(door.height)):
+            return "door"
+        if self.boxes.weight[box_type] > self.payload * SLACK:
+            return "weight"
+        return "rule" if any(each.hard and self._bars(each, box_type, size) for each in self.constraints) else None
+
+    def _bars(self, constraint: Constraint, box_type: int, size: tuple[int, ...]) -> bool:
+        op, key = constraint.op, constraint.keys[box_type, 0]
+        if op == Op.ORIENTED:
+            return bool(key >= 0 and not int(key) & orientation_bit(*size))
+        if op == Op.COUNT:
+            return bool(key > constraint.fields["amount"] * SLACK)
+        return bool(op == Op.WITHIN and key > 0 and not any(self._can_meet(r, size) for r in constraint.regions))
+
+    def _can_meet(self, region: list[int], size: tuple[int, ...]) -> bool:
+        return all(
+            max(0, region[a], region[6 + a] - size[a])
+            <= min(region[3 + a], min(region[9 + a], self.extent[a]) - size[a])
+            for a in range(3)
+        )
+
+    @cached_property
+    def shapes(self) -> Records[Shape]:
+        """Each way that each box type can stand here, by box type."""
+        layers, most = self._most_layers().tolist(), np.where(self.waiting, 1, self.most_by_limits).tolist()
+        rows = [
+            (box_type, *size, most[box_type], _ANY, _ANY, layers[box_type])
+            for box_type, sizes in enumerate(self.boxes.orientations)
+            for size in sizes
+            if not self.refusal(box_type, size)
+        ]
+        return from_rows(Shape, np.array(rows, np.int64).ravel())
+
+    @cached_property
+    def waiting(self) -> BoolArray:
+        """The box types that need a partner which may only come after them. They go in one box at a time."""
+        keys = [need.keys[:, 0] for need in self._hard(Op.REQUIRE) if need.fields.get("late")]
+        return np.isfinite(np.reshape(keys, (-1, len(self.boxes)))).sum(0) > 0
+
+    @cached_property
+    def most_by_limits(self) -> IntArray:
+        """How many of each box type the payload and the counting terms allow."""
+        limits = [(self.boxes.weight, self.payload)]
+        limits += [(np.nan_to_num(count.keys[:, 0]), count.fields["amount"]) for count in self._hard(Op.COUNT)]
+        most = np.full(len(self.boxes), float(_ANY))
+        for amounts, limit in limits:
+            most = np.minimum(most, np.divide(limit * SLACK, amounts, out=most.copy(), where=amounts > 0))
+        return most.astype(np.int64)
+
+    def _most_layers(self) -> IntArray:
+        weight, layers = self.boxes.weight, np.full(len(self.boxes), float(_ANY))
+        np.divide(self.max_load * SLACK, weight, out=layers, where=weight > 0)
+        layers = np.where(self.stackable, np.minimum(layers, _ANY) + 1, 1)
+        for limit in self._hard(Op.LAYERS):
+            layers = np.fmin(layers, limit.keys[:, 0] * limit.fields["amount"])
+        for within in self._hard(Op.WITHIN):
+            if all(region[5] <= 0 for region in within.regions):  # On the floor.
+                layers = np.fmin(layers, within.keys[:, 0])
+        for ban in self._hard(Op.FORBID):
+            if ban.relation == t.Relation.ON and ban.fields["compare"] == t.Compare.GREATER:
+                layers[ban.keys[:, 0] > ban.keys[:, 1]] = 1
+        return layers.astype(np.int64)
+
+    @cached_property
+    def takes(self) -> BoolArray:
+        """Whether a box of each type can be in this bin."""
+        return np.bincount(self.shapes["box_type"], minlength=len(self.boxes)) > 0
+
+    @cached_property
+    def least_edges(self) -> IntArray:
+        """(box types, 3): the shortest that each can be along each axis."""
+        least, shapes = np.full((len(self.boxes), 3), max(self.extent) + 1), self.shapes
+        np.minimum.at(least, shapes["box_type"], np.column_stack([shapes[edge] for edge in ("dx", "dy", "dz")]))
+        return least

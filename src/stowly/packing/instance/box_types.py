@@ -1,0 +1,89 @@
+"""The cargo as arrays over box types."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import inf
+
+import numpy as np
+
+from stowly.cargo import Problem
+from stowly.core.arrays import FloatArray, IntArray
+from stowly.packing.instance.scale import Scale
+from stowly.rules import terms as t
+
+
+def ranks(*keys: FloatArray | IntArray) -> IntArray:
+    """Dense ranks from 0, by the first key, then the next."""
+    return np.unique(np.column_stack(keys), axis=0, return_inverse=True)[1].ravel()
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """A term about which boxes share a container, with its array over box types."""
+
+    values: IntArray
+    hard: bool
+
+
+class BoxTypes:
+    """Items that no size, limit or term tells apart are one box type.
+
+    Box types are sorted by what they are, so the answer does not depend on the order of lines or of an item's edges.
+    """
+
+    def __init__(self, problem: Problem, scale: Scale, terms: list[list[t.Term]], keys: list[FloatArray]) -> None:
+        """`terms` has those of each container, and `keys` all that their constraints say of each item."""
+        self.problem, self.scale = problem, scale
+        priority = np.array([item.priority for item in problem.items])
+        priority += sum(term.levels for term in terms[0] if isinstance(term, t.Priority))
+        self.members = _alike(problem, [term for own in terms for term in own], [priority, *keys])
+        """The items of each box type, by their index in the problem."""
+        self.first_item = first = np.array([members[0] for members in self.members])
+        self.of_item = {index: box_type for box_type, members in enumerate(self.members) for index in members}
+        self.items = [problem.items[index] for index in first]
+        self.orientations = [[tuple(map(scale.exact, size)) for size in item.orientations()] for item in self.items]
+        self.quantity = np.array([sum(problem.items[i].quantity for i in members) for members in self.members])
+        self.volume: FloatArray = np.array([sizes[0] for sizes in self.orientations], float).prod(1)
+        self.weight = np.array([item.weight or 0 for item in self.items], float)
+        self.priority = priority[first]
+        self.together = [Grouping(x.labels[first], x.hard) for x in terms[0] if isinstance(x, t.SameContainer)]
+        self.sets = [Grouping(x.amounts[first], x.hard) for x in terms[0] if isinstance(x, t.CompleteSets)]
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    @cached_property
+    def groups(self) -> IntArray:
+        """One number for the box types that should share a container, and -1 for the rest."""
+        if not self.together:
+            return np.full(len(self), -1)
+        labels = [grouping.values for grouping in self.together]
+        return np.where(np.max(labels, axis=0) < 0, -1, ranks(*labels))
+
+    @cached_property
+    def levels(self) -> IntArray:
+        """Each box type's priority as a rank, 0 for the lowest."""
+        return np.searchsorted(np.unique(self.priority), self.priority)
+
+
+def _alike(problem: Problem, terms: list[t.Term], keys: list[FloatArray]) -> list[list[int]]:
+    items, columns = problem.items, list(keys)
+    apart = np.zeros(len(items))  # Not 0: this item shares a box type with no other.
+    for term in terms:
+        if isinstance(term, t.SameContainer):
+            columns.append(term.labels.astype(float))
+        elif isinstance(term, t.CompleteSets):
+            apart += term.amounts
+        elif isinstance(term, t.Fixed):
+            apart[term.kind] += 1
+        elif isinstance(term, t.Custom):
+            apart += 1
+    said = np.nan_to_num(np.column_stack(columns), nan=-inf).tolist()
+    members: dict[tuple[object, ...], list[int]] = {}
+    for index in sorted(range(len(items)), key=lambda i: items[i].name):
+        item = items[index]
+        if item.quantity:
+            limits = (item.weight or 0, item.stackable, inf if item.max_load is None else item.max_load)
+            signature = (tuple(item.orientations()), *limits, tuple(said[index]), item.name if apart[index] else "")
+            members.setdefault(signature, []).append(index)
+    return [members[signature] for signature in sorted(members)]

@@ -1,0 +1,51 @@
+"""A problem and its rules as the searches see them: box types and bin types on an integer grid."""
+
+from dataclasses import replace
+from functools import cached_property
+from math import inf
+
+import numpy as np
+
+from stowly.cargo import Container
+from stowly.core.arrays import IntArray
+from stowly.packing.instance.bin_type import BinType
+from stowly.packing.instance.box_types import BoxTypes
+from stowly.packing.instance.constraints import Constraint, lower, stop_terms
+from stowly.packing.instance.scale import Scale
+from stowly.rules import Rulebook
+from stowly.rules.terms import Fixed, Term
+
+
+class Instance:
+    def __init__(self, rulebook: Rulebook) -> None:
+        self.rulebook, self.problem = rulebook, rulebook.problem
+        containers, stops = self.problem.containers, stop_terms(self.problem)
+        terms = [rulebook.terms(container) for container in containers]
+        self.terms = [term for own in terms for term in own]
+        scale = Scale.of(self.problem, self.terms)
+        lowered = [lower(own + stops, self.problem, c, scale) for own, c in zip(terms, containers, strict=True)]
+        self.boxes = BoxTypes(self.problem, scale, terms, [each.keys for own in lowered for each in own])
+        self.bin_types: list[BinType] = []
+        """The cheapest first, and then the smallest."""
+        for index in sorted(range(len(terms)), key=lambda i: _container_order(containers[i])):
+            constraints = [replace(each, keys=each.keys[self.boxes.first_item]) for each in lowered[index]]
+            self.bin_types += self._bin_types_of(containers[index], terms[index], constraints)
+        self.loose: IntArray = self.boxes.quantity - sum(bin_type.fixed_counts for bin_type in self.bin_types)
+        """Boxes of each type whose place is not already settled."""
+
+    def _bin_types_of(self, container: Container, terms: list[Term], constraints: list[Constraint]) -> list[BinType]:
+        """A container that already has boxes in it is a bin type of its own, as is each one of its type before it."""
+        started = max((term.ordinal + 1 for term in terms if isinstance(term, Fixed)), default=0)
+        stock = inf if container.count is None else container.count - started
+        wanted: list[tuple[float, int | None]] = [*((1, ordinal) for ordinal in range(started)), (stock, None)]
+        return [BinType(self.boxes, container, terms, constraints, *each) for each in wanted if each[0] > 0]
+
+    @cached_property
+    def loadable(self) -> IntArray:
+        """The loose boxes that some bin can take."""
+        takers = sum((bin_type.takes for bin_type in self.bin_types), np.zeros(len(self.boxes), np.int64))
+        return self.loose * (takers > 0)
+
+
+def _container_order(container: Container) -> tuple[object, ...]:
+    return container.cost or 0, container.volume, container.name
