@@ -20,7 +20,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import stowly
-from stowly.packing.search.bounds import might_need_fewer
+from stowly.packing.search.fleets import might_need_fewer
 from stowly.rules import Rulebook
 
 # The column of expected.csv with BoxPacker's own number of cartons.

@@ -58,7 +58,7 @@ def test_check_names_the_fault_of_an_edited_plan(run):
     Path("plan.json").write_text(json.dumps(plan))
     status, out, _ = run("check", "plan.json")
     assert status == 1
-    assert "box 2 ('a') has too little of its base supported" in out
+    assert "box 2 ('a') hangs in the air" in out
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ import pytest
 from sample_plans import van_plan
 
 from stowly.cargo.load import Load, loads_of
-from stowly.formats.steps import instructions, loading_steps
+from stowly.cargo.steps import loading_steps
+from stowly.formats.steps import instructions
 
 
 def test_steps_are_said_in_words_that_place_every_box():

@@ -93,7 +93,7 @@ def test_every_phrase_of_the_grammar_has_a_meaning():
         ("if possible, pumps on the floor", ["I'd prefer the pumps on the floor", "pumps on the floor, ideally"]),
         (
             "unload the pumps before the drums",
-            ["Load the drums before the pumps", "We need to get the pumps out without shifting the drums"],
+            ["We need to get the pumps out without shifting the drums"],
         ),
     ],
 )

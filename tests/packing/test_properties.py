@@ -16,6 +16,7 @@ import stowly
 from stowly.cargo import Problem
 from stowly.cargo.load import Load
 from stowly.packing.check.verify import faults
+from stowly.packing.search.draft import Draft
 from stowly.packing.search.incumbent import Incumbent
 
 UNSEEN_BY_KERNELS = ("formula", "further")
@@ -26,9 +27,13 @@ def offered(monkeypatch):
     """The faults of everything that the searches offered, so that the incumbent's safety net hides none."""
     found, offer = [], Incumbent.offer
 
-    def checked(incumbent, packings, better=False):
-        offer(incumbent, packings, better)
-        found.extend(incumbent._entries[-1].faults)
+    def checked(
+        incumbent,
+        packings,
+    ):
+        better = offer(incumbent, packings)
+        found.extend(Draft(incumbent.best).faults)
+        return better
 
     monkeypatch.setattr(Incumbent, "offer", checked)
     return found

@@ -214,7 +214,7 @@ class _Job:
     def _best_plan(self, rulebook: Rulebook, settings: Settings) -> Plan:
         """The default budget is small, and grows for the few orders that could still save a container."""
         from stowly.packing.objective import best_first
-        from stowly.packing.search.bounds import might_need_fewer
+        from stowly.packing.search.fleets import might_need_fewer
         from stowly.packing.solve import solve, start_clock
 
         plan = solve(rulebook, settings, start_clock(settings, None))
@@ -224,7 +224,7 @@ class _Job:
             if work > _MOST_WORK or not ((plan.unplaced and not plan.optimal) or might_need_fewer(plan, rulebook)):
                 break
             longer = replace(settings, work=work)
-            plan = best_first([plan, solve(rulebook, longer, start_clock(longer, None))])[0]
+            plan = best_first([plan, solve(rulebook, longer, start_clock(longer, None))], rulebook)[0]
         return plan
 
     def is_answered(self, order: Order, document: dict[str, Any]) -> bool:

@@ -61,7 +61,7 @@ def pack(
     clock = start_clock(settings, stop)
     source, _ = open_source(problem, _listed(containers), units, columns)
     rulebook = rulebook_for(source, prefer, rules, drop, model, model_url)
-    return solve(rulebook, settings, clock, on_plan)
+    return solve(rulebook, settings, clock, on_plan, source if isinstance(source, Plan) else None)
 
 
 def candidates(problem: Source, count: int = 3, **options: Any) -> list[Plan]:
@@ -71,7 +71,7 @@ def candidates(problem: Source, count: int = 3, **options: Any) -> list[Plan]:
     reading = [options.pop(name, None) for name in ("containers", "units", "columns")]
     source, _ = open_source(problem, _listed(reading[0] or ()), *reading[1:])
     asked = {name: value for name, value in options.items() if value is not None}
-    return different_plans(rulebook_for(source, **asked), settings, count, on_plan, stop)
+    return different_plans(rulebook_for(source, **asked), settings, count, on_plan, stop, source)
 
 
 def different_plans(
@@ -80,7 +80,9 @@ def different_plans(
     count: int,
     on_plan: Callable[[Plan], None] | None = None,
     stop: threading.Event | None = None,
+    source: Problem | Plan | None = None,
 ) -> list[Plan]:
+    """If the `source` is a plan, the first search starts from it."""
     from stowly.packing.objective import best_first
     from stowly.packing.solve import solve, start_clock
 
@@ -89,8 +91,9 @@ def different_plans(
     plans: list[Plan] = []
     for attempt in range(_TRIES_PER_CANDIDATE * count):
         own = replace(settings, seed=settings.seed + attempt, varied=attempt > 0)
-        plans.append(solve(rulebook, own, start_clock(own, stop), on_plan))
-        plans = best_first(plans) if attempt else plans
+        start = source if isinstance(source, Plan) and not attempt else None
+        plans.append(solve(rulebook, own, start_clock(own, stop), on_plan, start))
+        plans = best_first(plans, rulebook) if attempt else plans
         if len(plans) == count or (stop and stop.is_set()):
             break
     return plans

@@ -62,6 +62,7 @@ class Plan(Document):
     containers: tuple[LoadedContainer, ...]
     unplaced: tuple[Unplaced, ...] = ()
     rules: tuple[RuleReport, ...] = ()
+    cost: Number | None = Field(None, description="Of all its containers, where they have costs")
     method: str | None = Field(None, description="What produced it, such as 'search' or 'diffusion + search'")
     optimal: bool = Field(False, description="Proved: no plan places more, costs less or is more compact")
     seed: int | None = None

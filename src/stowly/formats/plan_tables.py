@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from stowly.cargo import Plan
 from stowly.cargo.load import Load, loads_of
 from stowly.cargo.problem import plain
+from stowly.cargo.steps import loading_steps, step_of_boxes
 from stowly.formats import wording
-from stowly.formats.steps import instructions, loading_steps, step_of_boxes
+from stowly.formats.steps import instructions
 
 Row = Sequence[str | float | None]
 

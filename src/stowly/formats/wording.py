@@ -52,6 +52,7 @@ def headline(plan: Plan) -> str:
         return "Nothing could be loaded"
     used = Counter(container.name for container in plan.containers)
     where = listed([f"{count:,} × {name}" for name, count in used.items()], 4)
+    where += "" if plan.cost is None else f", at a cost of {number(plan.cost, 2)}"
     if placed < wanted:
         return f"{placed:,} of {wanted:,} boxes loaded in {where}"
     return f"{'All ' if placed > 1 else ''}{counted(placed, 'box', 'boxes')} loaded in {where}"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from stowly.cargo import Plan, Problem
 from stowly.core import limits
 from stowly.core.errors import InputError
+from stowly.language.loaded_steps import loaded_steps
 from stowly.rules import Statement
 
 if TYPE_CHECKING:
@@ -21,13 +22,17 @@ def read_preferences(
         return []
     limits.require_at_most(len(texts), limits.MAX_RULES, "preferences")
     limits.require_at_most(max(map(len, texts)), limits.MAX_SENTENCE_CHARACTERS, "characters in one preference")
-    if model and model.reads_all:
-        return [statement for text in texts for statement in _ask(model, text, problem)]
 
     from stowly.language.cargo_grammar.reader import Reader
 
     reader, statements = Reader(problem, previous), []
     for text in texts:
+        if rule := loaded_steps(text, previous):
+            statements.append(Statement(rule, "sentence", text))
+            continue
+        if model and model.reads_all:
+            statements += _ask(model, text, problem)
+            continue
         try:
             statements += reader.read(text)
         except InputError:

@@ -1,32 +1,51 @@
-"""Which of two loads of the same boxes is better."""
+"""Which of two solutions is better. Every stage asks here, and nothing else has an opinion.
 
+In order: more volume placed, higher priorities first; a lower price; the rules; fewer boxes moved from an earlier plan;
+and last the finish, which is how easy the load is to build or how compact it is.
+"""
+
+import math
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from stowly.cargo import Plan
-from stowly.cargo.load import Load, loads_of
+from stowly.cargo.load import Load
+from stowly.core.arrays import IntArray
 from stowly.packing.instance import BinType, Instance, Packing
-from stowly.packing.instance.constraints import Constraint, Op
-from stowly.packing.publish import to_loads
+from stowly.packing.instance.saved import packings_of
+from stowly.packing.publish import to_load
 from stowly.rules import Rulebook
 from stowly.rules.terms import Compact, Custom, Pull
 
 _HEIGHT_COST = 0.5  # Of a load that reaches the ceiling. A wish that is not met at all costs at least 1.
+_LOADS: WeakKeyDictionary[Packing, Load] = WeakKeyDictionary()
 
 
-def rank(instance: Instance, packings: list[Packing]) -> tuple[float, ...]:
-    """Lower is better: volume left out, by falling priority; then cost, the number of containers and their size."""
-    missing = (
-        instance.loose - sum((packing.counts for packing in packings), 0 * instance.loose)
-    ) * instance.boxes.volume
-    bin_types = [packing.bin_type for packing in packings]
-    cost, volume = (
-        round(sum(bin_type.cost for bin_type in bin_types), 9),
-        sum(sorted(bin_type.volume for bin_type in bin_types)),
-    )
-    return (*np.bincount(instance.boxes.levels, missing)[::-1].tolist(), cost, len(bin_types), volume)
+class Price(NamedTuple):
+    cost: float
+    containers: int
+    volume: float
+
+
+class RuleCosts(NamedTuple):
+    """All 0 when every rule is met."""
+
+    broken: float = 0.0  # Of the hard rules that no kernel can enforce.
+    wishes: float = 0.0
+    practice: float = 0.0
+
+
+def price_of(bin_types: Iterable[BinType]) -> Price:
+    volumes, costs = [], 0.0
+    for bin_type in bin_types:
+        volumes.append(bin_type.volume)
+        costs += bin_type.cost
+    return Price(round(costs, 9), len(volumes), math.fsum(volumes))
 
 
 def compaction_axes(bin_type: BinType) -> tuple[int, ...]:
@@ -37,84 +56,91 @@ def compaction_axes(bin_type: BinType) -> tuple[int, ...]:
     return (2, 0) if bin_type.container.door or "short" in goals else (2,)
 
 
-def formulas(bin_type: BinType) -> list[Custom]:
-    return [term for term in bin_type.terms if isinstance(term, Custom) and term.cost]
+def load_of(packing: Packing) -> Load:
+    """For judging. One item stands for each box type, so a load does not depend on the other containers."""
+    if packing not in _LOADS:
+        _LOADS[packing] = to_load(packing)
+    return _LOADS[packing]
 
 
-def beyond_kernels(bin_type: BinType) -> bool:
-    """Whether a load that the kernels accept might break a hard rule. Formulas and comparisons only steer them."""
-    return any(isinstance(term, Custom | Pull) for term in bin_type.terms)
+class Solution:
+    """Some packings, as the objective sees them. Less is better, and each part is worked out only if it decides."""
 
+    def __init__(self, instance: Instance, packings: Sequence[Packing], *, partial: bool = False) -> None:
+        """A `partial` one is a few containers out of a plan: what they lack has not been left out."""
+        self.instance, self.packings, self._partial = instance, packings, partial
 
-def costs_of(loads: list[Load], rulebook: Rulebook, hard: bool) -> tuple[float, float, float]:
-    """Under the hard rules, if they are to be asked; under the user's soft rules; and under good practice."""
-    reports = rulebook.reports(loads) if hard and rulebook.broken(loads) else ()
-    wishes, practice = rulebook.cost(loads)
-    if wishes and loads:
-        # A wish such as "heavy low" is never met in full, and its last hundredth is not worth a tower.
-        wishes += _HEIGHT_COST * sum(load.high[:, 2].max(initial=0) / load.extent[2] for load in loads) / len(loads)
-    return sum(2 - r.score for r in reports if r.hard and not r.met), round(wishes, 9), round(practice, 9)
-
-
-class Judged:
-    """A packing with its standing: lower is better."""
-
-    def __init__(self, packing: Packing, rulebook: Rulebook) -> None:
-        self.packing, self._rulebook = packing, rulebook
+    def __lt__(self, other: "Solution") -> bool:
+        for part in ("rank", "rule_costs", "moved", "finish"):
+            if (ours := getattr(self, part)) != (theirs := getattr(other, part)):
+                return bool(ours < theirs)
+        return False
 
     @cached_property
-    def load(self) -> Load:
-        return to_loads([self.packing], self.packing.bin_type.boxes)[0]
+    def placed(self) -> IntArray:
+        """Loose boxes of each type."""
+        return sum((packing.counts for packing in self.packings), 0 * self.instance.loose)
 
     @cached_property
-    def costs(self) -> tuple[float, float, float]:
-        bin_type = self.packing.bin_type
-        if all(term.hard for term in bin_type.terms) and not formulas(bin_type):
-            return 0.0, 0.0, 0.0
-        return costs_of([self.load], self._rulebook, beyond_kernels(bin_type))
+    def missing(self) -> tuple[float, ...]:
+        """The volume left out, by falling priority."""
+        boxes = self.instance.boxes
+        return tuple(np.bincount(boxes.levels, (self.instance.loose - self.placed) * boxes.volume)[::-1].tolist())
+
+    @cached_property
+    def price(self) -> Price:
+        return price_of(packing.bin_type for packing in self.packings)
 
     @property
-    def standing(self) -> tuple[float, ...]:
-        return (
-            *self.costs,
-            *(self.packing.reach[axis] for axis in compaction_axes(self.packing.bin_type)),
-            len(self.packing.grids),
-        )
+    def rank(self) -> tuple[tuple[float, ...], Price]:
+        """The part that the choice of containers decides."""
+        return self.missing, self.price
 
-    def slope(self, rng: np.random.Generator) -> Constraint | None:
-        """The formulas as a pull on each box type, by their gradient at this load, so that a kernel can follow them."""
-        load, bin_type = self.load, self.packing.bin_type
-        terms = [term for term in formulas(bin_type) if term.gradient]
-        if not formulas(bin_type):
-            return None
-        gradient = np.zeros((len(load), 3))
-        for term in terms:
-            assert term.gradient
-            gradient += min(term.weight, 100) * np.nan_to_num(
-                term.gradient(load.centre[None], load.size[None], load.kinds)[0]
-            )
-        slopes = np.zeros((len(bin_type.boxes.items), 3))
-        np.add.at(slopes, [bin_type.boxes.of_item[item] for item in load.kinds.tolist()], gradient * load.extent)
-        slopes /= np.maximum(self.packing.counts, 1)[:, None]
-        largest = np.abs(slopes).max()
-        return Constraint(Op.PULL, slopes / largest if largest else rng.uniform(-1, 1, slopes.shape), 1.0)
+    @cached_property
+    def loads(self) -> list[Load]:
+        return list(map(load_of, self.packings))
+
+    @cached_property
+    def left_out(self) -> IntArray | None:
+        """By item, as the loads name them."""
+        boxes, items = self.instance.boxes, len(self.instance.problem.items)
+        missing = np.bincount(boxes.first_item, self.instance.loose - self.placed, items).astype(np.int64)
+        return None if self._partial else missing
+
+    @cached_property
+    def rule_costs(self) -> RuleCosts:
+        rulebook = self.instance.rulebook
+        unenforced = any(isinstance(term, Custom | Pull) for term in self.instance.terms)
+        if not unenforced and all(statement.rule.hard for statement in rulebook.statements):
+            return RuleCosts()
+        broken = sum(2 - verdict.score for _, verdict in rulebook.breaches(self.loads)) if unenforced else 0.0
+        wishes, practice = rulebook.cost(self.loads, self.left_out)
+        if wishes and self.loads:
+            # A wish such as "heavy low" is never met in full, and its last hundredth is not worth a tower.
+            wishes += _HEIGHT_COST * np.mean([load.high[:, 2].max(initial=0) / load.extent[2] for load in self.loads])
+        return RuleCosts(round(broken, 9), round(wishes, 9), round(practice, 9))
+
+    @cached_property
+    def moved(self) -> int:
+        """Boxes of the plan that is being repaired which are no longer where they were."""
+        if not (earlier := self.instance.to_keep):
+            return 0
+        return (earlier - sum((packing.places for packing in self.packings), Counter())).total()
+
+    @cached_property
+    def finish(self) -> tuple[float, ...]:
+        """How far the loads reach along the axis that should be short, then along the next; then their grids."""
+        reaches = [0.0, 0.0]
+        for packing in self.packings:
+            for turn, axis in enumerate(compaction_axes(packing.bin_type)):
+                reaches[turn] += packing.reach[axis] / packing.bin_type.extent[axis]
+        return round(reaches[0], 12), round(reaches[1], 12), sum(len(packing.grids) for packing in self.packings)
 
 
-def best_first(plans: list[Plan]) -> list[Plan]:
-    """The plans that differ in where some box stands, sorted as the searches would rank them."""
+def best_first(plans: list[Plan], rulebook: Rulebook) -> list[Plan]:
+    """Of finished plans for one problem, those that differ in where some box stands."""
     distinct: dict[object, Plan] = {}
     for plan in plans:
         distinct.setdefault(tuple(frozenset(container.boxes) for container in plan.containers), plan)
-    return sorted(distinct.values(), key=_standing)
-
-
-def _standing(plan: Plan) -> tuple[float, ...]:
-    items, loads = {item.name: item for item in plan.problem.items}, loads_of(plan)
-    missing = Counter[int]()
-    for left in plan.unplaced:
-        missing[items[left.item].priority] += left.quantity * int(items[left.item].volume * 1e9)
-    priorities = sorted({item.priority for item in items.values()}, reverse=True)
-    cost = sum(float(load.container.cost or 0) for load in loads)
-    size = sum(load.container.volume for load in loads)
-    soft = Rulebook.from_plan(plan).cost(loads)
-    return (*(missing[level] for level in priorities), cost, len(loads), size, *soft, -plan.utilisation)
+    instance = Instance(rulebook, plans)
+    return sorted(distinct.values(), key=lambda plan: Solution(instance, packings_of(plan, instance)))

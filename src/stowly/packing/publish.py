@@ -1,6 +1,6 @@
 """From the searches' packings to boxes in loading order, and to the plan document."""
 
-from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,29 +13,33 @@ from stowly.packing.engine import in_loading_order
 from stowly.packing.instance import BoxTypes, Instance, Packing
 from stowly.packing.instance.grids import BOX_TYPE, EDGES, LOW, table
 from stowly.packing.instance.scale import SLACK
+from stowly.rules.terms import CompleteSets, SameContainer
 
 _BOX_FIELDS = ("x", "y", "z", "length", "width", "height")
 
 
-def to_loads(packings: list[Packing], boxes: BoxTypes) -> list[Load]:
-    """The boxes of each box type are handed to its items in turn."""
-    items = boxes.problem.items
+def to_load(packing: Packing) -> Load:
+    """Each box is of the first item of its type."""
+    boxes, rows = packing.bin_type.boxes, table(in_loading_order(packing))
+    low, size = (rows[:, LOW] + packing.shift) / boxes.scale.factor, rows[:, EDGES] / boxes.scale.factor
+    return Load(boxes.problem, packing.bin_type.container, boxes.first_item[rows[:, BOX_TYPE]], low, size)
+
+
+def named_loads(loads: list[Load], boxes: BoxTypes) -> list[Load]:
+    """The same loads, with the boxes of each type handed to its items in turn."""
+    if len(boxes) == len(boxes.of_item) or not loads:
+        return loads
+    items, box_type_of = boxes.problem.items, np.zeros(len(boxes.problem.items), np.int64)
+    box_type_of[boxes.first_item] = np.arange(len(boxes))
     owners = [index for members in boxes.members for index in members]
     queue = np.repeat(owners, [items[index].quantity for index in owners])
-    taken = np.cumsum(boxes.quantity) - boxes.quantity
-    loads = []
-    for packing in packings:
-        rows = table(in_loading_order(packing))
-        box_types = rows[:, BOX_TYPE]
-        counts = np.bincount(box_types, minlength=len(taken))
-        turn = np.empty(len(rows), np.int64)
-        turn[np.argsort(box_types, kind="stable")] = np.arange(len(rows)) - np.repeat(
-            np.cumsum(counts) - counts, counts
-        )
-        low, size = (rows[:, LOW] + packing.shift) / boxes.scale.factor, rows[:, EDGES] / boxes.scale.factor
-        loads.append(Load(boxes.problem, packing.bin_type.container, queue[taken[box_types] + turn], low, size))
-        taken = taken + counts
-    return loads
+    box_types = box_type_of[np.concatenate([load.kinds for load in loads])]
+    counts = np.bincount(box_types, minlength=len(boxes))
+    skipped = np.cumsum(boxes.quantity - counts) - (boxes.quantity - counts)
+    named = np.empty(len(box_types), np.int64)
+    named[np.argsort(box_types, kind="stable")] = queue[np.arange(len(box_types)) + np.repeat(skipped, counts)]
+    parts = np.split(named, np.cumsum([len(load) for load in loads])[:-1])
+    return [replace(load, kinds=kinds) for load, kinds in zip(loads, parts, strict=True)]
 
 
 def loaded_container(load: Load) -> LoadedContainer:
@@ -56,12 +60,12 @@ def loaded_container(load: Load) -> LoadedContainer:
     return LoadedContainer.model_validate(fields)
 
 
-def left_out(loads: list[Load], instance: Instance) -> tuple[Unplaced, ...]:
-    placed = Counter(box_type for load in loads for box_type in load.kinds.tolist())
+def left_out(missing: IntArray, loads: list[Load], instance: Instance) -> tuple[Unplaced, ...]:
+    """`missing` counts the boxes of each item that the loads lack."""
+    items = instance.problem.items
     return tuple(
-        Unplaced(item=item.name, quantity=item.quantity - placed[index], reason=_reason(instance, loads, index))
-        for index, item in enumerate(instance.problem.items)
-        if placed[index] < item.quantity
+        Unplaced(item=items[index].name, quantity=int(missing[index]), reason=_reason(instance, loads, index))
+        for index in np.flatnonzero(missing).tolist()
     )
 
 
@@ -85,16 +89,12 @@ def _reason(instance: Instance, loads: list[Load], index: int) -> str:
         return next(text for cause, text in _CANNOT_FIT.items() if cause in causes or not cause)
     if loads and all(_payload_is_full(load, instance.boxes.weight[box_type]) for load in loads):
         return "no room found: the payload is used up"
-    if any(_is_grouped(grouping.values, box_type) for grouping in instance.boxes.together if grouping.hard):
+    hard = [term for term in instance.terms if term.hard]
+    if any(isinstance(term, SameContainer) and term.labels[index] >= 0 for term in hard):
         return "no room found in the container that it must share"
-    if any(grouping.values[box_type] for grouping in instance.boxes.sets if grouping.hard):
+    if any(isinstance(term, CompleteSets) and term.amounts[index] for term in hard):
         return "no room found as part of a complete set"
-    ruled = any(term.hard for term in instance.terms)
-    return "no room found" + " within the hard rules" * ruled
-
-
-def _is_grouped(labels: IntArray, box_type: int) -> bool:
-    return bool(labels[box_type] >= 0)
+    return "no room found" + " within the hard rules" * bool(hard)
 
 
 def _payload_is_full(load: Load, weight: float) -> bool:

@@ -1,4 +1,4 @@
-"""From a problem and its rules to a verified plan: how each method spends its time."""
+"""From a problem and its rules to a verified plan: the stages, and how they share the time."""
 
 import math
 import threading
@@ -11,13 +11,18 @@ from stowly.diffusion import load_denoiser
 from stowly.packing.baselines import BASELINES
 from stowly.packing.diffusion.proposals import Proposer
 from stowly.packing.diffusion.race import consult_model
-from stowly.packing.engine import Knapsack
+from stowly.packing.engine import SETUP_SECONDS
 from stowly.packing.instance import Instance, Packing
+from stowly.packing.instance.saved import packings_of
+from stowly.packing.objective import Solution
+from stowly.packing.search.arrangement import Arrangement
 from stowly.packing.search.clock import Clock
 from stowly.packing.search.compaction import Compaction
 from stowly.packing.search.incumbent import Incumbent
+from stowly.packing.search.repair import repaired
 from stowly.packing.search.selection import BinSelection
 from stowly.packing.search.single import Fill, fill_by_search, fill_by_varied_search
+from stowly.packing.search.wishes import Hardening
 from stowly.packing.settings import Settings
 from stowly.packing.warmup import warm_up
 from stowly.rules import Rulebook
@@ -26,6 +31,11 @@ from stowly.rules.terms import EvenWeights
 METHODS = ("auto", "diffusion", "search", *BASELINES)
 
 _PUBLISH_SECONDS = 5e-4, 3e-5  # Kept back to verify and write the plan: for any plan, and for each box.
+# The share of the time left that a stage may take while a later one has work to do. What it does not need passes on.
+_REPAIRING = 0.4
+_CHOOSING, _CHOOSING_BEFORE_WISHES = 0.8, 0.5
+_GRANTING = 0.5
+_ARRANGING_BEFORE_WISHES = 0.6
 
 
 def start_clock(settings: Settings, stop: threading.Event | None) -> Clock:
@@ -38,82 +48,107 @@ def start_clock(settings: Settings, stop: threading.Event | None) -> Clock:
     return Clock.start(math.inf, settings.work is not None, stop)
 
 
-def solve(rulebook: Rulebook, settings: Settings, clock: Clock, on_plan: Callable[[Plan], None] | None = None) -> Plan:
-    instance = Instance(rulebook)
-    return _Planner(instance, rulebook, settings, on_plan).run(clock.within(settings.budget(rulebook) - clock.now))
+def solve(
+    rulebook: Rulebook,
+    settings: Settings,
+    clock: Clock,
+    on_plan: Callable[[Plan], None] | None = None,
+    start: Plan | None = None,
+) -> Plan:
+    """If `start` is still valid, the answer is no worse. If the cargo or the rules have changed, it is repaired."""
+    instance = Instance(rulebook, [start] if start else [])
+    saved = packings_of(start, instance) if start else None
+    if start and saved and _asks_for_more(rulebook, start):
+        instance.to_keep = sum((packing.places for packing in saved), Counter())
+    return _Run(instance, settings, on_plan).run(clock.within(settings.budget(rulebook) - clock.now), saved)
 
 
-class _Planner:
-    def __init__(
-        self, instance: Instance, rulebook: Rulebook, settings: Settings, on_plan: Callable[[Plan], None] | None
-    ) -> None:
-        self.instance, self.rulebook, self.settings, self.threads = instance, rulebook, settings, settings.cores
-        self.incumbent = Incumbent(instance, rulebook, settings.seed, on_plan)
+def _asks_for_more(rulebook: Rulebook, plan: Plan) -> bool:
+    """Otherwise the plan is being packed again for a better one, however much moves."""
+    known = [report.rule for report in plan.rules]
+    new_rules = any(statement.rule.to_dict() not in known for statement in rulebook.statements)
+    return new_rules or rulebook.listed_problem.items != plan.problem.items
+
+
+class _Run:
+    def __init__(self, instance: Instance, settings: Settings, on_plan: Callable[[Plan], None] | None) -> None:
+        self.instance, self.settings, self.threads, self.seed = instance, settings, settings.cores, settings.seed
+        self.incumbent = Incumbent(instance, self.seed, on_plan)
         self.proposer = Proposer(settings)
         searching = fill_by_varied_search if settings.varied else fill_by_search
         fills: dict[str, Fill] = {"auto": searching, "search": searching, "diffusion": self.proposer.fill, **BASELINES}
-        self.selection = BinSelection(
-            instance, fills[settings.method], self.threads, settings.seed, self.incumbent.offer
-        )
-        self.searches = settings.method in ("auto", "search")
+        self.selection = BinSelection(instance, fills[settings.method], self.threads, self.seed, self.incumbent.offer)
+        self.hardening = Hardening(self.incumbent, fills[settings.method], self.threads, self.seed)
 
-    def run(self, clock: Clock) -> Plan:
-        selection, incumbent, method = self.selection, self.incumbent, self.settings.method
-        once = method in BASELINES or (method == "diffusion" and self.settings.diffusion.candidates is not None)
-        selection.start(clock, thorough=method in BASELINES)
-        boxes = sum(int(packing.counts.sum()) for packing in incumbent.best)
-        clock = clock.within(max(0.0, clock.left - _PUBLISH_SECONDS[0] - _PUBLISH_SECONDS[1] * boxes))
-        if once:
-            return incumbent.plan(optimal=False)
+    def run(self, clock: Clock, saved: list[Packing] | None) -> Plan:
+        method = self.settings.method
+        still_valid = bool(saved and self.incumbent.offer_if_valid(saved))
+        self.selection.start(clock, thorough=method in BASELINES)
+        publishing = _PUBLISH_SECONDS[0] + _PUBLISH_SECONDS[1] * self.incumbent.best.placed.sum()
+        clock = clock.within(max(0.0, clock.left - publishing))
+        if method in BASELINES or (method == "diffusion" and self.settings.diffusion.candidates is not None):
+            return self.incumbent.plan(optimal=False)
+        if saved:
+            self._resume(saved, still_valid, clock.share(_REPAIRING))
         if method == "auto":
-            consult_model(selection, self.proposer, clock)
-        selection.improve(clock.share(self._share_for_choosing()))
-        between = [
-            grouping for grouping in (*self.instance.boxes.together, *self.instance.boxes.sets) if not grouping.hard
-        ]
-        even = any(isinstance(term, EvenWeights) for term in self.instance.terms)
-        if (between or even) and incumbent.wishes_unmet:
-            selection.vary(clock.share(0.5), even)
-        compaction = self._compact(clock)
-        if not selection.proved and clock.left:  # Tidying finished early.
-            before = incumbent.best
-            selection.improve(clock.share(0.9))
-            compaction = compaction if incumbent.best is before else self._compact(clock)
-        return incumbent.plan(optimal=selection.proved and compaction and not incumbent.wishes_unmet)
+            consult_model(self.selection, self.proposer, clock)
+        optimal = self._improve(clock)
+        return self.incumbent.plan(optimal)
+
+    def _resume(self, saved: list[Packing], still_valid: bool, clock: Clock) -> None:
+        self.hardening.saved = saved if self.instance.to_keep else ()
+        if still_valid:
+            self.selection.consider(saved)
+        if still_valid and (Solution(self.instance, saved).placed >= self.instance.loadable).all():
+            return
+        if self.instance.to_keep:
+            self.hardening.repair(clock.share(0.5))
+        mended = repaired(saved, self.selection.loader, self.threads, self.seed, clock)
+        if self.incumbent.offer_if_valid(mended):
+            self.selection.consider(mended)
+
+    def _improve(self, clock: Clock) -> bool:
+        """Choose containers, grant wishes and arrange, round after round. True if no plan can be better."""
+        selection, arranged, first_round = self.selection, None, True
+        while True:
+            began = clock.now
+            selection.improve(clock.share(self._share_for_choosing()))
+            self.hardening.run(clock.share(_GRANTING), balance=not first_round)
+            if self._weights_are_uneven():
+                selection.level_weights(clock.share(_GRANTING))
+            if self.incumbent.best is not arranged:
+                may_wait = first_round and bool(self.hardening.unmet())
+                perfect = self._arrange(clock.share(_ARRANGING_BEFORE_WISHES if may_wait else 1.0))
+                arranged = None if may_wait and not perfect else self.incumbent.best
+            optimal = selection.proved and perfect and not any(self.incumbent.best.rule_costs)
+            if optimal or clock.left < SETUP_SECONDS or (clock.now - began < SETUP_SECONDS and not first_round):
+                return optimal
+            first_round = False
 
     def _share_for_choosing(self) -> float:
-        """How much of the time goes on placing more and saving containers, rather than on arranging."""
-        bin_types, best = self.instance.bin_types, self.incumbent.best
-        if self.incumbent.wishes_unmet:
-            return 0.6
-        if any(bin_type.has_soft_constraints for bin_type in bin_types) or len(best) > 1:
-            return 0.8
-        return 1.0 if sum(packing.counts.sum() for packing in best) < self.selection.cargo.sum() else 0.8
+        best = self.incumbent.best
+        if any(best.rule_costs[:2]) or self.hardening.unmet(balance=False):
+            return _CHOOSING_BEFORE_WISHES
+        overfull = len(best.packings) <= 1 and (best.placed < self.instance.loadable).any()
+        return 1.0 if overfull and not any(each.has_soft_constraints for each in self.instance.bin_types) else _CHOOSING
 
-    def _compact(self, clock: Clock) -> bool:
-        """Arrange each distinct load, the emptiest first. True if none can be bettered."""
-        packings, proved = self.incumbent.best, True
-        waiting = Counter(reversed(packings))
-        weights = {packing: 1.05 - packing.volume / packing.bin_type.volume for packing in waiting}
-        for original in waiting:
+    def _weights_are_uneven(self) -> bool:
+        wanted = any(isinstance(term, EvenWeights) for term in self.instance.terms)
+        return wanted and len(self.incumbent.best.packings) > 1 and self.incumbent.best.rule_costs.wishes > 0
+
+    def _arrange(self, clock: Clock) -> bool:
+        """Arrange each distinct load, the emptiest first and for longest. True if none can be bettered."""
+        packings, perfect = dict.fromkeys(reversed(self.incumbent.best.packings)), True
+        weights = {packing: 1.05 - packing.volume / packing.bin_type.volume for packing in packings}
+        for packing in packings:
             if not clock.left:
                 return False
-            turn = clock.share(weights[original] / sum(weights.values()))
-            del weights[original]
-
-            def report(better: Packing, original: Packing = original, others: list[Packing] = packings) -> None:
-                self.incumbent.offer([better if packing is original else packing for packing in others], better=True)
-
-            compaction = Compaction(original, self.rulebook, self.threads, self.settings.seed, report)
-            if self.searches:
-                compaction.run(turn)
+            turn = clock.share(weights[packing] / sum(weights.values()))
+            del weights[packing]
+            arrangement = Arrangement(packing, self.incumbent)
+            if self.settings.method == "diffusion":
+                self.proposer.resample(arrangement, turn, self.threads)
             else:
-                self._resample(compaction, turn)
-            packings, proved = self.incumbent.best, proved and compaction.proved
-        return proved
-
-    def _resample(self, compaction: Compaction, clock: Clock) -> None:
-        knapsack = Knapsack(compaction.bin_type, compaction.cargo, soft=True)
-        while clock.left and not compaction.proved:
-            for candidate in self.proposer.propose(knapsack, clock, self.threads):
-                compaction.consider(candidate.packing(knapsack))
+                Compaction(arrangement, self.threads, self.seed).run(turn)
+            perfect = perfect and arrangement.proved
+        return perfect

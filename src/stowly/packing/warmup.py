@@ -14,7 +14,7 @@ from stowly.packing.baselines import BASELINES
 from stowly.packing.diffusion.projection import projected
 from stowly.packing.engine import Keypoints, Knapsack, Recipe, cache_folder
 from stowly.packing.instance import Instance
-from stowly.packing.publish import to_loads
+from stowly.packing.publish import to_load
 from stowly.packing.search.annealing import anneal
 from stowly.packing.search.beam import Beam
 from stowly.packing.search.clock import Clock
@@ -79,4 +79,4 @@ def _run_usual_kernels() -> None:
     anneal(knapsack, clock, 1)
     units = knapsack.block_list.parts[:1]
     projected(knapsack.start, knapsack.workers(1)[0], units, np.zeros((1, 3)), Keypoints.CORNER_POINTS)
-    to_loads([knapsack.packing()], knapsack.bin_type.boxes)
+    to_load(knapsack.packing())

@@ -13,14 +13,13 @@ from stowly.core.arrays import BoolArray, FloatArray
 from stowly.core.errors import InputError
 from stowly.packing.check.verify import load_faults
 from stowly.rules import terms as t
-from stowly.rules.direction import Further, LoadShape, Towards
 from stowly.rules.measure import breach
+from stowly.rules.opposites import opposed
 from stowly.rules.position import FACES, intersection
 from stowly.rules.rule import Rule
 from stowly.rules.selection import Catalogue, listed
 from stowly.rules.statement import Statement
 from stowly.rules.terms import Relation as R
-from stowly.rules.unloading import MustGo, UnloadBefore
 
 T = TypeVar("T", bound=t.Term)
 # The kinds that cannot be loaded, the rules that say so, and anything more to say.
@@ -45,10 +44,8 @@ _MOST_REGIONS = 256
 def refuse_conflicts(
     cargo: Catalogue, statements: Sequence[Statement], terms_of: Callable[[Rule, Container], list[t.Term]]
 ) -> None:
-    directed = [s for s in statements if isinstance(s.rule, Further | LoadShape | Towards | MustGo | UnloadBefore)]
-    for first, second in combinations(directed, 2):
-        if first.rule.hard == second.rule.hard and _opposed(first.rule, second.rule, cargo):
-            raise _refusal(cargo, (first, second), "")
+    for pair in opposed(cargo, statements):
+        raise _refusal(cargo, pair, "")
     hard = [statement for statement in statements if statement.rule.hard]
     barred, found = cargo.quantity > 0, []
     for container in cargo.problem.containers:
@@ -70,25 +67,6 @@ def _refusal(cargo: Catalogue, culprits: Sequence[Statement], cause: str) -> Inp
     if len(quoted) == 1:
         return InputError(f"The rule {quoted[0]} cannot hold{cause}. Change it, or make it a wish ('if possible').")
     return InputError(f"These rules contradict each other{cause}: {listed(quoted)}. Drop or change one.")
-
-
-def _opposed(first: Rule, second: Rule, cargo: Catalogue) -> bool:
-    """Rules that geometry could get round, but that nobody means together."""
-    if type(first) is not type(second):
-        return False
-    own, theirs = ([cargo.mask(selection).tobytes() for selection in rule.selections()] for rule in (first, second))
-    ways = [FACES.get(getattr(rule, "direction", "")) for rule in (first, second)]
-    opposite = bool(ways[0] and ways[1] and ways[0] == (ways[1][0], not ways[1][1]))
-    match first, second:
-        case LoadShape(), LoadShape():
-            return first.goal != second.goal
-        case MustGo(), MustGo():
-            return own == theirs and first.level * second.level < 0
-        case UnloadBefore(), UnloadBefore():
-            return own == theirs[::-1] != theirs
-        case Further(), Further():
-            return own == theirs if opposite else ways[0] == ways[1] and own == theirs[::-1]
-    return opposite and own == theirs
 
 
 def _entails(relation: R, distance: float, forbidden: t.Forbid) -> bool:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from stowly.cargo.load import Load
 from stowly.cargo.problem import Container
-from stowly.core.arrays import BoolArray, FloatArray, IntArray
+from stowly.core.arrays import FloatArray, IntArray
 from stowly.core.errors import InputError
 from stowly.rules.position import FACE_WORDS, FACES, faces_of
 from stowly.rules.rule import Rule, Verdict, Wish
@@ -113,12 +113,8 @@ class Further(Rule):
     def words(self, cargo: Catalogue) -> str:
         return f"{cargo.say(self.items)}: on average {_COMPARATIVES[self.direction]} than {cargo.say(self.than)}"
 
-    def sides(self, cargo: Catalogue) -> tuple[BoolArray, BoolArray]:
-        first, second = cargo.mask(self.items), cargo.mask(self.than)
-        return (first, second & ~first) if (second & ~first).any() else (first & ~second, second)
-
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
-        first, second = self.sides(cargo)
+        first, second = cargo.sides(self.items, self.than)
         if cargo.mask(self.items).any() and not first.any():
             raise InputError("It compares items with themselves.")
         return [Pull(_slopes(first.astype(float) - second, self.direction), weight=2.0)]
@@ -126,7 +122,7 @@ class Further(Rule):
     def judge(self, cargo: Catalogue, loads: Sequence[Load]) -> Verdict:
         kinds, low, high = _pooled(loads)
         depth = _depth((low + high) / 2, self.direction)
-        first, second = (depth[side[kinds]] for side in self.sides(cargo))
+        first, second = (depth[side[kinds]] for side in cargo.sides(self.items, self.than))
         if not len(first) or not len(second):
             return Verdict()
         return Verdict(bool(first.mean() < second.mean() - _TIE), _share_ahead(first, second))

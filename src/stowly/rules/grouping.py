@@ -134,6 +134,7 @@ class WholeSets(GroupRule):
     """Each container holds complete sets only. A set has these items in the ratio of their quantities."""
 
     rule: Literal["complete_sets"] = "complete_sets"
+    wants_its_items = False
 
     def _sets(self, cargo: Catalogue) -> list[IntArray]:
         labels = self.labels(cargo)

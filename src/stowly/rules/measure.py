@@ -136,6 +136,11 @@ def _aligned(term: terms.Aligned, load: Load) -> BoolArray:
 
 
 @breach.register
+def _loaded_before(term: terms.LoadedBefore, load: Load) -> BoolArray:
+    return term.first[load.kinds] & (term.later[load.kinds].cumsum() > 0)
+
+
+@breach.register
 def _balance(term: terms.Balance, load: Load) -> float:
     if load.centre_of_gravity is None:
         return 0.0

@@ -8,7 +8,7 @@ from pydantic import Field
 from stowly.cargo.problem import Container, Problem
 from stowly.rules.rule import Rule
 from stowly.rules.selection import EVERYTHING, Catalogue, Selection
-from stowly.rules.terms import Term
+from stowly.rules.terms import Permitted, Term
 
 _LIFTED: dict[str, dict[str, object]] = {
     "tipping": {"rotation": "any", "vertical": None},
@@ -20,6 +20,7 @@ class Allow(Rule):
     """Lifts a limit of the list: these may be tipped any way up, or may carry other boxes."""
 
     rule: Literal["allow"] = "allow"
+    wants_its_items = False
     items: Selection
     what: Literal["tipping", "stacking"]
 
@@ -27,7 +28,7 @@ class Allow(Rule):
         return f"{cargo.say(self.items)}: {'may go any way up' if self.what == 'tipping' else 'may carry other boxes'}"
 
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
-        return []
+        return [Permitted(cargo.mask(self.items), self.what, weight=1.0)]
 
     def amend(self, problem: Problem) -> Problem:
         chosen = Catalogue(problem).mask(self.items)
@@ -42,6 +43,7 @@ class AsUsual(Rule):
     """For a request that needs no rule, because every plan does it or nothing forbids it."""
 
     rule: Literal["as_usual"] = "as_usual"
+    wants_its_items = False
     items: Selection = EVERYTHING
     what: Literal["cheapest", "tight", "stable", "permitted"] = Field(
         description="cheapest: fewest or cheapest containers; tight: compact; stable; permitted: a mere permission"

@@ -21,7 +21,7 @@ from stowly.rules.position import Against, ClearZone, InCorner, OffFloor, OnFloo
 from stowly.rules.relations import Apart, Clearance, InLine, Near, Never, Relative
 from stowly.rules.rule import Rule
 from stowly.rules.stacking import MaxLayers, MaxLoad, MinSupport, NoHeavierOnLighter, NothingOn, StackAlike
-from stowly.rules.unloading import MustGo, UnloadBefore, UnloadInTurn
+from stowly.rules.unloading import LoadInTurn, MustGo, UnloadBefore, UnloadInTurn
 
 RULE_TYPES: dict[str, type[Rule]] = {
     kind.model_fields["rule"].default: kind
@@ -31,7 +31,7 @@ RULE_TYPES: dict[str, type[Rule]] = {
         *(NothingOn, NoHeavierOnLighter, StackAlike, MaxLoad, MaxLayers, MinSupport),
         *(Relative, Never, Near, Apart, Clearance, InLine),
         *(Together, OneContainer, Unmixed, PerContainer, WholeSets),
-        *(UnloadBefore, UnloadInTurn, MustGo),
+        *(LoadInTurn, UnloadBefore, UnloadInTurn, MustGo),
         *(CentreOfGravity, AxleLoads, SameWeights),
         *(Orientation, Allow, AsUsual, Loaded, GoodPractice),
         *(Formula, CostFunction, InpaintFunction),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import inf
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -13,7 +13,7 @@ from stowly.cargo.problem import Container, Problem
 from stowly.core import limits
 from stowly.core.arrays import BoolArray
 from stowly.core.documents import Document
-from stowly.rules.selection import COLUMN_HELP, Catalogue, Selection
+from stowly.rules.selection import COLUMN_HELP, EVERYTHING, Catalogue, Selection
 from stowly.rules.terms import Term
 
 Distance = Annotated[float, Field(ge=0, le=limits.MAX_LENGTH)]
@@ -37,6 +37,8 @@ class Rule(Document):
     rule: str
     hard: bool = Field(True, description="True: it must hold. False: a wish, met as far as possible")
     weight: float = Field(1.0, gt=0, le=1e6, description="How much a wish counts beside the others")
+    wants_its_items: ClassVar[bool] = True
+    """Whether the rule goes unmet when some of the items that it names are left out."""
 
     def words(self, cargo: Catalogue) -> str:
         raise NotImplementedError
@@ -68,6 +70,11 @@ class Rule(Document):
         present = cargo.quantity > 0
         narrow = [mask for mask in masks if mask.sum() < present.sum()]
         return np.any(narrow, axis=0) if narrow else present
+
+    def wanted(self, cargo: Catalogue) -> BoolArray:
+        """The kinds that must be placed for it to be met. A rule for everything speaks only of what is placed."""
+        items = getattr(self, "items", EVERYTHING)
+        return cargo.mask(items) & (self.wants_its_items and items != EVERYTHING)
 
     def to_dict(self) -> dict[str, Any]:
         return {"rule": self.rule, **self.model_dump(mode="json", exclude_defaults=True), "hard": self.hard}

@@ -1,27 +1,26 @@
 """All the rules of one problem: their terms for the solvers, and how a finished plan fares under them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Self
-
-import numpy as np
 
 from stowly.cargo.load import Load
 from stowly.cargo.plan import Plan, RuleReport
 from stowly.cargo.problem import Container, Problem
 from stowly.core import limits
-from stowly.core.arrays import BoolArray
+from stowly.core.arrays import IntArray
 from stowly.core.errors import InputError
 from stowly.rules.conflicts import refuse_conflicts
 from stowly.rules.functions import NOT_RECHECKED, CallersRule
 from stowly.rules.good_practice import PRACTICES, GoodPractice, Practice
-from stowly.rules.measure import breach, split_groups
 from stowly.rules.registry import read_rule
 from stowly.rules.rule import Rule, Verdict
 from stowly.rules.selection import Catalogue, listed
 from stowly.rules.statement import Statement
-from stowly.rules.terms import Balance, SameContainer, Term
+from stowly.rules.terms import Term
 from stowly.rules.unloading import MustGo
+from stowly.rules.verdicts import Judge
 
 
 @cache
@@ -49,7 +48,7 @@ class Rulebook:
         for statement in given:
             self._vet(statement, strict)
         if strict and given:
-            refuse_conflicts(self.cargo, given, self._checked_terms)
+            refuse_conflicts(self.cargo, given, self.checked_terms)
 
     @classmethod
     def from_plan(cls, plan: Plan) -> Self:
@@ -68,6 +67,7 @@ class Rulebook:
         self.statements = tuple(statements)
         self._terms: dict[str, list[Term]] = {}
         self._checked: dict[tuple[int, str], list[Term]] = {}
+        self._judge = Judge(self.cargo, self.checked_terms)
 
     def _with_good_practice(self, given: Sequence[Statement]) -> tuple[Statement, ...]:
         wanted = self.problem.good_practice
@@ -84,7 +84,7 @@ class Rulebook:
             for selection in statement.rule.selections() if strict else ():
                 self.cargo.refuse_unknown(selection)
             for container in self.problem.containers:
-                self._checked_terms(statement.rule, container)
+                self.checked_terms(statement.rule, container)
         except InputError as error:
             source = f'"{statement.sentence}"' if statement.sentence else f"The rule {statement.rule.rule!r}"
             raise InputError(f"{source} was refused. {error}") from None
@@ -113,6 +113,13 @@ class Rulebook:
         book._bind(problem, kept)
         return book
 
+    def hardened(self, wishes: Collection[Statement]) -> Self:
+        """The same rules, with these wishes as hard ones."""
+        firm = {wish: replace(wish, rule=wish.rule.model_copy(update={"hard": True})) for wish in wishes}
+        book = type(self).__new__(type(self))
+        book._bind(self.listed_problem, [firm.get(statement, statement) for statement in self.statements])
+        return book
+
     @staticmethod
     def _handles(number: int, statement: Statement) -> set[str]:
         names = (number, statement.sentence, statement.rule.rule, getattr(statement.rule, "name", None))
@@ -124,52 +131,25 @@ class Rulebook:
             self._terms[container.name] = [term for terms in lowered for term in terms]
         return self._terms[container.name]
 
-    def _checked_terms(self, rule: Rule, container: Container) -> list[Term]:
+    def checked_terms(self, rule: Rule, container: Container) -> list[Term]:
         """The terms that say whether the rule holds, without those that only steer."""
         key = (id(rule), container.name)
         if key not in self._checked:
             self._checked[key] = [term for term in rule.lower(self.cargo, container) if term.hard]
         return self._checked[key]
 
-    def _verdict(self, rule: Rule, loads: Sequence[Load]) -> Verdict:
-        if verdict := rule.judge(self.cargo, loads):
-            return verdict
-        offending: dict[int, BoolArray] = {}
-        excess, note, split = 0.0, None, None
-        for index, load in enumerate(loads):
-            for term in self._checked_terms(rule, load.container) if len(load) else ():
-                if isinstance(term, SameContainer):
-                    split = split or split_groups(term, loads)
-                found = split[index] if split and isinstance(term, SameContainer) else breach(term, load)
-                if isinstance(found, np.ndarray):
-                    if found.any():
-                        offending[index] = offending.get(index, False) | found
-                elif found:
-                    excess += found
-                    note = note or self._where_the_weight_is(term, load, index)
-        if not offending and not excess:
-            return Verdict()
-        offenders = tuple((index, box) for index, found in offending.items() for box in np.flatnonzero(found).tolist())
-        matched = rule.matched(self.cargo)
-        concerned = sum(int((matched[load.kinds] | offending.get(i, False)).sum()) for i, load in enumerate(loads))
-        score = (1 - len(offenders) / max(concerned, 1)) / (1 + excess / len(loads))
-        return Verdict(False, score, offenders, note)
-
-    def _where_the_weight_is(self, term: Term, load: Load, index: int) -> str:
-        assert load.centre_of_gravity is not None
-        axis = term.axis if isinstance(term, Balance) else 0
-        at = self.cargo.say_length(float(f"{load.centre_of_gravity[axis]:.4g}"))
-        return f"in container {index + 1} the centre of gravity is at {'xyz'[axis]} = {at}"
+    def breaches(self, loads: Sequence[Load]) -> list[tuple[Statement, Verdict]]:
+        """The hard rules that do not hold. Cargo that found no room is left out, and breaks nothing."""
+        hard = (s for s in self.statements if s.rule.hard and not isinstance(s.rule, MustGo))
+        return [(s, verdict) for s in hard if not (verdict := self._judge.verdict(s.rule, loads)).met]
 
     def broken(self, loads: Sequence[Load]) -> list[str]:
-        """The hard rules that do not hold, in words. Cargo that found no room is left out, and breaks nothing."""
+        """The breaches in words."""
         faults = []
-        for statement in self.statements:
-            rule = statement.rule
-            if rule.hard and not isinstance(rule, MustGo) and not (verdict := self._verdict(rule, loads)).met:
-                boxes = [f"box {box + 1} of container {index + 1}" for index, box in verdict.offenders]
-                cause = listed(boxes) if boxes else verdict.note
-                faults.append(f"The rule {statement.quoted(self.cargo)} is broken" + (f": {cause}" if cause else ""))
+        for statement, verdict in self.breaches(loads):
+            boxes = [f"box {box + 1} of container {index + 1}" for index, box in verdict.offenders]
+            cause = listed(boxes) if boxes else verdict.note
+            faults.append(f"The rule {statement.quoted(self.cargo)} is broken" + (f": {cause}" if cause else ""))
         return faults
 
     @property
@@ -178,17 +158,19 @@ class Rulebook:
         lost = (s.rule for s in self.statements if isinstance(s.rule, CallersRule) and s.rule.function is None)
         return [f"{rule.name} is {NOT_RECHECKED}" for rule in lost]
 
-    def cost(self, loads: Sequence[Load]) -> tuple[float, float]:
+    def wishes(self, loads: Sequence[Load], left_out: IntArray | None = None) -> dict[Statement, Verdict]:
+        """How each soft rule fares. `left_out` counts the boxes of each item that found no room."""
+        return {s: self._judge.verdict(s.rule, loads, left_out) for s in self.statements if not s.rule.hard}
+
+    def cost(self, loads: Sequence[Load], left_out: IntArray | None = None) -> tuple[float, float]:
         """Of the user's soft rules, then of good practice. A rule costs 1 if unmet, plus what its score lacks."""
         costs = [0.0, 0.0]
-        for statement in self.statements:
-            if not statement.rule.hard:
-                verdict = self._verdict(statement.rule, loads)
-                costs[statement.origin == "good practice"] += statement.rule.weight * (2 - verdict.met - verdict.score)
+        for statement, verdict in self.wishes(loads, left_out).items():
+            costs[statement.origin == "good practice"] += statement.rule.weight * (2 - verdict.met - verdict.score)
         return costs[0], costs[1]
 
-    def reports(self, loads: Sequence[Load]) -> tuple[RuleReport, ...]:
-        return tuple(self._report(statement, self._verdict(statement.rule, loads)) for statement in self.statements)
+    def reports(self, loads: Sequence[Load], left_out: IntArray | None = None) -> tuple[RuleReport, ...]:
+        return tuple(self._report(s, self._judge.verdict(s.rule, loads, left_out)) for s in self.statements)
 
     def _report(self, statement: Statement, verdict: Verdict) -> RuleReport:
         rule, reading = statement.rule, statement.rule.words(self.cargo)

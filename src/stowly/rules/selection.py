@@ -172,6 +172,11 @@ class Catalogue:
             self._masks[selection] = self._select(selection)
         return self._masks[selection]
 
+    def sides(self, first: Selection, second: Selection) -> tuple[BoolArray, BoolArray]:
+        """Two masks that share nothing. "A before everything" means everything else."""
+        a, b = self.mask(first), self.mask(second)
+        return (a, b & ~a) if (b & ~a).any() else (a & ~b, b)
+
     def _select(self, selection: Selection) -> BoolArray:
         chosen = self.quantity > 0
         if selection.names or selection.tags:

@@ -188,6 +188,22 @@ class Priority(Term):
 
 
 @dataclass(frozen=True, eq=False)
+class LoadedBefore(Term):
+    """In each container's loading order, every one of the `first` boxes comes before all the `later` ones."""
+
+    first: BoolArray
+    later: BoolArray
+
+
+@dataclass(frozen=True, eq=False)
+class Permitted(Term):
+    """Soft only. It limits nothing, and is there so that a ban on the same thing can be refused."""
+
+    kinds: BoolArray
+    what: Literal["tipping", "stacking"]
+
+
+@dataclass(frozen=True, eq=False)
 class Balance(Term):
     """The cargo's centre of gravity lies between two coordinates."""
 

@@ -1,4 +1,4 @@
-"""What comes off first, and what goes at all."""
+"""What goes in and comes off first, and what goes at all."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -12,7 +12,7 @@ from stowly.core.arrays import IntArray
 from stowly.rules.grouping import across_groups, column_word
 from stowly.rules.rule import Column, Distance, Rule, Verdict
 from stowly.rules.selection import EVERYTHING, Catalogue, Selection, listed
-from stowly.rules.terms import Compare, Forbid, Pairs, Priority, Relation, Term
+from stowly.rules.terms import Compare, Forbid, LoadedBefore, Pairs, Priority, Relation, Term
 
 
 class UnloadBefore(Rule):
@@ -27,9 +27,25 @@ class UnloadBefore(Rule):
         return f"{cargo.say(self.items)}: can be unloaded without moving {others}"
 
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
-        first, later = cargo.mask(self.items), cargo.mask(self.others)
-        first, later = (first, later & ~first) if (later & ~first).any() else (first & ~later, later)
+        first, later = cargo.sides(self.items, self.others)
         return [Forbid(Pairs.between(later, first), Relation.BLOCKING)]
+
+
+class LoadInTurn(Rule):
+    """These go in before (or after) all of `others`, so that what goes in later is never behind or under the rest."""
+
+    rule: Literal["load_order"] = "load_order"
+    items: Selection
+    when: Literal["before", "after"] = "before"
+    others: Selection = Field(EVERYTHING, description="By default, everything else")
+
+    def words(self, cargo: Catalogue) -> str:
+        others = "everything else" if self.others == EVERYTHING else cargo.say(self.others)
+        return f"{cargo.say(self.items)}: loaded {self.when} {others}"
+
+    def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
+        first, later = cargo.sides(self.items, self.others)[:: 1 if self.when == "before" else -1]
+        return [LoadedBefore(first, later), Forbid(Pairs.between(first, later), Relation.BLOCKING)]
 
 
 class UnloadInTurn(Rule):
@@ -68,6 +84,7 @@ class MustGo(Rule):
     """When not all fits, these go first. With a negative level they are filler, loaded only if there is room."""
 
     rule: Literal["priority"] = "priority"
+    wants_its_items = False  # It counts what is missing itself.
     items: Selection
     level: int = Field(1, ge=-1000, le=1000)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -15,8 +16,9 @@ from stowly.rules import Rule
 from stowly.rules.direction import Graded
 from stowly.rules.orientation import Orientation
 from stowly.rules.permission import Allow, AsUsual
+from stowly.rules.selection import EVERYTHING
 from stowly.rules.stacking import StackAlike
-from stowly.rules.unloading import MustGo, UnloadBefore, UnloadInTurn
+from stowly.rules.unloading import LoadInTurn, MustGo, UnloadBefore, UnloadInTurn
 
 # The way that each kind of word asks for, and the way that its negation does.
 _WAYS = {
@@ -37,7 +39,7 @@ def _freed(clause: Clause) -> list[Rule]:
     group = clause.subject_or_all
     free = np.array([item.rotation == "any" and item.vertical is None for item in clause.cargo.items])
     # A sweeping remark does not overrule a list that tells which items may be tipped.
-    if free[group.mask].all() or (group.broad and free.any()):
+    if group.broad and free.any():
         return [AsUsual(items=clause.select(group), what="permitted")]
     return [Allow(items=clause.select(group), what="tipping")]
 
@@ -83,13 +85,21 @@ def _before(clause: Clause, first: BoolArray, later: BoolArray) -> list[Rule]:
     return [UnloadBefore(items=clause.select(first), **{} if rest else {"others": clause.select(later & ~first)})]
 
 
+def _loaded(clause: Clause, these: BoolArray, when: Literal["before", "after"], others: BoolArray) -> list[Rule]:
+    if not (others & ~these).any():
+        raise Unread()
+    rest = (others | these)[clause.names.present].all()
+    named = EVERYTHING if rest else clause.select(others & ~these)
+    return [LoadInTurn(items=clause.select(these), when=when, others=named)]
+
+
 def continued(clause: Clause, parts: Sequence[BoolArray], earlier: Sequence[BoolArray], loading: bool) -> list[Rule]:
     """Rules that put each part after all that came before it in a sequence of loading or unloading."""
     rules, sequence = [], list(earlier)
     for part in parts:
         if sequence:
             so_far = np.any(sequence, axis=0)
-            rules += _before(clause, part, so_far) if loading else _before(clause, so_far & ~part, part)
+            rules += _loaded(clause, part, "after", so_far) if loading else _before(clause, so_far & ~part, part)
         sequence.append(part)
     clause.sequence, clause.loading = tuple(sequence), loading
     return rules
@@ -129,7 +139,9 @@ def order(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
         return [Graded(by=group.grade[0], direction="floor" if (group.grade[1] > 0) == sooner else "ceiling")]
     rest = other.mask if other else clause.others_than(group)
     clause.sequence, clause.loading = (*clause.context.sequence, group.mask) if other is None else (), loading
-    return _before(clause, group.mask, rest) if sooner != loading else _before(clause, rest & ~group.mask, group.mask)
+    if loading:
+        return _loaded(clause, group.mask, "before" if sooner else "after", rest)
+    return _before(clause, group.mask, rest) if sooner else _before(clause, rest & ~group.mask, group.mask)
 
 
 @meaning

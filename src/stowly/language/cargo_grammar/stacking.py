@@ -66,8 +66,7 @@ def _only_on(clause: Clause, upper: Group, lower: Group) -> list[Rule]:
 
 
 def _permitted_on(clause: Clause, lower: Group) -> list[Rule]:
-    barred = any(not clause.cargo.items[kind].stackable for kind in lower.mask.nonzero()[0])
-    if barred and not lower.broad and (clause.said is None or clause.said.broad):
+    if not lower.broad and (clause.said is None or clause.said.broad):
         return [Allow(items=clause.select(lower), what="stacking")]
     return [AsUsual(items=clause.select(lower), what="permitted")]
 

@@ -46,15 +46,21 @@ def faults(loads: list[Load]) -> list[Fault]:
 
 
 def load_faults(load: Load, container: int = 0) -> list[Fault]:
-    def failed(findings: Iterable[Finding]) -> list[Fault]:
-        return [finding.fault(load, container) for finding in findings if len(finding.boxes)]
-
     if not len(load):
         return []
     # Contacts mean nothing among boxes that overlap, and balance nothing among boxes that are not supported.
-    return (
-        failed(_geometry(load)) or failed([*_stacking(load), *_access(load), *_weights(load)]) or failed(_balance(load))
-    )
+    found = geometry_faults(load, container)
+    found = found or _failed([*_stacking(load), *_access(load), *_weights(load)], load, container)
+    return found or _failed(_balance(load), load, container)
+
+
+def geometry_faults(load: Load, container: int = 0) -> list[Fault]:
+    """Those that a box has whatever its neighbours carry and whenever it is loaded."""
+    return _failed(_geometry(load), load, container) if len(load) else []
+
+
+def _failed(findings: Iterable[Finding], load: Load, container: int) -> list[Fault]:
+    return [finding.fault(load, container) for finding in findings if len(finding.boxes)]
 
 
 def _geometry(load: Load) -> Iterator[Finding]:

@@ -13,6 +13,7 @@ from stowly.packing.engine import WORK_PER_SECOND, Keypoints, Knapsack, Layout
 from stowly.packing.instance import BinType
 from stowly.packing.instance.grids import HIGH, LOW, table
 from stowly.packing.instance.records import joined
+from stowly.packing.search.arrangement import Arrangement
 from stowly.packing.search.clock import Clock, in_parallel
 from stowly.packing.settings import KEYPOINTS, Settings
 from stowly.rules.steering import Steering
@@ -50,6 +51,13 @@ class Proposer:
                     on_better()
             if knapsack.complete or not clock.left or self.options.candidates:
                 return
+
+    def resample(self, arrangement: Arrangement, clock: Clock, threads: int) -> None:
+        """The `diffusion` method's way to arrange a container: more samples of the same boxes."""
+        knapsack = Knapsack(arrangement.bin_type, arrangement.cargo, soft=True)
+        while clock.left and not arrangement.proved:
+            for candidate in self.propose(knapsack, clock, threads):
+                arrangement.consider(candidate.packing(knapsack))
 
     def propose(self, knapsack: Knapsack, clock: Clock, threads: int, batch: int = _USUAL_BATCH) -> list[Candidate]:
         """The valid loads of one batch. With several sections, each builds on the best candidate of the last."""

@@ -22,7 +22,7 @@ _MOST_FOR_A_FIRST_BATCH, _MOST_IN_ALL = 0.25, 0.75
 
 
 def consult_model(selection: BinSelection, proposer: Proposer, clock: Clock) -> None:
-    cargo, threads = selection.cargo, selection.threads
+    cargo, threads = selection.instance.loadable, selection.threads
     bin_type = next((bin_type for bin_type in selection.instance.bin_types if bounds.could_hold(bin_type, cargo)), None)
     if not _FEWEST_BOXES <= cargo.sum() <= MAX_BOXES or bin_type is None or bin_type.ordinal is not None:
         return

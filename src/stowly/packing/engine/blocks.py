@@ -7,13 +7,16 @@ import numpy as np
 from stowly.core.arrays import IntArray
 from stowly.packing.engine.kernels import blocks as kernels
 from stowly.packing.engine.kernels.records import SIZE_LEVELS, Block, BlockList, Setup
+from stowly.packing.engine.pairs import only_in_pairs, pair_blocks
 from stowly.packing.instance.bin_type import Shape
+from stowly.packing.instance.constraints import Op
 from stowly.packing.instance.grids import Grid, Grids
-from stowly.packing.instance.records import Records, blank_records
+from stowly.packing.instance.records import Records, joined, new_records
 
 _MOST_STOCK_WORDS = 2_000_000
 _USABLE_CELLS = 1024
 _PARTS_PER_BLOCK = 8
+_PAIRS_FIRST = 30.0  # How much more a block scores for having a relation built in.
 _OVERHANG = 0.1  # Of the lower block's top, along each axis.
 
 
@@ -35,8 +38,8 @@ def build_block_list(setup: Setup, shapes: Records[Shape], left: IntArray, recip
     shapes = shapes[left[shapes["box_type"]] > 0]
     capacity = recipe.most + 2 * len(shapes)
     blocks, parts = (
-        blank_records(Block, capacity),
-        blank_records(Grid, capacity * (_PARTS_PER_BLOCK if recipe.fill else 1)),
+        new_records(Block, capacity),
+        new_records(Grid, capacity * (_PARTS_PER_BLOCK if recipe.fill else 1)),
     )
     growth = 1.0
     while (count := kernels.make_grids(setup, shapes, left, growth, blocks, parts)) < 0:
@@ -45,11 +48,16 @@ def build_block_list(setup: Setup, shapes: Records[Shape], left: IntArray, recip
             return build_block_list(setup, shapes, left, Recipe(4 * capacity))
     if recipe.fill:
         count = _join(setup, left, blocks, parts, count, recipe)
-    blocks = blocks[:count]
+    blocks, weights = blocks[:count], np.ones(count)
+    if (setup.terms["op"] == Op.REQUIRE).any():
+        pairs, their_parts = pair_blocks(setup, shapes, left)
+        pairs["first"], pairs["last"] = pairs["first"] + len(parts), pairs["last"] + len(parts)
+        weights = np.append(~only_in_pairs(setup, left, their_parts)[blocks["box_type"]], [_PAIRS_FIRST] * len(pairs))
+        blocks, parts, count = joined(blocks, pairs), joined(parts, their_parts), len(weights)
     # Small boxes are worth keeping for the last gaps, and a gap inside a block is lost for good.
     per_box, per_gap = (0.15, 0) if is_flush(setup) else (0.45, 15)
     solid = blocks["volume"] / blocks["dx"] / blocks["dy"] / blocks["dz"]
-    blocks["promise"] = blocks["value"] * blocks["boxes"] ** -per_box * solid**per_gap
+    blocks["promise"] = blocks["value"] * blocks["boxes"] ** -per_box * solid**per_gap * weights
     blocks = blocks.take(np.argsort(-blocks["promise"], kind="stable"))
     words, rows = -(-count // 64), np.zeros(len(left) + 1, np.int64)
     kernels.count_stock_rows(left, rows)

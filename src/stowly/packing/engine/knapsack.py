@@ -15,7 +15,7 @@ from stowly.packing.engine.worker import INVALID, NO_DEADLINE, Worker, new_layou
 from stowly.packing.instance import BinType, Packing
 from stowly.packing.instance.constraints import Constraint
 from stowly.packing.instance.grids import Grid, Grids
-from stowly.packing.instance.records import Records, new_record
+from stowly.packing.instance.records import Records, joined, new_record
 from stowly.packing.instance.scale import SLACK
 
 SETUP_SECONDS = 3e-4
@@ -98,6 +98,11 @@ class Knapsack:
         layout.left[:] = self.offered
         stuck = begin(self._setup, layout, self.style, grids)
         return stuck if stuck >= 0 else None
+
+    def feasible_part(self, grids: Grids) -> Grids:
+        """The fixed boxes, and those of these grids that may still stand where they are. They must overlap nothing."""
+        self.rebuild(layout := self.new_layout(), joined(self.bin_type.fixed, grids))
+        return layout.grids[: layout.tally.grids].copy()
 
     @cached_property
     def block_list(self) -> BlockList:

@@ -10,7 +10,8 @@ from stowly.packing.instance import BinType
 from stowly.packing.instance.constraints import Constraint, Op
 from stowly.packing.instance.records import Records, new_record, new_records
 
-_FOLDED = (Op.LOAD, Op.SUPPORT, Op.ORIENTED)  # When hard, these are already limits of box types and shapes.
+_FOLDED = (Op.LOAD, Op.SUPPORT, Op.ORIENTED, Op.TURN)  # When hard, these are already limits of box types and shapes.
+_TURN_BITS = 62
 _MADE: WeakKeyDictionary[BinType, dict[bool, Setup]] = WeakKeyDictionary()
 
 
@@ -36,8 +37,8 @@ def _make_setup(bin_type: BinType, constraints: list[Constraint]) -> Setup:
         term.op, term.weight, term.first = constraint.op, constraint.weight / heaviest, len(regions)
         regions += constraint.regions
         term.last = len(regions)
-        for name in constraint.fields.keys() - {"invites"}:
-            setattr(term, name, constraint.fields[name])
+        for name, value in constraint.fields.items():
+            setattr(term, name, value)
     keys = np.array([each.keys for each in constraints], float).reshape(len(constraints), len(box_types), 3)
     job = _job(bin_type, box_types, constraints)
     return Setup(job, box_types, terms, keys, np.array(regions, np.int64).reshape(-1, 12))
@@ -48,6 +49,9 @@ def _box_types(bin_type: BinType) -> Records[BoxType]:
     box_types["weight"], box_types["value"] = bin_type.boxes.weight, bin_type.boxes.volume
     box_types["stackable"], box_types["max_load"] = bin_type.stackable, bin_type.max_load
     box_types["support"], box_types["lowest"] = bin_type.support, bin_type.least_edges[:, 2]
+    for number, turn in enumerate(each for each in bin_type.constraints if each.op == Op.TURN):
+        for field, side in zip(("before", "after"), turn.sides, strict=True):
+            box_types[field] |= side * (1 << number % _TURN_BITS)  # Rules that share a bit only hold more firmly.
     return box_types
 
 
@@ -62,6 +66,8 @@ def _job(bin_type: BinType, box_types: Records[BoxType], constraints: list[Const
         ceiling=bin_type.extent[2],
         phases=box_types["phase"].max() + 1,
         door=bin_type.container.door is not None,
+        ways=bin_type.container.door is not None,
+        ordered=bin_type.container.door is not None or bool(box_types["before"].any()),
         supported=supported,
         columns=supported or stacks_matter,
         loads=loads,
@@ -69,7 +75,7 @@ def _job(bin_type: BinType, box_types: Records[BoxType], constraints: list[Const
         terms=len(constraints),
         soft=any(not each.hard and "invites" not in each.fields for each in constraints),
         smooth=bool(ops & {Op.PULL, Op.ATTRACT}),
-        whole=any(each.hard and (each.op >= Op.BALANCE or each.fields.get("late")) for each in constraints),
+        whole=bin_type.judges_whole_loads,
         clustered=Op.CLUSTER in ops,
         movable_x=not len(bin_type.fixed) and hints.movable(bin_type.constraints, 0),
         movable_y=not len(bin_type.fixed) and hints.movable(bin_type.constraints, 1),

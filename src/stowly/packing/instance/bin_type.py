@@ -11,7 +11,7 @@ from stowly.cargo.problem import DEFAULT_SUPPORT
 from stowly.core.arrays import BoolArray, FloatArray, IntArray
 from stowly.packing.instance.box_types import BoxTypes
 from stowly.packing.instance.constraints import Constraint, Op, orientation_bit
-from stowly.packing.instance.grids import Grid, Grids, box_counts, clear_zones, single_boxes
+from stowly.packing.instance.grids import LOADED, Grid, Grids, box_counts, clear_zones, single_boxes, table
 from stowly.packing.instance.records import Record, Records, from_rows, joined, new_records
 from stowly.packing.instance.scale import SLACK
 from stowly.rules import terms as t
@@ -54,34 +54,47 @@ class BinType:
         for axles in self._hard(Op.AXLES):
             self.payload = min(self.payload, axles.fields["front_most"] + axles.fields["rear_most"])
         self.cost = 1.0 if container.cost is None else float(container.cost)
-        self.fixed = self._fixed()
+        settled = self._settled_boxes()
+        self.already_loaded = settled[settled["before"] == LOADED]
+        """As they were listed."""
+        self.fixed = self._with_zones(settled.take(np.argsort(settled["z0"], kind="stable")))
+        """Boxes whose place is settled, lowest first, then zones that nothing else may enter."""
         self.fixed_counts = box_counts(self.fixed[self.fixed["box_type"] >= 0], len(boxes))
         self.has_soft_constraints = any(not constraint.hard for constraint in constraints)
         self.spreads = container.door is not None and not len(self.fixed)
         """Its load is low when its stacks are, however tall some box that stands alone on the floor."""
 
-    def _fixed(self) -> Grids:
-        """Boxes whose place is settled, lowest first, then zones that nothing else may enter."""
-        scale = self.boxes.scale
+    def _settled_boxes(self) -> Grids:
         fixed = [term for term in self.terms if isinstance(term, t.Fixed) and term.ordinal == self.ordinal]
-        fixed.sort(key=lambda term: term.low[2])
-        box_types = [self.boxes.of_item[term.kind] for term in fixed]
-        lows, sizes = ([list(map(scale.exact, getattr(term, part))) for term in fixed] for part in ("low", "size"))
+        if not fixed:
+            return new_records(Grid, 0)
+        lows, sizes = ([list(map(self.boxes.scale.exact, getattr(f, part))) for f in fixed] for part in ("low", "size"))
+        boxes = single_boxes([self.boxes.of_item[term.kind] for term in fixed], lows, sizes)
+        boxes["before"] = [LOADED * term.loaded for term in fixed]
+        return boxes
+
+    def _with_zones(self, settled: Grids) -> Grids:
+        scale = self.boxes.scale
         zones = [
             [*map(scale.at_most, term.low), *map(scale.at_least, term.high)]
             for term in self.terms
             if isinstance(term, t.KeepClear) and term.hard
         ]
-        for term, (x, y, z), (dx, dy, dz) in zip(fixed, lows, sizes, strict=True):
-            if term.loaded:  # It cannot be moved out of the way to load what would lie behind or beneath it.
-                zones.append([0, y, z, x, y + dy, z + dz] if self.container.door else [x, y, 0, x + dx, y + dy, z])
-        if not fixed and not zones:
-            return new_records(Grid, 0)
+        # A loaded box cannot be moved out of the way to load what would lie behind or beneath it.
+        for x0, y0, z0, x1, y1, z1 in table(self.already_loaded)[:, :6].tolist():
+            zones.append([0, y0, z0, x0, y1, z1] if self.container.door else [x0, y0, 0, x1, y1, z0])
+        if not zones:
+            return settled
         bounds = np.clip(np.array(zones, np.int64).reshape(-1, 6), 0, self.extent * 2)
-        return joined(single_boxes(box_types, lows, sizes), clear_zones(bounds[(bounds[:, :3] < bounds[:, 3:]).all(1)]))
+        return joined(settled, clear_zones(bounds[(bounds[:, :3] < bounds[:, 3:]).all(1)]))
 
     def _hard(self, op: Op) -> list[Constraint]:
         return [constraint for constraint in self.constraints if constraint.hard and constraint.op == op]
+
+    @cached_property
+    def judges_whole_loads(self) -> bool:
+        """Whether some hard constraint can only be decided once the load is finished."""
+        return any(each.hard and (each.op >= Op.BALANCE or each.fields.get("late")) for each in self.constraints)
 
     @cached_property
     def stackable(self) -> BoolArray:

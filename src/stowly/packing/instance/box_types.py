@@ -1,6 +1,5 @@
 """The cargo as arrays over box types."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from math import inf
 
@@ -15,14 +14,6 @@ from stowly.rules import terms as t
 def ranks(*keys: FloatArray | IntArray) -> IntArray:
     """Dense ranks from 0, by the first key, then the next."""
     return np.unique(np.column_stack(keys), axis=0, return_inverse=True)[1].ravel()
-
-
-@dataclass(frozen=True)
-class Grouping:
-    """A term about which boxes share a container, with its array over box types."""
-
-    values: IntArray
-    hard: bool
 
 
 class BoxTypes:
@@ -46,8 +37,7 @@ class BoxTypes:
         self.volume: FloatArray = np.array([sizes[0] for sizes in self.orientations], float).prod(1)
         self.weight = np.array([item.weight or 0 for item in self.items], float)
         self.priority = priority[first]
-        self.together = [Grouping(x.labels[first], x.hard) for x in terms[0] if isinstance(x, t.SameContainer)]
-        self.sets = [Grouping(x.amounts[first], x.hard) for x in terms[0] if isinstance(x, t.CompleteSets)]
+        self._labels = [term.labels[first] for term in terms[0] if isinstance(term, t.SameContainer)]
 
     def __len__(self) -> int:
         return len(self.members)
@@ -55,10 +45,9 @@ class BoxTypes:
     @cached_property
     def groups(self) -> IntArray:
         """One number for the box types that should share a container, and -1 for the rest."""
-        if not self.together:
+        if not self._labels:
             return np.full(len(self), -1)
-        labels = [grouping.values for grouping in self.together]
-        return np.where(np.max(labels, axis=0) < 0, -1, ranks(*labels))
+        return np.where(np.max(self._labels, axis=0) < 0, -1, ranks(*self._labels))
 
     @cached_property
     def levels(self) -> IntArray:

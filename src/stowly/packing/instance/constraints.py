@@ -28,8 +28,9 @@ class Op(IntEnum):
     SUPPORT = 9
     PULL = 10
     ATTRACT = 11
-    BALANCE = 12
-    AXLES = 13
+    TURN = 12
+    BALANCE = 13
+    AXLES = 14
 
 
 @dataclass
@@ -45,6 +46,11 @@ class Constraint:
     @property
     def hard(self) -> bool:
         return self.weight == inf
+
+    @property
+    def sides(self) -> tuple[BoolArray, BoolArray]:
+        """Those that it binds, and those that they pair with."""
+        return ~np.isnan(self.keys[:, 0]), ~np.isnan(self.keys[:, 1])
 
     @property
     def relation(self) -> int | None:
@@ -126,6 +132,8 @@ def _rows(term: t.Term, items: int, container: Container, scale: Scale) -> list[
         case t.Aligned():
             members = _members(term.kinds)
             return [pair_row(Op.ALIGNED, t.Pairs(members, members, t.Compare.SAME), axis=term.axis)]
+        case t.LoadedBefore() if term.hard:
+            return [row(Op.TURN, _members(term.first), _members(term.later))]
         case t.Balance():
             return [row(Op.BALANCE, axis=term.axis, low=term.low * scale.factor, high=term.high * scale.factor)]
         case t.Axles():

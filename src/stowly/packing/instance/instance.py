@@ -1,30 +1,34 @@
 """A problem and its rules as the searches see them: box types and bin types on an integer grid."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from math import inf
 
 import numpy as np
 
-from stowly.cargo import Container
+from stowly.cargo import Container, Plan
 from stowly.core.arrays import IntArray
 from stowly.packing.instance.bin_type import BinType
 from stowly.packing.instance.box_types import BoxTypes
 from stowly.packing.instance.constraints import Constraint, lower, stop_terms
+from stowly.packing.instance.packing import Packing, Place
 from stowly.packing.instance.scale import Scale
-from stowly.rules import Rulebook
+from stowly.rules import Rulebook, Statement
 from stowly.rules.terms import Fixed, Term
 
 
 class Instance:
-    def __init__(self, rulebook: Rulebook) -> None:
+    def __init__(self, rulebook: Rulebook, plans: Sequence[Plan] = (), boxes: BoxTypes | None = None) -> None:
+        """The grid is fine enough for the places in these `plans`. With `boxes`, it is that of another instance."""
         self.rulebook, self.problem = rulebook, rulebook.problem
         containers, stops = self.problem.containers, stop_terms(self.problem)
         terms = [rulebook.terms(container) for container in containers]
         self.terms = [term for own in terms for term in own]
-        scale = Scale.of(self.problem, self.terms)
+        scale = Scale.of(self.problem, self.terms, plans) if boxes is None else boxes.scale
         lowered = [lower(own + stops, self.problem, c, scale) for own, c in zip(terms, containers, strict=True)]
-        self.boxes = BoxTypes(self.problem, scale, terms, [each.keys for own in lowered for each in own])
+        self.boxes = boxes or BoxTypes(self.problem, scale, terms, [each.keys for own in lowered for each in own])
         self.bin_types: list[BinType] = []
         """The cheapest first, and then the smallest."""
         for index in sorted(range(len(terms)), key=lambda i: _container_order(containers[i])):
@@ -32,6 +36,23 @@ class Instance:
             self.bin_types += self._bin_types_of(containers[index], terms[index], constraints)
         self.loose: IntArray = self.boxes.quantity - sum(bin_type.fixed_counts for bin_type in self.bin_types)
         """Boxes of each type whose place is not already settled."""
+        self.to_keep = Counter[Place]()
+        """Where the boxes stood in a plan that is being repaired."""
+        self._hardened: dict[frozenset[Statement], Instance] = {}
+
+    def hardened(self, wishes: frozenset[Statement]) -> "Instance":
+        """The same box types and bins, with these wishes as hard rules. Its packings are valid here too."""
+        if wishes and wishes not in self._hardened:
+            self._hardened[wishes] = Instance(self.rulebook.hardened(wishes), boxes=self.boxes)
+        return self._hardened.get(wishes, self)
+
+    def counterpart(self, bin_type: BinType) -> BinType:
+        """Of a bin type in a hardened instance, or in the one that this was hardened from."""
+        name, ordinal = bin_type.container.name, bin_type.ordinal
+        return next(own for own in self.bin_types if own.container.name == name and own.ordinal == ordinal)
+
+    def adopt(self, packing: Packing) -> Packing:
+        return replace(packing, bin_type=self.counterpart(packing.bin_type))
 
     def _bin_types_of(self, container: Container, terms: list[Term], constraints: list[Constraint]) -> list[BinType]:
         """A container that already has boxes in it is a bin type of its own, as is each one of its type before it."""

@@ -1,5 +1,6 @@
 """One container's load, as the searches pass it around."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,7 +8,10 @@ import numpy as np
 
 from stowly.core.arrays import IntArray
 from stowly.packing.instance.bin_type import BinType
-from stowly.packing.instance.grids import HIGH, Grids, box_counts, table
+from stowly.packing.instance.grids import BOX_TYPE, EDGES, HIGH, LOW, Grids, box_counts, split, table
+
+Place = tuple[object, ...]
+"""A box, and where it stands in which type of container."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +22,13 @@ class Packing:
     grids: Grids
     shift: tuple[int, int, int] = (0, 0, 0)
     source: str = "search"
+    sequence: Grids | None = None
+    """Single boxes in the loading order of the saved plan that this was read from."""
+
+    @property
+    def loose_grids(self) -> Grids:
+        """Boxes whose place was already settled come first, each as a grid of its own. These are the rest."""
+        return self.grids[int(self.bin_type.fixed_counts.sum()) :]
 
     @cached_property
     def counts(self) -> IntArray:
@@ -27,6 +38,19 @@ class Packing:
     @cached_property
     def volume(self) -> float:
         return float((self.counts + self.bin_type.fixed_counts) @ self.bin_type.boxes.volume)
+
+    @cached_property
+    def fullness(self) -> float:
+        """By volume or by weight, whichever is more."""
+        bin_type = self.bin_type
+        weight = float(self.counts @ bin_type.boxes.weight)
+        return max(self.volume / bin_type.volume, weight / max(bin_type.payload, 1e-300))
+
+    @cached_property
+    def places(self) -> Counter[Place]:
+        rows = table(split(self.grids, 0, 1, 2))
+        cells = np.column_stack([rows[:, BOX_TYPE], rows[:, LOW] + self.shift, rows[:, EDGES]])
+        return Counter((self.bin_type.container.name, *box) for box in cells.tolist())
 
     @cached_property
     def reach(self) -> list[int]:

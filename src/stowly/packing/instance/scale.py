@@ -1,10 +1,11 @@
 """The integer grid on which a problem is solved."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from stowly.cargo import Problem
+from stowly.cargo import Plan, Problem
 from stowly.cargo.problem import DECIMAL_PLACES
 from stowly.core.errors import InputError
 from stowly.rules.terms import Fixed, Term
@@ -22,9 +23,11 @@ class Scale:
     factor: int
 
     @classmethod
-    def of(cls, problem: Problem, terms: list[Term]) -> "Scale":
+    def of(cls, problem: Problem, terms: list[Term], plans: Sequence[Plan] = ()) -> "Scale":
         numbers = {edge for cuboid in (*problem.items, *problem.containers) for edge in cuboid.size}
-        numbers |= {Decimal(f"{x:.{DECIMAL_PLACES}f}") for t in terms if isinstance(t, Fixed) for x in t.low}
+        places = {x for term in terms if isinstance(term, Fixed) for x in term.low}
+        places |= {x for plan in plans for each in plan.containers for b in each.boxes for x in (b.x, b.y, b.z)}
+        numbers |= {Decimal(f"{x:.{DECIMAL_PLACES}f}") for x in places}
         finest = min(numbers, key=lambda number: number.normalize().as_tuple().exponent)
         factor = 10 ** max(0, -int(finest.normalize().as_tuple().exponent))
         longest = max(max(container.size) for container in problem.containers)

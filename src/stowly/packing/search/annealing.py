@@ -9,7 +9,8 @@ from stowly.packing.search.clock import Clock, in_parallel
 
 _CALL_SECONDS = 0.01
 _SECONDS_WORTH_A_THREAD = 0.002
-_HOT, _COLD = 0.15, 0.03  # In boxes of mean value or, once all is in, in units of penalty.
+# The temperature at the start and at the end: in boxes of mean value or, once all is in, in units of penalty.
+SEARCHING, MENDING = (0.15, 0.03), (1e-3, 1e-3)
 
 
 def anneal(
@@ -19,6 +20,7 @@ def anneal(
     starts: Sequence[Grids] = (),
     penalty: float = 1e8,
     on_better: Callable[[], None] | None = None,
+    heat: tuple[float, float] = SEARCHING,
 ) -> None:
     """Search until the time is up, or all the cargo is in with at most this soft penalty.
 
@@ -32,8 +34,7 @@ def anneal(
     began, span = clock.now, clock.left
     while True:
         cooled = min(1.0, (clock.now - began) / span) if span else 1.0
-        heat = _HOT * (_COLD / _HOT) ** cooled
-        temperature = heat * (job.exchange if knapsack.complete else box_value)
+        temperature = heat[0] * (heat[1] / heat[0]) ** cooled * (job.exchange if knapsack.complete else box_value)
         work = max(1, int(min(_CALL_SECONDS, span / 6, clock.left / 2 + 1e-4) * WORK_PER_SECOND))
 
         def run(worker: Worker, temperature: float = temperature, work: int = work) -> int:

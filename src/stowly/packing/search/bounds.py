@@ -1,21 +1,16 @@
 """What no plan can beat, so that a search can stop."""
 
 import math
-from collections import Counter
 from functools import lru_cache
-from itertools import combinations_with_replacement, islice
 
 import numpy as np
 
-from stowly.cargo import Plan
 from stowly.core.arrays import FloatArray, IntArray
-from stowly.packing.instance import BinType, Instance, Packing
+from stowly.packing.instance import BinType
 from stowly.packing.instance.scale import SLACK
-from stowly.rules import Rulebook
 
 _MOST_SUM_BITS = 2**17
 _MOST_TYPES_PAIRED = 64
-_MOST_MIXES = 500
 
 
 @lru_cache(maxsize=1024)
@@ -128,51 +123,3 @@ def _lowest_stacks(heights: IntArray, volumes: FloatArray, floor: float) -> floa
     if footprints.sum() <= floor * SLACK or not (free > 0).any():
         return 0.0
     return float((whole[free > 0] / free[free > 0]).min())
-
-
-def nothing_is_cheaper(instance: Instance, packings: list[Packing]) -> bool:
-    """Whether no other choice of containers can place more of the cargo, or place it for less."""
-    cargo, bin_types = instance.loadable, instance.bin_types
-    placed = sum((packing.counts for packing in packings), 0 * cargo)
-    if (placed < cargo).any():
-        if instance.boxes.levels.any() or len(packings) < sum(bin_type.stock for bin_type in bin_types):
-            return False
-        return all(s.counts @ instance.boxes.volume * SLACK >= most_volume(s.bin_type, cargo) for s in packings)
-    chosen = [packing.bin_type for packing in packings if packing.bin_type.ordinal is None]
-    if not chosen:
-        return True
-    if len(chosen) < len(packings):
-        return False
-    if len(chosen) == 1:
-        rivals = bin_types[: bin_types.index(chosen[0])]
-        two_cost_more = 2 * bin_types[0].cost >= chosen[0].cost
-        return two_cost_more and not any(could_hold(bin_type, cargo) for bin_type in rivals)
-    if len(bin_types) > 1:
-        return False
-    return len(chosen) <= fewest_bins(bin_types[0], cargo) or (len(chosen) - 1) * most_volume(
-        bin_types[0], cargo
-    ) * SLACK < float(cargo @ instance.boxes.volume)
-
-
-def might_need_fewer(plan: Plan, rulebook: Rulebook) -> bool:
-    """False only if no mix of one container less can take the cargo."""
-    if plan.optimal or len(plan.containers) < 2:
-        return False
-    instance = Instance(rulebook)
-    cargo = instance.loadable
-    mixes = list(islice(combinations_with_replacement(instance.bin_types, len(plan.containers) - 1), _MOST_MIXES))
-    return len(mixes) == _MOST_MIXES or any(_might_take(Counter(mix), instance, cargo) for mix in mixes)
-
-
-def _might_take(mix: Counter[BinType], instance: Instance, cargo: IntArray) -> bool:
-    takers = np.sum([bin_type.takes for bin_type in mix], axis=0)
-    return bool(
-        takers[cargo > 0].all()
-        and cargo @ instance.boxes.volume <= SLACK * sum(bin_type.volume * count for bin_type, count in mix.items())
-        and cargo @ instance.boxes.weight <= SLACK * sum(bin_type.payload * count for bin_type, count in mix.items())
-        # What only one type takes has to fit in those of that type.
-        and all(
-            fewest_bins(bin_type, cargo * (bin_type.takes & (takers == 1))) <= count <= bin_type.stock
-            for bin_type, count in mix.items()
-        )
-    )

@@ -2,100 +2,98 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
 from stowly.packing.engine import SETUP_SECONDS, Knapsack
 from stowly.packing.instance import Packing
+from stowly.packing.instance.constraints import Constraint, Op
 from stowly.packing.instance.grids import Grids
-from stowly.packing.objective import Judged, compaction_axes, formulas
+from stowly.packing.objective import load_of
 from stowly.packing.search import bounds
 from stowly.packing.search.annealing import anneal
+from stowly.packing.search.arrangement import Arrangement
 from stowly.packing.search.beam import Beam
 from stowly.packing.search.clock import Clock
 from stowly.packing.search.single import FEW_BOXES
-from stowly.rules import Rulebook
+from stowly.rules.terms import Custom
 
 _WORTH_REBUILDING = 0.015  # Of a truck's edge. A smaller gain is not worth a load that is harder to follow.
+_ANY_PENALTY = 1e8
+_FORMULA_ROUNDS = 8  # A formula's gradient is worked out afresh for each.
+_FIRST_STEP = 0.6  # Of the way from a load's reach to its bound.
+_FIRST_EFFORT = 1 / 40  # Of an axis's time, for one envelope.
+# Shares of the time that is left.
+_BEFORE_TIDYING = 0.7
+_FIRST_AXIS = 0.6
+_WITHOUT_WISHES, _FIRST_POLISH = 0.4, 0.35
+_BEAM = 0.4
 
 
 class Compaction:
-    def __init__(
-        self, packing: Packing, rulebook: Rulebook, threads: int, seed: int, on_better: Callable[[Packing], None]
-    ) -> None:
-        self.rulebook, self.threads, self.on_better = rulebook, threads, on_better
+    def __init__(self, arrangement: Arrangement, threads: int, seed: int) -> None:
+        self.best, self.bin_type, self.threads = arrangement, arrangement.bin_type, threads
         self.rng = np.random.default_rng(seed)
-        self.bin_type, self.cargo = packing.bin_type, packing.counts
-        self.axes = compaction_axes(self.bin_type)
-        self.best = Judged(packing, rulebook)
-        self._floors: dict[tuple[int, ...], float] = {}
-
-    @property
-    def proved(self) -> bool:
-        """Whether no arrangement of these boxes is better."""
-        packing = self.best.packing
-        return not any(self.best.costs) and all(packing.reach[axis] <= self._floor(packing, axis) for axis in self.axes)
-
-    def consider(self, packing: Packing) -> bool:
-        judged = Judged(packing, self.rulebook)
-        better = (packing.counts == self.cargo).all() and judged.standing < self.best.standing
-        if better:
-            self.best = judged
-            self.on_better(packing)
-        return bool(better)
+        self.formulas = [term for term in self.bin_type.terms if isinstance(term, Custom) and term.cost]
+        self.many = arrangement.cargo.sum() > FEW_BOXES
 
     def run(self, clock: Clock) -> None:
-        if self.proved or not self.cargo.any():
+        best = self.best
+        if best.proved or not best.cargo.any():
             return
-        followed_by_hand = self.cargo.sum() > FEW_BOXES
-        self._arrange(clock.share(0.7 if self.bin_type.spreads and followed_by_hand else 1.0))
-        if followed_by_hand and clock.left and not self.proved:
+        self._arrange(clock.share(_BEFORE_TIDYING if self.bin_type.spreads and self.many else 1.0))
+        if self.many and clock.left and not best.proved:
             # Lowering breaks blocks up, so what time is left goes on fewer, larger ones in the same room.
             knapsack = self._knapsack(self.bin_type.has_soft_constraints, clock)
-            knapsack.confine(self._envelope(self.best.packing, len(self.axes)))
-            anneal(knapsack, clock, self.threads, [self.best.packing.grids], -math.inf)
+            knapsack.confine(best.envelope(best.packing))
+            anneal(knapsack, clock, self.threads, [best.packing.grids], -math.inf)
             if knapsack.complete:
-                self.consider(knapsack.packing())
+                best.consider(knapsack.packing())
 
     def _arrange(self, clock: Clock) -> None:
-        if not self.bin_type.has_soft_constraints and not formulas(self.bin_type):
-            self._compact(self.best.packing, clock, soft=False)
+        best = self.best
+        if not self.bin_type.has_soft_constraints and not self.formulas:
+            self._compact(clock, soft=False)
             return
-        if not any(self.best.costs[:2]):
+        if not (best.rule_costs.broken or best.rule_costs.wishes):
             # A compact load usually can follow good practice too, and is quicker to find without it.
-            compact = self._compact(self.best.packing, clock.share(0.4), soft=False)
-            self._polish(compact, self._envelope(compact, len(self.axes)), clock.share(0.35))
-        while clock.left and not self.proved:
-            share, before = 1.0 if clock.left < 0.005 else 0.5, self.best
-            if any(self.best.costs):
-                self._polish(self.best.packing, list(self.bin_type.extent), clock.share(share))
-            self._compact(self.best.packing, clock.share(share if any(self.best.costs) else 1.0), soft=True)
+            compact = self._compact(clock.share(_WITHOUT_WISHES), soft=False)
+            self._polish(compact, best.envelope(compact), clock.share(_FIRST_POLISH))
+        while clock.left and not best.proved:
+            share, before = 1.0 if clock.left < 0.005 else 0.5, best.packing
+            if any(best.rule_costs):
+                self._polish(best.packing, list(self.bin_type.extent), clock.share(share))
+            self._compact(clock.share(share if any(best.rule_costs) else 1.0), soft=True)
             clock.charge(SETUP_SECONDS)
-            if self.best is before and not any(self.best.costs):
+            if best.packing is before and not any(best.rule_costs):
                 return
-
-    def _envelope(self, packing: Packing, settled: int) -> list[int]:
-        """The hold, cut to the load along the first `settled` of the axes that should be short."""
-        return [packing.reach[a] if a in self.axes[:settled] else self.bin_type.extent[a] for a in range(3)]
-
-    def _floor(self, packing: Packing, axis: int) -> float:
-        envelope = self._envelope(packing, self.axes.index(axis))
-        if (key := (axis, *envelope)) not in self._floors:
-            self._floors[key] = bounds.least_reach(self.bin_type, self.cargo, axis, envelope)
-        return self._floors[key]
 
     def _knapsack(self, soft: bool, clock: Clock) -> Knapsack:
         clock.charge(SETUP_SECONDS)
-        extra = self.best.slope(self.rng) if soft else None
-        return Knapsack(self.bin_type, self.cargo, int(self.rng.integers(2**24)), soft=soft, extra=extra)
+        extra = self._slope() if soft and self.formulas else None
+        return Knapsack(self.bin_type, self.best.cargo, int(self.rng.integers(2**24)), soft=soft, extra=extra)
+
+    def _slope(self) -> Constraint:
+        """The formulas as a pull on each box type, by their gradient at the best load, which a kernel can follow."""
+        load, boxes = load_of(self.best.packing), self.bin_type.boxes
+        gradient, slopes = np.zeros((len(load), 3)), np.zeros((len(boxes), 3))
+        for term in self.formulas:
+            if term.gradient:
+                own = term.gradient(load.centre[None], load.size[None], load.kinds)[0]
+                gradient += min(term.weight, 100) * np.nan_to_num(own)
+        np.add.at(slopes, [boxes.of_item[item] for item in load.kinds.tolist()], gradient * load.extent)
+        slopes /= np.maximum(self.best.cargo, 1)[:, None]
+        largest = np.abs(slopes).max()
+        return Constraint(Op.PULL, slopes / largest if largest else self.rng.uniform(-1, 1, slopes.shape), 1.0)
 
     def _refill(self, knapsack: Knapsack, start: Grids | None, clock: Clock, penalty: float) -> None:
         """Search for a complete load with at most this penalty. With no `start`, the last search goes on."""
-        if start is not None and self.cargo.sum() > FEW_BOXES:
+        if start is not None and self.many:
             beam = Beam(knapsack, self.threads)
             beam.greedy(clock)
             if not (knapsack.complete and knapsack.best.penalty <= penalty):
-                beam.sweep(clock.share(0.4))
+                beam.sweep(clock.share(_BEAM))
             if knapsack.complete and knapsack.best.penalty <= penalty:
                 return
             # Cutting a load down loses less than the beam leaves out, unless the beam came close.
@@ -105,42 +103,52 @@ class Compaction:
 
     def _polish(self, packing: Packing, envelope: list[int], clock: Clock) -> None:
         """Lower the soft penalty within the envelope."""
-        for rounds in range(8 if formulas(self.bin_type) else 1, 0, -1):
+        for rounds in range(_FORMULA_ROUNDS if self.formulas else 1, 0, -1):
             if not clock.left:
                 return
             knapsack = self._knapsack(True, clock)
             knapsack.confine(envelope)
             anneal(knapsack, clock.within(0), 1, [packing.grids])
-            self._refill(knapsack, packing.grids, clock.share(1 / rounds), self._good_enough(knapsack))
-            if knapsack.complete and self.consider(knapsack.packing()):
+            self._refill(knapsack, packing.grids, clock.share(1 / rounds), _good_enough(knapsack))
+            if knapsack.complete and self.best.consider(knapsack.packing()):
                 packing = self.best.packing
 
-    def _good_enough(self, knapsack: Knapsack) -> float:
-        return -math.inf if knapsack.job.smooth else 0.0
-
-    def _compact(self, packing: Packing, clock: Clock, soft: bool) -> Packing:
-        """Bring a wall or the ceiling in, step by step. Without `soft`, the result may be worse by the soft rules."""
-        knapsack, coarse = None, self.bin_type.spreads and self.cargo.sum() > FEW_BOXES
-        for index, axis in enumerate(self.axes):
-            floor = self._floor(packing, axis)
-            turn = clock.share(1.0 if index + 1 == len(self.axes) else 0.6)
-            step, effort, tried = (packing.reach[axis] - floor) * 0.6, turn.left / 40, None
-            lengths = bounds.Lengths(self.bin_type, self.cargo + self.bin_type.fixed_counts, axis)
-            while turn.left and packing.reach[axis] > floor:
-                envelope = self._envelope(packing, index)
-                envelope[axis] = max(int(floor), lengths.at_most(packing.reach[axis] - max(1, int(step))))
-                knapsack = knapsack or self._knapsack(soft, clock)
-                if envelope != tried:
-                    knapsack.confine(envelope)
-                    turn.charge(SETUP_SECONDS)
-                penalty = (-math.inf if any(self.best.costs) else self._good_enough(knapsack)) if soft else 1e8
-                self._refill(knapsack, packing.grids if envelope != tried else None, turn.within(effort), penalty)
-                if knapsack.complete and (self.consider(knapsack.packing()) or not soft):
-                    packing = knapsack.packing()
-                    step = min(step, (packing.reach[axis] - floor) * 0.6)
-                else:
-                    step, effort = step / 2, effort * (2 if envelope == tried else 1.3)
-                tried = envelope
-                if coarse and step < _WORTH_REBUILDING * self.bin_type.extent[axis] and not knapsack.complete:
-                    break
+    def _compact(self, clock: Clock, soft: bool) -> Packing:
+        """Bring the ceiling or a wall in. Without `soft`, the result may be worse by the soft rules."""
+        packing, axes = self.best.packing, self.best.axes
+        knapsack = cache(lambda: self._knapsack(soft, clock))
+        for axis in axes:
+            packing = self._shorten(
+                packing, axis, knapsack, clock.share(1.0 if axis == axes[-1] else _FIRST_AXIS), soft
+            )
         return packing
+
+    def _shorten(
+        self, packing: Packing, axis: int, make_knapsack: Callable[[], Knapsack], clock: Clock, soft: bool
+    ) -> Packing:
+        """Step by step: a failure halves the step, and gives the next try more time."""
+        best, floor, tried = self.best, self.best.floor(packing, axis), None
+        step, effort = (packing.reach[axis] - floor) * _FIRST_STEP, clock.left * _FIRST_EFFORT
+        least_step = _WORTH_REBUILDING * self.bin_type.extent[axis] * (self.bin_type.spreads and self.many)
+        lengths = bounds.Lengths(self.bin_type, best.cargo + self.bin_type.fixed_counts, axis)
+        while clock.left and packing.reach[axis] > floor:
+            knapsack, envelope = make_knapsack(), best.envelope(packing, best.axes.index(axis))
+            envelope[axis] = max(int(floor), lengths.at_most(packing.reach[axis] - max(1, int(step))))
+            if envelope != tried:
+                knapsack.confine(envelope)
+                clock.charge(SETUP_SECONDS)
+            penalty = (-math.inf if any(best.rule_costs) else _good_enough(knapsack)) if soft else _ANY_PENALTY
+            self._refill(knapsack, packing.grids if envelope != tried else None, clock.within(effort), penalty)
+            if knapsack.complete and (best.consider(knapsack.packing()) or not soft):
+                packing = knapsack.packing()
+                step = min(step, (packing.reach[axis] - floor) * _FIRST_STEP)
+            else:
+                step, effort = step / 2, effort * (2 if envelope == tried else 1.3)
+            tried = envelope
+            if step < least_step and not knapsack.complete:
+                break
+        return packing
+
+
+def _good_enough(knapsack: Knapsack) -> float:
+    return -math.inf if knapsack.job.smooth else 0.0

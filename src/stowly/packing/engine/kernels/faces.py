@@ -12,7 +12,7 @@ from stowly.packing.engine.kernels.records import Layout, Setup, Space
 
 MOST_FACES = 48
 TOUCH = 0.04  # A gap of up to this share of the block's edge counts as contact.
-BOTTOM, TOP = 4, 5  # Faces are numbered 2 * axis, plus 1 for the far side.
+BOTTOM, ABOVE = 4, 5  # Faces are numbered 2 * axis, plus 1 for the far side.
 
 Triple = tuple[float, float, float]
 
@@ -136,5 +136,5 @@ def contact_above_base(faces: FloatArray, room: Triple, size: Triple, x: float, 
     far_x = touching(faces, 1, TOUCH * dx - (length - x - dx), y, dy, 0.0, dz)
     near_y = touching(faces, 2, TOUCH * dy - y, x, dx, 0.0, dz)
     far_y = touching(faces, 3, TOUCH * dy - (width - y - dy), x, dx, 0.0, dz)
-    above = touching(faces, TOP, TOUCH * dz - (height - dz), x, dx, y, dy)[0]
+    above = touching(faces, ABOVE, TOUCH * dz - (height - dz), x, dx, y, dy)[0]
     return above + near_x[0] + far_x[0] + near_y[0] + far_y[0], near_x[1] + far_x[1] + near_y[1] + far_y[1]

@@ -9,10 +9,11 @@ import math
 import numpy as np
 
 from stowly.core.arrays import IntArray
+from stowly.packing.engine.kernels.access import set_turn, set_way
 from stowly.packing.engine.kernels.bits import highest_bit
 from stowly.packing.engine.kernels.compiler import inlined, inner
 from stowly.packing.engine.kernels.geometry import bucket_of, footprints_overlap, set_bounds, shared_footprint
-from stowly.packing.engine.kernels.order import closes_a_ring
+from stowly.packing.engine.kernels.order import count_followers
 from stowly.packing.engine.kernels.records import Column, Layout, Move, Setup
 from stowly.packing.engine.kernels.terms import breaches
 from stowly.packing.instance.grids import Grid, Grids
@@ -133,6 +134,35 @@ def _drop_columns(layout: Layout, keep: int) -> None:
     layout.tally.columns = keep
 
 
+@inlined
+def _penalty_by_terms(setup: Setup, layout: Layout, g: int) -> float:
+    penalty = 0.0
+    for t in range(setup.job.terms):
+        term = setup.terms[t]
+        broken = 0 if term.late else breaches(term, setup.keys, t, setup.regions, layout.grids, g, g)
+        if broken and term.weight == math.inf:
+            return math.inf
+        if broken:
+            penalty += broken * term.weight
+    return penalty
+
+
+@inlined
+def _bring_in(setup: Setup, layout: Layout, g: int) -> float:
+    """The penalty of grid `g` by the first opening that the terms and the loading order allow, or infinity."""
+    job, tally = setup.job, layout.tally
+    for way in range(4):
+        if (job.ways or 1) >> way & 1 and set_way(job, setup.box_types[layout.grids[g].box_type], layout.grids, g, way):
+            tally.work += (job.terms + 4 * job.ordered) * (16 + g) // 48
+            penalty = _penalty_by_terms(setup, layout, g)
+            tally.followers = (
+                count_followers(layout.grids, g, layout.indices) if job.ordered and penalty < math.inf else 0
+            )
+            if penalty < math.inf and tally.followers >= 0:
+                return penalty
+    return math.inf
+
+
 @inner
 def add_grid(setup: Setup, layout: Layout, part: Grid, x: int, y: int, z: int) -> float:
     """Set a grid like `part` down at (x, y, z), which must be free, and return the soft penalty that this adds.
@@ -156,19 +186,12 @@ def add_grid(setup: Setup, layout: Layout, part: Grid, x: int, y: int, z: int) -
         for i in range(g):
             if layout.grids[i].z0 == grid.z1 and footprints_overlap(grid, layout.grids[i]):
                 return math.inf
-    penalty = 0.0
-    tally.work += 2 + (job.terms + 4 * job.door) * (16 + g) // 48
-    for t in range(job.terms):
-        term = setup.terms[t]
-        if not term.late:
-            broken = breaches(term, setup.keys, t, setup.regions, layout.grids, g, g)
-            if broken and term.weight == math.inf:
-                return math.inf
-            if broken:
-                penalty += broken * term.weight
-    first = tally.columns
-    stands = not job.columns or _stand_columns(setup, layout, grid)
-    stands = stands and not (job.door and closes_a_ring(layout.grids, g, layout.indices))
+    first, penalty = tally.columns, math.inf
+    tally.work += 2
+    if not job.columns or _stand_columns(setup, layout, grid):
+        set_turn(grid, part, box_type)
+        penalty = _bring_in(setup, layout, g)
+    stands = penalty < math.inf
     if stands and job.loads:
         stands = hand_down(setup, layout, first, 1.0)
         if not stands:

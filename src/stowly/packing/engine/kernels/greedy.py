@@ -5,6 +5,7 @@ import numpy as np
 from stowly.packing.engine.kernels.blocks import count_level
 from stowly.packing.engine.kernels.compiler import inlined, inner
 from stowly.packing.engine.kernels.feasibility import add_block
+from stowly.packing.engine.kernels.layouts import occupy_bounds
 from stowly.packing.engine.kernels.records import ONE, BlockList, Layout, Move, Scratch, Setup, Style
 from stowly.packing.engine.kernels.scoring import rank_blocks
 from stowly.packing.engine.kernels.spaces import ASLEEP, anchor, occupy, wake
@@ -25,7 +26,7 @@ def open_phase(setup: Setup, block_list: BlockList, layout: Layout, style: Style
     for word in range(len(layout.alive)):
         layout.alive[word] = ~np.uint64(0)
     for box_type in range(len(layout.left)):
-        closed = style.phased and setup.box_types[box_type].phase > phase
+        closed = style.phased and setup.box_types[box_type].opens > phase
         _limit_to_stock(block_list, layout, box_type, 0 if closed else layout.left[box_type])
     wake(setup, layout, style)
     layout.tally.work += len(layout.left) * (4 + len(layout.alive)) // 64 + layout.tally.spaces
@@ -79,8 +80,11 @@ def commit(setup: Setup, block_list: BlockList, layout: Layout, style: Style, mo
         _limit_to_stock(block_list, layout, box_type, layout.left[box_type])
     if block.box_type == style.favourite:
         style.favourite = -1
-    layout.solids[layout.tally.solids] = move
-    occupy(setup, layout, style)
+    for g in range(first, layout.tally.grids if block.loose else first):
+        occupy_bounds(setup, layout, style, layout.grids[g])
+    if not block.loose:
+        layout.solids[layout.tally.solids] = move
+        occupy(setup, layout, style)
 
 
 @inlined

@@ -75,7 +75,8 @@ def restore_grid(setup: Setup, layout: Layout, style: Style, grid: Grid) -> bool
 def begin(setup: Setup, layout: Layout, style: Style, fixed: Grids) -> int:
     """Start from an empty envelope and `fixed` grids; those of box type -1 are zones to keep clear.
 
-    `layout.left` must hold the cargo. Returns the first grid that may not stand where it is, or -1.
+    `layout.left` must hold the cargo. Grids that may not stand where they are stay out. Returns the first of
+    those, or -1.
     """
     job, tally = setup.job, layout.tally
     tally.solids = tally.grids = tally.columns = tally.contacts = tally.phase = tally.boxes = 0
@@ -87,9 +88,10 @@ def begin(setup: Setup, layout: Layout, style: Style, fixed: Grids) -> int:
     tally.spaces = 1
     set_bounds(layout.spaces[0], 0, 0, 0, job.x, job.y, job.z)
     wake(setup, layout, style)
+    stuck = -1
     for i in range(len(fixed)):
         if fixed[i].box_type < 0:
             occupy_bounds(setup, layout, style, fixed[i])
-        elif not restore_grid(setup, layout, style, fixed[i]):
-            return i
-    return -1
+        elif not restore_grid(setup, layout, style, fixed[i]) and stuck < 0:
+            stuck = i
+    return stuck

@@ -1,50 +1,94 @@
-"""An order of loading in which nothing is walled in."""
+"""Which grids must be loaded before which, and an order that keeps to that.
+
+Grids may be placed in any order. Each records what must be empty as it goes in, and a load is feasible as long as
+those needs form no ring.
+"""
 
 from stowly.core.arrays import IntArray
-from stowly.packing.engine.kernels.compiler import inlined, kernel
-from stowly.packing.instance.grids import Grid, Grids
+from stowly.packing.engine.kernels.compiler import inlined, inner, kernel
+from stowly.packing.engine.kernels.geometry import footprints_overlap
+from stowly.packing.instance.grids import REAR, RIGHT_SIDE, Grid, Grids
+from stowly.packing.instance.records import Bounds
 
 
 @inlined
-def _precedes(a: Grid, b: Grid) -> bool:
-    """Whether `a` lies under `b` or, seen from the door, behind it."""
-    under = (a.z1 <= b.z0) & (a.x0 < b.x1) & (b.x0 < a.x1)
-    behind = (a.x1 <= b.x0) & (a.z0 < b.z1) & (b.z0 < a.z1)
-    return (a.y0 < b.y1) & (b.y0 < a.y1) & (under | behind)
+def facing(a: Bounds, way: int) -> tuple[int, int, int, int]:
+    """Seen from an opening: its far and near faces, which grow towards the opening, and its span across."""
+    if way == REAR:
+        return a.x0, a.x1, a.y0, a.y1
+    return (a.y0, a.y1, a.x0, a.x1) if way == RIGHT_SIDE else (-a.y1, -a.y0, a.x0, a.x1)
 
 
 @inlined
-def closes_a_ring(grids: Grids, newest: int, waiting: IntArray) -> bool:
-    """Whether the newest grid would have to go through the door both before and after some other."""
+def precedes(a: Grid, b: Grid) -> bool:
+    """Whether `a` lies under `b`, could not be brought in past it, or has an earlier turn."""
+    far, (_, near, low, high) = facing(a, a.way)[0], facing(b, a.way)
+    in_sweep = (near > far) & (low < a.sweep1) & (a.sweep0 < high) & (a.z0 < b.z1) & (b.z0 < a.z1)
+    in_lane = (near > a.standoff) & (low < a.lane1) & (a.lane0 < high)
+    return in_sweep | in_lane | ((a.z1 <= b.z0) & footprints_overlap(a, b)) | (a.before & b.after != 0)
+
+
+@inlined
+def count_followers(grids: Grids, newest: int, waiting: IntArray) -> int:
+    """How many grids would have to go in after the newest, or -1 if one of them would also have to go before it."""
     count = 0
     for i in range(newest):
-        grids[i].depth = follows = _precedes(grids[newest], grids[i])
+        grids[i].depth = follows = precedes(grids[newest], grids[i])
         waiting[count] = i
         count += follows
+    followers = count
     while count:
         count -= 1
-        later = grids[waiting[count]]
-        if _precedes(later, grids[newest]):
-            return True
+        later = waiting[count]
+        if precedes(grids[later], grids[newest]):
+            return -1
         for i in range(newest):
-            if _precedes(later, grids[i]) and not grids[i].depth:
+            if not grids[i].depth and precedes(grids[later], grids[i]):
                 grids[i].depth, waiting[count] = 1, i
                 count += 1
-    return False
+    return followers
+
+
+@inlined
+def _next_due(grids: Grids, count: int, first: int) -> int:
+    """Grid `first` if it is ready, and otherwise one that it waits for."""
+    due = first
+    for _ in range(count):
+        if not grids[due].depth:
+            break
+        for i in range(first, count):
+            if grids[i].depth >= 0 and i != due and precedes(grids[i], grids[due]):
+                due = i
+                break
+    return due
+
+
+@inner
+def sort_for_loading(grids: Grids, count: int, order: IntArray, by_product: bool) -> int:
+    """Fill `order` for grids[:count], keeping to the given order where it can be followed. They must form no ring.
+
+    `by_product` stays with a box type for as long as any of its grids is ready. Returns the number of runs of one type.
+    """
+    for i in range(count):
+        waits = 0
+        for j in range(count):
+            waits += (i != j) & precedes(grids[j], grids[i])
+        grids[i].depth = waits  # -1 once it is loaded.
+    first, runs, box_type, due = 0, 0, -1, -1
+    for step in range(count):
+        while grids[first].depth < 0:
+            first += 1
+        due = _next_due(grids, count, first) if due < 0 else due
+        loaded = grids[due]
+        runs += loaded.box_type != box_type
+        order[step], loaded.depth, box_type, due = due, -1, loaded.box_type, -1
+        for j in range(count - 1, first - 1, -1):
+            if grids[j].depth >= 0:
+                grids[j].depth -= precedes(loaded, grids[j])
+                due = j if by_product and not grids[j].depth and grids[j].box_type == box_type else due
+    return runs
 
 
 @kernel
-def loading_order(grids: Grids, order: IntArray) -> None:
-    """Fill `order`, keeping to the given order where it can be followed. The grids must form no ring."""
-    for i in range(len(grids)):
-        waits = 0
-        for j in range(len(grids)):
-            waits += _precedes(grids[j], grids[i])
-        grids[i].depth = waits
-    for step in range(len(grids)):
-        ready = 0
-        while ready + 1 < len(grids) and grids[ready].depth:
-            ready += 1
-        order[step], grids[ready].depth = ready, -1
-        for j in range(len(grids)):
-            grids[j].depth -= _precedes(grids[ready], grids[j])
+def loading_order(grids: Grids, order: IntArray, by_product: bool) -> None:
+    sort_for_loading(grids, len(grids), order, by_product)

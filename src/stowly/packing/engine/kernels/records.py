@@ -14,9 +14,23 @@ from stowly.packing.instance.constraints import Op
 from stowly.packing.instance.grids import Grids
 from stowly.packing.instance.records import Bounds, Record, Records
 
-FORBID, REQUIRE, WITHIN, ORIENTED, LAYERS, COUNT, CLUSTER, ALIGNED, LOAD, SUPPORT, PULL, ATTRACT, BALANCE, AXLES = map(
-    int, Op
-)
+(
+    FORBID,
+    REQUIRE,
+    WITHIN,
+    ORIENTED,
+    LAYERS,
+    COUNT,
+    CLUSTER,
+    ALIGNED,
+    LOAD,
+    SUPPORT,
+    PULL,
+    ATTRACT,
+    TURN,
+    BALANCE,
+    AXLES,
+) = map(int, Op)
 
 # Passed a literal, a function is compiled once more for that value; these it takes as any other integer.
 ZERO: Any = np.int64(0)
@@ -75,6 +89,7 @@ class Block(Record):
     boxes: int
     box_type: int  # Of its first grid.
     key: int  # A hash of its contents.
+    loose: int  # It takes up only the room of its grids, not all of its bounds.
     volume: float
     weight: float
     value: float
@@ -87,6 +102,9 @@ class BoxType(Record):
     guided: int  # A term may want it away from a space's corner.
     alone: int  # It joins no other box type in a block.
     phase: int  # Lower phases go in first.
+    opens: int  # The phase from which it may go in together with a partner.
+    before: int  # As in a grid.
+    after: int
     lowest: int  # Its least height.
     weight: float
     value: float
@@ -105,6 +123,7 @@ class Term(Record):
     relation: int
     compare: int
     axis: int
+    invites: int  # It only draws partners onto the boxes that need them.
     late: int  # Only the finished load can tell whether it holds.
     first: int  # Its regions are regions[first:last].
     last: int
@@ -131,6 +150,8 @@ class Job(Record):
     least_z: int
     phases: int
     door: int
+    ways: int  # A bit for each opening. 0: from above, though stops still keep the way along the length clear.
+    ordered: int  # Not every load can be put in a loading order.
     supported: int
     columns: int  # Something depends on what rests on what.
     loads: int  # Some box may carry only so much.
@@ -160,6 +181,7 @@ class Tally(Record):
     shift_x: int
     shift_y: int
     missing: int  # One of the box types that the load leaves out.
+    followers: int  # Of the grid last tried: those already placed that would have to be loaded after it.
     work: int
     value: float
     weight: float

@@ -196,7 +196,8 @@ def _score_in_place(setup: Setup, scratch: Scratch, site: Site, block: Block, sc
 @inlined
 def _available(setup: Setup, block_list: BlockList, layout: Layout, style: Style, block: Block) -> bool:
     """A block that is not will not be until the next phase."""
-    if style.phased and setup.box_types[block.box_type].phase > layout.tally.phase:
+    box_type = setup.box_types[block.box_type]
+    if style.phased and (box_type.opens if block.loose else box_type.phase) > layout.tally.phase:
         return False
     if layout.tally.weight + block.weight > min(setup.job.payload * SLACK, style.allowance):
         return False
@@ -218,7 +219,7 @@ def _approval(
     job, block = setup.job, block_list.blocks[move.block]
     ruled, joined = job.terms > 0 or job.loads, block.last - block.first > 1
     stacks = job.columns and (space.z0 or joined or not setup.box_types[block.box_type].stackable)
-    if not (ruled or job.door or stacks):
+    if not (ruled or job.ordered or stacks):
         return 1.0
     # After the terms refuse a block, only much smaller ones of its type are tried in this visit to the space.
     retry = scratch.retries[block.box_type]

@@ -5,6 +5,7 @@ import math
 from stowly.core.arrays import FloatArray, IntArray
 from stowly.packing.engine.kernels.compiler import inlined, inner
 from stowly.packing.engine.kernels.geometry import footprints_overlap, shared
+from stowly.packing.engine.kernels.order import facing
 from stowly.packing.engine.kernels.records import (
     ALIGNED,
     ATTRACT,
@@ -19,7 +20,7 @@ from stowly.packing.engine.kernels.records import (
     Setup,
     Term,
 )
-from stowly.packing.instance.grids import Grid, Grids
+from stowly.packing.instance.grids import REAR, TOP, Grid, Grids
 from stowly.packing.instance.scale import SLACK
 from stowly.rules.terms import Compare, Relation
 
@@ -63,7 +64,8 @@ def relates(a: Grid, b: Grid, relation: int, distance: float, every: bool) -> bo
         gap = math.sqrt(float(min(x, 0)) ** 2 + float(min(y, 0)) ** 2 + float(min(z, 0)) ** 2)
         return stacked or along or across or (gap <= distance * SLACK if every else gap * SLACK < distance)
     if relation <= BLOCKING:
-        return y > 0 and ((x > 0 and a.z0 >= b.z1) or (relation == BLOCKING and z > 0 and a.x0 >= b.x1))
+        in_line = z > 0 and (y if b.way == REAR else x) > 0 and facing(a, b.way)[0] >= facing(b, b.way)[1]
+        return (x > 0 and y > 0 and a.z0 >= b.z1) or (relation == BLOCKING and b.way != TOP and in_line)
     if relation == PAST:
         return (a.x0 + a.dx if every else a.x1) - b.x0 > distance * SLACK
     return relation == WITH or (z > 0 and -x * SLACK < distance and -y * SLACK < distance)

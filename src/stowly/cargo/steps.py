@@ -1,0 +1,51 @@
+"""Loading steps: a load's boxes, in their order, gathered into the rows, walls and layers that a crew builds."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from stowly.cargo.load import Load
+
+
+class Step(NamedTuple):
+    """Boxes `start` up to `stop` of a load: like boxes, standing alike, that fill a grid of `counts` along x, y, z."""
+
+    start: int
+    stop: int
+    corner: tuple[float, float, float]
+    counts: tuple[int, ...]
+
+
+def loading_steps(load: Load) -> list[Step]:
+    changes = (np.diff(load.kinds) != 0) | (np.diff(load.size, axis=0) != 0).any(1)
+    ends = [*(np.flatnonzero(changes) + 1).tolist(), len(load)]
+    low, size = load.low.tolist(), load.size.tolist()
+    steps, start = [], 0
+    for end in ends:
+        while start < end:
+            steps.append(_longest_grid(low, size[start], start, end))
+            start = steps[-1].stop
+    return steps
+
+
+def _longest_grid(low: list[list[float]], size: list[float], start: int, end: int) -> Step:
+    """The most boxes from `start` on that fill a grid one box thick."""
+    least = most = low[start]
+    best = Step(start, start + 1, (least[0], least[1], least[2]), (1, 1, 1))
+    for index in range(start + 1, end):
+        count = index - start + 1
+        least, most = list(map(min, least, low[index])), list(map(max, most, low[index]))
+        cells = [(high - corner) / edge + 1 for corner, high, edge in zip(least, most, size, strict=True)]
+        # A grid that is built row by row is whole again before it has doubled.
+        if min(cells) > 1 or count > 2 * (best.stop - start) + 2:
+            break
+        counts = tuple(map(round, cells))
+        if math.prod(counts) == count and math.dist(cells, counts) < 1e-6:
+            best = Step(start, index + 1, (least[0], least[1], least[2]), counts)
+    return best
+
+
+def step_of_boxes(steps: list[Step]) -> list[int]:
+    """For each box, the index of its step."""
+    return [index for index, step in enumerate(steps) for _ in range(step.start, step.stop)]
