@@ -12,7 +12,7 @@ from stowly.cargo.load import loads_of
 from stowly.core.documents import parse_json
 from stowly.core.errors import InputError
 from stowly.core.files import PathLike, read_bytes
-from stowly.packing.check.verify import plan_faults
+from stowly.packing.check.verify import accounting_faults
 from stowly.packing.settings import DiffusionSettings, Settings
 from stowly.rules import Rule, Rulebook, Statement, read_rules
 
@@ -105,7 +105,7 @@ def check(plan: Plan | Mapping[str, Any] | PathLike) -> list[str]:
         plan = Plan.from_dict(plan) if isinstance(plan, Mapping) else Plan.from_file(plan)
     rulebook = Rulebook.from_plan(plan)
     plan = plan.model_copy(update={"problem": rulebook.problem})
-    return [fault.words for fault in plan_faults(plan)] or rulebook.broken(loads_of(plan))
+    return [fault.words for fault in accounting_faults(plan)] or rulebook.faults(loads_of(plan))
 
 
 def warmup() -> None:

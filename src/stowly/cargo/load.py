@@ -1,13 +1,19 @@
 """One loaded container as arrays, for whatever checks or draws a finished plan."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from decimal import Decimal
+from functools import cached_property, reduce
 
 import numpy as np
 
+from stowly.cargo.handling import Crew, crew_for
 from stowly.cargo.plan import Plan
-from stowly.cargo.problem import Container, Problem
+from stowly.cargo.problem import Container, Item, Problem, Side
 from stowly.core.arrays import BoolArray, FloatArray, IntArray
+
+WAYS: dict[Side, tuple[int, int]] = {"rear": (0, 1), "left": (1, -1), "right": (1, 1), "top": (2, 1)}
+"""The axis that leads to each side of a container, and which way along it."""
 
 _ALL_PAIRS_UP_TO = 48
 _PAIRS_AT_ONCE = 1_000_000
@@ -46,8 +52,26 @@ class Load:
     @cached_property
     def weight(self) -> FloatArray:
         """(n,), 0 where it is unknown."""
+        return self.of_items(lambda item: item.weight or 0)
+
+    @cached_property
+    def stops(self) -> FloatArray:
+        """(n,), NaN where there is none."""
+        return self.of_items(lambda item: np.nan if item.stop is None else item.stop)
+
+    @cached_property
+    def crew(self) -> Crew | None:
+        return crew_for(self.problem, self.container)
+
+    @cached_property
+    def lifted(self) -> BoolArray:
+        """The boxes that go in by forklift."""
+        return self.of_items(self.crew.lifts if self.crew else lambda item: False) > 0
+
+    def of_items(self, value: Callable[[Item], float | Decimal]) -> FloatArray:
+        """(n,), asking once for each item that is here."""
         present, index = np.unique(self.kinds, return_inverse=True)
-        return np.array([self.problem.items[kind].weight or 0 for kind in present], float)[index]
+        return np.array([value(self.problem.items[kind]) for kind in present.tolist()], float)[index]
 
     @cached_property
     def centre_of_gravity(self) -> FloatArray | None:
@@ -93,6 +117,25 @@ class Load:
                 first, second = first[close], second[close]
             found.append((order[first], order[second]))
         return np.concatenate([pair[0] for pair in found]), np.concatenate([pair[1] for pair in found])
+
+    def in_line(self, side: Side) -> tuple[IntArray, IntArray]:
+        """(nearer, further) for each pair of which the first lies between the second and that side."""
+        (axis, sign), reach = WAYS[side], np.full(3, -2 * self.eps)
+        reach[axis] = self.extent[axis]
+        first, second = self.pairs_within(reach)
+        nearer = sign * self.low[first, axis] > sign * self.low[second, axis]
+        return np.where(nearer, first, second), np.where(nearer, second, first)
+
+    def blocking(self, stays: Callable[[IntArray, IntArray], BoolArray]) -> tuple[IntArray, IntArray]:
+        """(blockers, blocked) for the boxes that cannot be taken out, where `stays(a, b)` if a is there as b leaves.
+
+        A box is blocked by one above it, or if there is one in its way to every opening. Where all is loaded from
+        above, as on a pallet, the way along the length is kept clear too.
+        """
+        sides = ("rear",) if self.container.loads_from_above else self.container.openings
+        over, *ways = ((a[stays(a, b)], b[stays(a, b)]) for a, b in map(self.in_line, ("top", *sides)))
+        shut_in = np.isin(ways[0][1], reduce(np.intersect1d, [blocked for _, blocked in ways]))
+        return np.append(over[0], ways[0][0][shut_in]), np.append(over[1], ways[0][1][shut_in])
 
     @cached_property
     def neighbours(self) -> tuple[IntArray, IntArray, FloatArray]:

@@ -4,7 +4,7 @@ import numbers
 from collections import Counter
 from decimal import ROUND_DOWN, Context, Decimal
 from itertools import permutations
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -61,9 +61,14 @@ _EXACT = (
 )
 Length = Annotated[Decimal, Field(gt=0, le=limits.MAX_LENGTH), *_EXACT]
 Amount = Annotated[Decimal, Field(ge=0, le=limits.MAX_WEIGHT), *_EXACT]
+Distance = Annotated[Decimal, Field(ge=0, le=limits.MAX_LENGTH), *_EXACT]
+Position = Annotated[
+    Decimal, Field(ge=-limits.MAX_LENGTH, le=limits.MAX_LENGTH), *_EXACT[:-1], WithJsonSchema({"type": "number"})
+]
 Share = Annotated[Decimal, Field(ge=0, le=1), *_EXACT]
 Name = Annotated[str, Field(min_length=1, max_length=500)]
 Edge = Literal["length", "width", "height"]
+Side = Literal["rear", "left", "right", "top"]
 Size = tuple[Decimal, Decimal, Decimal]
 
 
@@ -75,6 +80,47 @@ class Units(Document):
 class Door(Document):
     width: Length
     height: Length
+
+
+class Axles(Document):
+    """Two axles, or a kingpin and an axle group. Positions are from the front wall; one ahead of it is negative."""
+
+    front_x: Position
+    rear_x: Position
+    front_most: Amount = Field(description="Most weight of cargo on the front axle or kingpin")
+    rear_most: Amount
+
+    @model_validator(mode="after")
+    def _front_comes_first(self) -> Self:
+        if self.front_x >= self.rear_x:
+            raise ValueError("front_x must be less than rear_x, because both are measured from the front wall")
+        return self
+
+
+class Obstacle(Document):
+    """A solid cuboid inside a container, such as a wheel arch. Nothing enters it or rests on it."""
+
+    x: Distance = Decimal(0)
+    y: Distance = Decimal(0)
+    z: Distance = Decimal(0)
+    length: Length
+    width: Length
+    height: Length
+
+    @property
+    def bounds(self) -> tuple[tuple[float, float, float], tuple[float, float, float]]:
+        low, high = (self.x, self.y, self.z), (self.x + self.length, self.y + self.width, self.z + self.height)
+        return (float(low[0]), float(low[1]), float(low[2])), (float(high[0]), float(high[1]), float(high[2]))
+
+
+class Handling(Document):
+    """What the crew can do. Each figure that is left out is the trade's usual one."""
+
+    reach: Distance | None = Field(None, description="From where a loader can stand to a box's near face; 900 mm")
+    lift: Distance | None = Field(None, description="How far above its place a forklift carries a box; 50 mm")
+    play: Distance | None = Field(None, description="Free width that a lifted box needs beside it; 20 mm")
+    overhang: Distance | None = Field(None, description="How far a box may stick out past what carries it; 500 mm")
+    hand_weight: Amount | None = Field(None, description="Heavier boxes go in by forklift; 100 kg")
 
 
 class Cuboid(Document):
@@ -99,6 +145,31 @@ class Container(Cuboid):
     count: int | None = Field(1, ge=0, description="How many there are; null is any number")
     cost: Amount | None = None
     door: Door | None = Field(None, description="The opening that every box must pass; without one, loaded from above")
+    opens: Annotated[tuple[Side, ...], Field(min_length=1)] | None = Field(
+        None, description="The sides that it is loaded through; by default the rear if it has a door, or else the top"
+    )
+    axles: Axles | None = None
+    obstacles: Annotated[tuple[Obstacle, ...], Field(max_length=limits.MAX_OBSTACLES)] | None = None
+
+    @property
+    def openings(self) -> tuple[Side, ...]:
+        """In the order in which they are preferred."""
+        if self.opens is None:
+            return ("rear",) if self.door else ("top",)
+        return tuple(side for side in get_args(Side) if side in self.opens)
+
+    @property
+    def loads_from_above(self) -> bool:
+        return self.openings == ("top",)
+
+    @model_validator(mode="after")
+    def _check_fittings(self) -> Self:
+        if self.door and "rear" not in self.openings:
+            raise ValueError("it has a door, which is at the rear, but opens lacks the rear")
+        for low, _ in (obstacle.bounds for obstacle in self.obstacles or ()):
+            if any(at >= edge for at, edge in zip(low, self.size, strict=True)):
+                raise ValueError("an obstacle lies outside it")
+        return self
 
     @model_serializer(mode="wrap")
     def _keep_unlimited_count(self, serialise: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
@@ -119,6 +190,7 @@ class Item(Cuboid):
     max_load: Amount | None = Field(None, description="Most weight it may carry, from everything above")
     stop: int | None = Field(None, ge=0, le=10**9, description="Delivery stop; stop 1 is unloaded first")
     priority: int = Field(0, ge=-(10**9), le=10**9, description="When not all fits, higher priorities go first")
+    loaded_by: Literal["hand", "forklift"] | None = Field(None, description="By default it follows from the weight")
     tags: tuple[str, ...] = ()
     attributes: dict[str, str | bool | int | float | None] = Field(default_factory=dict)
 
@@ -142,6 +214,9 @@ class Problem(Document):
     preferences: tuple[str, ...] = Field((), description="Sentences, read into rules when the problem is packed")
     rules: tuple[dict[str, JsonValue], ...] = Field((), description="Typed rules")
     good_practice: bool | tuple[str, ...] = Field(True, description="The default soft rules: all, none or these")
+    handling: Handling | bool | None = Field(
+        None, description="Limits of people and forklifts, which apply behind a door in known units; false: none"
+    )
 
     @model_validator(mode="after")
     def _check_as_a_whole(self) -> Self:
@@ -152,6 +227,8 @@ class Problem(Document):
         limits.require_at_most(self.box_count, limits.MAX_BOXES, "boxes in one problem")
         if not self.box_count:
             raise ValueError("Every quantity is 0, so there is nothing to pack.")
+        if isinstance(self.handling, Handling) and not (self.units and self.units.length):
+            raise ValueError("handling needs units, because a loader's size is known only in those.")
         costed = [container.cost is not None for container in self.containers]
         if any(costed) and not all(costed):
             name = self.containers[costed.index(False)].name

@@ -4,6 +4,7 @@ from stowly.core.errors import InputError
 
 MAX_BOXES = 200_000
 MAX_ITEMS = 20_000
+MAX_OBSTACLES = 100
 MAX_CONTAINER_TYPES = 200
 MAX_LENGTH = 10**9
 MAX_WEIGHT = 10**15

@@ -16,6 +16,7 @@ import numpy as np
 from stowly.cargo import Plan
 from stowly.cargo.load import Load
 from stowly.core.arrays import IntArray
+from stowly.packing.engine import crew_effort
 from stowly.packing.instance import BinType, Instance, Packing
 from stowly.packing.instance.saved import packings_of
 from stowly.packing.publish import to_load
@@ -23,6 +24,7 @@ from stowly.rules import Rulebook
 from stowly.rules.terms import Compact, Custom, Pull
 
 _HEIGHT_COST = 0.5  # Of a load that reaches the ceiling. A wish that is not met at all costs at least 1.
+_EFFORTS: WeakKeyDictionary[Packing, float] = WeakKeyDictionary()
 _LOADS: WeakKeyDictionary[Packing, Load] = WeakKeyDictionary()
 
 
@@ -53,7 +55,7 @@ def compaction_axes(bin_type: BinType) -> tuple[int, ...]:
     goals = {term.goal for term in bin_type.terms if isinstance(term, Compact)}
     if "short" in goals and "low" not in goals:
         return (0, 2)
-    return (2, 0) if bin_type.container.door or "short" in goals else (2,)
+    return (2, 0) if not bin_type.container.loads_from_above or "short" in goals else (2,)
 
 
 def load_of(packing: Packing) -> Load:
@@ -61,6 +63,12 @@ def load_of(packing: Packing) -> Load:
     if packing not in _LOADS:
         _LOADS[packing] = to_load(packing)
     return _LOADS[packing]
+
+
+def _effort_of(packing: Packing) -> float:
+    if packing not in _EFFORTS:
+        _EFFORTS[packing] = crew_effort(packing)
+    return _EFFORTS[packing]
 
 
 class Solution:
@@ -128,13 +136,22 @@ class Solution:
         return (earlier - sum((packing.places for packing in self.packings), Counter())).total()
 
     @cached_property
+    def effort(self) -> float:
+        return round(sum(_effort_of(packing) for packing in self.packings if packing.bin_type.crew), 9)
+
+    @cached_property
     def finish(self) -> tuple[float, ...]:
-        """How far the loads reach along the axis that should be short, then along the next; then their grids."""
+        """The crew's effort; how far the loads reach along the axis that should be short, and the next; their grids."""
         reaches = [0.0, 0.0]
         for packing in self.packings:
             for turn, axis in enumerate(compaction_axes(packing.bin_type)):
                 reaches[turn] += packing.reach[axis] / packing.bin_type.extent[axis]
-        return round(reaches[0], 12), round(reaches[1], 12), sum(len(packing.grids) for packing in self.packings)
+        return (
+            self.effort,
+            round(reaches[0], 12),
+            round(reaches[1], 12),
+            sum(len(packing.grids) for packing in self.packings),
+        )
 
 
 def best_first(plans: list[Plan], rulebook: Rulebook) -> list[Plan]:

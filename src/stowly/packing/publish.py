@@ -54,7 +54,7 @@ def loaded_container(load: Load) -> LoadedContainer:
     if load.centre_of_gravity is not None:
         fields["weight"] = float(f"{load.weight.sum():.13g}")
         fields["centre_of_gravity"] = [float(f"{x:.6g}") for x in load.centre_of_gravity]
-    if container.door and units and units.length and len(load):
+    if not container.loads_from_above and units and units.length and len(load):
         taken = load.high[:, 0].max() - load.low[:, 0].min()
         fields["loading_metres"] = round(float(taken) * float(MILLIMETRES[units.length]) / 1000, 3)
     return LoadedContainer.model_validate(fields)
@@ -72,6 +72,7 @@ def left_out(missing: IntArray, loads: list[Load], instance: Instance) -> tuple[
 _CANNOT_FIT = {
     "rule": "cannot fit: a hard rule leaves it no place in any container",
     "weight": "cannot fit: one box is heavier than the payload",
+    "forklift": "cannot fit: a forklift has too little room above or beside it to carry it in",
     "door": "cannot fit: it does not pass the door in any way that it may stand",
     "size": "cannot fit: it is larger than the inside in every way that it may stand",
     "": "cannot fit: there is no container in stock",

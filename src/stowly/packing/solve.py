@@ -22,6 +22,7 @@ from stowly.packing.search.incumbent import Incumbent
 from stowly.packing.search.repair import repaired
 from stowly.packing.search.selection import BinSelection
 from stowly.packing.search.single import Fill, fill_by_search, fill_by_varied_search
+from stowly.packing.search.walls import builds_walls, is_uneven, rebuild_walls, spread_evenly
 from stowly.packing.search.wishes import Hardening
 from stowly.packing.settings import Settings
 from stowly.packing.warmup import warm_up
@@ -35,6 +36,7 @@ _PUBLISH_SECONDS = 5e-4, 3e-5  # Kept back to verify and write the plan: for any
 _REPAIRING = 0.4
 _CHOOSING, _CHOOSING_BEFORE_WISHES = 0.8, 0.5
 _GRANTING = 0.5
+_SPREADING = 0.6
 _ARRANGING_BEFORE_WISHES = 0.6
 
 
@@ -78,6 +80,7 @@ class _Run:
         searching = fill_by_varied_search if settings.varied else fill_by_search
         fills: dict[str, Fill] = {"auto": searching, "search": searching, "diffusion": self.proposer.fill, **BASELINES}
         self.selection = BinSelection(instance, fills[settings.method], self.threads, self.seed, self.incumbent.offer)
+        self.searches = settings.method in ("auto", "search")
         self.hardening = Hardening(self.incumbent, fills[settings.method], self.threads, self.seed)
 
     def run(self, clock: Clock, saved: list[Packing] | None) -> Plan:
@@ -116,8 +119,11 @@ class _Run:
             self.hardening.run(clock.share(_GRANTING), balance=not first_round)
             if self._weights_are_uneven():
                 selection.level_weights(clock.share(_GRANTING))
+            if first_round and self.searches and is_uneven(self.incumbent.best):
+                firm = self.hardening.instance_keeping_what_is_met()
+                spread_evenly(self.incumbent, firm, self.threads, self.seed, clock.share(_SPREADING))
             if self.incumbent.best is not arranged:
-                may_wait = first_round and bool(self.hardening.unmet())
+                may_wait = first_round and len(self.incumbent.best.packings) > 1 and bool(self.hardening.unmet())
                 perfect = self._arrange(clock.share(_ARRANGING_BEFORE_WISHES if may_wait else 1.0))
                 arranged = None if may_wait and not perfect else self.incumbent.best
             optimal = selection.proved and perfect and not any(self.incumbent.best.rule_costs)
@@ -130,6 +136,8 @@ class _Run:
         if any(best.rule_costs[:2]) or self.hardening.unmet(balance=False):
             return _CHOOSING_BEFORE_WISHES
         overfull = len(best.packings) <= 1 and (best.placed < self.instance.loadable).any()
+        if not overfull and any(packing.bin_type.crew for packing in best.packings):
+            return _CHOOSING_BEFORE_WISHES
         return 1.0 if overfull and not any(each.has_soft_constraints for each in self.instance.bin_types) else _CHOOSING
 
     def _weights_are_uneven(self) -> bool:
@@ -137,17 +145,22 @@ class _Run:
         return wanted and len(self.incumbent.best.packings) > 1 and self.incumbent.best.rule_costs.wishes > 0
 
     def _arrange(self, clock: Clock) -> bool:
-        """Arrange each distinct load, the emptiest first and for longest. True if none can be bettered."""
+        """Arrange each distinct load, the emptiest first. True if none can be bettered."""
         packings, perfect = dict.fromkeys(reversed(self.incumbent.best.packings)), True
-        weights = {packing: 1.05 - packing.volume / packing.bin_type.volume for packing in packings}
+        # Compacting gains most on an empty load, but a crew has most trouble with a full one.
+        fills = {packing: packing.volume / packing.bin_type.volume for packing in packings}
+        weights = {packing: 0.05 + (fill if packing.bin_type.crew else 1 - fill) for packing, fill in fills.items()}
         for packing in packings:
             if not clock.left:
                 return False
             turn = clock.share(weights[packing] / sum(weights.values()))
             del weights[packing]
             arrangement = Arrangement(packing, self.incumbent)
-            if self.settings.method == "diffusion":
+            if not self.searches:
                 self.proposer.resample(arrangement, turn, self.threads)
+            elif builds_walls(packing.bin_type, packing.counts):
+                firm = self.hardening.instance_keeping_what_is_met()
+                rebuild_walls(arrangement, firm, self.threads, self.seed, turn)
             else:
                 Compaction(arrangement, self.threads, self.seed).run(turn)
             perfect = perfect and arrangement.proved

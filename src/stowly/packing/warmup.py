@@ -12,7 +12,7 @@ from stowly.cargo import Problem
 from stowly.core.errors import InputError
 from stowly.packing.baselines import BASELINES
 from stowly.packing.diffusion.projection import projected
-from stowly.packing.engine import Keypoints, Knapsack, Recipe, cache_folder
+from stowly.packing.engine import Keypoints, Knapsack, Recipe, cache_folder, crew_effort
 from stowly.packing.instance import Instance
 from stowly.packing.publish import to_load
 from stowly.packing.search.annealing import anneal
@@ -80,3 +80,4 @@ def _run_usual_kernels() -> None:
     units = knapsack.block_list.parts[:1]
     projected(knapsack.start, knapsack.workers(1)[0], units, np.zeros((1, 3)), Keypoints.CORNER_POINTS)
     to_load(knapsack.packing())
+    crew_effort(knapsack.packing())

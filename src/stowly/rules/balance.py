@@ -50,7 +50,7 @@ class CentreOfGravity(Rule):
 
 
 class AxleLoads(Rule):
-    """The cargo's weight overloads neither axle. Positions are from the front wall; one ahead of it is negative."""
+    """The cargo's weight overloads neither axle, on any leg. Positions are from the front wall; ahead is negative."""
 
     rule: Literal["axle_loads"] = "axle_loads"
     front_x: float = Field(ge=-1e9, le=1e9)

@@ -242,8 +242,8 @@ class _Proof:
             owners, boxes = zip(*((s, box) for s, box in fixed if box.ordinal == ordinal), strict=True)
             kinds, low, size = (np.array([getattr(box, part) for box in boxes]) for part in ("kind", "low", "size"))
             load = Load(self.cargo.problem, self.container, kinds, low, size)
-            for fault in load_faults(load):
-                if fault.kind not in ("order", "walled in"):  # They may be listed in any order.
+            for fault in load_faults(load, loaded=len(load)):
+                if fault.kind not in ("order", "walled in", "axles"):  # Any order will do, and more cargo is to come.
                     yield self.present, owners, f": {fault.cause}"
             for other, term in self.terms:
                 lasting = t.Forbid | t.Within | t.Oriented | t.KeepClear | t.LayerLimit | t.CountLimit

@@ -47,8 +47,9 @@ class GoodPractice(Rule):
             return [Forbid(Pairs(weight, weight * MUCH_HEAVIER, Compare.GREATER), Relation.ON)]
         length, width, height = map(float, container.size)
         near, far = 0.5 - OFF_CENTRE, 0.5 + OFF_CENTRE
+        # A vehicle's axles say where its weight belongs along the length, and that is seldom the middle.
         return [
-            Balance(0, near * length, far * length),
+            *([] if container.axles else [Balance(0, near * length, far * length)]),
             Balance(1, near * width, far * width),
             Balance(2, 0, height / 2),
         ]

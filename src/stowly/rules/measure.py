@@ -6,6 +6,7 @@ from functools import singledispatch
 
 import numpy as np
 
+from stowly.cargo.legs import axle_loads
 from stowly.cargo.load import Load
 from stowly.core.arrays import BoolArray, IntArray
 from stowly.rules import terms
@@ -153,9 +154,9 @@ def _balance(term: terms.Balance, load: Load) -> float:
 def _axles(term: terms.Axles, load: Load) -> float:
     if load.centre_of_gravity is None:
         return 0.0
-    total = float(load.weight.sum())
-    rear = total * (float(load.centre_of_gravity[0]) - term.front_x) / (term.rear_x - term.front_x)
-    return max(0.0, rear - term.rear_most * _SLACK, total - rear - term.front_most * _SLACK) / total
+    legs = axle_loads(load, term.front_x, term.rear_x)
+    excess = max(max(leg.front - term.front_most * _SLACK, leg.rear - term.rear_most * _SLACK) for leg in legs)
+    return max(0.0, excess) / float(load.weight.sum())
 
 
 @breach.register

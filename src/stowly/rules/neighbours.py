@@ -46,6 +46,9 @@ def related(load: Load, pairs: Pairs, relation: Relation, distance: float, *, in
         first, second = touching_pairs(load, relation)
         found[first[pairs.hold(load.kinds[first], load.kinds[second])]] = True
         return found
+    if relation == Relation.BLOCKING and load.container.openings not in (("rear",), ("top",)):
+        found[load.blocking(lambda a, b: pairs.hold(load.kinds[a], load.kinds[b]))[0]] = True
+        return found
     firsts, seconds = (np.flatnonzero(~np.isnan(side[load.kinds])) for side in (pairs.first, pairs.second))
     firsts = firsts[np.argsort(load.low[firsts, np.argmax(load.extent)], kind="stable")]
     reach = distance + (load.eps if inclusive else -load.eps)

@@ -1,5 +1,6 @@
 """All the rules of one problem: their terms for the solvers, and how a finished plan fares under them."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
@@ -11,6 +12,7 @@ from stowly.cargo.problem import Container, Problem
 from stowly.core import limits
 from stowly.core.arrays import IntArray
 from stowly.core.errors import InputError
+from stowly.packing.check.verify import faults
 from stowly.rules.conflicts import refuse_conflicts
 from stowly.rules.functions import NOT_RECHECKED, CallersRule
 from stowly.rules.good_practice import PRACTICES, GoodPractice, Practice
@@ -18,7 +20,7 @@ from stowly.rules.registry import read_rule
 from stowly.rules.rule import Rule, Verdict
 from stowly.rules.selection import Catalogue, listed
 from stowly.rules.statement import Statement
-from stowly.rules.terms import Term
+from stowly.rules.terms import Fixed, Term
 from stowly.rules.unloading import MustGo
 from stowly.rules.verdicts import Judge
 
@@ -137,6 +139,19 @@ class Rulebook:
         if key not in self._checked:
             self._checked[key] = [term for term in rule.lower(self.cargo, container) if term.hard]
         return self._checked[key]
+
+    def faults(self, loads: list[Load]) -> list[str]:
+        """Every way in which the loads are invalid, in words: by the verifier, or else by the hard rules."""
+        return [fault.words for fault in faults(loads, self._already_loaded(loads))] or self.broken(loads)
+
+    def _already_loaded(self, loads: Sequence[Load]) -> list[int]:
+        """How many boxes of each load were in it before this plan. They come first."""
+        counts, seen = [], Counter[str]()
+        for container in (load.container for load in loads):
+            fixed = (term for term in self.terms(container) if isinstance(term, Fixed))
+            counts.append(sum(term.loaded and term.ordinal == seen[container.name] for term in fixed))
+            seen[container.name] += 1
+        return counts
 
     def breaches(self, loads: Sequence[Load]) -> list[tuple[Statement, Verdict]]:
         """The hard rules that do not hold. Cargo that found no room is left out, and breaks nothing."""

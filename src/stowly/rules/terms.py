@@ -214,7 +214,7 @@ class Balance(Term):
 
 @dataclass(frozen=True, eq=False)
 class Axles(Term):
-    """The cargo's weight, shared by the lever rule between two axles at these x, overloads neither."""
+    """The cargo's weight, shared by the lever rule between two axles at these x, overloads neither on any leg."""
 
     front_x: float
     rear_x: float

@@ -10,7 +10,7 @@ from stowly.core.arrays import IntArray
 
 FaultKind = Literal[
     "names", "quantity", "stock", "orientation", "outside", "door", "overlap", "support", "order", "crushed", "payload",
-    "topples", "walled in", "stops",
+    "axles", "topples", "walled in", "stops", "reach", "forklift", "overhang",
 ]  # fmt: skip
 
 

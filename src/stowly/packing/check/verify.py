@@ -1,21 +1,23 @@
 """Every way in which a plan can be invalid, apart from its rules."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from stowly.cargo import Plan
-from stowly.cargo.load import Load, loads_of
+from stowly.cargo.legs import axle_loads
+from stowly.cargo.load import Load
 from stowly.cargo.problem import DEFAULT_SUPPORT
-from stowly.core.arrays import IntArray
+from stowly.packing.check.access import access
 from stowly.packing.check.fault import Fault, Finding
 from stowly.packing.check.stability import stands
 
 _ROUNDING = 1e-11
 
 
-def plan_faults(plan: Plan) -> list[Fault]:
+def accounting_faults(plan: Plan) -> list[Fault]:
+    """Whether the document matches its problem. Only then can its loads be checked."""
     problem = plan.problem
     types, wanted = {c.name: c for c in problem.containers}, {item.name: item.quantity for item in problem.items}
     counted = Counter(box.item for container in plan.containers for box in container.boxes)
@@ -33,24 +35,29 @@ def plan_faults(plan: Plan) -> list[Fault]:
         Fault("quantity", f"The plan accounts for {counted[name]} of {name!r}, placed or left out, but there are {n}.")
         for name, n in wanted.items()
         if counted[name] != n
-    ] + faults(loads_of(plan))
+    ]
 
 
-def faults(loads: list[Load]) -> list[Fault]:
+def faults(loads: list[Load], loaded: Sequence[int] = ()) -> list[Fault]:
+    """`loaded` counts the first boxes of each load that are in already, however they got there."""
     found = [
         Fault("stock", f"The plan uses {used} of {container.name!r}, but there are {container.count}.")
         for container, used in Counter(load.container for load in loads).items()
         if container.count is not None and used > container.count
     ]
-    return found + [fault for index, load in enumerate(loads) for fault in load_faults(load, index)]
+    for index, load in enumerate(loads):
+        found += load_faults(load, index, loaded[index] if loaded else 0)
+    return found
 
 
-def load_faults(load: Load, container: int = 0) -> list[Fault]:
+def load_faults(load: Load, container: int = 0, loaded: int = 0) -> list[Fault]:
     if not len(load):
         return []
     # Contacts mean nothing among boxes that overlap, and balance nothing among boxes that are not supported.
     found = geometry_faults(load, container)
-    found = found or _failed([*_stacking(load), *_access(load), *_weights(load)], load, container)
+    found = found or _failed(
+        [*_stacking(load), *access(load, loaded), *_overhang(load, loaded), *_weights(load)], load, container
+    )
     return found or _failed(_balance(load), load, container)
 
 
@@ -70,9 +77,9 @@ def _geometry(load: Load) -> Iterator[Finding]:
     outside = ((load.low < -load.eps) | (load.high > load.extent + load.eps)).any(1)
     yield Finding("orientation", "{} has sizes or an orientation that its item does not allow", np.flatnonzero(turned))
     yield Finding("outside", "{} is not inside the container", np.flatnonzero(outside))
-    if door := load.container.door:
-        stuck = (load.size[:, 1:] > np.array([door.width, door.height], float) + load.eps).any(1)
-        yield Finding("door", "{} does not pass the door", np.flatnonzero(stuck))
+    for low, high in (obstacle.bounds for obstacle in load.container.obstacles or ()):
+        inside = (np.minimum(load.high, high) - np.maximum(load.low, low)).min(1) > load.eps
+        yield Finding("overlap", "{} runs into an obstacle", np.flatnonzero(inside))
     first, second, shared = load.neighbours
     overlaps = (shared > load.eps).all(1)
     yield Finding("overlap", "{} overlaps {}", first[overlaps], second[overlaps])
@@ -84,43 +91,36 @@ def _stacking(load: Load) -> Iterator[Finding]:
     yield Finding("support", "{} hangs in the air", np.flatnonzero(~enough & (load.support == 0)))
     yield Finding("support", "{} has too little of its base supported", np.flatnonzero(~enough & (load.support > 0)))
     yield Finding("order", "{} is loaded before {}, which carries it", upper[upper < lower], lower[upper < lower])
-    present, index = np.unique(load.kinds, return_inverse=True)
-    items = [load.problem.items[kind] for kind in present.tolist()]
-    crushed = ~np.array([item.stackable for item in items])[index[lower]]
+    crushed = load.of_items(lambda item: item.stackable)[lower] == 0
     yield Finding("crushed", "{} rests on {}, which is not stackable", upper[crushed], lower[crushed])
-    if any(item.max_load is not None for item in items):
-        limits = np.array([np.inf if item.max_load is None else item.max_load for item in items], float)[index]
+    limits = load.of_items(lambda item: np.inf if item.max_load is None else item.max_load)
+    if np.isfinite(limits).any():
         overloaded = np.flatnonzero(load.carried > limits * (1 + _ROUNDING))
         yield Finding("crushed", "{} carries more than its max_load", overloaded)
 
 
-def _in_line(load: Load, axis: int) -> tuple[IntArray, IntArray]:
-    """(further, nearer) for the pairs of which the first lies beyond the second along the axis."""
-    reach = np.full(3, -2 * load.eps)
-    reach[axis] = load.extent[axis]
-    first, second = load.pairs_within(reach)
-    beyond = load.low[first, axis] > load.low[second, axis]
-    return np.where(beyond, first, second), np.where(beyond, second, first)
-
-
-def _access(load: Load) -> Iterator[Finding]:
-    way_in = 0 if load.container.door else 2
-    present, index = np.unique(load.kinds, return_inverse=True)
-    stops = np.array([load.problem.items[kind].stop for kind in present.tolist()], float)[index]
-    several_stops = len(set(stops[~np.isnan(stops)].tolist())) > 1
-    for axis in (0, 2) if several_stops else (way_in,):
-        further, nearer = _in_line(load, axis)
-        if axis == way_in:
-            late = further < nearer
-            yield Finding("walled in", "{} is walled in by {}, which is loaded earlier", nearer[late], further[late])
-        blocks = stops[further] > stops[nearer]
-        yield Finding("stops", "{} is for a later stop but blocks {}", further[blocks], nearer[blocks])
+def _overhang(load: Load, loaded: int) -> Iterator[Finding]:
+    if load.crew is None or load.problem.min_support == 0 or load.size[:, :2].max() <= load.crew.overhang:
+        return
+    (upper, lower, _), low, high = load.contacts, load.high[:, :2].copy(), load.low[:, :2].copy()
+    np.minimum.at(low, upper, load.low[lower, :2])
+    np.maximum.at(high, upper, load.high[lower, :2])
+    jutting = np.maximum(low - load.low[:, :2], load.high[:, :2] - high).max(1) > load.crew.overhang + load.eps
+    boxes = np.flatnonzero(jutting & (load.support > 0) & ~load.on_floor)
+    yield Finding("overhang", "{} sticks out too far past what carries it", boxes[boxes >= loaded])
 
 
 def _weights(load: Load) -> Iterator[Finding]:
     payload, weight = load.container.max_weight, load.weight.sum()
     if payload is not None and weight > float(payload) * (1 + _ROUNDING):
         yield Finding("payload", f"the cargo weighs {weight:g}, over the payload of {payload}", np.arange(len(load)))
+    if axles := load.container.axles:
+        for leg in axle_loads(load, float(axles.front_x), float(axles.rear_x)):
+            when = "" if leg.after_stop is None else f" after stop {leg.after_stop}"
+            for name, carried, most in (("front", leg.front, axles.front_most), ("rear", leg.rear, axles.rear_most)):
+                if carried > float(most) * (1 + 1e-9):
+                    text = f"the cargo puts {carried:.6g} on the {name} axle{when}, over its limit of {most}"
+                    yield Finding("axles", text, np.arange(len(load)))
 
 
 def _balance(load: Load) -> Iterator[Finding]:

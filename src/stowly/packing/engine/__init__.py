@@ -10,7 +10,7 @@ from stowly.packing.engine.kernels.projection import Keypoints
 from stowly.packing.engine.kernels.records import Layout, Move
 from stowly.packing.engine.kernels.sequence import Merit
 from stowly.packing.engine.knapsack import SETUP_SECONDS, Knapsack
-from stowly.packing.engine.order import in_loading_order
+from stowly.packing.engine.order import crew_effort, in_loading_order
 from stowly.packing.engine.worker import WORK_PER_SECOND, Outcome, Worker
 
 __all__ = [
@@ -25,5 +25,6 @@ __all__ = [
     "Recipe",
     "Worker",
     "cache_folder",
+    "crew_effort",
     "in_loading_order",
 ]

@@ -27,6 +27,8 @@ class Recipe:
     most: int = 4000
     fill: float = 0.0
     pairs: int = 5_000_000
+    depth: int | None = None
+    """How much longer than one box a grid may be along x."""
 
 
 def is_flush(setup: Setup) -> bool:
@@ -36,6 +38,8 @@ def is_flush(setup: Setup) -> bool:
 
 def build_block_list(setup: Setup, shapes: Records[Shape], left: IntArray, recipe: Recipe) -> BlockList:
     shapes = shapes[left[shapes["box_type"]] > 0]
+    if recipe.depth is not None:
+        shapes["nx"] = np.minimum(shapes["nx"], 1 + recipe.depth // shapes["dx"])
     capacity = recipe.most + 2 * len(shapes)
     blocks, parts = (
         new_records(Block, capacity),
@@ -45,7 +49,7 @@ def build_block_list(setup: Setup, shapes: Records[Shape], left: IntArray, recip
     while (count := kernels.make_grids(setup, shapes, left, growth, blocks, parts)) < 0:
         growth = growth**2 * 1.25
         if growth > 1e6:  # Even one box and the most that fit, along each axis, are too many.
-            return build_block_list(setup, shapes, left, Recipe(4 * capacity))
+            return build_block_list(setup, shapes, left, Recipe(4 * capacity, depth=recipe.depth))
     if recipe.fill:
         count = _join(setup, left, blocks, parts, count, recipe)
     blocks, weights = blocks[:count], np.ones(count)

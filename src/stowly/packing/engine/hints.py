@@ -19,8 +19,11 @@ def movable(constraints: list[Constraint], axis: int) -> bool:
     return not confined and not any(each.op == Op.PULL and each.keys[:, axis].any() for each in constraints)
 
 
-def describe(box_types: Records[BoxType], constraints: list[Constraint], groups: IntArray) -> None:
-    """Set the box types' hints for building. Those with one number in `groups` (from 0; -1 is none) belong together."""
+def describe(box_types: Records[BoxType], constraints: list[Constraint], groups: IntArray, by_product: bool) -> None:
+    """Set the box types' hints for building. Those with one number in `groups` (from 0; -1 is none) belong together.
+
+    A build that goes `by_product` keeps a group of one box type together by itself, and is free to choose its turn.
+    """
     hints = _Hints(box_types["stackable"] == 0, groups)
     for constraint in constraints:
         hints.take(constraint)
@@ -30,8 +33,9 @@ def describe(box_types: Records[BoxType], constraints: list[Constraint], groups:
     box_types["pull_x"], box_types["pull_y"], box_types["pull_z"] = hints.pulls.T / (abs(hints.pulls).sum(1).max() or 1)
     lead = hints.lead - hints.bare
     box_types["lead"] = (lead - lead.min()) / np.ptp(lead) if np.ptp(lead) else 1.0
-    if hints.depth.any() or hints.tier.any() or hints.groupings:
-        keys = [hints.depth, *(np.where(labels < 0, len(box_types), labels) for labels in hints.groupings)]
+    groupings = [labels for labels in hints.groupings if np.bincount(labels + 1)[1:].max(initial=0) > by_product]
+    if hints.depth.any() or hints.tier.any() or groupings:
+        keys = [hints.depth, *(np.where(labels < 0, len(box_types), labels) for labels in groupings)]
         phases = ranks(*(np.tile(key, 2) for key in keys), np.append(hints.tier, in_pairs))
         box_types["phase"], box_types["opens"] = phases.reshape(2, -1)
 

@@ -10,13 +10,14 @@ from stowly.packing.engine.blocks import Recipe, build_block_list, is_flush
 from stowly.packing.engine.kernels.layouts import begin
 from stowly.packing.engine.kernels.outcome import beats
 from stowly.packing.engine.kernels.records import BlockList, BoxType, Job, Layout, Snapshot, Style, Tally
+from stowly.packing.engine.kernels.runs import ANYHOW, AT_THE_FRONT, IN_ORDER
 from stowly.packing.engine.setup import setup_for
-from stowly.packing.engine.worker import INVALID, NO_DEADLINE, Worker, new_layout, new_snapshot
+from stowly.packing.engine.worker import INVALID, NEVER, Worker, new_layout, new_snapshot
 from stowly.packing.instance import BinType, Packing
 from stowly.packing.instance.constraints import Constraint
 from stowly.packing.instance.grids import Grid, Grids
 from stowly.packing.instance.records import Records, joined, new_record
-from stowly.packing.instance.scale import SLACK
+from stowly.packing.instance.scale import FAR, SLACK
 
 SETUP_SECONDS = 3e-4
 """Nominal: what it takes to start or confine a knapsack."""
@@ -24,9 +25,15 @@ _PENALTY_PER_BOX = 8  # No soft penalty below this is worth the smallest box.
 
 # Tuned on the first instances of the BR sets.
 _PLAIN_STYLE = new_record(
-    Style, phased=1, favourite=-1, allowance=np.inf, deadline=NO_DEADLINE, rank_x=1, rank_y=1, rank_z=2,
-    contact=2.5, waste=1.5, level=0.1, overhang=3, snap=0.25, eagerness=2, aversion=3,
+    Style, phased=1, favourite=-1, allowance=np.inf, deadline=NEVER, patience=NEVER, refusals=NEVER,
+    rank_x=1, rank_y=1, rank_z=2, contact=2.5, waste=1.5, level=0.1, overhang=3, snap=0.25, eagerness=2, aversion=3,
+    temper=ANYHOW, laxest=ANYHOW, gap=1,
 )  # fmt: skip
+# For a crew. Tuned on random loads; see benchmarks/crew.py.
+_WALL_DEPTH = 0.6  # Of the reach: how far a block's last row may stand out from its first.
+_USUAL_EFFORT_PRICE = 0.1  # In boxes of mean value.
+_RUNS_PER_PENALTY, _SMOOTH_RUNS = 10.0, 1.0  # A wish that is never met in full must leave some room for order.
+_MANY_TYPES, _PATIENCE = 400, 600  # Among so many box types, one of the next few hundred blocks is as good as any.
 
 
 class Knapsack:
@@ -53,11 +60,15 @@ class Knapsack:
         job.least_x, job.least_y, job.least_z = bin_type.least_edges[present].min(0, initial=max(bin_type.extent))
         self.value = float(self.offered @ self.box_types["value"])
         """Of all that is on offer."""
+        job.total, job.total_weight = self.value, float(self.offered @ bin_type.boxes.weight)
         job.exchange = self.box_types["value"][present].min(initial=self.value) / _PENALTY_PER_BOX
         smallest = bin_type.boxes.volume[present].min(initial=bin_type.volume)
         self._capacity = int(min(self.offered.sum(), bin_type.volume * SLACK / smallest)) + len(bin_type.fixed) + 2
         self.style = self._first_style()
         self._recipe = Recipe(most=min(4000, 64 * self._capacity))
+        if job.crewed:
+            self._recipe = Recipe(most=min(12_000, 64 * self._capacity), depth=int(_WALL_DEPTH * job.reach))
+            self.build_for_crew(_USUAL_EFFORT_PRICE * self.value / max(1, self.offered.sum()))
         self._workers: list[Worker] = []
         self._best = new_snapshot(self._capacity)
         self.source = "search"
@@ -68,11 +79,39 @@ class Knapsack:
 
     def _first_style(self) -> Style:
         style = _PLAIN_STYLE.copy()
+        if len(self.box_types) > _MANY_TYPES:
+            style.patience = _PATIENCE
         if is_flush(self._setup):  # With no overhang, wide and level tops matter more than anything.
             style.rank_z, style.contact, style.waste, style.level = 6, 1.2, 0.7, 0.3
         if self.job.door and (self.job.phases > 1 or self.job.whole):
             style.rank_x, style.rank_z = 6, 1  # Wall by wall keeps phases apart, and leaves room to slide.
         return style
+
+    def build_for_crew(self, effort_price: float, mixing: bool = False) -> None:
+        """Build wall by wall and product by product or, if `mixing`, with whichever product fits best.
+
+        `effort_price` is the cargo value that is worth giving up to save one run of a product.
+        """
+        job, style = self.job, self.style
+        job.effort_price, job.exchange = (
+            effort_price,
+            (_SMOOTH_RUNS if job.smooth else _RUNS_PER_PENALTY) * effort_price,
+        )
+        style.rank_x, style.rank_y, style.rank_z, style.lag, style.refusals = 6, 1, 1, 2 * job.reach // 3, 120
+        style.loyal, style.temper, style.gap, style.patience = (
+            (0, IN_ORDER, 0.5, 300) if mixing else (1, AT_THE_FRONT, 0.1, 80)
+        )
+        # What a rule sends away from the front of the work can only be fitted in out of turn.
+        style.laxest = ANYHOW if self.box_types["guided"].any() or len(self.bin_type.fixed) else IN_ORDER
+
+    def build_anyhow(self) -> None:
+        """Fill every gap that the crew can get at, however often they must change product."""
+        self.build_for_crew(0.0, mixing=True)
+        self.style.temper = self.style.laxest = ANYHOW
+
+    def look_to(self, horizon: int | None) -> None:
+        """Stop rollouts about this far along, or let them go to the end. No load is kept while there is a horizon."""
+        self.job.horizon = FAR if horizon is None else horizon
 
     def confine(self, envelope: tuple[int, ...] | list[int]) -> None:
         """Start again within the envelope's (x, y, z)."""
@@ -87,7 +126,7 @@ class Knapsack:
             worker.start_from(bin_type.fixed[:0])
         # Working in from both ends only pays when the ends will meet, and it would scatter a part load.
         crowded = self.offered @ bin_type.boxes.volume > 0.8 * job.x * float(job.y) * job.ceiling
-        both_ends = (job.phases == 1 and not job.door, True, not job.columns)
+        both_ends = (job.phases == 1 and not job.door, not job.crewed, not job.columns)
         self.style.flips = sum(1 << axis for axis in range(3) if crowded and both_ends[axis])
 
     def new_layout(self) -> Layout:

@@ -21,7 +21,7 @@ WORK_PER_SECOND = 30e6
 """About how many of the kernels' units of work one core does in a second."""
 INVALID = 1e9
 """The penalty of a snapshot that holds no valid load yet."""
-NO_DEADLINE = 2**62
+NEVER = 2**61
 
 _GRACE_SECONDS = 0.003
 _MOST_SPACES = 8192
@@ -107,7 +107,7 @@ class Worker:
     def allow(self, seconds: float) -> None:
         """Cut short any rollout that is still going after about this long."""
         done = max(self._node.tally.work, self._child.tally.work)
-        self._scratch.style.deadline = int(min(NO_DEADLINE, done + (seconds + _GRACE_SECONDS) * WORK_PER_SECOND))
+        self._scratch.style.deadline = int(min(NEVER, done + (seconds + _GRACE_SECONDS) * WORK_PER_SECOND))
 
     def start_from(self, grids: Grids) -> None:
         """Let `recreate` begin with as much of these grids as is feasible."""

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from stowly.cargo import Container
+from stowly.cargo.handling import crew_for
 from stowly.cargo.problem import DEFAULT_SUPPORT
 from stowly.core.arrays import BoolArray, FloatArray, IntArray
 from stowly.packing.instance.box_types import BoxTypes
@@ -16,7 +17,7 @@ from stowly.packing.instance.records import Record, Records, from_rows, joined, 
 from stowly.packing.instance.scale import SLACK
 from stowly.rules import terms as t
 
-Refusal = Literal["size", "door", "weight", "rule"]
+Refusal = Literal["size", "door", "forklift", "weight", "rule"]
 
 _ANY = 2**40
 
@@ -54,6 +55,7 @@ class BinType:
         for axles in self._hard(Op.AXLES):
             self.payload = min(self.payload, axles.fields["front_most"] + axles.fields["rear_most"])
         self.cost = 1.0 if container.cost is None else float(container.cost)
+        self.crew = crew_for(boxes.problem, container)
         settled = self._settled_boxes()
         self.already_loaded = settled[settled["before"] == LOADED]
         """As they were listed."""
@@ -61,7 +63,7 @@ class BinType:
         """Boxes whose place is settled, lowest first, then zones that nothing else may enter."""
         self.fixed_counts = box_counts(self.fixed[self.fixed["box_type"] >= 0], len(boxes))
         self.has_soft_constraints = any(not constraint.hard for constraint in constraints)
-        self.spreads = container.door is not None and not len(self.fixed)
+        self.spreads = not container.loads_from_above and not len(settled)
         """Its load is low when its stacks are, however tall some box that stands alone on the floor."""
 
     def _settled_boxes(self) -> Grids:
@@ -82,7 +84,7 @@ class BinType:
         ]
         # A loaded box cannot be moved out of the way to load what would lie behind or beneath it.
         for x0, y0, z0, x1, y1, z1 in table(self.already_loaded)[:, :6].tolist():
-            zones.append([0, y0, z0, x0, y1, z1] if self.container.door else [x0, y0, 0, x1, y1, z0])
+            zones.append([0, y0, z0, x0, y1, z1] if self.container.openings == ("rear",) else [x0, y0, 0, x1, y1, z0])
         if not zones:
             return settled
         bounds = np.clip(np.array(zones, np.int64).reshape(-1, 6), 0, self.extent * 2)
@@ -95,6 +97,22 @@ class BinType:
     def judges_whole_loads(self) -> bool:
         """Whether some hard constraint can only be decided once the load is finished."""
         return any(each.hard and (each.op >= Op.BALANCE or each.fields.get("late")) for each in self.constraints)
+
+    @cached_property
+    def door(self) -> tuple[int, int]:
+        """The width and height of the rear opening."""
+        door, exact = self.container.door, self.boxes.scale.at_most
+        width, height = (exact(float(door.width)), exact(float(door.height))) if door else self.extent[1:]
+        return min(width, self.extent[1]), min(height, self.extent[2])
+
+    @cached_property
+    def lifted(self) -> BoolArray:
+        """The box types that go in by forklift."""
+        return (
+            np.array([self.crew.lifts(item) for item in self.boxes.items])
+            if self.crew
+            else np.zeros(len(self.boxes), bool)
+        )
 
     @cached_property
     def stackable(self) -> BoolArray:
@@ -119,11 +137,15 @@ class BinType:
     def refusal(self, box_type: int, size: tuple[int, ...]) -> Refusal | None:
         """Why one box, standing this way, cannot be in this bin at all."""
         dx, dy, dz = size
-        door, scale = self.container.door, self.boxes.scale
         if dx > self.extent[0] or dy > self.extent[1] or dz > self.extent[2]:
             return "size"
-        if door and (dy > scale.exact(door.width) or dz > scale.exact(door.height)):
+        width, height = self.door if self.container.openings == ("rear",) else self.extent[1:]
+        if dy > width or dz > height:
             return "door"
+        if self.lifted[box_type] and self.crew and "top" not in self.container.openings:
+            play, lift = map(self.boxes.scale.at_least, (self.crew.play, self.crew.lift))
+            if dz + lift > min(height, self.extent[2]) or (dy + play > width and self.container.openings == ("rear",)):
+                return "forklift"
         if self.boxes.weight[box_type] > self.payload * SLACK:
             return "weight"
         return "rule" if any(each.hard and self._bars(each, box_type, size) for each in self.constraints) else None

@@ -50,6 +50,11 @@ class BoxTypes:
         return np.where(np.max(self._labels, axis=0) < 0, -1, ranks(*self._labels))
 
     @cached_property
+    def legs(self) -> IntArray:
+        """The last leg of the journey, from 0, on which each box type is aboard."""
+        return ranks(np.array([inf if item.stop is None else item.stop for item in self.items], float))
+
+    @cached_property
     def levels(self) -> IntArray:
         """Each box type's priority as a rank, 0 for the lowest."""
         return np.searchsorted(np.unique(self.priority), self.priority)
@@ -73,6 +78,13 @@ def _alike(problem: Problem, terms: list[t.Term], keys: list[FloatArray]) -> lis
         item = items[index]
         if item.quantity:
             limits = (item.weight or 0, item.stackable, inf if item.max_load is None else item.max_load)
-            signature = (tuple(item.orientations()), *limits, tuple(said[index]), item.name if apart[index] else "")
+            handling = (item.loaded_by or "", inf if item.stop is None else item.stop)
+            signature = (
+                tuple(item.orientations()),
+                *limits,
+                tuple(said[index]),
+                *handling,
+                item.name * bool(apart[index]),
+            )
             members.setdefault(signature, []).append(index)
     return [members[signature] for signature in sorted(members)]

@@ -65,6 +65,14 @@ def stop_terms(problem: Problem) -> list[t.Term]:
     return [t.Forbid(t.Pairs(stops, stops, t.Compare.GREATER), t.Relation.BLOCKING)]
 
 
+def fitting_terms(container: Container) -> list[t.Term]:
+    """A container's own axles and obstacles act as hard rules would."""
+    terms: list[t.Term] = [t.KeepClear(*obstacle.bounds) for obstacle in container.obstacles or ()]
+    if axles := container.axles:
+        terms.append(t.Axles(*map(float, (axles.front_x, axles.rear_x, axles.front_most, axles.rear_most))))
+    return terms
+
+
 def lower(terms: list[t.Term], problem: Problem, container: Container, scale: Scale) -> list[Constraint]:
     """The rows of the terms that act inside one container, hard ones first."""
     rows = [row for term in terms for row in _rows(term, len(problem.items), container, scale)]

@@ -12,7 +12,7 @@ from stowly.cargo import Container, Plan
 from stowly.core.arrays import IntArray
 from stowly.packing.instance.bin_type import BinType
 from stowly.packing.instance.box_types import BoxTypes
-from stowly.packing.instance.constraints import Constraint, lower, stop_terms
+from stowly.packing.instance.constraints import Constraint, fitting_terms, lower, stop_terms
 from stowly.packing.instance.packing import Packing, Place
 from stowly.packing.instance.scale import Scale
 from stowly.rules import Rulebook, Statement
@@ -24,9 +24,10 @@ class Instance:
         """The grid is fine enough for the places in these `plans`. With `boxes`, it is that of another instance."""
         self.rulebook, self.problem = rulebook, rulebook.problem
         containers, stops = self.problem.containers, stop_terms(self.problem)
-        terms = [rulebook.terms(container) for container in containers]
-        self.terms = [term for own in terms for term in own]
-        scale = Scale.of(self.problem, self.terms, plans) if boxes is None else boxes.scale
+        self.terms = [term for container in containers for term in rulebook.terms(container)]
+        """Those of the rules."""
+        terms = [rulebook.terms(container) + fitting_terms(container) for container in containers]
+        scale = Scale.of(self.problem, [term for own in terms for term in own], plans) if boxes is None else boxes.scale
         lowered = [lower(own + stops, self.problem, c, scale) for own, c in zip(terms, containers, strict=True)]
         self.boxes = boxes or BoxTypes(self.problem, scale, terms, [each.keys for own in lowered for each in own])
         self.bin_types: list[BinType] = []

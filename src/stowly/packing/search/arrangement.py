@@ -11,6 +11,7 @@ class Arrangement:
 
     def __init__(self, packing: Packing, incumbent: Incumbent) -> None:
         self.bin_type, self.cargo, self.axes = packing.bin_type, packing.counts, compaction_axes(packing.bin_type)
+        self.instance = incumbent.instance
         self._incumbent, self._floors = incumbent, dict[tuple[int, ...], float]()
         self._best = Solution(incumbent.instance, [packing], partial=True)
 
@@ -26,10 +27,11 @@ class Arrangement:
     def proved(self) -> bool:
         """Whether no arrangement of these boxes is better."""
         packing = self.packing
-        return not any(self.rule_costs) and all(packing.reach[axis] <= self.floor(packing, axis) for axis in self.axes)
+        flawless = not (any(self.rule_costs) or self._best.effort)
+        return flawless and all(packing.reach[axis] <= self.floor(packing, axis) for axis in self.axes)
 
     def consider(self, packing: Packing) -> bool:
-        solution = Solution(self._incumbent.instance, [packing], partial=True)
+        solution = Solution(self.instance, [packing], partial=True)
         if (packing.counts != self.cargo).any() or not solution < self._best:
             return False
         whole = [packing if other is self.packing else other for other in self._incumbent.best.packings]

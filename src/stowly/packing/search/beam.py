@@ -9,17 +9,24 @@ from stowly.core.arrays import FloatArray, IntArray
 from stowly.packing.engine import WORK_PER_SECOND, Knapsack, Move
 from stowly.packing.instance.records import Records, blank_records, joined, new_records
 from stowly.packing.search.clock import Clock, in_parallel
+from stowly.packing.search.pace import Pace
 
 _CALL_SECONDS = 0.01  # The clock is read about this often.
 _LEVEL_SECONDS = 6e-5
 _SHARE_WORTH_A_THREAD = 3e-4
+_FINISHING_SECONDS = 0.02
 _MOST_ROLLOUTS = 200_000
 _MOST_BRANCHES = 2000
 _BRANCHING = 0.6  # Times the root of a level's rollouts. The rest of them goes on width.
 
 
 class Beam:
-    def __init__(self, knapsack: Knapsack, threads: int, on_better: Callable[[], None] | None = None) -> None:
+    def __init__(
+        self, knapsack: Knapsack, threads: int, on_better: Callable[[], None] | None = None, *, to_the_end: bool = False
+    ) -> None:
+        """Unless it goes `to_the_end`, a sweep stops at the first load with all the cargo and no penalty to lower."""
+        self._to_the_end = to_the_end or bool(knapsack.job.soft)
+        self._pace = Pace(knapsack) if knapsack.job.crewed and knapsack.cargo.any() else None
         self.knapsack, self.threads, self.on_better = knapsack, threads, on_better
         self.rollout_seconds = 1e-3
         """What one rollout costs a thread, at the level last expanded."""
@@ -38,6 +45,9 @@ class Beam:
         while len(paths) and clock.left and not self._done():
             # Rollouts shorten as the load grows, so the levels to come cost about half as much as this one.
             levels = max(2.0, 0.55 * (self.depth - paths.shape[1]) + 1)
+            if self._pace:
+                worths = np.full(len(paths), -np.inf)  # They were measured against another horizon.
+                levels *= 1.5 if self._pace.follow(moves.take(paths)) else 1
             rollouts = min(_MOST_ROLLOUTS, (clock.left / levels - _LEVEL_SECONDS) * self.threads / self.rollout_seconds)
             rollouts = max(2.0, rollouts)
             usual = max(2.0, _BRANCHING * math.sqrt(rollouts))
@@ -51,10 +61,14 @@ class Beam:
             paths = np.column_stack([paths[kept // branches], len(moves) + np.arange(len(kept))])
             moves, worths = joined(moves, children.ravel().take(kept)), values.ravel()[kept]
             self.depth = max(self.depth, paths.shape[1] + 1) if len(paths) else paths.shape[1]
+        if self._pace and self.knapsack.job.horizon < self.knapsack.job.length:  # Time ran out with no load finished.
+            self.knapsack.look_to(None)
+            if len(paths):
+                self._expand(moves, paths[:1], np.full(1, -np.inf), 1, clock.outlasting(_FINISHING_SECONDS))
         self.rollout_seconds = rollout_at_start or self.rollout_seconds
 
     def _done(self) -> bool:
-        return self.knapsack.complete and not self.knapsack.job.soft
+        return self.knapsack.complete and not self._to_the_end
 
     def _expand(
         self, moves: Records[Move], paths: IntArray, worths: FloatArray, branches: int, clock: Clock
@@ -80,7 +94,7 @@ class Beam:
                 worker.expand(moves, paths, tasks, children, values)
                 done[tasks[tasks[:, 1] == 0, 0]] = True
                 rollouts += int((tasks[:, 2] - tasks[:, 1]).sum())
-                if not clock.left or not (worker.best.tally.boxes or knapsack.job.soft):
+                if not clock.left or not (worker.best.tally.boxes or self._to_the_end):
                     break
             return rollouts
 

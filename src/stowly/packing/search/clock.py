@@ -60,6 +60,10 @@ class Clock:
     def within(self, seconds: float) -> "Clock":
         return Clock(self._meter, min(self.deadline, self.now + seconds))
 
+    def outlasting(self, seconds: float) -> "Clock":
+        """For finishing a piece of work that would otherwise be lost."""
+        return Clock(self._meter, max(self.deadline, self.now) + seconds)
+
     def charge(self, seconds: float) -> None:
         """Count nominal time. Only the thread that drives the search may call this."""
         self._meter.charged += seconds

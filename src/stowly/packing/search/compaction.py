@@ -42,8 +42,10 @@ class Compaction:
         best = self.best
         if best.proved or not best.cargo.any():
             return
-        self._arrange(clock.share(_BEFORE_TIDYING if self.bin_type.spreads and self.many else 1.0))
-        if self.many and clock.left and not best.proved:
+        self._arrange(
+            clock.share(_BEFORE_TIDYING if self.bin_type.crew or (self.bin_type.spreads and self.many) else 1.0)
+        )
+        if (self.many or self.bin_type.crew) and clock.left and not best.proved:
             # Lowering breaks blocks up, so what time is left goes on fewer, larger ones in the same room.
             knapsack = self._knapsack(self.bin_type.has_soft_constraints, clock)
             knapsack.confine(best.envelope(best.packing))

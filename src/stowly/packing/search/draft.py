@@ -5,7 +5,6 @@ from functools import cached_property
 import numpy as np
 
 from stowly.cargo import Plan
-from stowly.packing.check.verify import faults
 from stowly.packing.objective import Solution
 from stowly.packing.publish import left_out, loaded_container, named_loads
 
@@ -17,7 +16,7 @@ class Draft:
 
     @cached_property
     def faults(self) -> list[str]:
-        return [fault.words for fault in faults(self._loads)] or self._instance.rulebook.broken(self._loads)
+        return self._instance.rulebook.faults(self._loads)
 
     def plan(self, seed: int, optimal: bool) -> Plan:
         rulebook, loads = self._instance.rulebook, self._loads

@@ -7,6 +7,7 @@ import numpy as np
 from stowly.core.arrays import BoolArray, IntArray
 from stowly.packing.instance import BinType, Instance, Packing
 from stowly.packing.instance.constraints import Op
+from stowly.packing.search import bounds
 from stowly.rules.terms import CompleteSets, SameContainer
 
 
@@ -21,6 +22,7 @@ class Sharing:
         constraints = instance.bin_types[0].constraints if instance.bin_types else []
         needs = [need.sides for need in constraints if need.hard and need.op == Op.REQUIRE]
         self._needs = [(subjects, partners) for subjects, partners in needs if not (subjects & partners).any()]
+        self._some_begun = bool((instance.loose < instance.boxes.quantity).any())
         self.free = self._labels is None and not self._sets
         """Whether any load of a single container will do."""
 
@@ -30,7 +32,7 @@ class Sharing:
 
     def offer(self, bin_type: BinType, cargo: IntArray, rng: np.random.Generator) -> IntArray:
         """Whole groups, largest first, as far as the bin's volume and payload might go, and all ungrouped cargo."""
-        if (labels := self._labels) is None:
+        if (labels := self._labels) is None or (not self._some_begun and bounds.could_hold(bin_type, cargo)):
             return cargo
         boxes, count = self._boxes, labels.max() + 2
         volume, weight = (np.bincount(labels + 1, cargo * each, count) for each in (boxes.volume, boxes.weight))

@@ -17,6 +17,7 @@ It makes one attempt even with no time, and returns early once all the cargo is 
 FEW_BOXES = 40
 # A short sweep learns how deep and how dear the long one will be. Annealing gets the rest, for the last few gaps.
 _SWEEP_SHARES = (0.04, 0.78)
+_PACED_SWEEP_SHARES = (0.12, 0.9)  # The short one often gets all the cargo in.
 _SECONDS_WORTH_JOINING = 0.04
 _SECONDS_PER_BLOCK = 2e-6
 _SECONDS_FOR_A_VALID_LOAD = 0.05
@@ -25,12 +26,18 @@ _SECONDS_FOR_A_VALID_LOAD = 0.05
 def fill_by_search(knapsack: Knapsack, clock: Clock, threads: int, on_better: Callable[[], None] | None = None) -> None:
     beam = Beam(knapsack, threads, on_better)
     beam.greedy(clock)
+    if knapsack.job.crewed and not knapsack.complete:
+        knapsack.build_anyhow()  # One container more would be worse than any disorder.
+        beam.greedy(clock)
     if knapsack.job.whole:
         _find_any_valid(knapsack, beam, clock)
     if knapsack.complete or not clock.left:
         return
     boxes = knapsack.offered.sum() - knapsack.best.boxes
-    if boxes > FEW_BOXES:
+    if boxes > FEW_BOXES and knapsack.job.crewed:
+        for share in _PACED_SWEEP_SHARES:
+            beam.sweep(clock.share(share))
+    elif boxes > FEW_BOXES:
         if clock.left > _SECONDS_WORTH_JOINING:
             most = int(min(10_000, 2000 + 5000 * clock.left))
             knapsack.use(Recipe(most, fill=0.98, pairs=500 * most))

@@ -9,7 +9,9 @@ from typing import Any, TypeVar, cast
 import numba
 from platformdirs import user_cache_path
 
+from stowly.cargo.handling import SLENDER
 from stowly.packing.instance.constraints import Op
+from stowly.packing.instance.grids import LOADED
 from stowly.packing.instance.scale import SLACK
 from stowly.rules.terms import Compare, Relation
 
@@ -24,7 +26,9 @@ _config: Any = numba.config
 def cache_folder() -> Path:
     """Numba misses edits to a callee in another file, so the folder is named after all the kernels' source."""
     digest = hashlib.sha256(numba.__version__.encode())
-    digest.update(repr([*Op, *Relation, *Compare, SLACK]).encode())  # Constants from elsewhere are compiled in too.
+    digest.update(
+        repr([*Op, *Relation, *Compare, SLACK, SLENDER, LOADED]).encode()
+    )  # Constants from elsewhere are compiled in too.
     for path in sorted(Path(__file__).parent.glob("*.py")):
         digest.update(path.read_bytes())
     return Path(_config.CACHE_DIR or user_cache_path("stowly")) / f"kernels-{digest.hexdigest()[:16]}"
@@ -49,3 +53,8 @@ def inner(function: F) -> F:
 def inlined(function: F) -> F:
     """As `inner`, for a function that is small or has one caller, so that its arrays need not be passed."""
     return cast(F, _compile(no_cpython_wrapper=True, forceinline=True)(function))
+
+
+def spliced(function: F) -> F:
+    """For a thin function that calls large ones. Compiled on its own, it would have them all optimised once more."""
+    return cast(F, _compile(no_cpython_wrapper=True, inline="always")(function))

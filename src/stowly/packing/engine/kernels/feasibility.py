@@ -11,7 +11,7 @@ import numpy as np
 from stowly.core.arrays import IntArray
 from stowly.packing.engine.kernels.access import set_turn, set_way
 from stowly.packing.engine.kernels.bits import highest_bit
-from stowly.packing.engine.kernels.compiler import inlined, inner
+from stowly.packing.engine.kernels.compiler import inlined, inner, spliced
 from stowly.packing.engine.kernels.geometry import bucket_of, footprints_overlap, set_bounds, shared_footprint
 from stowly.packing.engine.kernels.order import count_followers
 from stowly.packing.engine.kernels.records import Column, Layout, Move, Setup
@@ -50,6 +50,17 @@ def _find_core(column: Column, columns: Records[Column], beneath: IntArray, coun
         return True
     column.core_x0, column.core_y0, column.core_x1, column.core_y1 = core
     return quadrants == 15
+
+
+@inlined
+def _overhang(column: Column, columns: Records[Column], beneath: IntArray, count: int) -> int:
+    """How far the column sticks out past all of `beneath[:count]` that carries it, on its worst side."""
+    x0, y0, x1, y1 = column.x1, column.y1, column.x0, column.y0
+    for i in range(count):
+        lower = columns[beneath[i]]
+        if footprints_overlap(column, lower):
+            x0, y0, x1, y1 = min(x0, lower.x0), min(y0, lower.y0), max(x1, lower.x1), max(y1, lower.y1)
+    return max(x0 - column.x0, y0 - column.y0, column.x1 - x1, column.y1 - y1)
 
 
 @inner
@@ -91,6 +102,7 @@ def _stand_columns(setup: Setup, layout: Layout, grid: Grid) -> bool:
         passed += 1
     tally.work += passed >> 3
     needed, bucket = setup.box_types[grid.box_type].support * grid.dx * grid.dy, bucket_of(grid.z1)
+    is_long = setup.job.supported and max(grid.dx, grid.dy) > setup.job.overhang
     for i in range(grid.nx):
         for j in range(grid.ny):
             column = columns[tally.columns]
@@ -119,6 +131,8 @@ def _stand_columns(setup: Setup, layout: Layout, grid: Grid) -> bool:
                     return False
                 if setup.job.supported and not _find_core(column, columns, beneath, count):
                     return False
+                if is_long and _overhang(column, columns, beneath, count) > setup.job.overhang:
+                    return False
             column.next, layout.levels[bucket] = layout.levels[bucket], tally.columns
             tally.columns += 1
             tally.contacts = column.last
@@ -134,7 +148,7 @@ def _drop_columns(layout: Layout, keep: int) -> None:
     layout.tally.columns = keep
 
 
-@inlined
+@spliced
 def _penalty_by_terms(setup: Setup, layout: Layout, g: int) -> float:
     penalty = 0.0
     for t in range(setup.job.terms):
@@ -147,7 +161,7 @@ def _penalty_by_terms(setup: Setup, layout: Layout, g: int) -> float:
     return penalty
 
 
-@inlined
+@spliced
 def _bring_in(setup: Setup, layout: Layout, g: int) -> float:
     """The penalty of grid `g` by the first opening that the terms and the loading order allow, or infinity."""
     job, tally = setup.job, layout.tally
@@ -226,7 +240,7 @@ def remove_grids(setup: Setup, layout: Layout, keep: int) -> None:
         _drop_columns(layout, columns)
 
 
-@inlined
+@spliced
 def add_block(setup: Setup, layout: Layout, parts: Grids, first: int, last: int, move: Move) -> float:
     """As `add_grid`, for parts[first:last] within the bounds of `move`, mirrored by its flips."""
     keep, penalty = layout.tally.grids, 0.0

@@ -22,6 +22,13 @@ def shared_footprint(a: Bounds, b: Bounds) -> float:
 
 
 @inlined
+def adjoin(a: Bounds, b: Bounds, gap: int) -> bool:
+    """Whether they face each other across no more than this gap."""
+    x, y, z = shared(a.x0, a.x1, b.x0, b.x1), shared(a.y0, a.y1, b.y0, b.y1), shared(a.z0, a.z1, b.z0, b.z1)
+    return (min(x, y, z) >= -gap) & (int(x > 0) + int(y > 0) + int(z > 0) >= 2)
+
+
+@inlined
 def contains(outer: Bounds, a: Bounds) -> bool:
     lows = (outer.x0 <= a.x0) & (outer.y0 <= a.y0) & (outer.z0 <= a.z0)
     return lows & (a.x1 <= outer.x1) & (a.y1 <= outer.y1) & (a.z1 <= outer.z1)

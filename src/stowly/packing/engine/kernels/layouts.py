@@ -2,10 +2,11 @@
 
 import math
 
-from stowly.packing.engine.kernels.compiler import inlined, inner, kernel
+from stowly.packing.engine.kernels.compiler import inlined, inner, kernel, spliced
 from stowly.packing.engine.kernels.feasibility import add_grid
 from stowly.packing.engine.kernels.geometry import set_bounds
 from stowly.packing.engine.kernels.records import Layout, Setup, Style, Tally
+from stowly.packing.engine.kernels.runs import ANYHOW
 from stowly.packing.engine.kernels.spaces import occupy, wake
 from stowly.packing.instance.grids import Grid, Grids
 from stowly.packing.instance.records import Bounds
@@ -29,6 +30,8 @@ def copy_tally(source: Tally, target: Tally) -> None:
         source.weight,
     )
     target.broken, target.penalty = source.broken, source.penalty
+    target.effort, target.merit, target.gain = source.effort, source.merit, source.gain
+    target.product, target.temper, target.frontier = source.product, source.temper, source.frontier
 
 
 @inner
@@ -53,13 +56,13 @@ def copy_layout(source: Layout, target: Layout) -> None:
         target.alive[i] = source.alive[i]
 
 
-@inlined
+@spliced
 def occupy_bounds(setup: Setup, layout: Layout, style: Style, a: Bounds) -> None:
     set_bounds(layout.solids[layout.tally.solids], a.x0, a.y0, a.z0, a.x1 - a.x0, a.y1 - a.y0, a.z1 - a.z0)
     occupy(setup, layout, style)
 
 
-@inlined
+@spliced
 def restore_grid(setup: Setup, layout: Layout, style: Style, grid: Grid) -> bool:
     """Put a grid back where it stood, which must be free, if it still may stand there."""
     job = setup.job
@@ -80,7 +83,8 @@ def begin(setup: Setup, layout: Layout, style: Style, fixed: Grids) -> int:
     """
     job, tally = setup.job, layout.tally
     tally.solids = tally.grids = tally.columns = tally.contacts = tally.phase = tally.boxes = 0
-    tally.value = tally.weight = 0.0
+    tally.value = tally.weight = tally.effort = tally.merit = 0.0
+    tally.product, tally.temper, tally.frontier = -1, ANYHOW, 0
     for i in range(len(layout.levels)):
         layout.levels[i] = -1
     for i in range(len(layout.left)):
@@ -94,4 +98,5 @@ def begin(setup: Setup, layout: Layout, style: Style, fixed: Grids) -> int:
             occupy_bounds(setup, layout, style, fixed[i])
         elif not restore_grid(setup, layout, style, fixed[i]) and stuck < 0:
             stuck = i
+    tally.merit = tally.value
     return stuck

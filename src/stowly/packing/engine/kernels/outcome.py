@@ -4,7 +4,9 @@ import math
 
 from numba.extending import register_jitable
 
+from stowly.packing.engine.kernels.access import needed_span
 from stowly.packing.engine.kernels.compiler import inlined, inner
+from stowly.packing.engine.kernels.effort import effort_of
 from stowly.packing.engine.kernels.layouts import copy_tally
 from stowly.packing.engine.kernels.records import (
     AXLES,
@@ -26,11 +28,37 @@ _CLUTTER = 0.06  # Once everything is in, a load of fewer grids is easier for a 
 
 
 @inlined
-def _allowed_centre(term: Term, weight: float) -> tuple[float, float]:
-    if term.op == BALANCE:
-        return term.low, term.high
-    span = term.high - term.low
-    return term.high - span * term.front_most / weight, term.low + span * term.rear_most / weight
+def _still_to_come(job: Job, tally: Tally) -> tuple[float, float, int]:
+    """Of cargo that will fit beyond the horizon if it packs as the rest did: its weight, its middle and its end."""
+    if job.horizon >= job.length or not tally.gain:
+        return 0.0, 0.0, 0
+    start, end = job.horizon * tally.value / tally.gain, job.horizon * job.total / tally.gain
+    share = 1.0 if end <= job.length else max(0.0, job.length - start) / max(end - start, 1.0)
+    end = min(end, job.length)
+    return share * (job.total_weight - tally.weight), (start + end) / 2, int(end)
+
+
+@inlined
+def _allowed_shifts(setup: Setup, layout: Layout, term: Term) -> tuple[float, float]:
+    """The least and the most by which the load may slide along the term's axis. Axles must hold on every leg."""
+    least, most, moment, weight = -math.inf, math.inf, 0.0, 0.0
+    if term.axis == 0:
+        weight, middle, _ = _still_to_come(setup.job, layout.tally)
+        moment = weight * middle
+    legs = setup.job.legs if term.op == AXLES else 1
+    for leg in range(legs - 1, -1, -1):
+        for g in range(layout.tally.grids):
+            a = layout.grids[g]
+            if legs == 1 or setup.box_types[a.box_type].leg == leg:
+                own = setup.box_types[a.box_type].weight * a.nx * a.ny * a.nz
+                weight += own
+                moment += own * (a.x0 + a.x1, a.y0 + a.y1, a.z0 + a.z1)[term.axis] / 2
+        if weight > 0:
+            span = term.high - term.low
+            low = term.high - span * term.front_most / weight if term.op == AXLES else term.low
+            high = term.low + span * term.rear_most / weight if term.op == AXLES else term.high
+            least, most = max(least, low - moment / weight), min(most, high - moment / weight)
+    return least, most
 
 
 @inlined
@@ -38,30 +66,24 @@ def _balance(setup: Setup, layout: Layout, axis: int, movable: int) -> int:
     """Charge the layout for its centre of gravity along the axis, after sliding it by the amount returned."""
     job, tally = setup.job, layout.tally
     extent = (job.length, job.width, job.height)[axis]
-    moment, nearest, furthest = 0.0, extent, 0
-    for g in range(tally.grids):
-        a = layout.grids[g]
-        low, high = (a.x0, a.y0, a.z0)[axis], (a.x1, a.y1, a.z1)[axis]
-        moment += setup.box_types[a.box_type].weight * a.nx * a.ny * a.nz * (low + high) / 2
+    nearest, furthest, shift = extent, _still_to_come(job, tally)[2] * (axis == 0), 0
+    for g in range(tally.grids * movable):
+        low, high = needed_span(job, setup.box_types[layout.grids[g].box_type], layout.grids[g], axis)
         nearest, furthest = min(nearest, low), max(furthest, high)
-    centre, shift = moment / tally.weight, 0
-    for t in range(job.terms - 1, -1, -1):  # Hard terms come first, so they have the last word.
-        term = setup.terms[t]
-        if term.op >= BALANCE and term.axis == axis and movable:
-            least, most = _allowed_centre(term, tally.weight)
-            wanted = min(
-                max(float(shift), math.ceil(max(least - centre, -extent))), math.floor(min(most - centre, extent))
-            )
-            shift = max(-nearest, min(int(wanted), extent - furthest))
-    for t in range(job.terms):
-        term = setup.terms[t]
-        if term.op >= BALANCE and term.axis == axis:
-            least, most = _allowed_centre(term, tally.weight)
-            miss = max(least - centre - shift, centre + shift - most) / extent
-            if miss > 1e-13 and term.weight == math.inf:
-                tally.broken += tally.value * (0.01 + 2 * miss)
-            elif miss > 1e-13:
-                tally.penalty += term.weight * (0.1 + _SOFT_BALANCE * miss)
+    # First the slide, in which hard terms have the last word as they come first. Then the charges.
+    for turn in range(-job.terms * movable, job.terms):
+        term = setup.terms[-1 - turn if turn < 0 else turn]
+        if term.op < BALANCE or term.axis != axis:
+            continue
+        least, most = _allowed_shifts(setup, layout, term)
+        miss = max(least - shift, shift - most) / extent
+        if turn < 0:
+            wanted = min(max(shift, math.ceil(max(least, -extent))), math.floor(min(most, extent)))
+            shift = max(-nearest, min(wanted, extent - furthest))
+        elif miss > 1e-13 and term.weight == math.inf:
+            tally.broken += tally.value * (0.01 + 2 * miss)
+        elif miss > 1e-13:
+            tally.penalty += term.weight * (0.1 + _SOFT_BALANCE * miss)
     return shift
 
 
@@ -82,19 +104,44 @@ def _overburdened(setup: Setup, layout: Layout, t: int) -> int:
 
 
 @inlined
+def _value_before(setup: Setup, layout: Layout, x: int) -> float:
+    value = 0.0
+    for g in range(layout.tally.grids):
+        a = layout.grids[g]
+        value += setup.box_types[a.box_type].value * a.ny * a.nz * max(0, min(x, a.x1) - a.x0) / a.dx
+    return value
+
+
+@inlined
+def _unfinished(setup: Setup, layout: Layout) -> int:
+    """The products that were broken off, each of which will take another run in another place."""
+    found, tally = 0, layout.tally
+    for sign in (-1, 1):  # Each is marked as it is counted, and then the marks are taken off.
+        for g in range(tally.grids):
+            box_type = layout.grids[g].box_type
+            if sign * layout.left[box_type] < 0 and box_type != tally.product:
+                layout.left[box_type] *= -1
+                found += sign < 0
+    return found * (setup.job.total < setup.job.x * float(setup.job.y) * setup.job.z)
+
+
+@inlined
 def worth(job: Job, tally: Tally) -> float:
     clutter = 0.0 if tally.boxes else _CLUTTER * tally.grids
+    if job.crewed:
+        effort = tally.effort + _CLUTTER * tally.grids
+        return tally.gain - tally.broken - job.exchange * tally.penalty - job.effort_price * effort
     return tally.value - tally.broken - job.exchange * (tally.penalty + clutter)
 
 
 @register_jitable
 def beats(tally: Tally, other: Tally) -> bool:
-    """More value; or as much and a lower penalty; or the same and fewer grids."""
-    if tally.value > other.value * SLACK or tally.value * SLACK < other.value:
-        return tally.value > other.value
+    """The objective, as far as one bin's kernels can tell it: merit, then penalty, then effort, then grids."""
+    if tally.merit > other.merit * SLACK or tally.merit * SLACK < other.merit:
+        return tally.merit > other.merit
     if abs(tally.penalty - other.penalty) > 1e-9:
         return tally.penalty < other.penalty
-    return tally.grids < other.grids
+    return (tally.effort, tally.grids) < (other.effort, other.grids)
 
 
 @inlined
@@ -110,7 +157,8 @@ def conclude(setup: Setup, layout: Layout, best: Snapshot) -> float:
     job, tally = setup.job, layout.tally
     tally.broken = tally.penalty = 0.0
     tally.shift_x = tally.shift_y = 0
-    balanced = False
+    balanced, foresees = False, job.horizon < job.length
+    tally.gain = _value_before(setup, layout, job.horizon) if foresees else tally.value
     for t in range(job.terms):
         term = setup.terms[t]
         if term.op in (BALANCE, AXLES):
@@ -126,13 +174,19 @@ def conclude(setup: Setup, layout: Layout, best: Snapshot) -> float:
                     tally.broken += 1.5 * broken * setup.box_types[layout.grids[g].box_type].value
             tally.work += tally.grids * (8 + tally.grids) // 32
     if balanced and tally.weight > 0:
-        for axis in range(3):
+        for axis in range(1 if foresees else 3):
             shift = _balance(setup, layout, axis, (job.movable_x, job.movable_y, 0)[axis])
             tally.shift_x += shift * (axis == 0)
             tally.shift_y += shift * (axis == 1)
     if job.smooth:
         for g in range(tally.grids):
             tally.penalty += drift(setup, layout.grids, g, tally.grids)
-    if not tally.broken and beats(tally, best.tally):
+    if job.crewed:
+        tally.effort = effort_of(setup, layout.grids, tally.grids, layout.indices, tally.shift_x, tally.shift_y)
+        tally.effort += _unfinished(setup, layout) * (1 + job.place_cost) if foresees else 0.0
+        tally.work += tally.grids * (8 + tally.grids) // 8
+    # However much trouble a load is, it beats an empty container.
+    tally.merit = max(tally.value - job.effort_price * tally.effort * (tally.boxes > 0), tally.value / 2)
+    if not (tally.broken or foresees) and beats(tally, best.tally):
         keep(layout, best)
     return worth(job, tally)

@@ -35,6 +35,7 @@ from stowly.packing.instance.records import Bounds, Record, Records
 # Passed a literal, a function is compiled once more for that value; these it takes as any other integer.
 ZERO: Any = np.int64(0)
 ONE: Any = np.int64(1)
+YES: Any = np.bool_(True)
 LEVEL_BUCKETS = 128
 SIZE_LEVELS = 255
 
@@ -105,6 +106,9 @@ class BoxType(Record):
     opens: int  # The phase from which it may go in together with a partner.
     before: int  # As in a grid.
     after: int
+    lifted: int  # It goes in by forklift.
+    heavy: int  # It goes in by hand, and is better not lifted high.
+    leg: int  # The last on which it is aboard.
     lowest: int  # Its least height.
     weight: float
     value: float
@@ -163,6 +167,28 @@ class Job(Record):
     clustered: int
     movable_x: int  # The whole load may slide, to balance it.
     movable_y: int
+    legs: int
+    door_width: int
+    door_height: int
+    crewed: int  # Handling sets limits. These are the crew's figures, and what each kind of trouble costs it.
+    reach: int
+    shoulders: int
+    sidestep: int
+    lift: int
+    play: int
+    overhang: int
+    shoulder_height: int
+    void: int
+    tower_cost: float
+    door_tower_cost: float
+    place_cost: float
+    turn_cost: float
+    heavy_cost: float
+    adrift_cost: float
+    effort_price: float  # The cargo value that one unit of the crew's effort is worth.
+    horizon: int  # Rollouts stop about here, and are judged by what lies before it.
+    total_weight: float
+    total: float  # The value of all the cargo on offer.
     payload: float
     exchange: float  # The cargo value that one unit of soft penalty is worth.
 
@@ -182,11 +208,17 @@ class Tally(Record):
     shift_y: int
     missing: int  # One of the box types that the load leaves out.
     followers: int  # Of the grid last tried: those already placed that would have to be loaded after it.
+    product: int  # The box type whose run is under way, or -1.
+    temper: int  # See `runs`.
+    frontier: int  # How far towards the door the blocks so far have come.
     work: int
     value: float
     weight: float
     broken: float  # The value forfeited to hard terms that the finished load breaks; 0 means valid.
     penalty: float
+    effort: float
+    gain: float  # The value that lies before the horizon.
+    merit: float  # The value, less the price of the effort if something is left out.
 
 
 class Style(Record):
@@ -198,6 +230,13 @@ class Style(Record):
     salt: int
     deadline: int  # Building stops when the layout's work reaches this.
     favourite: int  # This box type goes in at the first chance.
+    loyal: int  # It stays with a product until that is all in.
+    temper: int  # The one that it begins a product in.
+    laxest: int  # The last temper that it tries.
+    refusals: int  # After so many in one space, it gives up on finding better there.
+    patience: int  # Blocks to look at after the first good ones are found.
+    lag: int  # How far behind the frontier a product may begin.
+    gap: float  # The score's factor for leaving a void beside a tall stack.
     rank_x: float  # How a space's distances from the walls add up to its rank.
     rank_y: float
     rank_z: float

@@ -2,16 +2,17 @@
 
 import math
 
-from stowly.packing.engine.kernels.compiler import inlined, kernel
+from stowly.packing.engine.kernels.compiler import inlined, kernel, spliced
 from stowly.packing.engine.kernels.geometry import draw, shared
 from stowly.packing.engine.kernels.greedy import open_phase, roll_out
 from stowly.packing.engine.kernels.layouts import copy_layout, restore_grid
 from stowly.packing.engine.kernels.outcome import conclude, keep, worth
-from stowly.packing.engine.kernels.records import ZERO, BlockList, Layout, Scratch, Setup, Snapshot, Style
+from stowly.packing.engine.kernels.records import ZERO, BlockList, Job, Layout, Scratch, Setup, Snapshot, Style
+from stowly.packing.engine.kernels.runs import ANYHOW
 
 
 @inlined
-def _vary(style: Style, flips: int) -> None:
+def _vary(job: Job, style: Style, flips: int) -> None:
     style.salt = int(draw(style) * 2**30)
     style.noise = 2.5 * draw(style) ** 2
     style.contact, style.waste = 1 + 5 * draw(style), 0.5 + 4 * draw(style)
@@ -22,9 +23,13 @@ def _vary(style: Style, flips: int) -> None:
     style.allowance = math.inf
     style.phased = draw(style) < 0.6
     style.eagerness, style.aversion = 8 * draw(style) ** 2, 8 * draw(style)
+    if job.crewed:
+        style.rank_x += 4
+        style.loyal, style.temper, style.laxest, style.gap = draw(style) < 0.8, ANYHOW, ANYHOW, draw(style)
+        style.phased |= job.phases > 1 and draw(style) < 0.8
 
 
-@inlined
+@spliced
 def _ruin(setup: Setup, layout: Layout, style: Style, current: Snapshot) -> None:
     """Rebuild `current` without its newest grids, or without those near one of them; what they carried falls too."""
     job, first, count = setup.job, layout.tally.grids, current.tally.grids
@@ -92,7 +97,7 @@ def recreate(
     """
     job, style, end = setup.job, scratch.style, layout.tally.work + work
     while layout.tally.work < end and (best.tally.boxes or best.tally.penalty > penalty + 1e-9):
-        _vary(style, flips)
+        _vary(job, style, flips)
         copy_layout(start, layout)
         if current.tally.value < 0:
             for g in range(layout.tally.grids, current.tally.grids):

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from stowly.cargo.handling import SLENDER
 from stowly.core.arrays import FloatArray
 from stowly.packing.engine.kernels.bits import lowest_bit
 from stowly.packing.engine.kernels.blocks import in_stock, size_rows
-from stowly.packing.engine.kernels.compiler import inlined, inner
+from stowly.packing.engine.kernels.compiler import inlined, inner, spliced
 from stowly.packing.engine.kernels.faces import (
     BOTTOM,
     TOUCH,
@@ -36,12 +37,13 @@ from stowly.packing.engine.kernels.records import (
     Space,
     Style,
 )
+from stowly.packing.engine.kernels.runs import ANYHOW, only_type, side_gap, suits_temper
 from stowly.packing.engine.kernels.spots import try_block
 from stowly.packing.instance.records import Records
 from stowly.packing.instance.scale import SLACK
 
+_PASSED_OVER = -1.0
 _MANY_BOXES = 80
-_MANY_TYPES, _PATIENCE = 400, 600  # Among so many box types, one of the next few hundred blocks is as good as any.
 _ROUGHLY = 0.97  # Areas here only sieve; the feasibility test has the exact word.
 _SNAP_MARGIN = 0.04  # of a base, beyond the support needed, for a block to overhang towards the corner
 
@@ -142,6 +144,21 @@ def _insert(moves: Records[Move], found: int) -> None:
 
 
 @inlined
+def _drop_lesser_twin(block_list: BlockList, moves: Records[Move], found: int) -> int:
+    """Keep one move for each shape, so that the beam tries other products. Negative if `moves[found]` is the lesser."""
+    new = block_list.parts[block_list.blocks[moves[found].block].first]
+    for i in range(found):
+        old = block_list.parts[block_list.blocks[moves[i].block].first]
+        if (old.box_type, old.dx, old.dy) == (new.box_type, new.dx, new.dy):
+            if moves[i].score >= moves[found].score:
+                return -found
+            for j in range(i, found):
+                moves[j] = moves[j + 1]
+            return found - 1
+    return found
+
+
+@inlined
 def _site(setup: Setup, layout: Layout, space: Space, faces: FloatArray) -> Site:
     """Also lists in `faces` what lies against the space."""
     length, width, height = float(space.x1 - space.x0), float(space.y1 - space.y0), float(space.z1 - space.z0)
@@ -168,6 +185,10 @@ def _score_alone(setup: Setup, block_list: BlockList, style: Style, space: Space
     upwards = dz / height if box_type.bare else _usable(usable, 2, dz, height - dz)
     kept = _usable(usable, 0, dx, site.end_x - x - dx) * _usable(usable, 1, dy, site.end_y - y - dy) * upwards
     score = block.promise * _taste(job, style, space, box_type, block, b, size) * _power(kept, style.waste)
+    if style.gap < 1:
+        part = block_list.parts[block.first]
+        leaves_a_tower = block.dz > SLENDER * part.dy and side_gap(part, width - y - dy) > job.void
+        score *= style.gap if leaves_a_tower else 1.0
     return score, score * _power(most_contact(site.room, size, x, y) / _surface(size), style.contact)
 
 
@@ -204,7 +225,7 @@ def _available(setup: Setup, block_list: BlockList, layout: Layout, style: Style
     return in_stock(layout.left, block_list.parts, block, block, False)
 
 
-@inlined
+@spliced
 def _approval(
     setup: Setup,
     block_list: BlockList,
@@ -217,15 +238,19 @@ def _approval(
 ) -> float:
     """From 0 to 1, what the feasibility test and the soft terms make of a move, which may shift to a better spot."""
     job, block = setup.job, block_list.blocks[move.block]
-    ruled, joined = job.terms > 0 or job.loads, block.last - block.first > 1
+    ruled, joined = job.terms > 0 or job.loads or job.crewed, block.last - block.first > 1
     stacks = job.columns and (space.z0 or joined or not setup.box_types[block.box_type].stackable)
     if not (ruled or job.ordered or stacks):
         return 1.0
+    if not suits_temper(setup, layout, scratch.style, block, move):
+        return _PASSED_OVER
     # After the terms refuse a block, only much smaller ones of its type are tried in this visit to the space.
     retry = scratch.retries[block.box_type]
     if ruled and retry[0] == visit and block.boxes > retry[1]:
-        return 0.0
+        return _PASSED_OVER
     penalty = try_block(setup, layout, block_list.parts, block.first, block.last, space, move, scratch.spots)
+    if penalty < math.inf and layout.tally.followers and max(layout.tally.temper, scratch.style.temper) < ANYHOW:
+        penalty = math.inf
     if penalty < math.inf:
         return math.exp(-scratch.style.aversion * min(2.0, penalty / math.sqrt(block.boxes))) if penalty else 1.0
     if math.isnan(penalty):
@@ -236,10 +261,14 @@ def _approval(
 
 
 @inlined
-def _small_enough(block_list: BlockList, layout: Layout, rows: tuple[int, int, int], word: int) -> Any:
-    """The bits of one word of blocks that may be in stock and may fit the size levels in `rows`."""
+def _small_enough(block_list: BlockList, layout: Layout, rows: tuple[int, int, int], without: int, word: int) -> Any:
+    """The bits of one word of blocks that may be in stock and may fit the size levels in `rows`.
+
+    `without` is -1, or a row of `stock` whose blocks are left out.
+    """
     fits = block_list.fits
-    return layout.alive[word] & fits[rows[0], word] & fits[rows[1], word] & fits[rows[2], word]
+    bits = layout.alive[word] & fits[rows[0], word] & fits[rows[1], word] & fits[rows[2], word]
+    return bits if without < 0 else bits & ~block_list.stock[without, word]
 
 
 @inner
@@ -253,18 +282,21 @@ def rank_blocks(
     """
     tally, moves, words = layout.tally, scratch.moves, len(layout.alive)
     rows, first = size_rows(setup.job, space), 0
-    while first < words and not _small_enough(block_list, layout, rows, first):
+    only = only_type(tally)
+    without = block_list.stock_rows[only] if only >= 0 and len(block_list.stock) else -1
+    varied = wanted > 1 and scratch.style.loyal and only < 0
+    while first < words and not _small_enough(block_list, layout, rows, without, first):
         first += 1
     if first == words:
         tally.work += 4 + (words + tally.solids) // 8
         return -1
     site, visit = _site(setup, layout, space, scratch.faces), tally.work + 1
-    found, floor, looked, patience = 0, 0.0, 0, math.inf
+    found, floor, looked, patience, refusals = 0, 0.0, 0, math.inf, scratch.style.refusals
     for word in range(first, words):
-        bits = _small_enough(block_list, layout, rows, word)
-        if bits and (block_list.blocks[word << 6].promise <= floor or looked > patience):
+        bits = _small_enough(block_list, layout, rows, without, word)
+        if bits and (block_list.blocks[word << 6].promise <= floor or looked > patience or refusals <= 0):
             break
-        while bits:
+        while bits and refusals > 0:
             b, bit = (word << 6) + lowest_bit(bits), bits & ~(bits - np.uint64(1))
             bits ^= bit
             block, move = block_list.blocks[b], moves[found]
@@ -279,11 +311,16 @@ def rank_blocks(
             move.block, move.flip, move.phase = b, space.flip, tally.phase
             _locate(move, space, block, int(x), int(y))
             move.score = score * _approval(setup, block_list, layout, scratch, space, site, move, visit)
+            refusals -= 8 * (move.score == 0) + (move.score < 0)
             if move.score > floor:
+                found = _drop_lesser_twin(block_list, moves, found) if varied else found
+                if found < 0:
+                    found = -found
+                    continue
                 _insert(moves, found)
                 found = min(found + 1, wanted)
                 if found == wanted:
                     floor = moves[found - 1].score
-                    patience = min(patience, looked + _PATIENCE) if len(setup.box_types) > _MANY_TYPES else patience
+                    patience = min(patience, looked + scratch.style.patience)
     tally.work += 4 + (looked + words + tally.solids) // 8
     return found

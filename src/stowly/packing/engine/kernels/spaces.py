@@ -5,6 +5,7 @@ import math
 from stowly.packing.engine.kernels.compiler import inlined, inner
 from stowly.packing.engine.kernels.geometry import bucket_of, contains, footprints_overlap, shared_footprint
 from stowly.packing.engine.kernels.records import Layout, Setup, Space, Style
+from stowly.packing.engine.kernels.runs import ANYHOW
 
 ASLEEP = math.inf  # The rank of a space in which nothing can go for now.
 
@@ -21,7 +22,8 @@ def _nearest_end(low: int, high: int, extent: int, both_ends: int) -> tuple[int,
 def anchor(setup: Setup, layout: Layout, style: Style, space: Space) -> bool:
     """Choose the corner to fill the space from, on something that can carry; False if there is no such thing.
 
-    The first attempt takes the corner nearest one of the container's, and the second that of the largest top.
+    The first attempt takes the corner nearest one of the container's, and the second that of the largest top
+    or, when building in order, of the first top that is in reach.
     """
     job, best = setup.job, math.inf
     _, z_distance, z_flip = _nearest_end(space.z0, space.z1, job.z, style.flips & 4)
@@ -37,6 +39,8 @@ def anchor(setup: Setup, layout: Layout, style: Style, space: Space) -> bool:
                 continue
             x0, y0, x1, y1 = max(x0, top.x0), max(y0, top.y0), min(x1, top.x1), min(y1, top.y1)
             area = shared_footprint(top, space)
+            if space.attempt and layout.tally.temper < ANYHOW:  # The first anchor may have been out of reach.
+                area = 1.0 if x1 + job.reach // 2 >= layout.tally.frontier else 0.0
         else:
             c = -1
         x, x_distance, x_flip = _nearest_end(x0, x1, job.x, style.flips & 1)

@@ -1,0 +1,41 @@
+"""Building wall by wall for a crew: how far the beam looks ahead, and how much room it spends on order.
+
+Rolling every move out to the door of a long container is slow, and drowns what the move itself does in noise. So
+rollouts stop at a horizon a little ahead of the work, and are judged by the cargo before it and the crew's effort.
+"""
+
+import numpy as np
+
+from stowly.packing.engine import Knapsack, Move
+from stowly.packing.instance.records import Records
+
+# By the share of the room that is left which the rest of the cargo must fill. Lengths are in the width of a container.
+# Tuned on random loads of 8 to 40 products; see benchmarks/crew.py.
+_NEED = (0.78, 0.90, 0.95)
+_PRICE = (0.021, 0.003, 0.0012)  # The length of container that is worth giving up to save one run of a product.
+_AHEAD = (0.34, 0.34, 0.6)
+_MIXES_FROM = 0.92  # With less room to spare, products are broken off wherever another fits better.
+_LAST_STRETCH = 1.5  # In looks ahead. From there on, rollouts go to the end.
+_USUAL_FILL = 0.85
+_RECENT_MOVES = 6
+
+
+class Pace:
+    def __init__(self, knapsack: Knapsack) -> None:
+        self._knapsack, self._job = knapsack, knapsack.job
+        self._bulk = float(knapsack.cargo @ knapsack.bin_type.boxes.volume)
+
+    def follow(self, paths: Records[Move]) -> bool:
+        """Set the knapsack up for the next move after these paths, (paths, moves), best first. True with a horizon."""
+        job, knapsack = self._job, self._knapsack
+        section, starts, ends = float(job.y) * job.ceiling, paths["x0"], paths["x1"]
+        placed = float(knapsack.block_list.blocks["volume"][paths["block"][0]].sum())
+        front = (starts + ends)[0, -_RECENT_MOVES:].mean() / 2 if starts.size else 0
+        need = (self._bulk - placed) / max(1.0, section * job.x - max(section * front, placed))
+        price = np.exp(np.interp(need, _NEED, np.log(_PRICE))) * job.y * section
+        knapsack.build_for_crew(price * knapsack.value / self._bulk, mixing=need > _MIXES_FROM)
+        reached, ahead = int(starts.max(initial=0)), np.interp(need, _NEED, _AHEAD) * job.y
+        to_go = min(job.x - reached, (self._bulk - placed) / section / _USUAL_FILL)
+        # A pull along the length can only be judged once everything is in.
+        knapsack.look_to(None if to_go < _LAST_STRETCH * ahead or job.smooth else reached + int(ahead))
+        return job.horizon < job.length
