@@ -1,9 +1,11 @@
 import json
+import os
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
+import openpyxl
 import pytest
 from problems import hold, item
 
@@ -88,6 +90,43 @@ def test_a_saved_plan_is_refined_in_place_and_alternatives_are_numbered(run):
     first, second = (stowly.Plan.from_file(name) for name in ("plan.json", "plan-2.json"))
     assert first.rules[0].sentence == "no overhang"
     assert first.containers != second.containers
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["book.xlsx#Sheet", "--container", "20ft", "--out", "book.xlsx"],
+        ["load-2.csv", "--container", "20ft", "--alternatives", 2, "--out", "load.csv"],
+        ["load-2.csv", "--container", "20ft", "--out", "link.csv"],
+        ["load-2.csv", "--container", "vans.csv", "--out", "vans.csv"],
+    ],
+)
+def test_no_input_is_overwritten(run, arguments):
+    book = openpyxl.Workbook()
+    book.active.append(["name", "size (cm)"])
+    book.active.append(["lamp", "60x40x30"])
+    book.save("book.xlsx")
+    Path("load-2.csv").write_text("name,size (cm)\nlamp,60x40x30")
+    Path("vans.csv").write_text("name,size (cm)\nvan,300x170x180")
+    Path("link.csv").symlink_to("load-2.csv")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    status, _, error = run("pack", *arguments)
+    assert (status, "would overwrite an input" in error) == (2, True)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_the_plan_is_written_whatever_the_terminal_can_show(tmp_path, closed):
+    (tmp_path / "list.csv").write_text("品名,size (cm)\n灯,60x40x30", "utf-8")
+    reader, writer = os.pipe()
+    if closed:
+        os.close(reader)
+    command = [sys.executable, "-m", "stowly", "pack", "list.csv", "--container", "20ft", "--out", "plan.json"]
+    done = subprocess.run(
+        command, cwd=tmp_path, stdout=writer, stderr=subprocess.PIPE, env=os.environ | {"PYTHONIOENCODING": "ascii"}
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert stowly.check(tmp_path / "plan.json") == []
 
 
 def test_ctrl_c_writes_the_best_plan_so_far(run, monkeypatch):

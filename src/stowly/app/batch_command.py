@@ -40,13 +40,13 @@ def batch(
     model_url: Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server.")] = None,
 ) -> None:
     """Pack every order of a list on its own. Exit status: 0 all packed, 3 some are not, 2 refused."""
-    from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     from stowly.api.batch import batch as pack_orders
     from stowly.app.progress import stop_on_interrupt
+    from stowly.app.terminal import Terminal
 
-    console = Console(stderr=True)
+    console = Terminal(stderr=True)
     bar = Progress(
         *Progress.get_default_columns(),
         MofNCompleteColumn(),
@@ -59,11 +59,11 @@ def batch(
     def show(summary: "BatchSummary") -> None:
         nonlocal tenths
         for note in summary.notes if tenths < 0 else ():
-            console.print(_printable(note), style="dim", markup=False, emoji=False, highlight=False)
+            console.say(note, "dim")
         bar.update(task, description="Packing", total=summary.orders, completed=summary.done)
         before, tenths = tenths, 10 * summary.done // summary.orders
         if tenths > before >= 0 and not console.is_terminal:
-            console.print(f"{summary.done:,} of {summary.orders:,} orders", highlight=False)
+            console.say(f"{summary.done:,} of {summary.orders:,} orders")
 
     with bar, stop_on_interrupt() as stop:
         summary = pack_orders(
@@ -87,12 +87,10 @@ def batch(
             on_progress=show,
             stop=stop,
         )
-    print(*map(_printable, _report(summary, out)), sep="\n")
+    terminal = Terminal()
+    for line in _report(summary, out):
+        terminal.say(line)
     raise typer.Exit(0 if summary.complete else INCOMPLETE)
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def _report(summary: "BatchSummary", out: Path) -> list[str]:

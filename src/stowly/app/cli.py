@@ -1,6 +1,7 @@
 """The `stowly` command. Each subcommand imports its heavy parts only when it runs."""
 
 import gc
+import io
 import os
 import sys
 from typing import Annotated
@@ -9,6 +10,7 @@ import typer
 
 from stowly.app import batch_command, label_command, pack_command, place_command, serve_command, train_command
 from stowly.core.errors import InputError
+from stowly.core.files import guarding_inputs
 
 REFUSED = 2
 
@@ -18,11 +20,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(pack_command.pack)
+app.command()(guarding_inputs()(pack_command.pack))
 app.command()(pack_command.check)
 app.command()(place_command.place)
 app.command()(label_command.label)
-app.command()(batch_command.batch)
+app.command()(guarding_inputs()(batch_command.batch))
 app.command()(pack_command.schema)
 app.command()(pack_command.warmup)
 app.command()(serve_command.serve)
@@ -49,6 +51,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Start-up makes a million long-lived objects, which the collector would go through again and again.
     gc.set_threshold(200_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Not every terminal has every character.
     try:
         app(prog_name="stowly")
     except InputError as error:

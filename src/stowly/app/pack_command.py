@@ -1,7 +1,6 @@
 """`stowly pack`, `check`, `schema` and `warmup`."""
 
 import json
-import os
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,9 +8,10 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from stowly.core.errors import InputError
+from stowly.core.files import allow_overwriting
 
 INVALID, INCOMPLETE = 1, 3
+_MOST_CHECKED = 100  # More alternatives than this are refused anyway.
 
 
 def pack(
@@ -56,11 +56,11 @@ def pack(
     ] = True,
 ) -> None:
     """Load cargo into containers. Exit status: 0 all placed, 3 something left out, 2 refused."""
-    from rich.console import Console
-
     from stowly.api import pack as api
     from stowly.app.progress import progress_bar, stop_on_interrupt
     from stowly.app.summary import print_summary
+    from stowly.app.terminal import Terminal
+    from stowly.cargo import Plan
     from stowly.formats.outputs import check_plan_path, write_plan
     from stowly.models import open_model
     from stowly.packing.settings import DiffusionSettings, Settings
@@ -69,34 +69,35 @@ def pack(
     last: Any = int(project_last) if project_last.isdecimal() else project_last
     diffusion = DiffusionSettings(candidates, steps, keypoints, last, renoise)
     settings = Settings(method, seconds, work, seed, threads, weights, device, diffusion)
-    for path in out or ():
-        check_plan_path(path)
-    console = Console(highlight=False)
+    terminal, out = Terminal(), out or []
     source, notes = api.open_source(cargo, container or (), units, columns)
-    _refuse_to_overwrite([rules, None if hasattr(source, "problem") else cargo, *map(Path, container or ())], out or [])
     for note in notes:
-        console.print("".join(filter(str.isprintable, note)), style="dim", markup=False, emoji=False)
+        terminal.say(note, "dim")
     reader = open_model(model, model_url, reads_all=True) if model_reads_all else model
     rulebook = api.rulebook_for(source, prefer or (), rules or (), drop or (), reader, model_url)
+    if isinstance(source, Plan) and cargo.resolve() in map(Path.resolve, out):
+        allow_overwriting(cargo)  # A plan may be refined in place.
+    for number in range(1, min(alternatives, _MOST_CHECKED) + 1):
+        for path in _numbered(out, number):
+            check_plan_path(path)
     warm_up()  # Before Ctrl-C is taken over, and before the bar is drawn.
     with stop_on_interrupt() as stop:
         with progress_bar(settings.budget(rulebook) * alternatives) as on_plan:
             plans = api.different_plans(rulebook, settings, alternatives, on_plan, stop)
         for number, plan in enumerate(plans, 1):
-            if alternatives > 1:
-                console.rule(f"Plan {number} of {len(plans)}")
-            print_summary(plan, console)
-            for path in out or ():
-                numbered = path if number == 1 else path.with_stem(f"{path.stem}-{number}")
-                write_plan(plan, numbered)
-                console.print(f"Wrote {numbered}", markup=False, emoji=False)
+            for path in _numbered(out, number):
+                write_plan(plan, path)
+    for number, plan in enumerate(plans, 1):
+        if alternatives > 1:
+            terminal.rule(f"Plan {number} of {len(plans)}")
+        print_summary(plan, terminal)
+        for path in _numbered(out, number):
+            terminal.say(f"Wrote {path}")
     raise typer.Exit(INCOMPLETE if plans[0].unplaced else 0)
 
 
-def _refuse_to_overwrite(inputs: list[Path | None], outputs: list[Path]) -> None:
-    for path in outputs:
-        if path.exists() and any(source and os.path.exists(source) and path.samefile(source) for source in inputs):
-            raise InputError(f"--out {path} would overwrite an input. Choose another name.")
+def _numbered(paths: list[Path], number: int) -> list[Path]:
+    return [path if number == 1 else path.with_stem(f"{path.stem}-{number}") for path in paths]
 
 
 def check(plan: Annotated[Path, Argument(help="A plan document (JSON).")]) -> None:

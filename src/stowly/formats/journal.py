@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from stowly.core.errors import InputError
-from stowly.core.files import PathLike, atomic_path
+from stowly.core.files import PathLike, atomic_path, refuse_overwriting_input
 
 LINE_START = b'{"order":'
 
@@ -21,6 +21,7 @@ def encode(document: dict[str, Any]) -> bytes:
 @contextmanager
 def open_journal(path: PathLike, keep: Callable[[dict[str, Any]], bool]) -> Iterator[Callable[[Iterable[bytes]], None]]:
     """Drop the earlier lines that `keep` turns down, and a last one that a kill cut short. Yields the appender."""
+    refuse_overwriting_input(path)
     with ExitStack() as files:
         try:
             file = files.enter_context(_open_alone(path))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from stowly.cargo import Plan
 from stowly.core.errors import InputError
-from stowly.core.files import PathLike, write_atomically
+from stowly.core.files import PathLike, refuse_overwriting_input, write_atomically
 
 # Imported on use, so that one format never pays for another's library.
 _WRITERS = {
@@ -28,6 +28,7 @@ def check_plan_path(path: PathLike) -> None:
         raise InputError(f"Cannot write {path}: it is a folder.")
     if not target.parent.is_dir():
         raise InputError(f"Cannot write {path}: the folder {target.parent} does not exist.")
+    refuse_overwriting_input(path)
 
 
 def write_plan(plan: Plan, path: PathLike) -> None:
