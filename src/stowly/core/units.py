@@ -21,6 +21,7 @@ KILOGRAMS: dict[WeightUnit, Decimal] = {
     "oz": Decimal("0.028349523125"),
     "lb": Decimal("0.45359237"),
 }
+FACTORS: dict[str, Decimal] = {**MILLIMETRES, **KILOGRAMS}  # type: ignore[dict-item]
 
 _LENGTH_SPELLINGS: dict[LengthUnit, str] = {
     "mm": "mm mms mmt millimetre millimetres millimeter millimeters",
@@ -39,6 +40,21 @@ _WEIGHT_SPELLINGS: dict[WeightUnit, str] = {
 }
 LENGTH_WORDS = {word: unit for unit, words in _LENGTH_SPELLINGS.items() for word in words.split()}
 WEIGHT_WORDS = {word: unit for unit, words in _WEIGHT_SPELLINGS.items() for word in words.split()}
+# What files hold besides. These are too short or too foreign to be told from other words in a sentence.
+OTHER_SPELLINGS = {
+    "mm": "мм 毫米 milímetros millimètres millimetri",
+    "cm": "см 厘米 公分 centímetros centimètres centimetri",
+    "m": "м 米 metros mètres metri",
+    "in": "'' pouces pulgadas 英寸",
+    "kg": "кг 公斤 千克 kilogramos",
+    "g": "г гр 克 gms gramos",
+    "t": "т 吨 mt mts ton tons",
+    "lb": "磅 libras",
+}
+
+
+def kind_of(unit: str) -> str:
+    return "length" if unit in MILLIMETRES else "weight"
 
 
 def convert_length(value: Decimal, source: LengthUnit, target: LengthUnit) -> Decimal:

@@ -6,14 +6,13 @@ from stowly.cargo.problem import EDGES
 from stowly.core.errors import InputError
 from stowly.formats.equipment import Equipment, Measure
 from stowly.formats.lists.columns import settle_claims
-from stowly.formats.lists.figures import is_number
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.lines import choose_blocks
 from stowly.formats.lists.options import read_options
 from stowly.formats.lists.rows import sort_rows
 from stowly.formats.lists.sizes import assign_sizes, size_of
 from stowly.formats.lists.table import Claim, ListError, Table
-from stowly.formats.lists.words import heading
+from stowly.formats.lists.words import heading, is_number
 
 _HEADERS = (
     "name, length, width, height, payload (or max gross weight and tare), count, cost, door width and door height"

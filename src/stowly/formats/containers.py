@@ -12,14 +12,14 @@ from stowly.cargo import Container, Units
 from stowly.cargo.presets import PRESETS, find_preset
 from stowly.cargo.problem import EDGES
 from stowly.core import limits
+from stowly.core.amounts import Figure, figure, three_figures
 from stowly.core.documents import parse_json
 from stowly.core.errors import InputError
 from stowly.core.files import PathLike, read_bytes
+from stowly.core.units import kind_of
 from stowly.formats.container_table import read_container_table
 from stowly.formats.equipment import MILLIMETRES_AND_KILOGRAMS, Equipment, Measure, Scale
-from stowly.formats.lists.figures import Figure, figure, three_figures
 from stowly.formats.lists.sizes import axes_of
-from stowly.formats.lists.words import kind_of
 
 ContainerSource = PathLike | Mapping[str, Any] | Container | Equipment
 

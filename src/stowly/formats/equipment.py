@@ -8,7 +8,7 @@ from typing import Any
 from stowly.cargo import Container, Units
 from stowly.cargo.problem import EDGES
 from stowly.core.errors import InputError
-from stowly.formats.lists.table import FACTORS
+from stowly.core.units import FACTORS
 
 Measure = tuple[Decimal, str | None]
 

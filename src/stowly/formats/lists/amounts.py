@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from decimal import ROUND_DOWN, Decimal
 
 from stowly.cargo.problem import Size
+from stowly.core.amounts import figure
+from stowly.core.text import fold
+from stowly.core.units import FACTORS
 from stowly.formats.lists.columns import says_each
-from stowly.formats.lists.figures import figure
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.numbering import PACKAGE_RANGE, numbered_count, package_numbers
 from stowly.formats.lists.sizes import size_of
-from stowly.formats.lists.table import FACTORS, ListError, Table, ask
-from stowly.formats.lists.words import fold
+from stowly.formats.lists.table import ListError, Table, ask
 
 Count = Callable[[Row], int]
 

@@ -7,13 +7,14 @@ from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 
+from stowly.core.amounts import figure
+from stowly.core.units import FACTORS, kind_of
 from stowly.formats.lists.amounts import Amounts, Count
 from stowly.formats.lists.columns import says_each
-from stowly.formats.lists.figures import figure
 from stowly.formats.lists.rows import Body
 from stowly.formats.lists.sizes import size_of
-from stowly.formats.lists.table import FACTORS, ListError, Table, ask
-from stowly.formats.lists.words import heading, kind_of
+from stowly.formats.lists.table import ListError, Table, ask
+from stowly.formats.lists.words import heading
 
 # The figures below are judgements, not measurements. Odds are in favour of whole lines.
 _USUAL_DENSITY = 2e-7  # In kg per cubic mm.

@@ -5,15 +5,17 @@ from collections import defaultdict
 from collections.abc import Callable
 from itertools import pairwise
 
+from stowly.core.amounts import figure
+from stowly.core.text import fold
+from stowly.core.units import kind_of
 from stowly.formats.lists.doubts import is_packages_per_piece, refuse_doubtful_columns, rises_by_one
-from stowly.formats.lists.figures import counts, figure, is_number
 from stowly.formats.lists.flags import handling_claim, refuse_unread_handling
 from stowly.formats.lists.handling import has_instruction
 from stowly.formats.lists.numbering import ONE_OF_SEVERAL, PACKAGE_RANGE, are_successive_ranges
 from stowly.formats.lists.remarks import sift
 from stowly.formats.lists.sizes import assign_sizes
 from stowly.formats.lists.table import Claim, ListError, Table, ask, mostly, units_in
-from stowly.formats.lists.words import AXES, CELL_WORDS, Heading, fold, heading, kind_of, spaced
+from stowly.formats.lists.words import AXES, CELL_WORDS, Heading, counts, heading, is_number, spaced
 
 _LAST_DIGITS = re.compile(r"\d$")
 

@@ -4,9 +4,9 @@ import math
 from contextlib import suppress
 from decimal import Decimal
 
+from stowly.core.amounts import figure
 from stowly.formats.lists.amounts import Amounts, Count, stated_volume, tried
 from stowly.formats.lists.doubts import rises_by_one
-from stowly.formats.lists.figures import figure
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.layout import is_labelled_total
 from stowly.formats.lists.numbering import PACKAGE_RANGE, numbered_count, package_numbers, refuse_labels_as_ranges

@@ -4,12 +4,12 @@ import math
 import re
 from itertools import pairwise
 
-from stowly.formats.lists.figures import figure, is_number, three_figures
+from stowly.core.amounts import figure, three_figures
 from stowly.formats.lists.handling import IGNORE_REMARKS
 from stowly.formats.lists.layout import names_an_axis
 from stowly.formats.lists.sizes import SIZE_FIELDS, edge_named
 from stowly.formats.lists.table import KINDS, ListError, Table, ask, mostly
-from stowly.formats.lists.words import AXES, CELL_WORDS, Heading, heading, spaced
+from stowly.formats.lists.words import AXES, CELL_WORDS, Heading, heading, is_number, spaced
 
 _WHOLE = re.compile(r"[1-9]\d{0,4}([.,]0+)?( ?\D{1,12})?")
 _COUNT_IN_NAME = re.compile(

@@ -2,11 +2,11 @@
 
 import re
 
-from stowly.formats.lists.figures import is_number
+from stowly.core.text import fold
 from stowly.formats.lists.handling import HANDLING_FIELDS, rotation_word, yes_or_no
 from stowly.formats.lists.remarks import instructions, says
 from stowly.formats.lists.table import Claim, Table, ask, mostly
-from stowly.formats.lists.words import CELL_WORDS, Heading, fold, heading, spaced
+from stowly.formats.lists.words import CELL_WORDS, Heading, heading, is_number, spaced
 
 _FLAG_OF_MARK = {"no_stack": "no_stack", "upright": "upright", "any": "tiltable"}
 

@@ -16,10 +16,6 @@ ENCODING_FIX = 'Save it as XLSX or CSV (UTF-8), or name its encoding, as in --co
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\x1a"))
 
 
-class Exact(str):
-    """A workbook's number, whose point is a decimal point whatever the text around it uses. A unit may follow."""
-
-
 @dataclass(slots=True, eq=False)
 class Row:
     number: int

@@ -6,10 +6,11 @@ from functools import lru_cache
 from typing import Any
 
 from stowly.cargo.problem import EDGES
+from stowly.core.text import fold
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.remarks import Instructions, instructions, sift
 from stowly.formats.lists.table import ListError, Table, ask, is_blank
-from stowly.formats.lists.words import CELL_WORDS, FIRST_UNSPACED, VOCABULARY, fold, heading, pattern, spaced
+from stowly.formats.lists.words import CELL_WORDS, FIRST_UNSPACED, VOCABULARY, heading, pattern, spaced
 
 _ROTATIONS = {spaced(word): rotation for rotation, words in VOCABULARY["rotation"].items() for word in words}
 _CODES = {code: Instructions(frozenset({mark})) for mark, codes in VOCABULARY["codes"].items() for code in codes}

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+from stowly.core.amounts import three_figures
 from stowly.core.errors import InputError
-from stowly.formats.lists.figures import is_number, three_figures
 from stowly.formats.lists.grid import Row, Sheet
-from stowly.formats.lists.words import AXES, CELL_WORDS, Heading, heading, spaced
+from stowly.formats.lists.words import AXES, CELL_WORDS, Heading, heading, is_number, spaced
 
 QUALIFIERS = (
     "package",

@@ -7,10 +7,11 @@ from typing import Any
 
 from stowly.cargo.problem import EDGES, plain
 from stowly.core import limits
+from stowly.core.amounts import figure
+from stowly.core.text import fold
 from stowly.formats.lists.amounts import Amounts, read_amounts, with_tare
 from stowly.formats.lists.columns import assign_columns
 from stowly.formats.lists.counts import choose_count
-from stowly.formats.lists.figures import figure
 from stowly.formats.lists.flags import priority_word, stop_number
 from stowly.formats.lists.grid import Row, column_letters, read_sheets
 from stowly.formats.lists.handling import Handling
@@ -21,7 +22,7 @@ from stowly.formats.lists.rows import Body, mark_withdrawn, sort_rows
 from stowly.formats.lists.table import KINDS, Column, ListError, Table, ask, is_blank
 from stowly.formats.lists.totals import check_list
 from stowly.formats.lists.weights import settle_weights
-from stowly.formats.lists.words import fold, heading
+from stowly.formats.lists.words import heading
 
 _ROWS_NAMED = 3
 

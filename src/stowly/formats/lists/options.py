@@ -4,8 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from stowly.core.amounts import UNIT_WORDS
 from stowly.core.errors import InputError
-from stowly.formats.lists.words import UNIT_WORDS, fold, kind_of
+from stowly.core.text import fold
+from stowly.core.units import kind_of
 
 FIELDS = {
     "name": "name",

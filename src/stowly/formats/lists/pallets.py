@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from stowly.formats.lists.figures import figure
+from stowly.core.amounts import figure
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.numbering import PACKAGE_RANGE
 from stowly.formats.lists.sizes import size_of

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 
-from stowly.formats.lists.figures import figure
-from stowly.formats.lists.table import FACTORS
-from stowly.formats.lists.words import CELL_WORDS, VOCABULARY, fold, kind_of, pattern, spaced
+from stowly.core.amounts import figure
+from stowly.core.text import fold
+from stowly.core.units import FACTORS, kind_of
+from stowly.formats.lists.words import CELL_WORDS, VOCABULARY, pattern, spaced
 
 _MEANINGS = {spaced(phrase): key for key, phrases in VOCABULARY["handling"].items() for phrase in phrases}
 _ALONE = {spaced(phrase): key for key, phrases in VOCABULARY["whole_remarks"].items() for phrase in phrases}

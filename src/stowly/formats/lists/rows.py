@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from stowly.cargo.problem import EDGES
-from stowly.formats.lists.figures import counts, figure, is_number, three_figures
+from stowly.core.amounts import figure, three_figures
+from stowly.core.text import fold
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.layout import is_labelled_total
 from stowly.formats.lists.sizes import SIZE_FIELDS
 from stowly.formats.lists.table import ListError, Table
-from stowly.formats.lists.words import CELL_WORDS, fold, heading, spaced
+from stowly.formats.lists.words import CELL_WORDS, counts, heading, is_number, spaced
 
 _AMOUNTS = ("quantity", "pieces", "weight", "total_weight", "volume")
 _THREE_SIZES = re.compile(r"\d[a-z\"]{0,2} ?[x×*] ?\d[\d.,]*[a-z\"]{0,2} ?[x×*] ?\d", re.IGNORECASE)

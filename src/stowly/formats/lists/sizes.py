@@ -5,11 +5,11 @@ from collections import defaultdict
 from decimal import Decimal
 
 from stowly.cargo.problem import EDGES, Size
-from stowly.formats.lists.figures import is_number, three_figures, two_figures
+from stowly.core.amounts import three_figures, two_figures
 from stowly.formats.lists.grid import ENCODING_FIX, Row
 from stowly.formats.lists.layout import names_an_axis
 from stowly.formats.lists.table import ListError, Table, ask, mostly
-from stowly.formats.lists.words import AXES, Heading, heading
+from stowly.formats.lists.words import AXES, Heading, heading, is_number
 
 SIZE_FIELDS = (*EDGES, "sizes", "diameter")
 

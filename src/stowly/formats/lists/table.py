@@ -9,13 +9,14 @@ from itertools import islice
 from typing import TypeVar
 
 from stowly.cargo.problem import EDGES
+from stowly.core.amounts import UNIT_WORDS, Figure, figure, three_figures, two_figures
 from stowly.core.errors import InputError
-from stowly.core.units import KILOGRAMS, MILLIMETRES
-from stowly.formats.lists.figures import Figure, counts, figure, three_figures, two_figures
+from stowly.core.text import fold
+from stowly.core.units import KILOGRAMS, MILLIMETRES, kind_of
 from stowly.formats.lists.grid import Row, column_letters
 from stowly.formats.lists.layout import Block, has_sizes, is_labelled_total
 from stowly.formats.lists.options import Options
-from stowly.formats.lists.words import CELL_WORDS, UNIT_WORDS, Heading, fold, heading, kind_of, spaced
+from stowly.formats.lists.words import CELL_WORDS, Heading, counts, heading, spaced
 
 FACTORS: dict[str, Decimal] = {**MILLIMETRES, **KILOGRAMS}  # type: ignore[dict-item]
 KINDS = {

@@ -5,17 +5,12 @@ from bisect import bisect_left
 from decimal import Decimal
 from itertools import accumulate, chain
 
-from stowly.formats.lists.amounts import (
-    IGNORE_TOTALS,
-    Amounts,
-    rounding_slack,
-)
-from stowly.formats.lists.figures import is_number
+from stowly.formats.lists.amounts import IGNORE_TOTALS, Amounts, rounding_slack
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.rows import Body
 from stowly.formats.lists.table import ListError, Table, ask
 from stowly.formats.lists.weights import refuse_weight_of_something_else
-from stowly.formats.lists.words import heading
+from stowly.formats.lists.words import heading, is_number
 
 
 def check_list(table: Table, body: Body, lines: dict[Row, Amounts]) -> bool:

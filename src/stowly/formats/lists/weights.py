@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
 
+from stowly.core.amounts import Figure, figure
+from stowly.core.units import FACTORS
 from stowly.formats.lists.amounts import Amounts, Count, tried
 from stowly.formats.lists.basis import doubt_weight, is_open, settle_basis
 from stowly.formats.lists.columns import says_each
-from stowly.formats.lists.figures import Figure, figure
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.rows import Body
 from stowly.formats.lists.sizes import size_of
-from stowly.formats.lists.table import FACTORS, ListError, Table, ask, mostly
+from stowly.formats.lists.table import ListError, Table, ask, mostly
 from stowly.formats.lists.words import heading
 
 _AIR, _FOAM, _DENSEST = map(Decimal, ("1.2e-9", "2.5e-8", "23e-6"))  # In kg per cubic mm.

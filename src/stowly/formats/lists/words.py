@@ -2,16 +2,14 @@
 
 import re
 import tomllib
-import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import filterfalse
 from pathlib import Path
-from typing import Any
 
-from stowly.core.units import LENGTH_WORDS, MILLIMETRES, WEIGHT_WORDS
+from stowly.core.amounts import UNIT_WORDS, figure
+from stowly.core.text import fold, unaccented
+from stowly.core.units import kind_of
 
-_LETTERS_WITHOUT_DECOMPOSITION = str.maketrans({"ł": "l", "ø": "o", "æ": "ae", "ı": "i", "đ": "d", "№": "no"})
 _UNSPACED = "\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff"
 FIRST_UNSPACED = "\u1100"  # These scripts put no space between words.
 _THREE_LETTERS = re.compile(
@@ -30,34 +28,16 @@ _LONGEST_HEADER = 200
 _LONGEST_PHRASE = 4
 
 
-def _unaccented(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    letters = filterfalse(unicodedata.combining, unicodedata.normalize("NFKD", text))
-    return "".join(letters).casefold().translate(_LETTERS_WITHOUT_DECOMPOSITION)
-
-
-@lru_cache(4096)
-def fold(text: str) -> str:
-    """Without case, accents and repeated spaces."""
-    return " ".join(_unaccented(text).split())
-
-
 def spaced(text: str) -> str:
     """Folded, with a space in place of all punctuation."""
     return " ".join(_WORD.findall(fold(text)))
 
 
 VOCABULARY: dict[str, dict[str, list[str]]] = {
-    section: {key: re.split(r",\s*", _unaccented(words)) for key, words in entries.items()}
+    section: {key: re.split(r",\s*", unaccented(words)) for key, words in entries.items()}
     for section, entries in tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8")).items()
 }
 CELL_WORDS = {key: frozenset(words) for key, words in VOCABULARY["cells"].items()}
-UNIT_WORDS: dict[str, Any] = {
-    **{fold(word): unit for word, unit in (LENGTH_WORDS | WEIGHT_WORDS).items()},
-    **{word: unit for unit, words in VOCABULARY["units"].items() for word in words},
-    "''": "in",
-}
 
 _CONCEPTS: dict[str, list[str]] = {}
 for _key, _words in VOCABULARY["headers"].items():
@@ -87,10 +67,6 @@ def pattern(section: str, *keys: str) -> re.Pattern[str]:
     whole = "|".join(filter(None, [apart, endings and f"*(?:{endings})"])).replace("*", r"\w*")
     together = [word for word in ordered if word >= FIRST_UNSPACED]
     return re.compile("|".join([rf"\b(?:{whole})\b"] * bool(whole) + together))
-
-
-def kind_of(unit: str) -> str:
-    return "length" if unit in MILLIMETRES else "weight"
 
 
 @dataclass(frozen=True)
@@ -165,6 +141,22 @@ def heading(text: str) -> Heading:
     manner = frozenset(concepts) & _MANNER
     concepts = [concept for concept in concepts if concept not in manner]
     return Heading(tuple(concepts), letters, unknown, length_unit, weight_unit, tuple(edges), manner)
+
+
+@lru_cache(2**16, typed=True)
+def is_number(text: str) -> bool:
+    """Whether this is a bare number, or one with a unit of measure or of counting."""
+    found = figure(text)
+    return found is not None and (not found.suffix or found.unit is not None or counts(found.suffix))
+
+
+def counts(suffix: str) -> bool:
+    """Whether this word after a number says what is counted, as in "30 ctns"."""
+    words = " ".join(word for word in suffix.split() if word not in CELL_WORDS["make"])
+    meaning = heading(words.replace("dozen", "twelves"))  # As a header it is Dutch for boxes.
+    return suffix in ("x", "st", "st.", "u", "un") or (
+        meaning.has("package", "piece", "unit", "each") and not meaning.unknown and not meaning.weight_unit
+    )
 
 
 def _without_legend(match: re.Match[str]) -> str:

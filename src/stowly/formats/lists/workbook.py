@@ -10,9 +10,10 @@ from xml.etree import ElementTree
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError
 
 from stowly.core import limits
+from stowly.core.amounts import UNIT_WORDS, Exact
 from stowly.core.errors import InputError
-from stowly.formats.lists.grid import Exact, Row, Sheet, clean
-from stowly.formats.lists.words import UNIT_WORDS, fold
+from stowly.core.text import fold
+from stowly.formats.lists.grid import Row, Sheet, clean
 
 _HIDDEN_ROW = re.compile(rb"""<(?:\w+:)?row\b[^<>]*?\bhidden=["'](?:1|true)["'][^<>]*""")
 _ROW_NUMBER = re.compile(rb"""\br=["'](\d+)""")

@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from stowly.cargo import Units
+from stowly.core.amounts import figure
 from stowly.core.units import LENGTH_WORDS, WEIGHT_WORDS, convert_length, convert_weight
 from stowly.language.cargo_grammar.tokens import Unread
 
@@ -31,11 +32,8 @@ _MOST_DIGITS = 12
 
 
 def _digits(word: str) -> Decimal | None:
-    if len(word) > _MOST_DIGITS:
-        return None
-    if re.fullmatch(r"[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?", word):
-        return Decimal(word.replace(",", ""))
-    return Decimal(word.replace(",", ".")) if re.fullmatch(r"[0-9]*[.,]?[0-9]+", word) else None
+    found = figure(word) if len(word) <= _MOST_DIGITS and re.fullmatch(r"[0-9.,]*[0-9]", word) else None
+    return found.value("point") if found else None
 
 
 def _number(words: list[str], at: int) -> tuple[Decimal, int] | None:

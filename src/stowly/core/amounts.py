@@ -1,4 +1,4 @@
-"""Numbers as people type them, with their units, alone or three to a cell."""
+"""Numbers as people type them, with their units, alone or as sizes. Lists, containers and sentences share it."""
 
 import re
 import unicodedata
@@ -6,8 +6,13 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 
-from stowly.formats.lists.grid import Exact
-from stowly.formats.lists.words import CELL_WORDS, UNIT_WORDS, fold, heading
+from stowly.core.text import fold
+from stowly.core.units import LENGTH_WORDS, OTHER_SPELLINGS, WEIGHT_WORDS
+
+UNIT_WORDS: dict[str, str] = {
+    **{fold(word): unit for word, unit in (LENGTH_WORDS | WEIGHT_WORDS).items()},
+    **{fold(word): unit for unit, words in OTHER_SPELLINGS.items() for word in words.split()},
+}
 
 _LONGEST = 120
 _FIGURE = re.compile(
@@ -22,11 +27,16 @@ _AROUND_SIZES = re.compile(
     r"^(?:approx|ca)\.? ?| \(?(?:each|ea|approx)\.?\)?$| ?(?:/|per )(?:ctn|carton|box|pc|piece)$"
 )
 _ORDER = re.compile(r"\(?\b([lwhdb]) ?[x×*] ?([lwhdb]) ?[x×*] ?([lwhdbt])\b\)?:?")
+_DIAMETER = re.compile(r"(?<![a-z])(?:diameter|diam|dia)(?![a-z])\.?|[φ⌀∅]")
 _TIMES = re.compile(r"[x×*✕х]|\bby\b")
-_LABEL = r"(length|width|height|depth|[lwhdbtpacдшвгø⌀])"
+_LABEL = r"(length|width|height|depth|[lwhdbtpacдшвгø])"
 _LABEL_BEFORE = re.compile(rf"\(?{_LABEL}\)? ?[:=.]? ?(?=\d)(.*)")
 _LABEL_AFTER = re.compile(rf"(.*?(?:[\d\"' ]|[cm]m|in)) ?\(?{_LABEL}\)?(?: (\w+))?")
 _PLAIN = str.maketrans({"’": "'", "′": "'", "”": '"', "“": '"', "⁄": "/", "−": "-"})
+
+
+class Exact(str):
+    """A workbook's number, whose point is a decimal point whatever the text around it uses. A unit may follow."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +63,7 @@ class Figure:
 
     @property
     def roughly(self) -> float:
-        """For weighing one reading against another, where the decimal mark is not yet known."""
+        """For comparing figures whose decimal mark is not yet known."""
         return float(self.value(None) or self.value("point") or 0)
 
     def value(self, mark: str | None) -> Decimal | None:
@@ -101,28 +111,12 @@ def _value(digits: str, power: str, mark: str, grouping: str) -> Decimal | None:
     return Decimal(re.sub(r"[., ']", "", whole) + (f".{fraction}" if fraction else "") + power)
 
 
-@lru_cache(2**16, typed=True)
-def is_number(text: str) -> bool:
-    """Whether this is a bare number, or one with a unit of measure or of counting."""
-    found = figure(text)
-    return found is not None and (not found.suffix or found.unit is not None or counts(found.suffix))
-
-
-def counts(suffix: str) -> bool:
-    """Whether this word after a number says what is counted, as in "30 ctns"."""
-    words = " ".join(word for word in suffix.split() if word not in CELL_WORDS["make"])
-    meaning = heading(words.replace("dozen", "twelves"))  # As a header it is Dutch for boxes.
-    return suffix in ("x", "st", "st.", "u", "un") or (
-        meaning.has("package", "piece", "unit", "each") and not meaning.unknown and not meaning.weight_unit
-    )
-
-
 @lru_cache(2**14)
 def three_figures(text: str) -> tuple[Figure, Figure, Figure] | None:
     """Such as "120x80x95 cm", "L55 x W55 x H90" or, for a drum, "Ø60 x 90". One unit at the end is that of all."""
     if len(text) > _LONGEST:
         return None
-    text = _AROUND_SIZES.sub("", _plain(text).rstrip("."))
+    text = _DIAMETER.sub("ø", _AROUND_SIZES.sub("", _plain(text).rstrip(".")))
     if order := _ORDER.search(text):
         plain = three_figures(text.replace(order[0], " "))
         if plain is None or any(one.label for one in plain):
@@ -140,7 +134,7 @@ def three_figures(text: str) -> tuple[Figure, Figure, Figure] | None:
     ):
         found = [_labelled(part.strip()) for part in parts[:4]]
         figures = [one for one in found if one is not None]
-        if len(found) == len(figures) == 2 and figures[0].label in ("ø", "⌀") and figures[1].label in ("", "h"):
+        if len(found) == len(figures) == 2 and figures[0].label == "ø" and figures[1].label in ("", "h"):
             figures = [replace(one, label="") for one in (figures[0], *figures)]
         elif not len(found) == len(figures) == 3 or re.fullmatch(r"\d{4}-\d\d-\d\d|\d\d?[/-]\d\d?[/-]20\d\d", text):
             continue
