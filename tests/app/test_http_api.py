@@ -116,6 +116,14 @@ def test_an_edited_plan_is_neither_shown_nor_printed(client, plan):
         assert "not valid" in answer.json()["detail"]
 
 
+def test_a_question_comes_back_as_data_and_its_answer_settles_it(client):
+    files = {"file": ("list.csv", "Goods,Pallets,Size (cm),Weight (kg)\nWater,2,120x80x150,1500")}
+    answer = client.post("/api/open", files=files).json()["question"]["answers"][1]
+    assert answer["cargo"].startswith("2 boxes, 1.5 t")
+    opened = client.post("/api/open", files=files, data={"columns": json.dumps(answer["columns"])})
+    assert opened.json()["problem"]["items"][0]["weight"] == 750
+
+
 def test_a_refused_list_comes_back_with_its_columns(client):
     answer = client.post("/api/open", files={"file": ("list.csv", "name,length_mm,width_mm,zq\nbox,3,2,1\n")})
     assert answer.status_code == 422

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import signal
@@ -20,6 +21,7 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "shipment.csv"
 def run(monkeypatch, capsys, tmp_path):
     """(exit status, stdout, stderr) of the command, in an empty folder."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("STOWLY_ANSWERS", str(tmp_path / "saved" / "answers.json"))
 
     def command(*arguments):
         monkeypatch.setattr(sys, "argv", ["stowly", *map(str, arguments)])
@@ -127,6 +129,41 @@ def test_the_plan_is_written_whatever_the_terminal_can_show(tmp_path, closed):
     )
     assert (done.returncode, done.stderr) == (0, b"")
     assert stowly.check(tmp_path / "plan.json") == []
+
+
+def water(name, pallets):
+    Path(name).write_text(f"Goods,Pallets,Size (cm),Weight (kg)\nWater,{pallets},120x80x150,1500")
+    return "pack", name, "--container", "20ft", "--out", "plan.json"
+
+
+def weight_of_one():
+    return stowly.Plan.from_file("plan.json").problem.items[0].weight
+
+
+def test_a_script_is_given_the_option_for_each_answer(run):
+    status, _, error = run(*water("monday.csv", 2))
+    assert status == 2
+    assert '--columns "total_weight=Weight (kg)"' in error and "2 boxes, 1.5 t" in error
+
+
+def test_a_terminal_is_asked_on_the_spot(run, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("7\n2\nn\n\n"))
+    for stream in (sys.stdin, sys.stderr):
+        monkeypatch.setattr(stream, "isatty", lambda: True)
+    status, _, asked = run(*water("monday.csv", 2))
+    assert (status, weight_of_one()) == (0, 750)
+    assert "2. 'Weight (kg)' is of the whole line: 2 boxes, 1.5 t" in asked
+    assert run(*water("tuesday.csv", 3))[0] == 2
+
+
+def test_answers_are_remembered_for_a_layout_until_they_are_replaced(run):
+    run(*water("monday.csv", 2), "--columns", "total_weight=D,totals=ignore", "--remember")
+    status, _, said = run(*water("tuesday.csv", 3))
+    assert (status, weight_of_one()) == (0, 500)
+    assert '--columns "total_weight=D".' in said
+    assert (run(*water("tuesday.csv", 3), "--columns", "weight=D")[0], weight_of_one()) == (0, 1500)
+    run(*water("wednesday.csv", 1), "--remember")
+    assert run(*water("tuesday.csv", 3))[0] == 2
 
 
 def test_ctrl_c_writes_the_best_plan_so_far(run, monkeypatch):

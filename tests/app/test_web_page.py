@@ -16,7 +16,7 @@ import stowly
 expect.set_options(timeout=PATIENCE)
 
 LIST = (
-    "Item;Length cm;Width cm;Height cm;Weight kg;Zq\n"
+    "Item;Length cm;Width cm;Height cm;Weight each kg;Zq\n"
     "Pump crate;80;60;50;90;2\n"
     "Glassware;40;30;25;5,5;4\n"
     "Towels;40;40;30;4;6\n"
@@ -71,7 +71,7 @@ def saved_plan(page):
 def test_packing_from_upload_to_download(page):
     upload(page, "order.csv", LIST)
     expect(page.locator("#cargo-summary")).to_contain_text("order.csv")
-    expect(page.locator("#reading .error")).to_contain_text("quantity")
+    expect(page.locator("#reading .asked")).to_contain_text("how many packages")
     page.get_by_label("Read Zq as").select_option("quantity")
     expect(page.locator("#cargo-summary")).to_contain_text("3 lines, 12 boxes, 226 kg")
     page.get_by_role("button", name="Done").click()
@@ -142,7 +142,7 @@ def test_a_pasted_list_without_units_asks_for_them_and_its_names_stay_text(page)
     page.get_by_label("Rows of the list").fill(f"name\tlength\twidth\theight\n{name}\t60\t40\t30\n")
     page.get_by_role("button", name="Read the list").click()
     expect(page.locator("#reading .error")).to_contain_text("no unit")
-    page.get_by_label("Sizes with no unit").select_option("cm")
+    page.get_by_label("Sizes are in").select_option("cm")
     expect(page.locator("#reading")).to_contain_text("600 × 400 × 300 mm")
     page.keyboard.press("Escape")
     packing(page, page.locator("#start").click)
@@ -152,6 +152,21 @@ def test_a_pasted_list_without_units_asks_for_them_and_its_names_stay_text(page)
     upload(page, "empty.csv", "")
     expect(page.locator("#cargo-error")).not_to_be_empty()
     expect(page.locator("#headline")).to_have_text("1 box loaded in 1 × 20ft")
+
+
+def test_a_question_is_answered_with_a_button_and_remembered(page):
+    header = "Goods,Pallets,Size (cm),Weight (kg)\n"
+    upload(page, "monday.csv", f"{header}Water,2,120x80x150,1500")
+    page.get_by_role("button", name="of the whole line 2 boxes, 1.5 t").click()
+    expect(page.locator("#cargo-summary")).to_contain_text("2 boxes, 1,500 kg")
+    page.get_by_label("Remember these answers").check()
+    page.get_by_role("button", name="Done").click()
+
+    upload(page, "tuesday.csv", f"{header}Soap,3,120x80x120,900")
+    expect(page.locator("#cargo-summary")).to_contain_text("3 boxes, 900 kg, with your saved answers")
+    page.locator("#check-reading").click()
+    page.get_by_role("button", name="Forget them").click()
+    expect(page.locator("#reading .asked")).to_contain_text("Weight (kg)")
 
 
 def test_placing_from_upload_to_download(page):

@@ -1,102 +1,269 @@
-"""Lists whose headers leave something open that their figures may settle. " // " is a line break."""
+"""A reading stands only if it is stated, proved or alone possible. Otherwise one of the answers gives the cargo.
+
+Each case is a list, where " // " is a line break, with its true number of boxes and kilograms.
+"""
 
 # ruff: noqa: E501
 
 import pytest
 
 from stowly.formats.lists import ListError, read_list
+from stowly.formats.problems import read_problem
 
-OVENS, QUILTS, JARS = (900, 700, 800, 96.5, 3), (600, 450, 400, 8.3, 21), (400, 300, 250, 10.4, 14)
-LINE_WEIGHTS = "Ovens,3,90x70x80,289.5 // Quilts,21,60x45x40,174.3 // Jars,14,40x30x25,145.6"
-UNIT_WEIGHTS = "Ovens,3,90x70x80,96.5 // Quilts,21,60x45x40,8.3 // Jars,14,40x30x25,10.4"
-
-
-def read(text, **options):
-    return read_list(text.replace(" // ", "\n").encode(), "list.csv", **options)
+LINE_WEIGHTS = "Ovens,3,90x70x80,289.5 // Quilts,21,60x45x40,174.3"
+UNIT_WEIGHTS = "Ovens,3,90x70x80,96.5 // Quilts,21,60x45x40,8.3"
+BOTH = 24, 463.8
+PALLETS = "1,40,120x100x150,480 // 2,60,120x100x130,300"
 
 
-def cargo(text, **options):
-    return [(*map(float, item.size), float(item.weight), item.quantity) for item in read(text, **options).items]
+def read(text, columns=()):
+    return read_list(text.replace(" // ", "\n").encode(), "list.csv", columns=columns)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        f"Item,Ctns,Size (cm),Weight (kg) // {UNIT_WEIGHTS}",
-        f"Item,Ctns,Size (cm),G.W. (kg) // {UNIT_WEIGHTS} // Total,38,,609.4",
-        f"Item,Ctns,Size (cm),Weight (kg) // {UNIT_WEIGHTS} // Total,38,,115.2",
-        f"Item,Ctns,Size (cm),G.W. (kg) // {LINE_WEIGHTS}",
-        f"Item,Ctns,Size (cm),weight_kg // {LINE_WEIGHTS} // Total,38,,609.4",
-        f"Item,Ctns,Size (cm),weight_kg // {LINE_WEIGHTS} // Total gross weight (kg),609.4",
-        f"Gross weight:,609.4 kg // Item,Ctns,Size (cm),weight_kg // {LINE_WEIGHTS}",
-        f"Item,Ctns,Size (cm),kg each // {UNIT_WEIGHTS} // Total gross weight (kg),609.4",
-    ],
-)
-def test_a_bare_weight_is_read_as_the_whole_list_shows(text):
-    assert cargo(text) == [OVENS, QUILTS, JARS]
+def totals(reading):
+    weight = sum((item.weight or 0) * item.quantity for item in reading.items)
+    return sum(item.quantity for item in reading.items), round(float(weight), 1)
 
 
-SAME_CARGO = {
-    "line gross beside line net": "Item,Ctns,Size (cm),G.W. (kg),Total N.W. (kg) // a,3,90x70x80,289.5,270 // b,21,60x45x40,174.3,160",
-    "another word for total": "Item,Ctns,Size (cm),Combined weight (kg) // a,3,90x70x80,289.5 // b,21,60x45x40,174.3",
-    "net and gross in one cell": "Item,Ctns,Size (cm),G.W./N.W. (kg) // a,3,90x70x80,96.5/90 // b,21,60x45x40,8.3/7",
-    "footprint and height": "Item,Qty,Footprint,Height,Weight // a,3,90 x 70 cm,80 cm,96.5 kg/pc // b,21,60x45cm,40cm,8.3 kg each",
-    "words around the sizes": "Item,No. & kind of packages,Size,kg each // a,3 wooden cases,approx 90x70x80 cm each,96.5 // b,21 cartons,40x45x60 cm (HxWxL),8.3",
-    "metres as mts": "Item;Bultos;Medidas;Peso por bulto (kg) // a;3;0,9 x 0,7 x 0,8 mts;96,5 // b;21;0,6 x 0,45 x 0,4 mts;8,3",
-    "three decimals throughout": "Item;Qty;L (cm);W (cm);H (cm);kg each // a;3,000;90,000;70,000;80,000;96,500 // b;21,000;60,000;45,000;40,000;8,300",
-    "pack size in the cells": "Item,Qty,Packing,Size (cm),kg/ctn // a,24,8 pcs/ctn,90x70x80,96.5 // b,420,20 pcs/ctn,60x45x40,8.3",
-    "pack size beside the total": "Item,Carton qty,Total cartons,Size (cm),kg/ctn // a,8,3,90x70x80,96.5 // b,20,21,60x45x40,8.3",
-    "ranges under any header": "No.,Item,Qty,Size (cm),kg/ctn // 1-3,a,24,90x70x80,96.5 // 4-24,b,420,60x45x40,8.3",
-    "ranges in other words": "Ctn no,Item,Size (cm),kg/ctn // 1 THRU 3,a,90x70x80,96.5 // 4/24-24/24,b,60x45x40,8.3",
-    "amount": "Item,Amount,Size (cm),kg each // a,3,90x70x80,96.5 // b,21,60x45x40,8.3",
-    "sums under a longer label": "Item,Qty,L cm,W cm,H cm,kg each // a,3,90,70,80,96.5 // b,21,60,45,40,8.3 // Shipment total,24,150,115,120,463.8",
-    "across, under letters": ",Crate A,Crate B // Length (cm),90,60 // Width (cm),70,45 // Height (cm),80,40 // kg each,96.5,8.3 // Qty,3,21",
+def refusal(text, columns=()):
+    with pytest.raises(ListError) as caught:
+        read(text, columns)
+    return caught.value
+
+
+def reachable(text, columns=()):
+    """The totals that some series of answers gives."""
+    try:
+        return {totals(read(text, columns))}
+    except ListError as error:
+        return {one for entries in error.choices.values() for one in reachable(text, [*columns, *entries.items()])}
+
+
+STATED = {
+    "each": (f"Item,Ctns,Size (cm),kg each // {UNIT_WEIGHTS}", *BOTH),
+    "another word for total": (f"Item,Ctns,Size (cm),Combined weight (kg) // {LINE_WEIGHTS}", *BOTH),
+    "Stowly's own field": (f"name,quantity,size_cm,weight_kg // {UNIT_WEIGHTS}", *BOTH),
+    "a remark on the weights": (f"Weights are line totals // Item,Ctns,Size (cm),kg // {LINE_WEIGHTS}", *BOTH),
+    "each in the cells": (
+        "Item,Qty,Footprint,Height,Weight // a,3,90 x 70 cm,80 cm,96.5 kg/pc // b,21,60x45cm,40cm,8.3 kg each",
+        *BOTH,
+    ),
+    "net and gross in one cell": (
+        "Item,Ctns,Size (cm),G.W./N.W. each (kg) // a,3,90x70x80,96.5/90 // b,21,60x45x40,8.3/7",
+        *BOTH,
+    ),
+    "words around the sizes": (
+        "Item,No. & kind of packages,Size,kg each // a,3 wooden cases,approx 90x70x80 cm each,96.5 // b,21 cartons,40x45x60 cm (HxWxL),8.3",
+        *BOTH,
+    ),
+    "metres as mts": (
+        "Item;Bultos;Medidas;Peso por bulto (kg) // a;3;0,9 x 0,7 x 0,8 mts;96,5 // b;21;0,6 x 0,45 x 0,4 mts;8,3",
+        *BOTH,
+    ),
+    "pack size in the cells": (
+        "Item,Qty,Packing,Size (cm),kg/ctn // a,24,8 pcs/ctn,90x70x80,96.5 // b,420,20 pcs/ctn,60x45x40,8.3",
+        *BOTH,
+    ),
+    "anything per carton": (
+        "Item,Qty,Tubes/Ctn,Size (cm),kg/ctn // a,24,8,90x70x80,96.5 // b,420,20,60x45x40,8.3",
+        *BOTH,
+    ),
+    "inner and master": (
+        "Item,Order qty,Inner,Master,Master size (cm),Master G.W. (kg) // a,24,2,8,90x70x80,96.5 // b,420,5,20,60x45x40,8.3",
+        *BOTH,
+    ),
+    "pack size beside the total": (
+        "Item,Carton qty,Total cartons,Size (cm),kg/ctn // a,8,3,90x70x80,96.5 // b,20,21,60x45x40,8.3",
+        *BOTH,
+    ),
+    "cartons per set": (
+        "Item,Sets,Cartons per set,Size (cm),kg/ctn // a,1,3,90x70x80,96.5 // b,7,3,60x45x40,8.3",
+        *BOTH,
+    ),
+    "two names for one count": (f"Item,Anzahl / Cartons,Size (cm),kg each // {UNIT_WEIGHTS}", *BOTH),
+    "ranges under any header": (
+        "No.,Item,Qty,Size (cm),kg/ctn // 1-3,a,24,90x70x80,96.5 // 4-24,b,420,60x45x40,8.3",
+        *BOTH,
+    ),
+    "ranges in other words": (
+        "Ctn no,Item,Size (cm),kg/ctn // 1 THRU 3,a,90x70x80,96.5 // 4/24-24/24,b,60x45x40,8.3",
+        *BOTH,
+    ),
+    "sums under a longer label": (
+        "Item,Qty,L cm,W cm,H cm,kg each // a,3,90,70,80,96.5 // b,21,60,45,40,8.3 // Shipment total,24,150,115,120,463.8",
+        *BOTH,
+    ),
+    "across, under letters": (
+        ",Crate A,Crate B // Length (cm),90,60 // Width (cm),70,45 // Height (cm),80,40 // kg each,96.5,8.3 // Qty,3,21",
+        *BOTH,
+    ),
+    "a banner": (
+        "Product details,,Shipping information,,, // SKU,Units per box,Number of boxes,Box size (cm),Box weight (kg) // a,8,3,90x70x80,96.5 // b,20,21,60x45x40,8.3",
+        *BOTH,
+    ),
+    "each figure twice": (
+        "Item,Qty,Size cm (in),Gross kg (lb) each // a,3,90x70x80 (35x28x31),96.5 (213) // b,21,60x45x40 (24x18x16),8.3 (18)",
+        *BOTH,
+    ),
+    "line numbers in tens": (
+        "Item,Material,Qty,Size (cm),kg each // 10,a,30,90x70x80,1e1 // 20,b,40,60x45x40,8 // 30,c,50,60x45x40,8",
+        120,
+        1020,
+    ),
+    "weight per hundred": ("Part,Boxes,Pcs/box,Weight per 100 pcs (kg),Size (mm) // a,6,500,3,300x200x150", 6, 90),
+    "a bill of lading": ("HU qty,Pkg qty,Weight (kg),Dims (cm),NMFC // 2,80,900,120x100x110,1234", 2, 900),
+    "serials": ("Ctn no,Size (cm),kg // 24-101,60x40x35,4 // 24-102,60x40x30,4", 2, 8),
+    "a pallet's number and its pieces": (f"Pallet no,Pcs,Size (cm),kg // {PALLETS}", 2, 780),
+    "one of several": ("Case,Qty,Size (cm),kg // 1 of 2,4,120x80x70,260 // 2 of 2,6,120x80x60,110", 2, 370),
+    "a case's contents": ("Case no,Contents,Qty,Size (cm),kg // 1,a,4,120x80x70,260 // 2,b,6,120x80x60,110", 2, 370),
+    "a licence plate on several rows": (
+        "LPN,SKU,Qty,Size (cm),LPN weight (kg) // L7,a,48,120x100x130,400 // L7,b,6,120x100x130,400 // L8,c,9,120x100x90,250",
+        2,
+        650,
+    ),
+    "a mixed carton, weighed by row": (
+        "Ctn no,Item,Pcs,Size (cm),G.W. (kg) // 1,a,6,60x40x40,4 // 1,b,6,60x40x40,5 // 2,c,6,60x40x40,8",
+        2,
+        17,
+    ),
+}
+PROVED = {
+    "a total of single weights": (f"Item,Ctns,Size (cm),G.W. (kg) // {UNIT_WEIGHTS} // Total,24,,463.8", *BOTH),
+    "a total of lines": (f"Item,Ctns,Size (cm),weight_kg // {LINE_WEIGHTS} // Total,24,,463.8", *BOTH),
+    "a total in words": (f"Item,Ctns,Size (cm),kg // {LINE_WEIGHTS} // Total gross weight (kg),463.8", *BOTH),
+    "a total in the titles": (f"Gross weight:,463.8 kg // Item,Ctns,Size (cm),kg // {LINE_WEIGHTS}", *BOTH),
+    "line gross beside line net": (
+        "Item,Ctns,Size (cm),G.W. (kg),Total N.W. (kg) // a,3,90x70x80,289.5,270 // b,21,60x45x40,174.3,160",
+        *BOTH,
+    ),
+    "net, gross and volume of the line": (
+        "Item,Pkgs,Size (cm),Net kg,Gross kg,CBM // a,3,90x70x80,270,289.5,1.51 // b,21,60x45x40,168,174.3,2.27",
+        *BOTH,
+    ),
+    "pieces by their carton weights": (
+        "Item,Pcs,Carton size (cm),kg/ctn,Total kg // a,3,90x70x80,96.5,289.5 // b,21,60x45x40,8.3,174.3",
+        *BOTH,
+    ),
+    "a total of packages": (
+        "Case no,Item,Qty,Size (cm),kg // 1,a,4,120x80x70,260 // 2,b,6,120x80x60,110 // Total 2 cases",
+        2,
+        370,
+    ),
+    "lines would be lighter than their cartons": ("Item,Ctns,Size (cm),kg // a,200,60x40x40,9", 200, 1800),
+    "packages would be denser than lead": ("Item,Ctns,Size (cm),kg // a,40,30x20x10,448", 40, 448),
+    "three decimals throughout": (
+        "Item;Qty;L (cm);W (cm);H (cm);kg each // a;3,000;90,000;70,000;80,000;96,500 // b;21,000;60,000;45,000;40,000;8,300",
+        *BOTH,
+    ),
+    "a box is not 1.2 mm long": ("name,L (mm),W (mm),H (mm),kg // a,1.200,800,950,412.5", 1, 412.5),
+    "so many would not stand on a pallet": (f"Pallet no,Cartons,Size (cm),Gross kg // {PALLETS}", 2, 780),
+    "too small for a pallet": ("Pallets,Cartons,Size (cm),kg/ctn // 1,40,40x30x30,10", 40, 400),
+}
+OPEN = {
+    "a bare weight, of each": ("Item,Ctns,Size (cm),Weight (kg) // a,3,90x70x80,96.5", 3, 289.5),
+    "a bare weight, of lines": (f"Item,Ctns,Size (cm),G.W. (kg) // {LINE_WEIGHTS}", *BOTH),
+    "a sum of single weights": ("Item,Ctns,Size (cm),kg // a,3,90x70x80,95 // b,2,90x70x80,5 // Total,5,,100", 5, 295),
+    "a line's volume beside a weight": ("Item,Qty,Size (cm),Weight (kg),CBM // a,2,90x70x80,100,1.01", 2, 200),
+    "weight of what is inside": ("name,ctns,pcs/ctn,size (cm),unit weight (kg) // a,3,24,60x40x35,0.5", 3, 36),
+    "weight of the pallet alone": ("name,size (cm),goods weight (kg),pallet weight (kg) // a,120x80x95,215,25", 1, 240),
+    "pounds and ounces": ("name,size (cm),lbs,oz // a,20x20x20,2,8", 1, 1.1),
+    "two weights": ("name,size (cm),weight (kg),mass (kg) // a,9x9x9,1,2", 1, 2),
+    "an odd header": ("name,size (cm),lot weight (kg) // a,9x9x9,2", 1, 2),
+    "a line without a weight": ("name,qty,size (cm),kg each // a,2,60x40x35,9 // b,3,60x40x35,", 5, 18),
+    "decimal mark": ("name;size (cm);kg // a;120x80x95;1.050 // b;60x40x35.5;12 // c;60x40x35;12", 3, 1074),
+    "a wrong unit of length": ("name,size (cm),kg each // a,1.2x0.8x0.95,240", 1, 240),
+    "a wrong unit of weight": ("name,size (cm),kg each // a,20x10x10,1500", 1, 1.5),
+    "sizes beyond any vehicle": ("Item,Size (m),kg // a,60x40x35,15", 1, 15),
+    "a count that disagrees": (f"Item,Ctns,Size (cm),kg each // {UNIT_WEIGHTS} // Total,25", *BOTH),
+    "a weight that disagrees": (f"Item,Ctns,Size (cm),kg each // {UNIT_WEIGHTS} // Total,24,,600", *BOTH),
+    "words that disagree": (f"Item,Ctns,Size (cm),kg each // {UNIT_WEIGHTS} // Total 50 cartons", *BOTH),
+    "a line total that disagrees": ("name,qty,size (cm),kg each,total kg // a,2,120x80x95,400,900", 2, 900),
+    "a volume that disagrees": ("name,qty,size (cm),kg each,CBM // a,2,12x8x9.5,4,1.82", 2, 8),
+    "a range that disagrees": ("C/No.,name,ctns,size (cm),kg/ctn // 1-3,a,2,9x9x9,1", 3, 3),
+    "a package id on each row": ("Carton no,name,qty,size (cm),kg // 1,a,24,9x9x9,1 // 2,b,6,9x9x9,1", 2, 2),
+    "crate numbers": ("crate,name,size (cm),kg // 101,a,9x9x9,1 // 107,b,9x9x9,1", 2, 2),
+    "cartons in crates": (f"Crate no,Cartons,Size (cm),kg // {PALLETS}", 2, 780),
+    "pieces in cartons": ("name,qty (pcs),carton size (cm),kg/ctn // a,240,30x30x30,9", 1, 9),
+    "pieces by their unit": ("name,qty,uom,carton size (cm),kg/ctn // a,240,pcs,30x30x30,9", 240, 2160),
+    "pallets of cartons": ("name,pallets,carton size (cm),kg each // a,2,9x9x9,1", 2, 2),
+    "count in metres": ("name,qty,uom,size (cm),kg each // a,500,m,9x9x9,1 // b,2,box,9x9x9,1", 2, 2),
+    "cartons, or what they hold": (
+        "Item,Qty,Pcs/ctn,Size (cm),kg/ctn // a,10,24,60x40x40,10 // b,30,6,50x40x40,8",
+        40,
+        340,
+    ),
+    "cases, or what they hold": (
+        "Item,Order qty,Case qty,Size (cm),kg/case // a,240,24,60x40x40,10 // b,30,6,50x40x40,8",
+        15,
+        140,
+    ),
+    "an unexplained count": ("name,size (cm),kg each,xyzzy // a,9x9x9,1,12 // b,9x9x9,1,7", 19, 19),
+    "an unexplained pack size": ("name,qty,xyzzy,size (cm),kg/ctn // a,200,10,9x9x9,1 // b,72,6,9x9x9,1", 32, 32),
+    "unexplained packages": ("name,qty,xyzzy,size (cm),kg/ctn // a,200,7,9x9x9,1 // b,72,5,9x9x9,1", 12, 12),
+    "a count in a name": ("name,size (cm),kg // 10 x Lamp,9x9x9,1", 1, 1),
+    "a line that is not going": ("name,qty,size (cm),kg each,Ship? // a,2,9x9x9,1,no // b,3,9x9x9,1,yes", 3, 3),
+    "two tables with bare weights": (
+        "name,qty,size (cm),kg // a,2,60x40x40,9 // name,qty,size (mm),weight (g) // b,2,600x400x400,9000",
+        4,
+        27,
+    ),
+    "sizes of a piece": ("name,ctns,pcs/ctn,product size (cm) // a,2,24,9x9x9", 2, 0),
+    "an unknown order of sizes": ("name,An x Al x Pr (cm),kg // a,9x8x7,1", 1, 1),
+    "a greater height": ("name,Pallet L cm,Pallet W cm,Pallet H cm,Load height cm,kg // a,120,80,15,95,9", 1, 9),
+    "a second box": ("name,L1 cm,W1 cm,H1 cm,L2 cm,kg // a,60,40,35,20,9", 1, 9),
+    "a remark on a line's unit": ("name,size (cm),kg,notes // a,48x40x38,9,dims in inches", 1, 9),
+    "a remark on a line's boxes": ("Item,Qty,Size (cm),kg each,Notes // a,2,60x40x35,14,2 boxes per item", 2, 28),
+    "a column on the weight": ("Item,Qty,Size (cm),kg,Weight basis // a,2,60x40x35,14,total", 2, 14),
+    "rotatable": ("name,size (cm),kg,rotatable // a,9x9x9,1,yes", 1, 1),
+    "stack sensitive": ("Item,Size (cm),kg,Stack sensitive // a,60x40x35,15,yes", 1, 15),
+    "an instruction on no line": ("name,size (cm),kg // a,9x9x9,1 // Do not stack", 1, 1),
 }
 
 
-@pytest.mark.parametrize("form", SAME_CARGO)
-def test_every_form_gives_the_same_cargo(form):
-    assert cargo(SAME_CARGO[form]) == [OVENS, QUILTS]
+@pytest.mark.parametrize("case", STATED | PROVED)
+def test_what_is_stated_or_proved_is_not_asked(case):
+    text, *truth = (STATED | PROVED)[case]
+    assert totals(read(text)) == tuple(truth)
 
 
-@pytest.mark.parametrize(
-    ("header", "first", "second", "counts"),
-    [
-        ("Pallet no,Cartons", "1,40", "2,60", [1, 1]),
-        ("Cartons,Pallets", "40,2", "60,3", [2, 3]),
-        ("Package,Pcs", "1 of 2,40", "2 of 2,60", None),
-        ("Crate no,Cartons", "1,40", "2,60", None),
-        ("Pallet no,Qty", "1,4", "2,6", None),
-    ],
-)
-def test_the_cartons_on_a_pallet_are_not_given_its_sizes(header, first, second, counts):
-    text = f"{header},Size (cm),kg each // {first},120x100x150,480 // {second},120x100x130,300"
-    if counts:
-        assert [line[-1] for line in cargo(text)] == counts
-    else:
-        with pytest.raises(ListError, match="not clear"):
-            read(text)
+@pytest.mark.parametrize("case", OPEN)
+def test_what_is_open_is_asked_and_an_answer_gives_the_cargo(case):
+    text, *truth = OPEN[case]
+    assert refusal(text).question and refusal(text).columns[0].samples
+    assert tuple(truth) in reachable(text)
 
 
-@pytest.mark.parametrize(
-    ("text", "named"),
-    [
-        ("Item,Ctns,Size (cm),G.W. (kg) // a,10,60x40x40,105 // b,4,50x40x30,34", "whole line"),
-        ("Item,Order qty,Case qty,Size (cm),kg/case // a,240,24,60x40x40,10 // b,30,6,50x40x40,8", "pieces in one"),
-        ("Item,Pcs,Size (cm),G.W./ctn (kg) // a,96,60x40x35,14", "counts pieces"),
-        ("Item,Qty,Size (cm),kg each,Notes // a,2,60x40x35,14,2 boxes per item", "2 boxes per item"),
-        ("Item,Qty,Size (cm),kg,Weight basis // a,2,60x40x35,14,total", "Weight basis"),
-        ("Ctn no,Size (cm),kg // 24-101,60x40x35,4 // 24-102,60x40x30,4", "ranges or the names"),
-        ("Ctn no,Size (cm),kg // 02-Oct,60x40x35,4 // 11-35,60x40x30,4", "A2"),
-        ("Item;Size (cm);kg each // a;120x80x95;1.050 // b;60x40x35.5;12", "decimal mark"),
-        ("Item,Size (m),kg // a,60x40x35,15", "over 10 m"),
-        ("Item,Size,kg // a,1.2m x 80 x 95,15", "no unit"),
-        ("Item,Size (cm),kg,Stack sensitive // a,60x40x35,15,yes", "Stack sensitive"),
-    ],
-)
-def test_what_the_figures_leave_open_is_refused(text, named):
-    with pytest.raises(ListError, match=named):
-        read(text)
+def test_each_answer_shows_its_cargo_and_its_option():
+    error = refusal("Item,Pallets,Size (cm),Weight (kg) // Water,2,120x80x150,1500", [("name", "Item")])
+    assert [(answer.columns, answer.cargo) for answer in error.question.answers] == [
+        ({"weight": "Weight (kg)"}, "2 boxes, 3 t, 2.88 m³"),
+        ({"total_weight": "Weight (kg)"}, "2 boxes, 1.5 t, 2.88 m³"),
+    ]
+    assert '--columns "name=Item,total_weight=Weight (kg)"' in str(error)
+
+
+def test_a_unit_that_makes_the_cargo_possible_is_offered():
+    text = "name,size (cm),kg each // a,1.2x0.8x0.95,240"
+    offered = list(refusal(text).choices.values())
+    assert {"sizes_in": "m"} in offered and {"sizes_in": "mm"} not in offered
+    assert read(text, {"sizes_in": "m"}).items[0].size == (1200, 800, 950)
+
+
+def test_a_missing_unit_is_asked_for_where_the_container_has_one():
+    with pytest.raises(ListError) as caught:
+        read_problem((b"name,size\na,120x80x95", "list.csv"), ["20ft"])
+    assert {answer.columns["sizes_in"]: answer.cargo for answer in caught.value.question.answers}[
+        "cm"
+    ] == "1 box, 0.912 m³"
+
+
+def test_a_faulty_cell_is_named_before_anything_is_asked():
+    error = refusal("Ctn no,Size (cm),kg // 02-Oct,60x40x35,4 // 11-15,60x40x30,40")
+    assert "A2" in str(error) and error.question is None
+
+
+def test_a_banner_does_not_make_a_count_the_name():
+    assert [item.name for item in read(STATED["a banner"][0]).items] == ["a", "b"]
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ def test_a_header_that_forbids_stacking(header):
 def test_a_column_that_may_be_about_handling_is_no_mere_attribute(header, cell):
     with pytest.raises(ListError, match="not clear") as caught:
         read(header, cell)
-    assert read(header, cell, columns=caught.value.choices["to go on without it"]).items[0].stackable
+    assert read(header, cell, columns=caught.value.choices["Go on without it"]).items[0].stackable
 
 
 @pytest.mark.parametrize(
@@ -82,6 +82,7 @@ def test_an_x_beside_a_tick_is_a_cross_and_beside_a_yes_is_refused():
     [
         *["Stackable: N", "Stackable - no", "inte stapelbar", "do not tilt or stack", "do not bend, stack or drop"],
         *["please don't put anything on top of these", "no weight on it", "上面不能压货", "Jangan ditumpuk", "DNS"],
+        *["Top freight only", "Do not overstow", "Single tier only", "must not be overstowed"],
     ],
 )
 def test_a_denial_and_a_word_for_stacking_keep_the_top_free(remark):
@@ -98,8 +99,9 @@ def test_a_remark_that_forbids_nothing(remark):
 
 @pytest.mark.parametrize("remark", ["stackable, but only light goods", "no heavy items on top", "load on top"])
 def test_a_condition_on_stacking_is_refused(remark):
-    with pytest.raises(ListError, match="about stacking"):
-        read("Notes", remark)
+    with pytest.raises(ListError, match="about stacking") as caught:
+        read("Notes", remark, "")
+    assert stackable("Notes", remark, "", columns=caught.value.choices["Put nothing on such lines"]) == [False, True]
 
 
 @pytest.mark.parametrize(
@@ -136,14 +138,10 @@ def test_floor_only_becomes_a_hard_rule():
 
 @pytest.mark.parametrize(
     ("remark", "rotation"),
-    [("", "any"), ("keep dry", "any"), ("fragile", "upright"), ("flat", "upright"), ("must not be tipped", "upright")],
+    [("", "upright"), ("keep dry", "upright"), ("must not be tipped", "upright"), ("any way up", "any")],
 )
-def test_beside_an_upright_line_only_the_unremarked_may_tip(remark, rotation):
+def test_only_a_line_s_own_remark_lets_it_tip(remark, rotation):
     assert read("Notes", "this side up", remark).items[1].rotation == rotation
-
-
-def test_a_pallet_is_not_tipped_for_want_of_a_remark():
-    assert read("Notes", "this side up", "", names=["Lamp", "Pallet of pumps"]).items[1].rotation == "upright"
 
 
 def test_remarks_that_change_nothing_are_named():

@@ -17,6 +17,16 @@ def read(text, encoding="utf-8", **options):
     return read_list(text.replace(" // ", "\n").encode(encoding), "list.csv", **options)
 
 
+def read_as_each(text, encoding="utf-8", columns=()):
+    """The only question allowed is whether a bare weight is of one package, and the answer is yes."""
+    try:
+        return read(text, encoding, columns=columns)
+    except ListError as error:
+        each, line = error.question.answers[:2]
+        assert (*each.columns, *line.columns) == ("weight", "total_weight")
+        return read(text, encoding, columns=[*columns, *each.columns.items()])
+
+
 def cargo(reading):
     return [(i.name, *map(float, i.size), i.weight and float(i.weight), i.quantity) for i in reading.items]
 
@@ -80,7 +90,7 @@ SAME_CARGO = {
 
 @pytest.mark.parametrize("form", SAME_CARGO)
 def test_every_form_gives_the_same_cargo(form):
-    assert cargo(read(SAME_CARGO[form])) == [PUMPS, TOWELS]
+    assert cargo(read_as_each(SAME_CARGO[form])) == [PUMPS, TOWELS]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -98,14 +108,14 @@ def test_encodings(encoding):
     ],
 )
 def test_national_code_pages(header, encoding):
-    assert cargo(read(f"{header} // {BODY}", encoding)) == [PUMPS, TOWELS]
+    assert cargo(read_as_each(f"{header} // {BODY}", encoding)) == [PUMPS, TOWELS]
 
 
 def test_another_encoding_is_named_and_can_be_given():
     greek = f"Περιγραφή,Ποσότητα,Μήκος (cm),Πλάτος,Ύψος,Βάρος (kg) // {BODY}"
     with pytest.raises(InputError, match="encoding"):
         read(greek, "cp1253")
-    assert cargo(read(greek, "cp1253", columns="encoding=cp1253")) == [PUMPS, TOWELS]
+    assert cargo(read_as_each(greek, "cp1253", [("encoding", "cp1253")])) == [PUMPS, TOWELS]
 
 
 @pytest.mark.parametrize(
@@ -120,89 +130,6 @@ def test_another_encoding_is_named_and_can_be_given():
 )
 def test_sizes_in_one_cell(cell, size):
     assert cargo(read(f"name,size // drum,{cell}"))[0][1:4] == size
-
-
-# A list, what its refusal must name, and the cargo after the first choice that it offers.
-AMBIGUOUS = {
-    "decimal mark": ("name;size (cm);kg // a;90x80x70;1.250", "C2.*1.250", (1.25, 1)),
-    "weight that adds up plainly": (
-        f"{HEADER} // a,2,120,80,95,400 // b,3,58,38,42,30 // Total,5,,,,430",
-        "F4",
-        (400, 2),
-    ),
-    "weight too dense": (f"{HEADER} // a,40,30,20,10,448", "denser", (448, 40)),
-    "line weights under a bare header": ("Item,CTNS,Size (cm),G.W. (kg) // a,40,58x38x42,448", "denser", (448, 40)),
-    "totals that disagree": (f"{HEADER} // {BODY} // Total,43", "B4.*42", (412.5, 2)),
-    "weights that disagree": (f"{HEADER} // {BODY} // Total,42,,,,1500", "F4.*1,273", (412.5, 2)),
-    "a total in words that disagrees": (f"{HEADER} // {BODY} // Total 50 cartons", "42 packages", (412.5, 2)),
-    "line total that disagrees": (f"{HEADER},total kg // a,2,120,80,95,400,900", "G2", (400, 2)),
-    "volume that disagrees": (f"{HEADER},CBM // a,2,12,8,9.5,4,1.82", "G2", (4, 2)),
-    "range that disagrees": ("C/No.,name,ctns,size (cm),kg // 1-3,a,2,9x9x9,1", "A2", (1, 2)),
-    "qty beside carton numbers": (
-        "Carton no,name,qty,size (cm),kg // 1,a,24,9x9x9,1 // 2,b,6,9x9x9,1",
-        "pieces",
-        (1, 1),
-    ),
-    "pieces in cartons": ("name,qty (pcs),carton size (cm),kg // a,240,9x9x9,1", "pieces", (1, 240)),
-    "pallets of cartons": ("name,pallets,carton size (cm),kg // a,2,9x9x9,1", "another kind", (1, 2)),
-    "unknown count": ("name,size (cm),kg,xyzzy // a,9x9x9,1,12 // b,9x9x9,1,7", "quantity", (1, 12)),
-    "two weights": ("name,size (cm),weight (kg),mass (kg) // a,9x9x9,1,2", "More than one", (1, 1)),
-    "weights that are multiples of the counts": (
-        "name,ctns,size (cm),G.W. (kg) // a,7,60x40x35,58.8 // b,9,60x40x35,27.9",
-        "multiple",
-        (58.8, 7),
-    ),
-    "a remark on the weights": (
-        "Weights are line totals // name,qty,size (cm),kg // a,2,60x40x35,25",
-        "remark",
-        (25, 2),
-    ),
-    "weight of what is inside": (
-        "name,ctns,pcs/ctn,size (cm),unit weight (kg) // a,3,24,60x40x35,0.5",
-        "one piece",
-        (0.5, 3),
-    ),
-    "weight of the pallet alone": (
-        "name,size (cm),goods weight (kg),pallet weight (kg) // a,120x80x95,215,25",
-        "less than",
-        (25, 1),
-    ),
-    "pounds and ounces": ("name,size (cm),lbs,oz // a,9x9x9,0,8", "More than one", (0, 1)),
-    "weight under an odd header": ("name,size (cm),lot weight (kg) // a,9x9x9,2", "plainly", (2, 1)),
-    "metres under centimetres": (f"{HEADER} // a,1,1.2,0.8,0.95,240", "Row 2.*lead", (240, 1)),
-    "a remark on one line's unit": (f"{HEADER},notes // a,2,48,40,38,9,dims in inches", "inches", (9, 2)),
-    "unknown order of sizes": ("name,An x Al x Pr (cm),kg // a,9x8x7,1", "order", (1, 1)),
-    "a greater height": (
-        "name,Pallet L cm,Pallet W cm,Pallet H cm,Load height cm,kg // a,120,80,15,95,9",
-        "also holds sizes",
-        (9, 1),
-    ),
-    "a second box": ("name,L1 cm,W1 cm,H1 cm,L2 cm,kg // a,60,40,35,20,9", "second package", (9, 1)),
-    "unknown column that divides the count": (
-        "name,qty,xyzzy,size (cm),kg // a,200,10,9x9x9,1 // b,72,6,9x9x9,1",
-        "divides",
-        (1, 10),
-    ),
-    "count in metres": ("name,qty,uom,size (cm),kg // a,500,m,9x9x9,1 // b,2,box,9x9x9,1", "is in m", (1, 500)),
-    "pieces by their unit": ("name,qty,uom,carton size (cm),kg // a,240,pcs,9x9x9,1", "pieces", (1, 240)),
-    "goods in several boxes": ("name,sets,cartons per set,size (cm),kg // a,5,2,9x9x9,1", "several packages", (1, 5)),
-    "crate numbers": ("crate,name,size (cm),kg // 101,a,9x9x9,1 // 107,b,9x9x9,1", "numbers of", (1, 101)),
-    "count in a name": ("name,size (cm),kg // 10 x Lamp,9x9x9,1", "quantity", (1, 1)),
-    "line that is not going": (f"{HEADER},Ship? // a,2,9,9,9,1,no // b,3,9,9,9,1,yes", "row 2", (1, 2)),
-    "two names for one count": ("name,Anzahl / Cartons,size (cm),kg // a,12,9x9x9,1", "quantity", (1, 12)),
-    "rotatable": (f"{HEADER},rotatable // a,2,9,9,9,1,yes", "G2.*tip over", (1, 2)),
-    "unread stacking remark": (f"{HEADER},remarks // a,2,9,9,9,1,do not stack on the drums", "G2", (1, 2)),
-    "instruction under the list": (f"{HEADER} // {BODY} // Do not stack", "row 4", (412.5, 2)),
-}
-
-
-@pytest.mark.parametrize("case", AMBIGUOUS)
-def test_an_ambiguous_list_is_refused_with_choices_that_settle_it(case):
-    text, named, first = AMBIGUOUS[case]
-    with pytest.raises(ListError, match=f"{named}.*--columns") as caught:
-        read(text)
-    assert caught.value.columns and caught.value.columns[0].samples
-    assert cargo(read(text, columns=next(iter(caught.value.choices.values()))))[0][4:] == first
 
 
 @pytest.mark.parametrize(
@@ -224,7 +151,7 @@ def test_an_ambiguous_list_is_refused_with_choices_that_settle_it(case):
         (f"{HEADER} // a,2 dozen,120,80,95,4", "B2"),
         (f"{HEADER} // a,-2,120,80,95,4", "B2.*below zero"),
         (f"{HEADER} // a,2,0,80,95,4", "C2"),
-        (f"{HEADER} // a,2,1e30,80,95,4", "Row 2.*length"),
+        (f"{HEADER} // a,2,1e30,80,95,4", "Row 2.*60 m"),
         (f"{HEADER} // a,2,120,80,95,4 cm", "F2"),
         (f"{HEADER} // a,2,120,80,95,4 kg total", "F2"),
         (f"{HEADER} // a,2,120,80,95,10-12", "F2"),
@@ -233,9 +160,8 @@ def test_an_ambiguous_list_is_refused_with_choices_that_settle_it(case):
         (f"{HEADER},stackable // a,2,9,9,9,1,maybe", "G2.*yes or no"),
         ("name,size // a,120x80x95 cm // b,12x8x9", "B3.*no unit"),
         ("name,size (cm) // a,120x80x95 // b,12x8", "B3.*three sizes"),
-        ("name,L (mm),W (mm),H (mm),kg // a,1.200,800,950,412.5", "B2.*decimal"),
         (f"Truck,Length,Width,Height // van,300,170,180 // {HEADER} // {BODY}", "second table"),
-        ("Item,Boxes,Size (cm) // a,some,9x9x9 // b,4,9x9x9 // c,a few,9x9x9", "quantity"),
+        ("Item,Boxes,Size (cm) // a,some,9x9x9 // b,4,9x9x9 // c,a few,9x9x9", "B2.*not a number"),
     ],
 )
 def test_a_faulty_list_is_refused_by_its_cell(text, named):
@@ -251,11 +177,12 @@ def test_a_faulty_list_is_refused_by_its_cell(text, named):
         ("Top loading allowed?", ["Yes", "No"], {"stackable": [True, False]}),
         ("NO_STACK", ["1", "0"], {"stackable": [False, True]}),
         ("Non-stackable", ["x", ""], {"stackable": [False, True]}),
+        ("This side up", ["x", ""], {"rotation": ["upright", "upright"]}),
         ("Kippbar", ["ja", "nein"], {"rotation": ["any", "upright"]}),
         ("Do not tilt", ["yes", "no"], {"rotation": ["upright", "any"]}),
         ("Rotation", ["none", "all"], {"rotation": ["none", "any"]}),
         ("Vertical", ["width/height", ""], {"vertical": [("width", "height"), None]}),
-        ("Remarks", ["THIS SIDE UP", "", "frobnicate"], {"rotation": ["upright", "any", "upright"]}),
+        ("Remarks", ["THIS SIDE UP", "", "frobnicate"], {"rotation": ["upright", "upright", "upright"]}),
         ("Remarks", ["fragile", "not fragile"], {"tags": [("fragile",), ()], "rotation": ["upright", "upright"]}),
         ("Remarks", ["NON-STACKABLE / UPRIGHT", "stackable"], {"stackable": [False, True]}),
         ("Remarks", ["max 50 kg on top", ""], {"max_load": [50, None]}),
@@ -346,7 +273,7 @@ def test_the_reading_of_each_column_is_data():
     assert "'length_cm' as length in cm" in reading.notes[0]
 
 
-@pytest.mark.parametrize(("header", "cell"), [("name,qty,L,W,H,kg", "C2"), ("name,qty,L (cm),W,H,weight", "F2")])
+@pytest.mark.parametrize(("header", "cell"), [("name,qty,L,W,H,kg each", "C2"), ("name,qty,L (cm),W,H,weight", "F2")])
 def test_numbers_without_a_unit_are_refused_against_a_preset(header, cell):
     source = (f"{header}\nPumps,2,120,80,95,412.5".encode(), "list.csv")
     with pytest.raises(ListError, match=f"{cell}.*--units") as caught:

@@ -1,8 +1,11 @@
 import datetime
 import io
+import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
+import xlsxwriter
 from openpyxl.comments import Comment
 from openpyxl.styles import Font
 
@@ -10,7 +13,7 @@ from stowly import InputError
 from stowly.formats.lists import read_list
 from stowly.formats.problems import read_problem
 
-HEADER = ["Item", "Cartons", "Size (cm)", "G.W. (kg)"]
+HEADER = ["Item", "Cartons", "Size (cm)", "G.W./ctn (kg)"]
 PUMPS, TOWELS = ["Pumps", 2, "120x80x95", 412.5], ["Towels", 40, "58x38x42", 1.125]
 
 
@@ -48,7 +51,7 @@ def test_the_cargo_is_found_among_other_sheets():
 
 def test_two_sheets_of_cargo_need_a_choice(tmp_path):
     content = workbook(Monday=[HEADER, PUMPS], Tuesday=[HEADER, TOWELS])
-    with pytest.raises(InputError, match=r"sheet=Monday.*sheet=all"):
+    with pytest.raises(InputError, match=r"(?s)sheet=Monday.*sheet=all"):
         cargo(content)
     assert cargo(content, "sheet=all") == BOTH
     (tmp_path / "list.xlsx").write_bytes(content)
@@ -57,7 +60,7 @@ def test_two_sheets_of_cargo_need_a_choice(tmp_path):
 
 def test_hidden_rows_are_decided_by_a_total_or_by_the_user():
     rows = [HEADER, PUMPS, TOWELS]
-    with pytest.raises(InputError, match=r"row 3.*hidden=keep"):
+    with pytest.raises(InputError, match=r"(?s)row 3.*hidden=keep"):
         cargo(workbook(hidden=[3], List=rows))
     assert cargo(workbook(hidden=[3], List=rows), "hidden=skip") == BOTH[:1]
     assert cargo(workbook(hidden=[3], List=[*rows, ["Total", 2]])) == BOTH[:1]
@@ -88,7 +91,7 @@ def test_a_list_that_runs_on_to_a_sheet_without_a_header_is_not_cut_short():
 
 def test_merged_headers():
     rows = [
-        ["Item", "Cartons", "Carton (cm)", None, None, "kg"],
+        ["Item", "Cartons", "Carton (cm)", None, None, "kg each"],
         [None, None, "L", "W", "H"],
         ["Pumps", 2, 120, 80, 95, 412.5],
     ]
@@ -100,7 +103,62 @@ def test_merged_sizes_are_shared_and_a_merged_count_is_one_line():
     assert cargo(workbook(["C2:C3"], List=rows)) == [BOTH[0], ("Hoses", 3, 5)]
     assert cargo(workbook(["B2:B3", "C2:C3", "D2:D3"], List=rows)) == [("Pumps + Hoses", 2, 412.5)]
     with pytest.raises(InputError, match=r"D3.*merged"):
-        cargo(workbook(["D2:D3"], List=[HEADER, PUMPS, TOWELS]))
+        cargo(workbook(["D2:D3"], List=[[*HEADER[:3], "Total kg"], PUMPS, TOWELS]))
+
+
+def test_a_count_merged_over_several_sizes_is_that_of_each():
+    parts = [["Bed 1/2", 10, "200x40x15", 20], ["Bed 2/2", None, "160x90x10", 18]]
+    assert cargo(workbook(["B2:B3"], List=[HEADER, *parts])) == [("Bed 1/2", 10, 20), ("Bed 2/2", 10, 18)]
+    parts[0][1] = 2
+    with pytest.raises(InputError, match="merged over as many"):
+        cargo(workbook(["B2:B3"], List=[HEADER, *parts]))
+    assert [line[1] for line in cargo(workbook(["B2:B3"], List=[HEADER, *parts]), "merged=split")] == [1, 1]
+
+
+def test_an_invoice_beside_the_packing_list_is_passed_over():
+    invoice = [["Item", "Size (cm)", "Qty", "Unit price"], ["Pumps", "100x60x70", 2, 900]]
+    assert cargo(workbook(Invoice=invoice, Packing=[HEADER, PUMPS, TOWELS])) == BOTH
+
+
+def test_a_formula_that_a_program_left_at_zero_is_no_quantity():
+    with xlsxwriter.Workbook(content := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([[*HEADER, "Total kg"], [*PUMPS, "=B2*D2"], ["Towels", "=4*10", *TOWELS[2:]]]):
+            sheet.write_row(number, 0, row)
+    with pytest.raises(InputError, match=r"^Cell B3.*never calculated"):
+        cargo(content.getvalue())
+
+
+def test_an_old_excel_file():
+    assert cargo(Path(__file__).with_name("list.xls").read_bytes()) == BOTH
+
+
+def ods(*rows):
+    def cell(value):
+        kind = f'"float" office:value="{value}"' if isinstance(value, int | float) else '"string"'
+        text = f"<table:table-cell office:value-type={kind}><text:p>{value}</text:p></table:table-cell>"
+        return value if str(value).startswith("<") else text
+
+    body = "".join(f"<table:table-row {marks}>{''.join(map(cell, row))}</table:table-row>" for marks, row in rows)
+    spaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
+    table = f'<office:spreadsheet><table:table table:name="List">{body}</table:table></office:spreadsheet>'
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        document = f"<office:document-content {spaces}><office:body>{table}</office:body></office:document-content>"
+        archive.writestr("content.xml", document)
+    return content.getvalue()
+
+
+def test_an_open_document_with_its_merged_and_hidden_rows():
+    assert cargo(ods(("", HEADER), ("", PUMPS), ("", TOWELS))) == BOTH
+    tall = '<table:table-cell table:number-rows-spanned="2" office:value-type="float" office:value="7"/>'
+    merged = ods(("", HEADER), ("", ["a", tall, *PUMPS[2:]]), ("", ["b", "<table:covered-table-cell/>", *TOWELS[2:]]))
+    assert [line[1] for line in cargo(merged)] == [7, 7]
+    with pytest.raises(InputError, match=r"hidden.*row 3"):
+        cargo(ods(("", HEADER), ("", PUMPS), ('table:visibility="filter"', TOWELS)))
+    with pytest.raises(InputError, match="Too many rows"):
+        cargo(ods(("", HEADER), ('table:number-rows-repeated="900000000"', PUMPS)))
 
 
 @pytest.mark.parametrize("weight", ["=2*3", "#DIV/0!", datetime.date(2026, 5, 12)])

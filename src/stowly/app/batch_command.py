@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from stowly.app.pack_command import INCOMPLETE
+from stowly.app.pack_command import INCOMPLETE, Remember
 
 if TYPE_CHECKING:
     from stowly.api.batch import BatchSummary
@@ -16,7 +16,7 @@ _ORDERS_NAMED = 10
 
 def batch(
     orders: Annotated[
-        Path, Argument(help="A packing list (CSV, TSV, XLSX) with a column that names each row's order.")
+        Path, Argument(help="A packing list (CSV or workbook) with a column that names each row's order.")
     ],
     by: Annotated[str, Option(metavar="COLUMN", help="That column: its header, letter or number.")],
     containers: Annotated[
@@ -36,6 +36,7 @@ def batch(
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")] = None,
     units: Annotated[str | None, Option(metavar="UNIT", help="Units of files that state none: cm, or cm,kg.")] = None,
     columns: Annotated[str | None, Option(help="Say what the list's columns are: 'quantity=QTY,weight=G'.")] = None,
+    remember: Remember = False,
     model: Annotated[str | None, Option(metavar="NAME", help="A language model, to read --prefer.")] = None,
     model_url: Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server.")] = None,
 ) -> None:
@@ -43,6 +44,7 @@ def batch(
     from rich.progress import MofNCompleteColumn, Progress
 
     from stowly.api.batch import batch as pack_orders
+    from stowly.app.asking import with_answers
     from stowly.app.progress import stop_on_interrupt
     from stowly.app.terminal import Terminal
 
@@ -65,29 +67,31 @@ def batch(
         if tenths > before >= 0 and not console.is_terminal:
             console.say(f"{summary.done:,} of {summary.orders:,} orders")
 
-    with bar, stop_on_interrupt() as stop:
-        summary = pack_orders(
-            orders,
-            by=by,
-            containers=containers,
-            out=out,
-            prefer=prefer or (),
-            rules=rules or (),
-            min_support=min_support,
-            method=method,
-            seconds=seconds,
-            work=work,
-            seed=seed,
-            workers=workers,
-            scheduler=scheduler,
-            units=units,
-            columns=columns,
-            model=model,
-            model_url=model_url,
-            on_progress=show,
-            stop=stop,
-        )
-    terminal = Terminal()
+    def run(entries: str) -> "BatchSummary":
+        with bar, stop_on_interrupt() as stop:
+            return pack_orders(
+                orders,
+                by=by,
+                containers=containers,
+                out=out,
+                prefer=prefer or (),
+                rules=rules or (),
+                min_support=min_support,
+                method=method,
+                seconds=seconds,
+                work=work,
+                seed=seed,
+                workers=workers,
+                scheduler=scheduler,
+                units=units,
+                columns=entries,
+                model=model,
+                model_url=model_url,
+                on_progress=show,
+                stop=stop,
+            )
+
+    summary, terminal = with_answers(orders, columns, remember, run), Terminal()
     for line in _report(summary, out):
         terminal.say(line)
     raise typer.Exit(0 if summary.complete else INCOMPLETE)

@@ -13,9 +13,11 @@ from stowly.core.files import allow_overwriting
 INVALID, INCOMPLETE = 1, 3
 _MOST_CHECKED = 100  # More alternatives than this are refused anyway.
 
+Remember = Annotated[bool, Option("--remember", help="Save --columns and any answers for lists with the same headers.")]
+
 
 def pack(
-    cargo: Annotated[Path, Argument(help="A packing list (CSV, TSV, XLSX), a problem, or a plan to refine (JSON).")],
+    cargo: Annotated[Path, Argument(help="A packing list (CSV or workbook), a problem, or a plan to refine (JSON).")],
     container: Annotated[
         list[str] | None,
         Option(
@@ -39,6 +41,7 @@ def pack(
     threads: Annotated[int | None, Option(help="By default, all cores.")] = None,
     units: Annotated[str | None, Option(metavar="UNIT", help="Units of a list that states none: cm, or cm,kg.")] = None,
     columns: Annotated[str | None, Option(help="Say what a list's columns are: 'quantity=CTNS,weight=G.W.'.")] = None,
+    remember: Remember = False,
     alternatives: Annotated[int, Option(help="Find this many different plans; later ones go to FILE-2, FILE-3...")] = 1,
     model: Annotated[
         str | None, Option(metavar="NAME", help="A language model, for what the built-in reader declines.")
@@ -57,6 +60,7 @@ def pack(
 ) -> None:
     """Load cargo into containers. Exit status: 0 all placed, 3 something left out, 2 refused."""
     from stowly.api import pack as api
+    from stowly.app.asking import with_answers
     from stowly.app.progress import progress_bar, stop_on_interrupt
     from stowly.app.summary import print_summary
     from stowly.app.terminal import Terminal
@@ -70,7 +74,9 @@ def pack(
     diffusion = DiffusionSettings(candidates, steps, keypoints, last, renoise)
     settings = Settings(method, seconds, work, seed, threads, weights, device, diffusion)
     terminal, out = Terminal(), out or []
-    source, notes = api.open_source(cargo, container or (), units, columns)
+    source, notes = with_answers(
+        cargo, columns, remember, lambda entries: api.open_source(cargo, container or (), units, entries)
+    )
     for note in notes:
         terminal.say(note, "dim")
     reader = open_model(model, model_url, reads_all=True) if model_reads_all else model

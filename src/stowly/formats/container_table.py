@@ -7,11 +7,12 @@ from stowly.core.errors import InputError
 from stowly.formats.equipment import Equipment, Measure
 from stowly.formats.lists.columns import settle_claims
 from stowly.formats.lists.grid import Row
-from stowly.formats.lists.lines import choose_blocks
 from stowly.formats.lists.options import read_options
+from stowly.formats.lists.questions import ListError
 from stowly.formats.lists.rows import sort_rows
+from stowly.formats.lists.sheets import choose_blocks, read_sheets
 from stowly.formats.lists.sizes import assign_sizes, size_of
-from stowly.formats.lists.table import Claim, ListError, Table
+from stowly.formats.lists.table import Claim, Table
 from stowly.formats.lists.words import heading, is_number
 
 _HEADERS = (
@@ -23,18 +24,20 @@ def read_container_table(content: bytes, filename: str, units: str | None) -> li
     options = read_options(units, None)
     found = []
     try:
-        for block in choose_blocks(content, filename, options):
+        for block in choose_blocks(read_sheets(content, filename), filename, options):
             table = Table(block, options)
             free = list(range(len(table.headers)))
             assign_sizes(table, free, prefer=("inner",), avoid=("outer",))
             settle_claims(table, free, _claim)
+            table.counting = {index: "quantity" for field, index in table.fields.items() if field == "count"}
+            table.weighing = [index for field, index in table.fields.items() if field in ("payload", "gross_limit")]
             body = sort_rows(table, [row for row in block.rows if not row.doubtful])
             for fault in body.faults.values():
                 raise fault
             found += [_equipment(table, row) for row in body.cargo]
     except ListError as error:
         # --columns is about the cargo, so its fixes do not hold here.
-        cause = str(error).partition(" Add --columns")[0].partition(" Name them by")[0]
+        cause = str(error).partition(" Name them by")[0]
         raise InputError(f"In the container table {filename}: {cause} Its headers can be: {_HEADERS}.") from None
     if not found:
         raise InputError(f"The container table {filename} has no container in it.")
@@ -42,7 +45,9 @@ def read_container_table(content: bytes, filename: str, units: str | None) -> li
 
 
 def _claim(table: Table, index: int) -> Claim | None:
-    meaning, label = heading(table.headers[index]), table.label(index)
+    meaning, label = table.meanings[index], table.label(index)
+    if not table.distinct[index]:
+        return None
     if meaning.has("door"):
         for edge in ("width", "height"):
             if [concept for concept in meaning.concepts if concept in EDGES] == [edge] or meaning.letters == edge[0]:

@@ -25,7 +25,7 @@ ContainerSource = PathLike | Mapping[str, Any] | Container | Equipment
 
 _KEYS = ("count", "payload", "cost", "door", "length", "width", "height", "name")
 _OTHER_KEYS = {"max_weight": "payload", "load_height": "height", "quantity": "count", "qty": "count", "price": "cost"}
-_FILE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json")
+_FILE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".json")
 
 
 def read_equipment(sources: Iterable[ContainerSource] | ContainerSource, units: str | None = None) -> list[Equipment]:

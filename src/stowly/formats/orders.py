@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from stowly.cargo import Container, Problem, Units
 from stowly.core.errors import InputError
 from stowly.core.files import PathLike
 from stowly.formats.containers import read_equipment
 from stowly.formats.lists import ListError
-from stowly.formats.lists.lines import Line, read_lines
+from stowly.formats.lists.answers import read_lines
+from stowly.formats.lists.lines import Line
 from stowly.formats.lists.options import Columns, read_options, with_setting
 from stowly.formats.lists.reading import distinct_lines, items_of, with_own_names
-from stowly.formats.problems import Containers, list_containers, read_source
+from stowly.formats.problems import Containers, list_containers, read_source, units_needed
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def read_orders(
         raise InputError("--by needs the column that tells the orders apart: its header, letter or number.")
     content, filename, sheet = read_source(source)
     options = read_options(units, with_setting(with_setting(columns, "sheet", sheet), "order", by))
-    read = read_lines(content, filename, options)
+    read = read_lines(content, filename, replace(options, units_needed=units_needed(equipment)))
     grouped: dict[str, list[Line]] = defaultdict(list)
     previous = ""
     for line in with_own_names(read.lines) if shared_names else read.lines:

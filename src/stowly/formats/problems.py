@@ -45,7 +45,7 @@ def read_problem(
         problem = read_or_library(content, filename, part or options.settings.get("instance"))
         return ProblemReading(with_containers(problem, equipment, units), [])
 
-    cargo = read_list(content, filename, units, with_setting(columns, "sheet", part))
+    cargo = read_list(content, filename, units, with_setting(columns, "sheet", part), units_needed(equipment))
     try:
         if not equipment:
             raise InputError(f"{filename} lists cargo only. {_NO_CONTAINER}")
@@ -54,9 +54,7 @@ def read_problem(
             {"units": plan_units, "containers": found, "items": cargo.items, "rules": cargo.rules}
         )
     except InputError as error:
-        refusal = ListError(str(error))
-        refusal.columns = cargo.columns
-        raise refusal from None
+        raise ListError(str(error), columns=cargo.columns) from None
     return ProblemReading(problem, cargo.notes, cargo.columns)
 
 
@@ -83,6 +81,12 @@ def list_containers(
     }
     units = Units.from_dict(target) if any(target.values()) else None
     return to_containers(equipment, Scale(target, plain, bare, places=9)), units
+
+
+def units_needed(equipment: Sequence[Equipment]) -> frozenset[str]:
+    """The kinds in which these containers have units, so that the cargo needs them too."""
+    keys = {"length": "length", "weight": "max_weight"}
+    return frozenset(kind for kind, key in keys.items() if _has_unit(equipment, key))
 
 
 def _has_unit(equipment: Sequence[Equipment], key: str) -> bool:

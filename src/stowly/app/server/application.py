@@ -4,6 +4,7 @@ import json
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import asdict
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -79,6 +80,7 @@ async def _refusal(_: Request, error: Exception) -> Response:
         answer["detail"] = "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
     elif isinstance(error, ListError):
         answer |= {"columns": [vars(column) for column in error.columns], "choices": error.choices}
+        answer["question"] = error.question and asdict(error.question)
     return json_response(answer, 422)
 
 

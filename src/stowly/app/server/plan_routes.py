@@ -18,6 +18,7 @@ from stowly.core.errors import InputError
 from stowly.core.units import KILOGRAMS, MILLIMETRES
 from stowly.formats import wording
 from stowly.formats.lists import FIELDS, read_list
+from stowly.formats.lists.options import ONE_FILE_ONLY
 from stowly.formats.outputs import PLAN_SUFFIXES, render_plan
 from stowly.formats.problems import read_problem
 from stowly.formats.viewer.plan_view import item_view, plan_view
@@ -42,6 +43,7 @@ async def options(request: Request) -> Response:
         {
             "presets": [{"title": p.title, "container": p.container.to_dict() | metric} for p in PRESETS.values()],
             "fields": FIELDS,
+            "one_file_only": ONE_FILE_ONLY,
             "units": {"length": list(MILLIMETRES), "weight": list(KILOGRAMS)},
             "max_seconds": service_of(request).settings.max_seconds,
         }

@@ -1,7 +1,7 @@
-"""Packing lists as people save them: CSV, TSV and XLSX."""
+"""Packing lists as people save them: CSV, TSV, XLSX, XLS and ODS."""
 
 from stowly.formats.lists.options import FIELDS
+from stowly.formats.lists.questions import Answer, Column, ListError, Question
 from stowly.formats.lists.reading import ListReading, read_list
-from stowly.formats.lists.table import Column, ListError
 
-__all__ = ["FIELDS", "Column", "ListError", "ListReading", "read_list"]
+__all__ = ["FIELDS", "Answer", "Column", "ListError", "ListReading", "Question", "read_list"]

@@ -1,207 +1,176 @@
-"""Which of a list's counts is the number of packages."""
+"""The ways in which a list's columns may give the number of packages on each line."""
 
-import math
-from contextlib import suppress
-from decimal import Decimal
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from functools import cached_property
 
-from stowly.core.amounts import figure
-from stowly.formats.lists.amounts import Amounts, Count, stated_volume, tried
-from stowly.formats.lists.doubts import rises_by_one
+from stowly.cargo.problem import Size
+from stowly.formats.lists.counters import may_be_numbers
 from stowly.formats.lists.grid import Row
-from stowly.formats.lists.layout import is_labelled_total
-from stowly.formats.lists.numbering import PACKAGE_RANGE, numbered_count, package_numbers, refuse_labels_as_ranges
-from stowly.formats.lists.pallets import settle_pallets
-from stowly.formats.lists.sizes import size_of
-from stowly.formats.lists.table import ListError, Table, ask
-from stowly.formats.lists.words import CELL_WORDS, heading, spaced
+from stowly.formats.lists.numbering import are_serials, numbered_count
+from stowly.formats.lists.questions import ListError
+from stowly.formats.lists.rows import Body
+from stowly.formats.lists.table import Table, by_row
+from stowly.formats.lists.words import Heading
 
-_ROWS_WEIGHED_UP = 500
-_LAST_ROWS = 8
-_LONG_ODDS = 100
-_PACK_SIZES = frozenset({1, 2, 3, 4, 5, 8, 16, 25, 32, *range(6, 300, 6), *range(10, 1001, 10)})
+COUNT_FIELDS = ("quantity", "package_numbers", "packages_per_piece", "pieces_per_package", "pieces")
 
 
-def choose_count(table: Table, rows: list[Row]) -> Count:
-    """Packing lists count both packages and the pieces in them, and "Qty" may be either."""
-    fields = table.fields
-    rows = rows[:_ROWS_WEIGHED_UP]
-    if "quantity" in table.forced:
-        return _reader(table, "quantity") if "quantity" in fields else lambda row: 1
-    if "quantity" in fields and not table.forced & {"pieces", "package_numbers"} and settle_pallets(table, rows):
-        return _reader(table, "quantity") if "quantity" in fields else lambda row: 1
-    if table.meaning("quantity").has("package"):
-        _refuse_other_package(table)
-        _refuse_pack_size(table, rows)
-        return _reader(table, "quantity")
-    readings: list[tuple[str, Count]] = []
-    if "package_numbers" in fields:
-        readings.append(("package_numbers", lambda row: numbered_count(table, row)))
-        if "package_numbers" in table.forced or any(PACKAGE_RANGE.search(package_numbers(table, r)) for r in rows):
-            refuse_labels_as_ranges(table, rows)
-            return readings[0][1]
-    pieces = "pieces" if "pieces" in fields else "quantity"
-    if "pieces_per_package" in fields and pieces in fields:
-        readings.append(("pieces", lambda row: _filled(table, row, pieces)))
-        if "pieces" in table.forced:
-            return readings[-1][1]
-    elif "pieces" in fields:
-        readings.append(("pieces as packages", _reader(table, "pieces")))
-    if "quantity" in fields and not (pieces == "quantity" and _fills_packages(table, rows)):
-        readings.append(("quantity", _reader(table, "quantity")))
-    if len(readings) == 1 and readings[0][0] == "pieces as packages":
-        _refuse_pieces_in_cartons(table, rows, readings[0][1], "pieces")
-        table.fields["quantity"] = table.fields.pop("pieces")
-        return _reader(table, "quantity")
-    if [name for name, _ in readings] == ["quantity"] and _is_in_pieces(table):
-        _refuse_pieces_in_cartons(table, rows, readings[0][1], "quantity")
-    if len(readings) < 2:
-        return readings[0][1] if readings else lambda row: 1
+class Level(IntEnum):
+    """What holds what: cartons go in crates, and both go on pallets and other handling units."""
 
-    outcomes = {name: tuple(tried(read, row) for row in rows) for name, read in readings}
-    possible = [(name, read) for name, read in readings if any(outcomes[name])] or readings[:1]
-    if len({outcomes[name] for name, _ in possible}) > 1:
-        possible = [(name, read) for name, read in possible if _is_borne_out(table, rows, outcomes[name])] or possible
-    if len({outcomes[name] for name, _ in possible}) == 1 or _numbers_each_carton(table, rows, possible[0][0]):
-        return possible[0][1]
-    choices = {}
-    for name, _ in possible:
-        key, column = {"pieces": ("pieces", pieces), "pieces as packages": ("quantity", "pieces")}.get(
-            name, (name, name)
-        )
-        choices[f"{sum(filter(None, outcomes[name])):,} packages"] = {key: table.reference(fields[column])}
-    raise ask("It is not clear which column counts packages and which the pieces inside them.", choices)
+    PACKAGE, CRATE, CARRIER = 0, 1, 2
+
+    @classmethod
+    def of(cls, meaning: Heading) -> "Level":
+        """Of "Cartons per pallet", the pallet."""
+        words = meaning.concepts[meaning.concepts.index("per") :] if meaning.has("per") else meaning.concepts
+        return cls.CARRIER if {"pallet", "carrier"} & set(words) else cls.CRATE if "crate" in words else cls.PACKAGE
 
 
-def _fills_packages(table: Table, rows: list[Row]) -> bool:
-    """Whether "Qty" is a multiple of the pieces in a package on too many lines to be a count of packages."""
-    if "pieces_per_package" not in table.fields:
-        return False
-    counts, sizes = (
-        [tried(_reader(table, field), row) for row in rows] for field in ("quantity", "pieces_per_package")
-    )
-    if _is_borne_out(table, rows, tuple(counts)):
-        return False
-    even = all(count and size and count % size == 0 for count, size in zip(counts, sizes, strict=True))
-    return even and math.prod(filter(None, sizes)) >= (2 if table.meaning("quantity").has("total") else _LONG_ODDS)
+@dataclass(frozen=True)
+class Lots:
+    counts: dict[Row, int]
+    inside: dict[Row, list[Row]]  # The rows that list more goods in a row's packages.
+    faults: dict[Row, ListError]
 
 
-def _numbers_each_carton(table: Table, rows: list[Row], reading: str) -> bool:
-    """On a shipper's list, carton 1 is one carton. Elsewhere "Box 1" may be a kind of box, with its quantity."""
-    numbered = table.meaning("package_numbers")
-    if reading != "package_numbers" or not numbered.has("carton") or numbered.has("code"):
-        return False
-    shippers = table.meaning("weight").has("gross") and "total_weight" not in table.fields
-    return (
-        shippers
-        and rises_by_one(numbers := [package_numbers(table, row) for row in rows])
-        and len(set(numbers)) == len(rows) > 2
-    )
+@dataclass(frozen=True, eq=False)
+class Count:
+    """One way to count the packages. With no fields, each row is one."""
 
+    table: Table
+    body: Body
+    sizes: dict[Row, Size]
+    fields: dict[str, int] = field(default_factory=dict)
+    doubt: str = ""  # Why it cannot stand unless the list's arithmetic proves it.
 
-def _refuse_pack_size(table: Table, rows: list[Row]) -> None:
-    """Beside the pieces, "Case qty" or "Packing" may be how many go in one case."""
-    index = table.fields["quantity"]
-    words = set(spaced(table.headers[index]).split())
-    vague = words <= CELL_WORDS["pack_size"] and not words <= {"box", "carton", "ctn"}
-    if not vague or "pieces_per_package" in table.fields:
-        return
-    if any(is_labelled_total(row) and row.cell(index) for row in table.block.rows[-_LAST_ROWS:]):
-        return  # Nobody adds up pack sizes.
-    counts = tuple(tried(_reader(table, "quantity"), row) for row in rows)
-    labelled = any(heading(found.suffix).has("package") for cell in table.samples[index] if (found := figure(cell)))
-    numbered = "package_numbers" in table.fields and any(PACKAGE_RANGE.search(package_numbers(table, r)) for r in rows)
-    if (
-        labelled
-        or numbered
-        or not set(counts) <= _PACK_SIZES
-        or set(counts) == {1}
-        or _is_borne_out(table, rows, counts)
-    ):
-        return
-    for other, header in enumerate(table.headers):
-        if (
-            other == index
-            or not heading(header).has("count", "piece", "unit")
-            or heading(header).has("package", "weight", "cost")
-        ):
-            continue
-        pieces = [found.roughly if (found := figure(row.cell(other))) else 0 for row in rows]
-        pairs = list(zip(pieces, filter(None, counts), strict=True))
-        if all(whole and whole % count == 0 for whole, count in pairs) and any(whole > count for whole, count in pairs):
-            column = table.reference(index)
-            raise ask(
-                f"{table.label(index)} may be the number of packages, or the pieces in one.",
-                {
-                    "it counts the packages": {"quantity": column},
-                    "it is the pieces in each": {"pieces": table.reference(other), "pieces_per_package": column},
-                },
-            )
+    def by(self, **fields: int) -> "Count":
+        return replace(self, fields=fields, doubt="")
 
+    @property
+    def column(self) -> int | None:
+        """The one whose header says what kind of package is counted."""
+        return next((self.fields[name] for name in COUNT_FIELDS if name in self.fields), None)
 
-def _refuse_other_package(table: Table) -> None:
-    counted, sized = table.meaning("quantity"), table.meaning("sizes" if "sizes" in table.fields else "length")
-    if sized.has("package") and counted.has("pallet") != sized.has("pallet"):
-        index = table.fields["quantity"]
-        raise ask(
-            f"{table.label(index)} counts another kind of package than the sizes describe.",
-            {"if they are the same": {"quantity": table.reference(index)}},
-        )
+    @property
+    def meaning(self) -> Heading:
+        return self.table.meaning(self.column)
 
+    @property
+    def level(self) -> Level:
+        return Level.of(self.meaning)
 
-def _is_in_pieces(table: Table) -> bool:
-    """Whether the quantities' own unit, in their cells or in the next column, is the piece."""
-    index = table.fields["quantity"]
-    units = [found.suffix for cell in table.samples[index] if (found := figure(cell))]
-    if index + 1 < len(table.headers) and heading(table.headers[index + 1]).only("unit"):
-        units += table.samples[index + 1]
-    return any(heading(unit).concepts in (("piece",), ("each",)) for unit in units)
+    @property
+    def entries(self) -> dict[str, str]:
+        return {name: self.table.reference(index) for name, index in self.fields.items()} or {"quantity": "none"}
 
+    @property
+    def label(self) -> str:
+        names = {name: self.table.label(index) for name, index in self.fields.items()}
+        if "quantity" in names:
+            return f"{names['quantity']} counts the packages"
+        if "package_numbers" in names:
+            return f"{names['package_numbers']} numbers the packages"
+        if "pieces_per_package" in names:
+            return f"{names['pieces']} is packed {names['pieces_per_package']} to a package"
+        if "packages_per_piece" in names:
+            return f"Each of {names['pieces']} comes in {names['packages_per_piece']} packages"
+        return "Each row is one package"
 
-def _refuse_pieces_in_cartons(table: Table, rows: list[Row], count_of: Count, field: str) -> None:
-    """In freight a piece is a package, but beside the sizes of a master carton it is what is inside."""
-    sized = table.meaning("sizes" if "sizes" in table.fields else "length")
-    counts = tuple(tried(count_of, row) for row in rows)
-    of_cartons = sized.has("carton", "pallet") or table.meaning("weight").has("carton")
-    if of_cartons and set(counts) != {1} and not _is_borne_out(table, rows, counts):
-        index = table.fields[field]
-        raise ask(
-            f"{table.label(index)} counts pieces, but the sizes or weights are of cartons, and no column counts those.",
-            {"if each piece is one carton": {"quantity": table.reference(index)}},
-        )
+    @cached_property
+    def lots(self) -> Lots:
+        rows, inside = self._grouped() if "package_numbers" in self.fields else (self.body.cargo, self.body.contents)
+        counts, faults = by_row(self._reader(), rows)
+        return Lots(counts, inside, faults)
 
+    def numbers(self, row: Row) -> str:
+        cells = (self.table.text(row, self.fields.get(name)) for name in ("package_numbers", "last_package"))
+        return "-".join(filter(None, cells))
 
-def _reader(table: Table, field: str) -> Count:
-    def read(row: Row) -> int:
-        if (count := table.whole(row, field)) is None:
-            raise ListError(f"{table.holds(row, field)}. Give the quantity, or 0 to leave the line out.")
-        if table.fields[field] in row.merged:
-            raise ListError(f"{table.where(row, field)} is merged over lines of different sizes. Give each its own.")
+    def _grouped(self) -> tuple[list[Row], dict[Row, list[Row]]]:
+        """Rows with the same numbers and sizes list the goods in the same packages."""
+        firsts: dict[object, Row] = {}
+        inside: dict[Row, list[Row]] = {}
+        for row in self.body.cargo:
+            where = (self.body.sections.get(row), self.table.text(row, "order"))
+            first = firsts.setdefault((self.numbers(row) or row, self.sizes.get(row, row), where), row)
+            inside.setdefault(first, []).extend([row] * (row is not first) + self.body.contents.get(row, []))
+        return list(firsts.values()), {row: rows for row, rows in inside.items() if rows}
+
+    def _reader(self) -> Callable[[Row], int]:
+        if "quantity" in self.fields:
+            return self._stated
+        if "package_numbers" in self.fields:
+            serials = are_serials(self.table.samples[self.fields["package_numbers"]])
+            return (lambda row: 1) if serials else self._numbered
+        if "packages_per_piece" in self.fields:
+            return lambda row: self._whole(row, "pieces") * self._whole(row, "packages_per_piece")
+        return self._filled if self.fields else lambda row: 1
+
+    def _whole(self, row: Row, name: str) -> int:
+        count = self.table.whole(row, index := self.fields[name])
+        if count is None or (not count and "per" in name):
+            fix = "So the packages cannot be counted" if "per" in name else "Give it, or 0 to leave the line out"
+            raise ListError(f"{self.table.holds(row, index)}, where a quantity is needed. {fix}.")
         return count
 
-    return read
+    def _stated(self, row: Row) -> int:
+        count = self._whole(row, "quantity")
+        return 1 if self.table.options.settings.get("merged") == "split" and self.spans.get(row) == count else count
+
+    @cached_property
+    def spans(self) -> dict[Row, int]:
+        """For the lines that share one merged count, how many they are."""
+        groups: list[list[Row]] = [[]]
+        for row in self.body.cargo if any(row.merged for row in self.body.cargo) else ():
+            if self.column not in row.merged:
+                groups.append([])
+            groups[-1].append(row)
+        return {row: len(group) for group in groups if len(group) > 1 for row in group}
+
+    def _numbered(self, row: Row) -> int:
+        if (count := numbered_count(self.numbers(row))) is None:
+            cell = self.table.holds(row, self.fields["package_numbers"])
+            raise ListError(f"{cell}, where a number or a range such as 3-32 is needed.")
+        return count
+
+    def _filled(self, row: Row) -> int:
+        """A last package that is only part full takes as much room as the others."""
+        pieces = self._whole(row, "pieces")
+        return pieces and -(-pieces // self._whole(row, "pieces_per_package"))
 
 
-def _filled(table: Table, row: Row, pieces: str) -> int:
-    """A last package that is only part full takes as much room as the others."""
-    if not (each := table.whole(row, "pieces_per_package")):
-        raise ListError(f"{table.holds(row, 'pieces_per_package')}, so the packages cannot be counted.")
-    return -(-_reader(table, pieces)(row) // each)
+def inner_packages(table: Table, level: Level) -> list[int]:
+    """The columns that count smaller packages, as of the cartons on a pallet."""
+    return [index for index in table.counters("packages") if Level.of(table.meanings[index]) < level]
 
 
-def _is_borne_out(table: Table, rows: list[Row], counts: tuple[int | None, ...]) -> bool:
-    """Whether the lines' own total weights or volumes come out with these counts."""
-    verdicts = []
-    for row, count in zip(rows, counts, strict=True):
-        with suppress(ListError):
-            each, total = table.measure(row, "weight"), table.measure(row, "total_weight")
-            volume, one = stated_volume(table, row), Amounts(size_of(table, row), 1, None).volume
-            if (
-                count
-                and volume
-                and table.units_seen["length"]
-                and (table.meaning("volume").has("total") or volume > 3 * one / 2)
-            ):
-                verdicts.append(abs(volume / (one * count) - 1) < Decimal("0.15"))
-            elif count and each and total:
-                verdicts.append(abs(total / (each * count) - 1) < Decimal("0.03"))
-    return bool(verdicts) and all(verdicts)
+def possible_counts(none: Count) -> Iterator[Count]:
+    """Every way that the columns allow, likely or not."""
+    table = none.table
+    totals = table.counters("quantity", "pieces")
+    last = dict(zip(["last_package"], table.counters("last"), strict=False))
+    for index, role in table.counting.items():
+        if role in ("packages", "either", "quantity", "pieces", "unexplained"):
+            yield none.by(quantity=index)
+        if role in ("numbers", "labels") or (role == "packages" and may_be_numbers(table, index)):
+            yield none.by(package_numbers=index, **last)
+        if role == "parts":
+            yield from (none.by(pieces=total, packages_per_piece=index) for total in totals)
+        if role in ("contents", "either", "unexplained", "pieces"):
+            inner = inner_packages(table, Level.of(table.meanings[index]))
+            yield from (none.by(pieces=i, pieces_per_package=index) for i in inner or totals if i != index)
+    yield none
+
+
+def forced_count(none: Count) -> Count | None:
+    """What the user said, with any column that it needs besides."""
+    table = none.table
+    if "quantity" in table.forced:
+        return none.by(quantity=table.fields["quantity"]) if "quantity" in table.fields else none
+    named = {name: table.fields[name] for name in COUNT_FIELDS if name in table.fields}
+    numbered = {name: index for name, index in named.items() if name == "package_numbers"}
+    fitting = (one for one in possible_counts(none) if (numbered or named).items() <= one.fields.items())
+    return next(fitting, None) if named else None

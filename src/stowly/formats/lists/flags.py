@@ -1,12 +1,10 @@
 """Which columns say how a package may be stacked and turned, and asking about those that may but are not clear."""
 
-import re
-
-from stowly.core.text import fold
 from stowly.formats.lists.handling import HANDLING_FIELDS, rotation_word, yes_or_no
+from stowly.formats.lists.questions import Unclear
 from stowly.formats.lists.remarks import instructions, says
-from stowly.formats.lists.table import Claim, Table, ask, mostly
-from stowly.formats.lists.words import CELL_WORDS, Heading, heading, is_number, spaced
+from stowly.formats.lists.table import Claim, Table, mostly
+from stowly.formats.lists.words import Heading, heading, is_number, spaced
 
 _FLAG_OF_MARK = {"no_stack": "no_stack", "upright": "upright", "any": "tiltable"}
 
@@ -60,10 +58,6 @@ def _claim_by_concepts(meaning: Heading, cells: list[str]) -> Claim | None:
         return "vertical", rank
     if meaning.has("fragile") and flags:
         return None if denied else ("fragile", rank)
-    if meaning.has("stop") and not meaning.has("name", "code") and all(map(stop_number, cells)):
-        return "stop", rank
-    if meaning.has("priority") and all(cell.isdecimal() or priority_word(cell) is not None for cell in cells):
-        return "rank" if all(cell.isdecimal() for cell in cells) and "0" not in cells else "priority", rank
     if meaning.has("tags") and not meaning.has("number", "code"):
         return "tags", rank
     return None
@@ -84,19 +78,10 @@ def _is_load_limit(meaning: Heading) -> bool:
     return meaning.has("load") and meaning.has("max") and not meaning.has("payload") and not meaning.length_unit
 
 
-def stop_number(cell: str) -> re.Match[str] | None:
-    return re.fullmatch(r"(?:[^\W\d]+\.? ?|#)?(\d{1,9})(?:[.,]0+|st|nd|rd|th)?(?: ?[-–:(] ?\D*)?", cell)
-
-
-def priority_word(cell: str) -> int | None:
-    return next(
-        (rank for rank, word in enumerate(("low", "medium", "high"), -1) if fold(cell) in CELL_WORDS[word]), None
-    )
-
-
 def refuse_unread_handling(table: Table, spare: list[int]) -> None:
     """A column that is about stacking or tipping must not end up as a mere attribute."""
-    if table.options.settings.get("remarks") == "ignore" or table.forced & set(HANDLING_FIELDS) - table.fields.keys():
+    waived = set(table.forced) & set(HANDLING_FIELDS) - table.fields.keys()
+    if waived or table.options.settings.get("remarks") == "ignore":
         return
     for index in spare:
         meaning, cells = heading(table.headers[index]), table.samples[index]
@@ -111,7 +96,7 @@ def refuse_unread_handling(table: Table, spare: list[int]) -> None:
         if (meaning.has("stack") or on_top) and (flags or meaning.has("stack", "max")):
             if not flags and all(instructions(cell).marks and not instructions(cell).rest for cell in cells):
                 continue  # Read as remarks.
-            numbers = {"it is the most layers": "max_layers"} if mostly(cells, is_number) else {}
+            numbers = {"It is the most layers": "max_layers"} if mostly(cells, is_number) else {}
             readings = _STACKING if flags else {} if meaning.length_unit else numbers
         elif flags and meaning.has("tilt", "upright", "rotation"):
             readings = _TIPPING
@@ -120,17 +105,17 @@ def refuse_unread_handling(table: Table, spare: list[int]) -> None:
         else:
             continue
         column = table.reference(index)
-        raise ask(
+        raise Unclear(
             f"{table.label(index)} may say how the cargo is stacked or tipped, but its meaning is not clear.",
             {
                 **{label: {field: column} for label, field in readings.items()},
-                "to go on without it": {"attribute": column},
+                "Go on without it": {"attribute": column},
             },
         )
 
 
-_STACKING = {"yes lets things go on top": "stackable", "yes keeps the top free": "no_stack"}
-_TIPPING = {"yes lets it be tipped": "tiltable", "yes keeps it upright": "upright"}
+_STACKING = {"Yes lets things go on top": "stackable", "Yes keeps the top free": "no_stack"}
+_TIPPING = {"Yes lets it be tipped": "tiltable", "Yes keeps it upright": "upright"}
 
 
 def _may_ask_about_stacking(table: Table, index: int) -> bool:

@@ -1,18 +1,14 @@
-"""Delimited text and workbooks as rows of text."""
+"""Rows of text, whatever file they came from."""
 
-import csv
-import io
 import re
 import unicodedata
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, field
 
 from stowly.core import limits
-from stowly.core.errors import InputError
 
-# Left to choose among all code pages, the detector has too little text to go on.
-_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le cp1252 cp1250 cp1254 cp1251 gb18030 cp932 cp949".split()  # noqa: SIM905
-ENCODING_FIX = 'Save it as XLSX or CSV (UTF-8), or name its encoding, as in --columns "encoding=cp1253".'
+Cell = tuple[int, int]  # Row and column, from 0.
+
+_ROWS_NAMED = 3
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\x1a"))
 
 
@@ -43,6 +39,36 @@ class Sheet:
     name: str
     rows: list[Row]
     hidden: bool = False
+    caveat: str = ""  # What the file may show that could not be read.
+
+
+@dataclass
+class Marks:
+    """What a worksheet shows besides its values. Rows count from 0."""
+
+    hidden: set[int] = field(default_factory=set)
+    struck: list[Cell] = field(default_factory=list)
+    uncalculated: list[Cell] = field(default_factory=list)
+    units: dict[Cell, str] = field(default_factory=dict)  # Shown by a number format, such as 0.0 "kg".
+    comments: dict[int, str] = field(default_factory=dict)
+    merged: list[tuple[Cell, Cell]] | None = None  # Where the library cannot tell.
+
+    def add_comment(self, row: int, text: str) -> None:
+        # Excel starts a comment with its author's name.
+        lines = re.sub(r"^.*:\n", "", text[: limits.MAX_CELL_CHARACTERS]).splitlines()
+        self.comments[row] = clean("; ".join(filter(None, [self.comments.get(row), *lines])))
+
+
+def require_extent(height: int, width: int, name: str) -> None:
+    """The library lays out the whole rectangle, so one stray cell in a far corner would take all memory."""
+    limits.require_at_most(height, limits.MAX_LIST_ROWS, f"rows in the sheet {name!r}")
+    limits.require_at_most(width, limits.MAX_LIST_COLUMNS, f"columns in the sheet {name!r}")
+    limits.require_at_most(height * width, limits.MAX_LIST_CELLS, f"cells in the sheet {name!r}")
+
+
+def some_rows(rows: list[Row]) -> str:
+    more = f" and {len(rows) - _ROWS_NAMED} more" if len(rows) > _ROWS_NAMED else ""
+    return ", ".join(map(str, rows[:_ROWS_NAMED])) + more
 
 
 def column_letters(index: int) -> str:
@@ -51,62 +77,3 @@ def column_letters(index: int) -> str:
 
 def clean(text: str) -> str:
     return " ".join((text if text.isascii() else unicodedata.normalize("NFC", text).translate(_INVISIBLE)).split())
-
-
-def read_sheets(content: bytes, filename: str, encoding: str | None = None) -> list[Sheet]:
-    """By what the content is, because exports often carry the wrong extension."""
-    limits.require_at_most(len(content), limits.MAX_DOCUMENT_BYTES, f"bytes in {filename}")
-    if content.startswith(b"PK\x03\x04"):
-        from stowly.formats.lists.workbook import read_workbook
-
-        return read_workbook(content, filename)
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(f"{filename} is an old Excel file or has a password. Save it as XLSX without one, or as CSV.")
-    return [Sheet("", _delimited_rows(_decode(content, filename, encoding), filename))]
-
-
-def _decode(content: bytes, filename: str, encoding: str | None) -> str:
-    import chardet
-
-    encoding = encoding or chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) + 1)["encoding"]
-    try:
-        text = content.decode(encoding or "utf-8").removeprefix("\ufeff")
-    except (LookupError, ValueError):
-        text = None
-    if text is None or "\0" in text or text.startswith("%PDF"):
-        raise InputError(f"{filename} is not an XLSX workbook or text in a known encoding. {ENCODING_FIX}")
-    if not text.strip():
-        raise InputError(f"{filename} is empty.")
-    return text
-
-
-def _delimited_rows(text: str, filename: str) -> list[Row]:
-    limits.require_at_most(max(text.count("\n"), text.count("\r")), limits.MAX_LIST_ROWS, f"rows in {filename}")
-    delimiter = max(",;\t|", key=lambda candidate: _clean_cells(text[:60_000], candidate))
-    limits.require_at_most(text.count(delimiter), limits.MAX_LIST_CELLS, f"cells in {filename}")
-    rows, line = [], 0
-    reader = csv.reader(io.StringIO(text + "\n", newline=""), delimiter=delimiter, skipinitialspace=True)
-    try:
-        for number, cells in enumerate(reader, 1):
-            if reader.line_num > line + 1 and any(_swallows_rows(cell, delimiter, len(cells)) for cell in cells):
-                raise csv.Error("a quotation mark opens a cell and is not closed")
-            line = reader.line_num
-            limits.require_at_most(len(cells), limits.MAX_LIST_COLUMNS, f"columns in row {number} of {filename}")
-            limits.require_at_most(max(map(len, cells), default=0), limits.MAX_CELL_CHARACTERS, "characters in a cell")
-            if any(cleaned := list(map(clean, cells))):
-                rows.append(Row(number, cleaned))
-    except csv.Error as error:
-        raise InputError(f"Line {line + 1} of {filename} cannot be split into cells: {error}.") from None
-    return rows
-
-
-def _clean_cells(sample: str, delimiter: str) -> int:
-    """How many cells this delimiter gives that hold no other. Commas do not count, as they are also in numbers."""
-    rows = islice(csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter, skipinitialspace=True), 300)
-    return sum(not re.search("[;\t|]", cell) for cells in rows if len(cells) > 1 for cell in cells)
-
-
-def _swallows_rows(cell: str, delimiter: str, width: int) -> bool:
-    """A line break in a cell is ordinary, but not one with a whole row's delimiters and figures beside it."""
-    lines = cell.splitlines()
-    return len(lines) > 1 and cell.count(delimiter) >= max(width - 1, 2) and bool(re.search(rf"\d[{delimiter}]", cell))

@@ -2,23 +2,24 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from stowly.cargo.problem import EDGES
 from stowly.core.text import fold
 from stowly.formats.lists.grid import Row
+from stowly.formats.lists.questions import ListError, Unclear
 from stowly.formats.lists.remarks import Instructions, instructions, sift
-from stowly.formats.lists.table import ListError, Table, ask, is_blank
-from stowly.formats.lists.words import CELL_WORDS, FIRST_UNSPACED, VOCABULARY, heading, pattern, spaced
+from stowly.formats.lists.table import Table, is_blank
+from stowly.formats.lists.words import CELL_WORDS, FIRST_UNSPACED, VOCABULARY, heading, spaced
 
 _ROTATIONS = {spaced(word): rotation for rotation, words in VOCABULARY["rotation"].items() for word in words}
 _CODES = {code: Instructions(frozenset({mark})) for mark, codes in VOCABULARY["codes"].items() for code in codes}
 _STRICTNESS = ("none", "upright", "any")
 _FLAGS = ("stackable", "no_stack", "upright", "tiltable", "turnable")
-_TIPPING_FIELDS = ("upright", "tiltable", "rotation", "vertical")
 HANDLING_FIELDS = (*_FLAGS, "rotation", "vertical", "max_load", "max_layers", "fragile", "tags", "handling")
-IGNORE_REMARKS = {"to go on without it": {"remarks": "ignore"}}
+IGNORE_REMARKS = {"Go on without it": {"remarks": "ignore"}}
 
 
 def has_instruction(text: str, remark: bool = True) -> bool:
@@ -45,7 +46,7 @@ def _rotations(marks: frozenset[str]) -> set[str]:
 
 
 class Handling:
-    """Reads rows. What a blank means depends on the rest of its column: beside ticks only, it is no."""
+    """Reads rows. Beside yeses alone, a blank under "Stackable" is a no. No blank lets a package tip."""
 
     def __init__(self, table: Table, rows: list[Row], notices: Mapping[Row, tuple[Instructions, ...]]) -> None:
         self.table, self.notices = table, notices
@@ -53,18 +54,6 @@ class Handling:
         self._answers = {
             field: self._column_answers(field, rows) for field in table.fields.keys() & {*_FLAGS, "fragile"}
         }
-        texts = {table.text(row, "handling") for row in rows}
-        marks = {mark for text in texts for mark in instructions(text).marks}
-        stated = table.fields.keys() & _TIPPING_FIELDS or table.meaning("quantity").has("pallet")
-        self.rest_may_tip = "upright" in marks and "any" not in marks and not stated
-        if self.rest_may_tip:
-            table.notes.append(
-                f"{table.label(table.fields['handling'])} marks what stays upright, so the rest may tip."
-            )
-        pallet = pattern("headers", "package pallet").search if self.rest_may_tip else None
-        self._pallets = (
-            {cell for cells in table.distinct for cell in cells if pallet(cell.lower())} if pallet else set()
-        )
         self._remarks = {index for index, header in enumerate(table.headers) if heading(header).has("remark")}
         taken = {index for field, index in table.fields.items() if field not in ("name", "tags")}
         # Other free text can hold instructions too, as in "Press (do not stack)".
@@ -91,17 +80,20 @@ class Handling:
                 answers |= dict.fromkeys(crosses, False)
             elif others & CELL_WORDS["yes"]:
                 answers |= dict.fromkeys(crosses)
-        given = set(answers.values())
-        return answers | {"": not given.pop() if len(given) == 1 and None not in given and field != "fragile" else None}
+        only_yeses = set(answers.values()) == {True}
+        return answers | {"": False if only_yeses and field in ("stackable", "tiltable", "turnable") else None}
+
+    def notes(self) -> list[str]:
+        remarks = ", ".join(f"{text!r:.60}" for text in list(self.passed_over)[:3])
+        return [f"Remarks kept as text only, such as {remarks}. Give any that matter with --prefer."] * bool(remarks)
 
     def read(self, row: Row, inside: list[Row]) -> dict[str, Any]:
         """The item's fields, `max_layers` and `on_floor`. Where columns or goods disagree, the stricter wins."""
-        may_tip = self.rest_may_tip and not (self._pallets and self._pallets.intersection(row.cells))
-        cells = (*map(row.cell, self._columns), row.comment, self.notices.get(row), may_tip)
+        cells = (*map(row.cell, self._columns), row.comment, self.notices.get(row))
         if cells not in self._known:
-            self._known[cells] = self._read(row, may_tip)
+            self._known[cells] = self._read(row)
         fields = dict(self._known[cells])
-        for other in (self._read(one, may_tip) for one in inside if one.comment or any(map(one.cell, self._columns))):
+        for other in (self._read(one) for one in inside if one.comment or any(map(one.cell, self._columns))):
             fields["rotation"] = min(fields["rotation"], other["rotation"], key=_STRICTNESS.index)
             fields["stackable"] &= other["stackable"]
             fields["on_floor"] |= other["on_floor"]
@@ -110,13 +102,14 @@ class Handling:
                 fields[limit] = min((one[limit] for one in (fields, other) if one[limit] is not None), default=None)
         return fields
 
-    def _read(self, row: Row, may_tip: bool) -> dict[str, Any]:
+    def _read(self, row: Row) -> dict[str, Any]:
         table = self.table
         main = self._said(row, table.fields["handling"], remark=True) if "handling" in table.fields else Instructions()
         said = [main, *(self._said(row, index, index in self._remarks) for index in self._other_texts)]
         said += self.notices.get(row, ())
         if row.comment:
-            said.append(self._understood(instructions(row.comment), f"A comment in row {row.number} says", row.comment))
+            where = f"A comment in row {row.number} says {row.comment!r:.80}"
+            said.append(self._understood(instructions(row.comment), where))
         flags = {field: self._flag(row, field, said) for field in self._answers}
         marks = main.marks.union(*(one.marks - {"any"} for one in said))
         layers = min(filter(None, [table.whole(row, "max_layers"), *(one.layers for one in said)]), default=None)
@@ -125,9 +118,7 @@ class Handling:
         tags = [tag.strip() for tag in re.split(r"[,;|]", table.text(row, "tags")) if tag.strip()]
         if ("fragile" in marks or flags.get("fragile")) and "fragile" not in map(fold, tags):
             tags.append("fragile")
-        unremarked = marks <= {"harmless", "stack"} and not (layers or loads or main.rest)
-        unremarked &= bool(marks) or not spaced(table.text(row, "handling"))
-        rotation = self._rotation(row, marks, flags) or ("any" if may_tip and unremarked else None)
+        rotation = self._rotation(row, marks, flags)
         return {
             "rotation": rotation or table.options.settings.get("default_rotation", "upright"),
             "vertical": self._vertical(row) if rotation in (None, "any") else None,
@@ -143,16 +134,17 @@ class Handling:
         said = (index in self._remarks and _CODES.get(fold(text))) or instructions(text, remark)
         if remark and said.rest and not is_blank(text):
             self.passed_over[text] = None
-        return self._understood(said, f"{self.table.cell_name(row, index)} holds", text)
+        return self._understood(said, self.table.holds(row, index))
 
-    def _understood(self, said: Instructions, where: str, text: str) -> Instructions:
-        if said.unread and self.table.options.settings.get("remarks") != "ignore":
-            raise ask(
-                f'{where} {text!r:.80}, which is about stacking but is not "do not stack", '
-                '"max 3 high" or "max 50 kg on top". Reword it, or give it with --prefer.',
-                IGNORE_REMARKS,
+    def _understood(self, said: Instructions, where: str) -> Instructions:
+        choice = self.table.options.settings.get("remarks")
+        if said.unread and not choice:
+            raise Unclear(
+                f'{where}, which is about stacking but is not "do not stack", "max 3 high" or "max 50 kg on top". '
+                "Reword it, or give it with --prefer.",
+                {"Put nothing on such lines": {"remarks": "no_stack"}, **IGNORE_REMARKS},
             )
-        return said
+        return replace(said, marks=said.marks | {"no_stack"}) if said.unread and choice == "no_stack" else said
 
     def _flag(self, row: Row, field: str, said: list[Instructions]) -> bool | None:
         """What follows the answer, as in "Yes, max 2 high", is added to `said`."""
@@ -197,10 +189,10 @@ class Handling:
         if table.fields.keys() & {"upright", "tiltable"}:
             return "any" if flag != denied else "none"
         column = table.reference(table.fields["rotation"])
-        choices = {"it may be tipped": {"tiltable": column}, "it may only turn on the floor": {"turnable": column}}
-        raise ask(
+        choices = {"It may be tipped": {"tiltable": column}, "It may only turn on the floor": {"turnable": column}}
+        raise Unclear(
             f"{table.holds(row, 'rotation')}, but to rotate can mean to tip over or to turn on the floor.",
-            {"yes keeps it upright": {"upright": column}} if denied else choices,
+            {"Yes keeps it upright": {"upright": column}} if denied else choices,
         )
 
     def _vertical(self, row: Row) -> tuple[str, ...] | None:

@@ -1,9 +1,11 @@
 """Finding the tables on a sheet: their headers, of one row or several, and the rows under them."""
 
+import re
 from dataclasses import dataclass, replace
 
-from stowly.core.amounts import three_figures
+from stowly.core.amounts import UNIT_WORDS, three_figures
 from stowly.core.errors import InputError
+from stowly.core.text import fold
 from stowly.formats.lists.grid import Row, Sheet
 from stowly.formats.lists.words import AXES, CELL_WORDS, Heading, heading, is_number, spaced
 
@@ -11,6 +13,8 @@ QUALIFIERS = (
     "package",
     "carton",
     "pallet",
+    "crate",
+    "carrier",
     "product",
     "outer",
     "inner",
@@ -39,6 +43,9 @@ _PARTS_OF = {
     ),
     "count": ("package", "carton", "pallet", "piece", "per", "total", "unit", "ordered", "shipped"),
 }
+THREE_SIZES = re.compile(r"\d[a-z\"]{0,2} ?[x×*] ?\d[\d.,]*[a-z\"]{0,2} ?[x×*] ?\d", re.IGNORECASE)
+_SECOND_UNIT = re.compile(r" ?[(\[](\w+)[)\]]| ?/ ?(\w+)")
+_CONVERTED = re.compile(r"(\d[^(\[/]*?) ?(?:[(\[]\d[^()]*[)\]]|/ ?\d[^/]*)")
 _MOST_HEADER_ROWS = 3
 _MOST_ROWS_ACROSS = 60
 
@@ -65,6 +72,7 @@ def has_sizes(row: Row) -> bool:
         sum(map(str.isdecimal, row.cells)) >= 3
         or sum(map(is_number, row.cells)) >= 3
         or any(map(three_figures, row.cells))
+        or any(map(THREE_SIZES.search, row.cells[1:]))
     )
 
 
@@ -108,7 +116,7 @@ def find_blocks(sheet: Sheet) -> list[Block]:
             blocks[-1].rows.extend(rows[last + 1 : end])
         else:
             blocks.append(Block(sheet.name, headers, rows[last + 1 : end], [] if blocks else titles))
-    return [replace(block, alone=len(blocks) == 1) for block in blocks]
+    return [replace(_without_conversions(block), alone=len(blocks) == 1) for block in blocks]
 
 
 def _is_header(row: Row) -> bool:
@@ -171,9 +179,34 @@ def _join(rows: list[Row]) -> list[str]:
             text = row.cell(index)
             if text or not (headers[index] and _is_part(heading(group), heading(headers[index]))):
                 group = text
-            if index not in row.merged:
+            beside = index + 1 < width and not row.cell(index + 1) and headers[index + 1]
+            if index not in row.merged and not (text and beside and _is_banner(heading(text), heading(headers[index]))):
                 headers[index] = f"{group} {headers[index]}".strip()
     return headers
+
+
+def _is_banner(upper: Heading, lower: Heading) -> bool:
+    """Such as "Product details", over headers that are whole without it."""
+    vague = bool(upper.unknown) or upper.has("name", "description", "product", "other")
+    return vague and bool(lower.concepts) and not _is_part(upper, lower)
+
+
+def _without_conversions(block: Block) -> Block:
+    """Under "Weight lb (kg)", "3300 (1497)" is one weight twice."""
+    for index, header in enumerate(block.headers):
+        if not (second := _SECOND_UNIT.search(header)) or fold(second[1] or second[2]) not in UNIT_WORDS:
+            continue
+        plain = header.replace(second[0], "")
+        stated = heading(plain).length_unit or heading(plain).weight_unit or re.search(r"\bin\b", plain)
+        if stated and any(_CONVERTED.fullmatch(row.cell(index)) for row in block.rows):
+            headers = [*block.headers[:index], plain, *block.headers[index + 1 :]]
+            block = replace(block, headers=headers, rows=[_first_figure(row, index) for row in block.rows])
+    return block
+
+
+def _first_figure(row: Row, index: int) -> Row:
+    found = _CONVERTED.fullmatch(row.cell(index))
+    return replace(row, cells=[*row.cells[:index], found[1], *row.cells[index + 1 :]]) if found else row
 
 
 def _is_part(group: Heading, part: Heading) -> bool:

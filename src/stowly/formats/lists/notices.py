@@ -5,9 +5,10 @@ from collections import defaultdict
 
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.handling import IGNORE_REMARKS, yes_or_no
+from stowly.formats.lists.questions import Unclear
 from stowly.formats.lists.remarks import Instructions, instructions, says
 from stowly.formats.lists.rows import Body
-from stowly.formats.lists.table import Table, ask
+from stowly.formats.lists.table import Table
 from stowly.formats.lists.words import spaced
 
 _MARKER = re.compile(r"\(?([*†‡]+)")
@@ -45,7 +46,7 @@ def notices_for(table: Table, body: Body) -> dict[Row, tuple[Instructions, ...]]
 
 
 def _unplaced(row: Row) -> Exception:
-    return ask(
+    return Unclear(
         f"There is a handling instruction in {row}, but not which lines it is for. Move it to a Remarks column.",
         IGNORE_REMARKS,
     )

@@ -3,9 +3,6 @@
 import re
 from itertools import pairwise
 
-from stowly.formats.lists.grid import Row
-from stowly.formats.lists.table import ListError, Table, ask
-
 _NUMBER = r"(?:\D{0,8}?)(\d{1,9})(?:/\d{1,9})?"
 PACKAGE_RANGE = re.compile(rf"{_NUMBER} ?(?i:-+|–|—|~|～|\.\.+|to|thru|through|t/m|bis|à|a) ?{_NUMBER}")
 ONE_OF_SEVERAL = re.compile(r"\d+ ?(?:/|of|von|de|di|van|sur) ?\d+")
@@ -13,16 +10,13 @@ ONE_OF_SEVERAL = re.compile(r"\d+ ?(?:/|of|von|de|di|van|sur) ?\d+")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[-. ]+[^\W\d]{3}|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)-\d\d")
 
 
-def package_numbers(table: Table, row: Row) -> str:
-    return "-".join(filter(None, (table.text(row, "package_numbers"), table.text(row, "last_package"))))
-
-
-def numbered_count(table: Table, row: Row) -> int:
+def numbered_count(text: str) -> int | None:
+    """Of such as "1-10, 21-25", or None if that is no way to number packages."""
     count = 0
-    for part in re.split(r" ?[,;&+] ?", package_numbers(table, row)):
+    for part in re.split(r" ?[,;&+] ?", text):
         first, last = map(int, span.groups()) if (span := PACKAGE_RANGE.fullmatch(part)) else (1, 1)
         if not part or last < first or _DATE.fullmatch(part):
-            raise ListError(f"{table.holds(row, 'package_numbers')}, where a number or a range such as 3-32 is needed.")
+            return None
         count += last - first + 1
     return count
 
@@ -38,19 +32,17 @@ def are_successive_ranges(cells: list[str]) -> bool:
     return follow and len(spans) > 1 and any(last > first for first, last in spans)
 
 
-def refuse_labels_as_ranges(table: Table, rows: list[Row]) -> None:
-    """24-101 and 24-102 name two packages, and among ranges 11/15 may be one package or five."""
-    texts = list(dict.fromkeys(package_numbers(table, row) for row in rows))
+def are_line_numbers(cells: list[str]) -> bool:
+    """1, 2, 3 or 10, 20, 30. Each may stand on several rows, and they may start again under a heading."""
+    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
+    if len(numbers) < len(cells) or len(set(numbers)) < 3:
+        return False
+    step = 10 if numbers[0] == 10 else 1
+    return all(after - before in (0, step) or after == step for before, after in pairwise(numbers))
+
+
+def are_serials(cells: list[str]) -> bool:
+    """24-101 and 24-102 name two packages: ranges would not start at the same number."""
+    texts = set(cells)
     starts = [text[: span.end(1)] for text in texts if (span := PACKAGE_RANGE.fullmatch(text))]
-    shared = len(starts) == len(texts) > 1 and len(set(starts)) == 1
-    slashed = [text for text in texts if "/" in text]
-    mixed = bool(slashed) and all(map(ONE_OF_SEVERAL.fullmatch, slashed))
-    if (shared or mixed) and "package_numbers" not in table.forced:
-        index = table.fields["package_numbers"]
-        raise ask(
-            f"It is not clear whether {table.label(index)} holds ranges or the names of single packages.",
-            {
-                "a dash makes a range": {"package_numbers": table.reference(index)},
-                "they are names": {"attribute": table.reference(index)},
-            },
-        )
+    return len(starts) == len(texts) > 1 and len(set(starts)) == 1

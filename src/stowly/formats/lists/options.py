@@ -1,13 +1,15 @@
 """What the user says about a list: `--columns` and `--units`."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from stowly.core.amounts import UNIT_WORDS
 from stowly.core.errors import InputError
 from stowly.core.text import fold
-from stowly.core.units import kind_of
+from stowly.core.units import KILOGRAMS, MILLIMETRES, kind_of
+from stowly.formats.lists.traits import TRAITS
 
 FIELDS = {
     "name": "name",
@@ -19,10 +21,12 @@ FIELDS = {
     "quantity": "number of packages",
     "pieces": "pieces inside the packages",
     "pieces_per_package": "pieces in one package",
+    "packages_per_piece": "packages that one piece comes in",
     "package_numbers": "package numbers",
     "last_package": "last package number",
     "weight": "weight of one package",
     "total_weight": "weight of the whole line",
+    "piece_weight": "weight of one piece inside",
     "tare": "packaging, added to the weight",
     "volume": "volume, as a check",
     "length_unit": "unit of length",
@@ -37,24 +41,29 @@ FIELDS = {
     "max_load": "most weight on top",
     "max_layers": "most layers in a stack",
     "fragile": "fragile",
-    "stop": "delivery stop",
-    "priority": "priority, highest first",
-    "rank": "priority, 1 first",
+    **{name: trait.description for name, trait in TRAITS.items()},
     "tags": "tags",
     "handling": "handling instructions",
     "order": "order, for a batch",
     "attribute": "kept as an attribute",
 }
-_SETTINGS = {
+UNIT_SETTINGS = {"length": "sizes_in", "weight": "weights_in"}
+_SETTINGS: dict[str, tuple[str, ...] | None] = {
+    "sizes_in": tuple(MILLIMETRES),
+    "weights_in": tuple(KILOGRAMS),
     "decimal": ("point", "comma"),
     "hidden": ("keep", "skip"),
     "totals": ("ignore",),
-    "remarks": ("ignore",),
+    "remarks": ("ignore", "no_stack"),
+    "unweighed": ("ignore",),
+    "merged": ("each", "split"),
     "default_rotation": ("any", "upright", "none"),
     "encoding": None,
     "sheet": None,
     "instance": None,
 }
+# These settle something about one file, and must not be assumed of the next.
+ONE_FILE_ONLY = ("totals", "hidden", "remarks", "unweighed", "sheet", "instance", "encoding")
 _KEYS = {*FIELDS, *_SETTINGS}
 
 Columns = Mapping[str, str] | Sequence[tuple[str, str]] | str | None
@@ -65,6 +74,15 @@ class Options:
     columns: tuple[tuple[str, str], ...] = ()  # (field, column); a column of "none" means that there is no such one.
     settings: Mapping[str, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)  # By kind: "length" and "weight".
+    units_needed: frozenset[str] = frozenset()  # The kinds that must have one, because the containers' have.
+
+    @property
+    def entries(self) -> list[tuple[str, str]]:
+        return [*self.columns, *self.settings.items()]
+
+    def answered(self, entries: Mapping[str, str]) -> "Options":
+        more = read_options(None, [*self.entries, *entries.items()])
+        return replace(self, columns=more.columns, settings=more.settings)
 
     @property
     def usual_weight_unit(self) -> str | None:
@@ -78,13 +96,15 @@ def with_setting(columns: Columns, key: str, value: str | None) -> Columns:
 
 
 def read_options(units: str | None, columns: Columns) -> Options:
-    chosen, settings = [], {}
+    """Of two entries for one field, the later counts."""
+    chosen: list[tuple[str, str]] = []
+    settings = {}
     for key, value in _pairs(columns):
         if fold(key) not in _KEYS and fold(value) in {*FIELDS, "ignore"}:
             key, value = fold(value).replace("ignore", "attribute"), key
         key = fold(key)
         if key in FIELDS:
-            chosen.append((key, value or "none"))
+            chosen = [*(entry for entry in chosen if entry != (key, value)), (key, value or "none")]
         elif key not in _SETTINGS:
             raise InputError(f"--columns has no field {key!r}. Choose from: {', '.join([*FIELDS, *_SETTINGS])}.")
         elif (allowed := _SETTINGS[key]) and fold(value) not in allowed:
@@ -92,6 +112,16 @@ def read_options(units: str | None, columns: Columns) -> Options:
         else:
             settings[key] = fold(value) if allowed else value
     return Options(tuple(chosen), settings, _read_units(units or ""))
+
+
+def as_text(entries: Iterable[tuple[str, str]]) -> str:
+    return ",".join(f"{key}={value}" for key, value in entries)
+
+
+def option_for(entries: Iterable[tuple[str, str]]) -> str:
+    text = as_text(entries)
+    # Double quotes work in every shell, but leave these characters live.
+    return f"--columns {shlex.quote(text)}" if set(text) & set('"$`!\\') else f'--columns "{text}"'
 
 
 def _pairs(columns: Columns) -> list[tuple[str, str]]:

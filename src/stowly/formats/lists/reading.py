@@ -1,16 +1,17 @@
 """From a list's lines to items with names of their own."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from stowly.cargo import Item, Units
 from stowly.core import limits
 from stowly.core.errors import InputError
-from stowly.formats.lists.lines import Line, Lines, read_lines
+from stowly.formats.lists.answers import read_lines
+from stowly.formats.lists.lines import Line, Lines
 from stowly.formats.lists.options import Columns, read_options
-from stowly.formats.lists.table import Column, ListError
+from stowly.formats.lists.questions import Column, ListError
 
 _FAULTS_SHOWN = 5
 _LONGEST_NAME = 400
@@ -29,8 +30,12 @@ class ListReading:
     bare: Mapping[str, str]  # By kind: the first cell without a unit.
 
 
-def read_list(content: bytes, filename: str, units: str | None = None, columns: Columns = None) -> ListReading:
-    read = read_lines(content, filename, read_options(units, columns), most_rows=limits.MAX_BOXES)
+def read_list(
+    content: bytes, filename: str, units: str | None = None, columns: Columns = None, units_needed: Iterable[str] = ()
+) -> ListReading:
+    """`units_needed` are the kinds, "length" and "weight", whose unit is asked for if the list states none."""
+    options = replace(read_options(units, columns), units_needed=frozenset(units_needed))
+    read = read_lines(content, filename, options, most_rows=limits.MAX_BOXES)
     try:
         items, rules = items_of(read.lines)
     except ListError as error:
@@ -48,9 +53,9 @@ def units_of(read: Lines) -> Units | None:
 def items_of(lines: Sequence[Line]) -> tuple[tuple[Item, ...], tuple[dict[str, Any], ...]]:
     """The items, and the rules that say what no field of an item can."""
     if faults := [line.fault for line in lines if line.fault]:
-        shown = faults[:1] if faults[0].choices else faults[:_FAULTS_SHOWN]
+        shown = faults[:_FAULTS_SHOWN]
         more = [f"{len(faults) - len(shown)} more rows have faults."] if len(faults) > len(shown) else []
-        raise ListError("\n".join([*map(str, shown), *more]), faults[0].choices)
+        raise ListError("\n".join([*map(str, shown), *more]))
     merged = _merge_repeats([line for line in lines if line.item["quantity"]])
     if not merged:
         raise ListError("The list has no line with sizes and a quantity above zero, so there is nothing to pack.")
@@ -70,7 +75,7 @@ def items_of(lines: Sequence[Line]) -> tuple[tuple[Item, ...], tuple[dict[str, A
 
 
 def _identity(line: Line) -> tuple[Any, ...]:
-    return tuple({**line.item, "quantity": 0, "attributes": tuple(line.item["attributes"].items())}.values())
+    return tuple({**line.item, "quantity": 0, "attributes": tuple(line.item["attributes"].items())}.items())
 
 
 def distinct_lines(lines: Sequence[Line]) -> list[Line]:

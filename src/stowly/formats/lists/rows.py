@@ -8,14 +8,14 @@ from functools import lru_cache
 from stowly.cargo.problem import EDGES
 from stowly.core.amounts import figure, three_figures
 from stowly.core.text import fold
-from stowly.formats.lists.grid import Row
-from stowly.formats.lists.layout import is_labelled_total
+from stowly.formats.lists.grid import Row, some_rows
+from stowly.formats.lists.layout import THREE_SIZES, is_labelled_total
+from stowly.formats.lists.questions import ListError, Unclear
 from stowly.formats.lists.sizes import SIZE_FIELDS
-from stowly.formats.lists.table import ListError, Table
+from stowly.formats.lists.table import Table
 from stowly.formats.lists.words import CELL_WORDS, counts, heading, is_number, spaced
 
-_AMOUNTS = ("quantity", "pieces", "weight", "total_weight", "volume")
-_THREE_SIZES = re.compile(r"\d[a-z\"]{0,2} ?[x×*] ?\d[\d.,]*[a-z\"]{0,2} ?[x×*] ?\d", re.IGNORECASE)
+_COUNTS = ("packages", "either", "quantity", "pieces")
 _LAST_ROWS = 8
 _TOTALS = "|".join(sorted(CELL_WORDS["total"]))
 _TOTAL_WORD = re.compile(rf"^(?:{_TOTALS})\b|\b(?:{_TOTALS})$")
@@ -36,7 +36,7 @@ def sort_rows(table: Table, rows: list[Row]) -> Body:
     body, section = Body(), ""
     sizes = [name for name in SIZE_FIELDS if name in table.fields]
     usual_width = max([len(table.block.headers), *(w for w, _ in Counter(len(r.cells) for r in rows).most_common(1))])
-    may_nest = "package_numbers" in table.fields or table.meaning("quantity").has("package")
+    may_nest = table.counters("packages", "either", "numbers")
     for row in rows:
         previous = body.cargo[-1] if body.cargo else None
         _fill_dittos(row, previous)
@@ -54,9 +54,7 @@ def sort_rows(table: Table, rows: list[Row]) -> Body:
                 body.faults[row] = ListError(
                     f"There are more cells in {row} than in the header. Put quotes round text that holds the separator."
                 )
-        elif any(is_number(table.text(row, name)) for name in _AMOUNTS) and all(
-            map(is_number, filter(None, row.cells))
-        ):
+        elif _amounts(table, row) and all(map(is_number, filter(None, row.cells))):
             body.totals.append((row, len(body.cargo)))
         elif any(map(spaced, row.cells)):
             _refuse_cargo_in_words(row)
@@ -68,7 +66,24 @@ def sort_rows(table: Table, rows: list[Row]) -> Body:
     return body
 
 
-def mark_withdrawn(table: Table) -> None:
+def going_rows(table: Table) -> list[Row]:
+    """Hidden rows may be filtered out of this shipment or only folded away. Only a totals row can tell."""
+    _mark_withdrawn(table)
+    rows, choice = table.block.rows, table.options.settings.get("hidden")
+    hidden = [row for row in sort_rows(table, rows).cargo if row.doubtful] if any(row.doubtful for row in rows) else []
+    if hidden and not choice:
+        choices = {"Leave it out": {"hidden": "skip"}, "Load it": {"hidden": "keep"}}
+        # A sum still counts what is struck through, so that it cannot show those to be going.
+        provable = list(choices)[: 1 if any(row.withdrawn for row in hidden) else 2]
+        cause = f"Some cargo is hidden, struck through or marked as not going: {some_rows(hidden)}."
+        raise Unclear(cause, choices, provable=provable)
+    if hidden:
+        fate = "read" if choice == "keep" else "left out"
+        table.notes.append(f"Hidden or withdrawn rows {fate}: {some_rows(hidden)}.")
+    return [row for row in rows if not (hidden and choice == "skip" and row.doubtful)]
+
+
+def _mark_withdrawn(table: Table) -> None:
     """A line whose status is "cancelled", or whose "Ship?" is no, may not be going."""
     for index, header in enumerate(table.headers):
         if index in table.kept or (index in table.fields.values() and index != table.fields.get("handling")):
@@ -93,6 +108,12 @@ def _sums_every_column(table: Table, row: Row, body: Body) -> bool:
         )
     except ListError:
         return False
+
+
+def _amounts(table: Table, row: Row) -> list[int]:
+    """The columns in which the row counts, weighs or measures something."""
+    columns = [*table.counters(*_COUNTS), *table.weighing, table.fields.get("volume")]
+    return [index for index in columns if index is not None and figure(table.text(row, index))]
 
 
 def _is_count(text: str) -> bool:
@@ -136,58 +157,45 @@ def _lacks_sizes(table: Table, row: Row) -> bool:
     """Whether a row without sizes is meant as cargo all the same, so that it must be refused and not dropped."""
     if table.text(row, "order") and sum(map(bool, row.cells)) > 1:
         return True
-    if any(table.text(row, name).lower() in CELL_WORDS["unknown"] for name in ("quantity", *SIZE_FIELDS)):
-        return bool(table.text(row, "name")) and not table.text(row, "name").endswith(":")
+    name, quantities = table.text(row, "name"), [table.text(row, index) for index in table.counters(*_COUNTS)]
+    sizes = [table.text(row, field) for field in SIZE_FIELDS]
+    if any(cell.lower() in CELL_WORDS["unknown"] for cell in quantities + sizes):
+        return bool(name) and not name.endswith(":")
     words = [cell for cell in row.cells if cell and not is_number(cell)]
-    amounts = [found for name in _AMOUNTS if (found := figure(table.text(row, name)))]
-    if not words or (_is_label(words[0]) and not _is_goods(table, row)) or table.text(row, "quantity") == "0":
+    # A line of "Weights" with a count of its own is no label, as "Weight:" or "Number of cartons" is.
+    counted = any(map(str.isdecimal, quantities)) and any(table.text(row, index) for index in table.weighing)
+    goods = counted and not name.endswith(":") and not heading(name).has("count", "total")
+    if not words or (_is_label(words[0]) and not goods) or set(quantities) == {"0"}:
         return False
-    return bool(amounts) or (
-        bool(table.text(row, "name"))
-        and any(table.text(row, name) for name in SIZE_FIELDS)
-        and not any(map(_is_label, words))
-    )
-
-
-def _is_goods(table: Table, row: Row) -> bool:
-    """A line of "Weights" with a count of its own is no label, as "Weight:" or "Number of cartons" is."""
-    name = table.text(row, "name")
-    counted = table.text(row, "quantity").isdecimal() and any(
-        table.text(row, one) for one in ("weight", "total_weight")
-    )
-    return counted and not name.endswith(":") and not heading(name).has("count", "total")
+    return bool(_amounts(table, row)) or (bool(name) and any(sizes) and not any(map(_is_label, words)))
 
 
 def _is_inside(table: Table, row: Row, previous: Row, sizes: list[str]) -> bool:
     """Whether the row lists more goods in the packages of the line above, as mixed cartons are written."""
 
-    def continues(name: str) -> bool:
-        return name in table.fields and (table.fields[name] in row.merged or not table.text(row, name))
+    def continues(index: int) -> bool:
+        return index in row.merged or not table.text(row, index)
 
-    counted = "quantity" in table.fields and (
-        table.meaning("quantity").has("package") or table.fields["quantity"] in row.merged
-    )
-    numbers = table.text(row, "package_numbers")
-    same_numbers = bool(numbers) and numbers == table.text(previous, "package_numbers")
-    if not (counted or "package_numbers" in table.fields) or not (name := table.text(row, "name")) or _is_count(name):
+    def repeats(index: int) -> bool:
+        return table.text(row, index) == table.text(previous, index)
+
+    numbers, size_columns = table.counters("numbers"), [table.fields[name] for name in sizes]
+    counted = table.counters("packages", "either") or [i for i in table.counters(*_COUNTS) if i in row.merged]
+    same_numbers = bool(numbers) and all(table.text(row, index) and repeats(index) for index in numbers)
+    if not all(continues(index) or (same_numbers and counted and repeats(index)) for index in size_columns):
         return False
-    if (counted and not continues("quantity")) or not (counted or same_numbers or continues("package_numbers")):
+    if not (counted or numbers) or not all(map(continues, counted if same_numbers else counted + numbers)):
         return False
-    if not all(
-        continues(name) or (same_numbers and table.text(row, name) == table.text(previous, name)) for name in sizes
-    ):
+    if not (name := table.text(row, "name")) or _is_count(name):
         return False
-    if numbers and not same_numbers:
-        return False
-    pieces = any(table.text(row, name) for name in ("pieces", "pieces_per_package", "quantity"))
-    merged = any(table.fields[name] in row.merged for name in sizes)
-    return merged or same_numbers or pieces or any(map(is_number, row.cells[table.fields["name"] + 1 :]))
+    figures = any(map(is_number, row.cells[table.fields["name"] + 1 :])) or bool(_amounts(table, row))
+    return figures or same_numbers or not row.merged.isdisjoint(size_columns)
 
 
 def _refuse_cargo_in_words(row: Row) -> None:
     """Such as "plus 2 pallets 120x80x95". "Pallet size: 120x80x15" and the like only describe."""
     text = " ".join(filter(None, row.cells))
-    if found := _THREE_SIZES.search(text):
+    if found := THREE_SIZES.search(text):
         before = heading(re.sub(r"\d", "", text[: found.start()]))
         if not before.has("container", "door", "inner", "max", "size"):
             raise ListError(f"There seems to be cargo in {row}. Put its figures in the columns, or delete the row.")

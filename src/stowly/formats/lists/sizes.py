@@ -6,9 +6,11 @@ from decimal import Decimal
 
 from stowly.cargo.problem import EDGES, Size
 from stowly.core.amounts import three_figures, two_figures
-from stowly.formats.lists.grid import ENCODING_FIX, Row
+from stowly.formats.lists.delimited import ENCODING_FIX
+from stowly.formats.lists.grid import Row
 from stowly.formats.lists.layout import names_an_axis
-from stowly.formats.lists.table import ListError, Table, ask, mostly
+from stowly.formats.lists.questions import ListError, Unclear
+from stowly.formats.lists.table import Table, mostly
 from stowly.formats.lists.words import AXES, Heading, heading, is_number
 
 SIZE_FIELDS = (*EDGES, "sizes", "diameter")
@@ -96,7 +98,7 @@ def _choose_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid:
         )
     if len(best) > 1 and not _same_sizes(table, best):
         options = {", ".join(map(table.label, f.values())): {k: table.reference(i) for k, i in f.items()} for f in best}
-        raise ask("More than one set of columns holds sizes.", options)
+        raise Unclear("More than one set of columns holds sizes.", options)
     table.fields.update(best[0])
 
 
@@ -179,9 +181,9 @@ def _header_order(table: Table, index: int) -> list[str]:
         height_first = len(named) > 1 and named[-1] not in ("h", "height") and not {"h", "height"}.isdisjoint(named)
         unknown = len(named) < 2 and len(re.findall(r"\w\.? ?(?: x |[×*]) ?\w", header)) == 2
         if (len(named) == 3 or height_first or unknown) and "diameter" not in named and "sizes" not in table.forced:
-            raise ask(
+            raise Unclear(
                 f"It is not clear in which order {table.label(index)} gives the sizes.",
-                {"if the height is last": {"sizes": table.reference(index)}},
+                {"The height is last": {"sizes": table.reference(index)}},
             )
     return list(EDGES)
 
@@ -190,7 +192,8 @@ def size_of(table: Table, row: Row) -> Size:
     edges: dict[str, Decimal | None]
     if "sizes" in table.fields:
         if (figures := three_figures(table.text(row, "sizes"))) is None:
-            raise ListError(f"{table.holds(row, 'sizes')}, where three sizes such as 120x80x95 are needed.")
+            needed = "three sizes such as 120x80x95 are needed, and nothing else. Each size of package takes a row"
+            raise ListError(f"{table.holds(row, 'sizes')}, where {needed}.")
         labels = [one.label for one in figures]
         order = axes_of(labels) if any(labels) else table.size_order
         if order is None and labels == ["", "", "h"]:

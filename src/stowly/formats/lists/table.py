@@ -1,8 +1,7 @@
-"""A table whose columns have been given fields, and its cells as exact numbers in mm and kg."""
+"""A table whose columns have been given meanings, and its cells as exact numbers in mm and kg."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import islice
@@ -10,78 +9,57 @@ from typing import TypeVar
 
 from stowly.cargo.problem import EDGES
 from stowly.core.amounts import UNIT_WORDS, Figure, figure, three_figures, two_figures
-from stowly.core.errors import InputError
 from stowly.core.text import fold
-from stowly.core.units import KILOGRAMS, MILLIMETRES, kind_of
+from stowly.core.units import FACTORS, kind_of
 from stowly.formats.lists.grid import Row, column_letters
 from stowly.formats.lists.layout import Block, has_sizes, is_labelled_total
-from stowly.formats.lists.options import Options
+from stowly.formats.lists.options import UNIT_SETTINGS, Options
+from stowly.formats.lists.questions import Column, ListError, Unclear
 from stowly.formats.lists.words import CELL_WORDS, Heading, counts, heading, spaced
 
-FACTORS: dict[str, Decimal] = {**MILLIMETRES, **KILOGRAMS}  # type: ignore[dict-item]
 KINDS = {
     **dict.fromkeys(("length", "width", "height", "sizes", "diameter", "door_width", "door_height"), "length"),
-    **dict.fromkeys(("weight", "total_weight", "max_load", "payload", "gross_limit", "tare"), "weight"),
+    **dict.fromkeys(("weight", "total_weight", "piece_weight", "max_load", "payload", "gross_limit", "tare"), "weight"),
 }
-_OTHER_NUMBERS = ("quantity", "pieces", "pieces_per_package", "volume", "cost")
 _SAMPLES = 500
-_LONGEST = 60_000  # In mm.
+_THINNEST = 10  # In mm. Weights may prove a decimal point, but 1.200 mm is hardly a box.
 _T = TypeVar("_T")
 
 Claim = tuple[str, int]  # A field, and how strong a column's claim to it is.
-
-
-@dataclass(frozen=True)
-class Column:
-    """How one column was read. With no field it is kept as an attribute."""
-
-    index: int
-    header: str
-    samples: tuple[str, ...]
-    field: str | None = None
-    unit: str | None = None
-
-
-class ListError(InputError):
-    """A refused list, with its columns as far as they were read, and `columns` entries that would each settle it."""
-
-    def __init__(self, message: str, choices: Mapping[str, Mapping[str, str]] | None = None) -> None:
-        super().__init__(message)
-        self.choices = {label: dict(entries) for label, entries in (choices or {}).items()}
-        self.columns: tuple[Column, ...] = ()
-
-
-def ask(cause: str, choices: Mapping[str, Mapping[str, str]]) -> ListError:
-    """A refusal that spells out the option for each possible reading."""
-    fixes = [
-        f'--columns "{",".join(f"{key}={value}" for key, value in entries.items())}" ({label})'
-        for label, entries in choices.items()
-    ]
-    return ListError(f"{cause} Add {' or '.join(fixes)}.", choices)
+Place = int | str | None  # A column, by its index or its field. The table may have no such column.
 
 
 class Table:
     def __init__(self, block: Block, options: Options) -> None:
         self.block, self.options = block, options
         self.fields: dict[str, int] = {}
-        self.forced: set[str] = set()
-        self.kept: set[int] = set()  # The columns that the user made attributes.
+        self.forced: list[str] = []  # The fields that the user named, in order.
+        self.kept: set[int | None] = set()  # The columns that the user made attributes.
+        # Which of these give the packages and their weight is settled once the rows are known.
+        self.counting: dict[int, str] = {}  # With the role that each header suggests.
+        self.weighing: list[int] = []
         self.notes: list[str] = []
         self.units_seen: dict[str, set[str]] = {"length": set(), "weight": set()}
         self.first_bare: dict[str, str] = {}  # By kind: the first cell that had no unit.
         self.size_order: list[str] = list(EDGES)  # Of three sizes in one cell.
-        self.mark_by_physics: str | None = None
-        self._measured: dict[tuple[str, type, str], Decimal | None] = {}
-        self._column_units: dict[str, str | None] = {}
+        self._measured: dict[tuple[Place, type, str], Decimal | None] = {}
+        self._column_units: dict[int, str | None] = {}
         cargo = [row for row in block.rows if has_sizes(row) and not is_labelled_total(row)] or block.rows
         width = max([len(block.headers), *(len(row.cells) for row in cargo)])
         self.headers = block.headers + [""] * (width - len(block.headers))
+        self.meanings = list(map(heading, self.headers))
         self.samples = [list(islice(_filled(cargo, index), _SAMPLES)) for index in range(width)]
         columns = ({row.cells[index] for row in block.rows if index < len(row.cells)} for index in range(width))
         self.distinct = [{cell for cell in cells if not is_blank(cell)} for cells in columns]
 
-    def meaning(self, field: str) -> Heading:
-        return heading(self.headers[self.fields[field]] if field in self.fields else "")
+    def at(self, place: Place) -> int | None:
+        return self.fields.get(place) if isinstance(place, str) else place
+
+    def meaning(self, place: Place) -> Heading:
+        return heading("") if (index := self.at(place)) is None else self.meanings[index]
+
+    def counters(self, *roles: str) -> list[int]:
+        return [index for index, role in self.counting.items() if role in roles]
 
     def label(self, index: int) -> str:
         return f"{self.headers[index]!r:.60}" if self.headers[index] else f"column {column_letters(index)}"
@@ -89,10 +67,10 @@ class Table:
     def reference(self, index: int) -> str:
         """What names this column in `--columns`."""
         header = self.headers[index]
-        plain = header and not re.search('["=$`!\\\\]', header) and len(header) < 40
+        plain = header and not re.search(r"""["=$`!\\]|^'|'$|^none$""", header.lower()) and len(header) < 40
         return header if plain and list(map(spaced, self.headers)).count(spaced(header)) == 1 else f"#{index + 1}"
 
-    def find(self, reference: str) -> int:
+    def find(self, reference: str) -> int | None:
         """The column with this header, position (4 or #4) or letter."""
         for same in (str.strip, fold, spaced):
             named = [index for index, header in enumerate(self.headers) if same(header) == same(reference) != ""]
@@ -101,215 +79,201 @@ class Table:
         for index in range(len(self.headers)):
             if reference.upper() in (f"#{index + 1}", str(index + 1), column_letters(index)) and len(named) < 2:
                 return index
-        listed = ", ".join(f"#{index + 1} {header!r:.40}" for index, header in enumerate(self.headers[:40]))
-        raise ListError(
-            f"{'Several columns are' if named else 'No column is'} called {reference!r}. They are: {listed}."
-        )
+        return None
 
     def columns(self) -> tuple[Column, ...]:
         field_at = {index: field for field, index in self.fields.items()}
         return tuple(
             Column(
-                index, header, tuple(self.samples[index][:5]), field, self.unit_of(field) if field in KINDS else None
+                index, header, tuple(self.samples[index][:5]), field, self.unit_of(index) if field in KINDS else None
             )
             for index, header in enumerate(self.headers)
             if (field := field_at.get(index)) or header or self.samples[index]
         )
 
-    def text(self, row: Row, field: str) -> str:
-        if field not in self.fields:
-            return ""
-        return "" if is_blank(cell := row.cell(self.fields[field])) else cell
+    def text(self, row: Row, place: Place) -> str:
+        return "" if (index := self.at(place)) is None or is_blank(cell := row.cell(index)) else cell
 
-    def where(self, row: Row, field: str) -> str:
-        return self.cell_name(row, self.fields[field])
-
-    def cell_name(self, row: Row, index: int) -> str:
+    def holds(self, row: Row, place: Place) -> str:
+        index = self.at(place) or 0
         sheet = f" of the sheet {self.block.sheet!r}" if self.block.sheet else ""
         header = f" ({self.headers[index]:.60})" if self.headers[index] else ""
         column, number = (row.number - 1, index + 1) if self.block.across else (index, row.number)
-        return f"Cell {column_letters(column)}{number}{sheet}{header}"
+        content = f"holds {row.cell(index)!r:.80}" if row.cell(index) else "is empty"
+        return f"Cell {column_letters(column)}{number}{sheet}{header} {content}"
 
-    def holds(self, row: Row, field: str) -> str:
-        cell = row.cell(self.fields[field])
-        return f"{self.where(row, field)} " + (f"holds {cell!r:.80}" if cell else "is empty")
-
-    def figure(self, row: Row, field: str) -> Figure | None:
-        if not (text := self.text(row, field)):
+    def figure(self, row: Row, place: Place) -> Figure | None:
+        if not (text := self.text(row, place)):
             return None
-        if (found := self._own_figure(text, field)) is None:
-            raise ListError(f"{self.holds(row, field)}, which is not a number.")
+        if (found := self._own_figure(text, place)) is None:
+            raise ListError(f"{self.holds(row, place)}, which is not a number.")
         return found
 
-    def _own_figure(self, text: str, field: str) -> Figure | None:
+    def _own_figure(self, text: str, place: Place) -> Figure | None:
         """A cell may hold two: a footprint's length and width, or a net and a gross weight."""
-        if field in ("length", "width") and self.fields.get("length") == self.fields.get("width"):
-            return (pair := two_figures(text)) and pair[field == "width"]
-        if "/" in text and {"net", "gross"} <= set(self.meaning(field).concepts):
+        if self.fields.get("length") == self.at(place) == self.fields.get("width"):
+            return (pair := two_figures(text)) and pair[place == "width"]
+        if "/" in text and {"net", "gross"} <= set(self.meaning(place).concepts):
             return (pair := two_figures(text, "/")) and max(pair, key=lambda one: one.roughly)
         return figure(text)
 
-    def value(self, row: Row, field: str, found: Figure) -> Decimal:
-        value = found.value(self._mark(field) if found.ambiguous else None)
+    def value(self, row: Row, place: Place, found: Figure, own_mark: bool = False) -> Decimal:
+        value = found.value(self._mark(self.at(place) or 0, own_mark) if found.ambiguous else None)
         if value is None:
-            raise self._ambiguous(row, field, found)
+            marks = {f"It is {found.value(mark) or 0:f}": {"decimal": mark} for mark in ("point", "comma")}
+            cause = "the file does not show whether its decimal mark is a point or a comma"
+            raise Unclear(f"{self.holds(row, place)}, and {cause}.", marks, provable=marks)
         if value < 0:
-            raise ListError(f"{self.holds(row, field)}, which is below zero.")
+            raise ListError(f"{self.holds(row, place)}, which is below zero.")
         return value
 
-    def whole(self, row: Row, field: str) -> int | None:
-        if (found := self.figure(row, field)) is None:
+    def whole(self, row: Row, place: Place) -> int | None:
+        text = self.text(row, place)
+        if text.isdecimal() and len(text) < 20:
+            return int(text)
+        if (found := self.figure(row, place)) is None:
             return None
-        value = self.value(row, field, found)
+        wholes = [value for value in (found.by_point, found.by_comma) if value is not None and value == int(value)]
+        value = abs(wholes[0]) if found.ambiguous and len(wholes) == 1 else self.value(row, place, found)
         if value != int(value) or (found.suffix and not counts(found.suffix)):
-            raise ListError(f"{self.holds(row, field)}, where a whole number is needed.")
+            raise ListError(f"{self.holds(row, place)}, where a whole number is needed.")
         return int(value)
 
-    def measure(self, row: Row, field: str, found: Figure | None = None) -> Decimal | None:
+    def measure(self, row: Row, place: Place, found: Figure | None = None) -> Decimal | None:
         """In mm or kg, or as it stands if nothing gives it a unit."""
-        if (index := self.fields.get(field)) is None:
+        if (index := self.at(place)) is None:
             return None
-        if found or f"{KINDS[field]}_unit" in self.fields:
-            return self._measure(row, field, found)
+        if found or "length_unit" in self.fields or "weight_unit" in self.fields:
+            return self._measure(row, place, index, found)
         # A long list repeats its figures.
         cell = row.cell(index)
-        if (value := self._measured.get(key := (field, type(cell), cell))) is None:
-            value = self._measured[key] = self._measure(row, field, None)
+        if (value := self._measured.get(key := (place, type(cell), cell))) is None:
+            value = self._measured[key] = self._measure(row, place, index, None)
         return value
 
-    def _measure(self, row: Row, field: str, found: Figure | None) -> Decimal | None:
-        if (found := found or self.figure(row, field)) is None:
+    def _measure(self, row: Row, place: Place, index: int, found: Figure | None) -> Decimal | None:
+        if (found := found or self.figure(row, place)) is None:
             return None
-        kind, value = KINDS[field], self.value(row, field, found)
-        unit = self._cell_unit(row, field, found) or self._row_unit(row, field) or self.unit_of(field)
-        if unit is None:
-            if value and self._has_units[kind]:
-                raise ListError(
-                    f"{self.holds(row, field)} with no unit, but other cells have one. Add it, or use --units."
-                )
-            if kind not in self.first_bare and value:
-                self.first_bare[kind] = self.holds(row, field)
-            return value
-        if found.ambiguous and unit == "mm" and value < 10 and not self._mark(field, own=True):
-            raise self._ambiguous(row, field, found)  # Weights may prove a point, but 1.200 mm is hardly a box.
-        self.units_seen[kind].add(unit)
-        return value * FACTORS[unit]
+        kind = self._kinds[index]
+        unit = self._cell_unit(row, index, found) or self._row_unit(row, index) or self.unit_of(index)
+        value = self.value(row, index, found)
+        if unit == "mm" and value < _THINNEST:
+            value = self.value(row, index, found, own_mark=True)
+        if unit:
+            self.units_seen[kind].add(unit)
+            return value * FACTORS[unit]
+        if value and self._has_units[kind]:
+            raise ListError(f"{self.holds(row, index)} with no unit, but other cells have one. Add it, or use --units.")
+        if value and kind not in self.first_bare:
+            self.first_bare[kind] = self.holds(row, index)
+        return value
 
-    def unit_of(self, field: str) -> str | None:
+    @cached_property
+    def _kinds(self) -> dict[int, str]:
+        kinds = {index: KINDS[field] for field, index in self.fields.items() if field in KINDS}
+        return dict.fromkeys(self.weighing, "weight") | kinds
+
+    def _of_kind(self, kind: str) -> list[int]:
+        return [index for index, own in self._kinds.items() if own == kind]
+
+    def unit_of(self, index: int) -> str | None:
         """A column's unit: by its header, else --units, else the like columns, else a line such as "Sizes in cm"."""
-        if field not in self._column_units:
-            kind = KINDS[field]
-            siblings = {self.meaning(other).unit(kind) for other in self.fields if KINDS.get(other) == kind}
-            siblings |= {heading(header).unit(kind) for header in self.headers if heading(header).has("net", "gross")}
-            self._column_units[field] = (
-                self.meaning(field).unit(kind)
+        if index not in self._column_units:
+            kind = self._kinds.get(index, "weight")
+            self._column_units[index] = (
+                self._overriding_unit(index)
+                or self.meanings[index].unit(kind)
                 or self.options.units.get(kind)
-                or _sole(siblings)
+                or _sole(self.meanings[other].unit(kind) for other in self._of_kind(kind))
                 or _sole(meaning.unit(kind) for meaning in self.remarks)
-                or self._usual_weight_unit(kind)
+                or (self.options.usual_weight_unit if kind == "weight" and not self._units_in_cells(kind) else None)
             )
-        return self._column_units[field]
+        return self._column_units[index]
 
-    def _usual_weight_unit(self, kind: str) -> str | None:
-        return self.options.usual_weight_unit if kind == "weight" and not self._units_in_cells(kind) else None
+    def _overriding_unit(self, index: int) -> str | None:
+        spared = index == self.fields.get("max_load") and self.meanings[index].weight_unit
+        return None if spared else self.options.settings.get(UNIT_SETTINGS[self._kinds.get(index, "weight")])
 
-    def _cell_unit(self, row: Row, field: str, found: Figure) -> str | None:
+    def _cell_unit(self, row: Row, index: int, found: Figure) -> str | None:
         if not found.suffix:
             return None
-        rest = heading(re.sub(r"^[^ /]*", "", found.suffix))
-        of_one = ["each", "per", "package", "carton", "pallet"]
-        of_one += [] if self.fields.keys() & {"pieces", "pieces_per_package"} else ["piece", "unit"]
-        unit = "m" if KINDS[field] == "length" and found.suffix.strip(".") in CELL_WORDS["metres"] else found.unit
-        allowed = ["total"] if field == "total_weight" else of_one
-        if unit is None or kind_of(unit) != KINDS[field] or not rest.only("gross", *allowed):
-            raise ListError(
-                f"{self.holds(row, field)}, and {found.suffix!r} is no unit of {KINDS[field]} for this column."
-            )
+        kind = self._kinds[index]
+        unit = "m" if kind == "length" and found.suffix.strip(".") in CELL_WORDS["metres"] else found.unit
+        said = basis_words(found)
+        of_one = said.only("gross", "each", "per", "package", "carton", "pallet", "piece", "unit")
+        of_all = said.only("gross", "total") and self.meanings[index].has("total")
+        if unit is None or kind_of(unit) != kind or not (of_one or of_all):
+            raise ListError(f"{self.holds(row, index)}, and {found.suffix!r} is no unit of {kind} for this column.")
         return unit
 
-    def _row_unit(self, row: Row, field: str) -> str | None:
-        kind = KINDS[field]
-        if not (text := self.text(row, f"{kind}_unit")):
+    def _row_unit(self, row: Row, index: int) -> str | None:
+        kind = self._kinds[index]
+        if not (text := self.text(row, f"{kind}_unit")) or self._overriding_unit(index):
             return None
         if (unit := units_in(text).get(kind)) is None:
             raise ListError(f"{self.holds(row, f'{kind}_unit')}, which is no unit of {kind}.")
-        stated = self.meaning(field).unit(kind)
-        if stated not in (None, unit) and field != "max_load":
-            raise ListError(f"{self.holds(row, f'{kind}_unit')}, but {self.label(self.fields[field])} says {stated}.")
+        stated = self.meanings[index].unit(kind)
+        if stated not in (None, unit) and index != self.fields.get("max_load"):
+            raise ListError(f"{self.holds(row, f'{kind}_unit')}, but {self.label(index)} says {stated}.")
         return stated or unit
 
-    def _figures(self, fields: Iterable[str]) -> set[Figure]:
-        found: set[Figure | None] = set()
-        for field in self.fields.keys() & fields:
-            for cell in {row.cell(self.fields[field]) for row in self.block.rows}:
-                found.update(three_figures(cell) or () if field == "sizes" else [self._own_figure(cell, field)])
-        return {one for one in found if one is not None}
+    def _figures(self, index: int, cells: Iterable[str]) -> Iterator[Figure]:
+        for cell in cells:
+            found = three_figures(cell) if index == self.fields.get("sizes") else [self._own_figure(cell, index)]
+            yield from filter(None, found or ())
 
     @cached_property
-    def _marks(self) -> dict[str, set[str]]:
-        """The decimal marks that the numbers prove, for lengths, weights and each other column."""
-        marks: dict[str, set[str]] = {}
-        for field in [*KINDS, *_OTHER_NUMBERS]:
-            marks.setdefault(KINDS.get(field, field), set()).update(
-                filter(None, (f.proves for f in self._figures([field])))
-            )
+    def _marks(self) -> dict[int | str, set[str]]:
+        """The decimal marks that the numbers prove, for lengths, weights and each other column of numbers."""
+        marks: dict[int | str, set[str]] = {}
+        others = [index for field, index in self.fields.items() if field in ("volume", "cost")]
+        for index in [*self._kinds, *others, *self.counters("packages", "quantity", "pieces", "contents")]:
+            proved = {found.proves for found in self._figures(index, self.distinct[index])}
+            marks.setdefault(self._kinds.get(index, index), set()).update(filter(None, proved))
         return marks
 
-    @cached_property
-    def _mark_by_size(self) -> str | None:
-        """1,200 m is no kilometre of cargo. 1.200 mm may be a thin sheet, so a small size proves nothing."""
-        marks: set[str] = set()
-        units = self.distinct[self.fields["length_unit"]] if "length_unit" in self.fields else set()
-        for field in self.fields.keys() & {*EDGES, "sizes"}:
-            usual = self.unit_of(field) or _sole(units_in(cell).get("length") for cell in units)
-            for found in self._figures([field]):
-                if found.ambiguous and (factor := FACTORS.get(found.unit or usual or "")):
-                    fits = [mark for mark in ("point", "comma") if (found.value(mark) or 0) * factor < _LONGEST]
-                    marks.update(fits if len(fits) == 1 else ())
-        return _sole(marks)
-
-    def _mark(self, field: str, own: bool = False) -> str | None:
-        proved = self._marks.get(KINDS.get(field, field), set())
+    def _mark(self, index: int, own: bool) -> str | None:
+        proved = self._marks.get(self._kinds.get(index, index), set())
         if not proved and not own:
-            imperial = {self.unit_of(name) for name in self.fields if name in KINDS} & {"in", "ft", "lb", "oz"}
-            proved = set().union(*self._marks.values(), filter(None, [self.mark_by_physics, self._mark_by_size]))
-            proved = proved or ({"point"} if imperial else set())
+            imperial = set(map(self.unit_of, self._kinds)) & {"in", "ft", "lb", "oz"}
+            proved = set().union(*self._marks.values()) or ({"point"} if imperial else set())
         return self.options.settings.get("decimal") or _sole(proved)
 
-    def _ambiguous(self, row: Row, field: str, found: Figure) -> ListError:
-        assert found.by_point is not None and found.by_comma is not None
-        return ask(
-            f"{self.holds(row, field)}, and the file does not show whether its decimal mark is a point or a comma.",
-            {
-                f"it is {found.by_point.normalize():f}": {"decimal": "point"},
-                f"it is {found.by_comma.normalize():f}": {"decimal": "comma"},
-            },
-        )
-
     def _units_in_cells(self, kind: str) -> bool:
-        cells = (
-            cell for field, index in self.fields.items() if KINDS.get(field) == kind for cell in self.samples[index]
-        )
-        return f"{kind}_unit" in self.fields or any(
-            one and one.unit for cell in cells for one in three_figures(cell) or [figure(cell)]
-        )
+        figures = (found for index in self._of_kind(kind) for found in self._figures(index, self.samples[index]))
+        return f"{kind}_unit" in self.fields or any(found.unit for found in figures)
 
     @cached_property
     def _has_units(self) -> dict[str, bool]:
         return {
-            kind: self._units_in_cells(kind) or any(self.unit_of(f) for f in self.fields if KINDS.get(f) == kind)
-            for kind in ("length", "weight")
+            kind: self._units_in_cells(kind) or any(map(self.unit_of, self._of_kind(kind))) for kind in UNIT_SETTINGS
         }
 
     @cached_property
     def remarks(self) -> list[Heading]:
         """Such as "Sizes in cm, weights in kg" or "Units: mm, kg", above or below the table."""
-        remarks: list[Heading] = []
-        for row in [*self.block.titles[-30:], *self.block.rows[-10:]]:
-            for remark in re.split(r"[;|]|\. ", " ".join(row.cells)):
-                if not re.search(r"\d", remark) and heading(remark).has("size", "weight", "unit", "length", "height"):
-                    remarks.append(heading(remark))
-        return remarks
+        rows = [*self.block.titles[-30:], *self.block.rows[-10:]]
+        texts = (text for row in rows for text in re.split(r"[;|]|\. ", " ".join(row.cells)))
+        meanings = (heading(text) for text in texts if not re.search(r"\d", text))
+        return [meaning for meaning in meanings if meaning.has("size", "weight", "unit", "length", "height")]
+
+
+def basis_words(found: Figure) -> Heading:
+    """What follows the unit, as in "12 kg each"."""
+    return heading(re.sub(r"^[^ /]*", "", found.suffix))
+
+
+def by_row(read: Callable[[Row], _T], rows: Iterable[Row]) -> tuple[dict[Row, _T], dict[Row, ListError]]:
+    """What each row gives, and the faults of those that give nothing. A question is about the whole list."""
+    values, faults = {}, {}
+    for row in rows:
+        try:
+            values[row] = read(row)
+        except Unclear:
+            raise
+        except ListError as fault:
+            faults[row] = fault.with_traceback(None)
+    return values, faults
 
 
 def _filled(rows: list[Row], index: int) -> Iterator[str]:

@@ -1,114 +1,198 @@
-"""What a weight column means where its header leaves that open, judged by the other columns and by physics."""
+"""The ways in which a list's columns may give the weight of each line."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+import re
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cached_property
 
-from stowly.core.amounts import Figure, figure
-from stowly.core.units import FACTORS
-from stowly.formats.lists.amounts import Amounts, Count, tried
-from stowly.formats.lists.basis import doubt_weight, is_open, settle_basis
-from stowly.formats.lists.columns import says_each
+from stowly.core.amounts import figure
+from stowly.formats.lists.counts import Count, Level, inner_packages
 from stowly.formats.lists.grid import Row
-from stowly.formats.lists.rows import Body
-from stowly.formats.lists.sizes import size_of
-from stowly.formats.lists.table import ListError, Table, ask, mostly
-from stowly.formats.lists.words import heading
+from stowly.formats.lists.questions import ListError
+from stowly.formats.lists.table import Table, basis_words, by_row
+from stowly.formats.lists.words import Heading
 
-_AIR, _FOAM, _DENSEST = map(Decimal, ("1.2e-9", "2.5e-8", "23e-6"))  # In kg per cubic mm.
-_ROWS_WEIGHED_UP = 500
-
-
-def settle_weights(table: Table, body: Body, count_of: Count) -> None:
-    counts = {row: count for row in body.cargo[:_ROWS_WEIGHED_UP] if (count := tried(count_of, row))}
-    if is_open(table) and _is_a_multiple_of_another(table, counts):
-        table.fields["total_weight"] = table.fields.pop("weight")
-    if len(marks := set(_marks_by_density(table, counts))) == 1:
-        table.mark_by_physics = marks.pop()
-    _refuse_lesser_weight(table, counts)
-    if is_open(table):
-        settle_basis(table, body, count_of)
+BASES = {"weight": "one package", "total_weight": "the whole line", "piece_weight": "one piece"}
+_BARE = ("weight", "total_weight")
+_PER_MANY = re.compile(r"(?:per|pro|je|par|por|/) ?(100|1[., ]?000)\b", re.IGNORECASE)
 
 
-def _is_greater(table: Table, index: int, counts: dict[Row, int]) -> bool:
-    """On every line, and not merely because it is the net weight of the whole line."""
-    lines = [(_rough(row.cell(index)), _rough(table.text(row, "weight")), count) for row, count in counts.items()]
-    of_lines = all(0.6 * own * count <= other <= 1.02 * own * count for other, own, count in lines)
-    return all(other > own for other, own, _ in lines) and not of_lines
+@dataclass(frozen=True, eq=False)
+class Weighing:
+    """One way to weigh the lines, as they are counted. With no column, they have no weight."""
+
+    count: Count
+    basis: str = "weight"
+    column: int | None = None
+    tare: int | None = None
+    doubt: str = ""
+
+    @property
+    def fields(self) -> dict[str, int]:
+        fields = {self.basis: self.column, "tare": self.tare}
+        return {name: index for name, index in fields.items() if index is not None}
+
+    @property
+    def entries(self) -> dict[str, str]:
+        return {name: self.count.table.reference(index) for name, index in self.fields.items()} or {"weight": "none"}
+
+    @property
+    def label(self) -> str:
+        columns = " plus ".join(map(self.count.table.label, self.fields.values()))
+        return f"{columns} is of {BASES[self.basis]}" if columns else "Go on without weights"
+
+    @cached_property
+    def lines(self) -> tuple[dict[Row, Decimal | None], dict[Row, ListError]]:
+        """The weight of each whole line, and the faults."""
+        return by_row(self._weight, self.count.lots.counts) if self.column is not None else ({}, {})
+
+    @property
+    def faults(self) -> dict[Row, ListError]:
+        return self.lines[1] | self.count.lots.faults | self.count.body.faults
+
+    def _weight(self, row: Row) -> Decimal | None:
+        rows = [row, *self.count.lots.inside.get(row, ())]
+        weight = self._of_pieces(rows) if self.basis == "piece_weight" else self._of_packages(rows, self.column)
+        if weight is None or self.tare is None:
+            return weight
+        return weight + (self._of_packages(rows, self.tare) or 0)
+
+    def _of_packages(self, rows: list[Row], column: int | None) -> Decimal | None:
+        table, first = self.count.table, rows[0]
+        weights = [weight for row in rows if (weight := table.measure(row, column)) is not None]
+        if not weights:
+            return None
+        if self.basis != "total_weight":
+            if len(weights) > 1 and len(set(weights)) > 1:
+                cause = "but other rows in the same packages give other weights. Give their whole weight once"
+                raise ListError(f"{table.holds(first, column)}, {cause}.")
+            return weights[0] * self.count.lots.counts[first]
+        if column in first.merged:
+            raise ListError(f"{table.holds(first, column)}, merged over several lines. Give each its own weight.")
+        return Decimal(sum(table.measure(row, column) or 0 for row in rows if column not in row.merged))
+
+    def _of_pieces(self, rows: list[Row]) -> Decimal | None:
+        table, (totals, contents) = self.count.table, piece_columns(self.count)
+        weight = Decimal(0)
+        for row in rows:
+            if (each := table.measure(row, self.column)) is None:
+                return None
+            pieces = table.whole(row, totals) or (table.whole(row, contents) or 0) * self.count.lots.counts[rows[0]]
+            if not pieces and self.count.lots.counts[rows[0]]:
+                raise ListError(f"{table.holds(row, self.column)} for one piece, but the pieces are not counted.")
+            weight += each * pieces
+        many = _PER_MANY.search(table.headers[self.column or 0])
+        return weight / int(re.sub(r"\D", "", many[1])) if many else weight
 
 
-def _refuse_lesser_weight(table: Table, counts: dict[Row, int]) -> None:
-    """Beside a greater weight, "Packing weight" may be only the tare, and "Weight" that of the bare goods."""
-    own = table.meaning("weight")
-    if "weight" not in table.fields or own.has("gross", "per") or "weight" in table.forced or "tare" in table.fields:
-        return
-    for index, header in enumerate(table.headers):
-        other = heading(header)
-        if (
-            index not in table.fields.values()
-            and (other.has("weight", "net") and other.weight_unit == own.weight_unit)
-            and not other.has("total", "other", "volume", "size", "max", "pallet", "stack", "top")
-            and _is_greater(table, index, counts)
-        ):
-            light = table.reference(table.fields["weight"])
-            raise ask(
-                f"{table.label(table.fields['weight'])} is less than {table.label(index)} on every line.",
-                {
-                    "it is the whole package": {"weight": light},
-                    "it is the packaging alone": {"weight": table.reference(index), "tare": light},
-                    "the other is the whole package": {"weight": table.reference(index)},
-                },
-            )
+def piece_columns(count: Count) -> tuple[int | None, int | None]:
+    """Those that count what is in the packages: of the whole line, and of one package."""
+    table = count.table
+    others = [*table.counters("pieces"), *table.counters("quantity"), *inner_packages(table, count.level)]
+    totals = (index for index in others if index != count.column)
+    return count.fields.get("pieces", next(totals, None)), next(iter(table.counters("contents")), None)
 
 
-def _is_a_multiple_of_another(table: Table, counts: dict[Row, int]) -> bool:
-    """As "Gross weight" is beside "Unit weight" or "Total net": the line's goods, and perhaps some packaging."""
-    several = {row: count for row, count in counts.items() if count > 1}
-    for index, header in enumerate(table.headers):
-        other = heading(header)
-        if index != table.fields["weight"] and other.has("weight", "net") and not other.has("tare", "load"):
-            of_line = other.has("total") and not says_each(other)
-            pairs = [
-                (_rough(row.cell(index)) * (1 if of_line else count), _rough(table.text(row, "weight")))
-                for row, count in several.items()
-            ]
-            if pairs and all(0 < 0.98 * whole <= stated < 1.5 * whole for whole, stated in pairs):
-                return True
-    return False
+def open_weighings(count: Count) -> list[Weighing]:
+    """Those that the headers leave open. A gross weight beats a plain one, which beats a net one."""
+    table = count.table
+    if forced := [name for name in table.forced if name in BASES]:
+        basis = next((name for name in reversed(forced) if name in table.fields), "weight")
+        return [_with_tare(Weighing(count, basis, table.fields.get(basis)))]
+    bases = {index: found for index in table.weighing if (found := stated_bases(count, index))}
+    if not bases:
+        unclear = [index for index in table.weighing if not table.meanings[index].has("volume")]
+        return [Weighing(count, doubt=f"It is not clear what {table.label(unclear[0])} weighs." if unclear else "")]
+    best = max(_grade(table.meanings[index]) for index in bases)
+    return [
+        _with_tare(Weighing(count, basis, index, doubt=_doubt(count, index)))
+        for index in bases
+        if _grade(table.meanings[index]) == best
+        for basis in bases[index]
+    ]
 
 
-def _rough(cell: str) -> float:
-    found = figure(cell)
-    return found.roughly if found else 0
+def other_weighings(count: Count) -> list[Weighing]:
+    """Unlikely ones, to offer where something is asked anyway."""
+    table = count.table
+    grades = {index: _grade(table.meanings[index]) for index in table.weighing}
+    columns = [index for index, grade in grades.items() if grade == max(grades.values())]
+    # To add to another: the weight of the packaging alone, or ounces beside pounds.
+    meanings = {index: table.meanings[index] for index in columns}
+    packaging = [i for i, one in meanings.items() if one.has("package") > one.has("per") or one.weight_unit == "oz"]
+    return [
+        *(_with_tare(Weighing(count, basis, index)) for index in columns for basis in BASES),
+        *(Weighing(count, "weight", index, tare) for tare in packaging for index in columns if index != tare),
+    ]
 
 
-def _marks_by_density(table: Table, counts: dict[Row, int]) -> Iterator[str]:
-    """5.289 kg in a shoe box is not five tonnes, and 1.250 kg in a large crate is not lighter than air."""
-    for field in table.fields.keys() & {"weight", "total_weight"}:
-        for row, count in counts.items():
-            found = figure(table.text(row, field))
-            if found and found.ambiguous and (unit := found.unit or table.unit_of(field)):
-                with suppress(ListError):
-                    volume = Amounts(size_of(table, row), count, None).volume
-                    if table.units_seen["length"]:
-                        least = volume * (count if field == "total_weight" else 1)
-                        most = volume * (1 if says_each(table.meaning(field)) else count)
-                        yield from _sole_possible(found, _AIR * least / FACTORS[unit], _DENSEST * most / FACTORS[unit])
+def _is_of_something_else(meaning: Heading) -> bool:
+    """Such as a chargeable or a volumetric weight."""
+    return meaning.has("other", "volume", "max", "inner")
 
 
-def _sole_possible(found: Figure, least: Decimal, most: Decimal) -> list[str]:
-    possible = [mark for mark in ("point", "comma") if least < (found.value(mark) or 0) < most]
-    return possible if len(possible) == 1 else []
+def _grade(meaning: Heading) -> int:
+    """An unknown word may make it the weight of something else."""
+    if _is_of_something_else(meaning):
+        return -4
+    return 1 if meaning.has("gross") else -2 * meaning.has("net") - bool(meaning.unknown)
 
 
-def refuse_weight_of_something_else(table: Table, lines: list[Amounts]) -> None:
-    if "weight" not in table.fields or "weight" in table.forced or "total_weight" in table.fields:
-        return
-    meaning, counted, label = table.meaning("weight"), table.meaning("quantity"), table.label(table.fields["weight"])
-    holds_pieces = "pieces_per_package" in table.fields or {"pieces", "quantity"} <= table.fields.keys()
-    light = all(table.units_seen.values()) and mostly(lines, lambda line: (line.weight or 0) < _FOAM * line.volume)
-    of_a_piece = meaning.has("piece", "product") or (light and not meaning.has("gross"))
-    if holds_pieces and of_a_piece and not meaning.has("package"):
-        raise doubt_weight(table, f"{label} seems to be of one piece, but a package's gross weight is needed.")
-    if meaning.has("package") and counted.has("package") and meaning.has("pallet") != counted.has("pallet"):
-        raise doubt_weight(table, f"{label} is of another kind of package than the list counts.")
+def stated_bases(count: Count, index: int) -> tuple[str, ...]:
+    """What a column may be the weight of, by its header, its cells or a remark on the list."""
+    table = count.table
+    meaning, has_pieces = table.meanings[index], piece_columns(count) != (None, None)
+    if _is_of_something_else(meaning) or _is_of_another_package(meaning, count):
+        return ()
+    if _PER_MANY.search(table.headers[index]):
+        return ("piece_weight",) * has_pieces
+    in_cells = (basis_words(found) for cell in table.samples[index][:20] if (found := figure(cell)))
+    remarks = (one for one in table.remarks if one.has("weight") and (one.unknown or one.has("per", "each")))
+    for said in (meaning, *in_cells, *remarks):
+        if bases := _said_bases(said, has_pieces):
+            return _BARE if bases == ("total_weight",) and _is_repeated(count, index) else bases
+    if meaning.has("count") or any(other.has("waybill") for other in table.meanings):
+        return ("total_weight",)  # "Quantity (kg)", and every weight on a bill of lading.
+    return _BARE
+
+
+def _is_of_another_package(meaning: Heading, count: Count) -> bool:
+    named = meaning.has("carton", "pallet") and count.meaning.has("carton", "pallet")
+    return named and Level.of(meaning) != count.level
+
+
+def _said_bases(said: Heading, has_pieces: bool) -> tuple[str, ...]:
+    if said.has("total") and not said.has("each") and not (said.has("per") and said.has("package", "piece", "unit")):
+        return ("total_weight",)
+    if said.has("package", "outer"):
+        return ("weight",)
+    # A gross weight includes the packaging, so that "each" is then each package.
+    of_piece = ("piece_weight",) * (has_pieces and (said.has("piece") or not said.has("gross")))
+    if said.has("each", "piece", "unit") or (said.has("product") and said.has("per")):
+        return ("weight", *of_piece)
+    return (*_BARE, *of_piece) if said.has("product") else ()
+
+
+def _is_repeated(count: Count, index: int) -> bool:
+    """A package's total may stand on each row of its goods."""
+    text = count.table.text
+    pairs = ((row, other) for row, rows in count.lots.inside.items() for other in rows if index not in other.merged)
+    return any(text(other, index) == text(row, index) != "" for row, other in pairs)
+
+
+def _doubt(count: Count, index: int) -> str:
+    merged = any(index in row.merged for row in count.lots.counts) and "total_weight" in stated_bases(count, index)
+    return f"{count.table.label(index)} is merged over several lines." if merged else ""
+
+
+def _with_tare(weighing: Weighing) -> Weighing:
+    """Where only a net weight is given, the tare beside it makes up the gross."""
+    table = weighing.count.table
+    own, tare = table.meaning(weighing.column), table.meaning("tare")
+    fits = "tare" in table.forced or (own.has("net") and own.has("total") == tare.has("total"))
+    return replace(weighing, tare=table.fields.get("tare")) if fits and weighing.column is not None else weighing
+
+
+def is_stowlys_own(table: Table, index: int | None) -> bool:
+    """In Stowly's documents, "weight" is of one package."""
+    return index is not None and re.fullmatch(r"weight(_[a-z]+)?", table.headers[index]) is not None

@@ -18,6 +18,7 @@ _THREE_LETTERS = re.compile(
 _WORD = re.compile(r"[^\W_]+")
 _CAMEL_JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=Do|No|Is|To|Of)(?=[A-Z][a-z])")
 _LEGEND = re.compile(r"\([^()]*\)|\b\w+ ?/ ?\w+$")
+PACKAGES = ("package", "carton", "pallet", "crate", "carrier")
 AXES = ("length", "width", "height", "depth", "diameter")
 _RUN_TOGETHER = ("hlw", "dhw", "bhl", "bht", "dhl", "bdh", "вдш", "вгш")  # As in "Size (HWD)", sorted.
 _STEMS = {"stack": "stacking", "tilt": "tipping"}

@@ -7,6 +7,7 @@ import { acceptChoices, acceptDrops } from "./dropping.js";
 const ROWS_SHOWN = 200;
 const SAMPLES_SHOWN = 3;
 const UNREAD = "attribute";
+const UNIT_SETTINGS = { length: "sizes_in", weight: "weights_in" };
 
 export class CargoStep {
   /** The file with the user's corrections, and the server's answer: { source, answer }. */
@@ -38,22 +39,24 @@ export class CargoStep {
   }
 
   open(file) {
-    return this.#read({ file, units: { length: "", weight: "" }, columns: {} });
+    return this.#read({ file, columns: {} });
   }
 
   async #read(source, isCorrection = false) {
     const turn = ++this.#turn;
     const form = new FormData();
     form.append("file", source.file);
-    form.append("units", Object.values(source.units).filter(Boolean).join(","));
     form.append("columns", JSON.stringify(source.columns));
     await reporting(byId("cargo-error"), async () => {
       const answer = await ask("open", form).catch((error) => {
         // A refusal that lists the columns can be put right here. Any other leaves the earlier cargo as it was.
-        if (!(error instanceof Refusal && (error.more.columns?.length || isCorrection))) throw error;
-        return { columns: this.state?.answer.columns, ...error.more, refusal: error.message };
+        if (!(error instanceof Refusal && (error.more.columns?.length || error.more.question || isCorrection))) throw error;
+        const refusal = error.more.question?.text ?? error.message;
+        return { columns: this.state?.answer.columns, ...error.more, refusal: withoutOptions(refusal) };
       });
       if (turn !== this.#turn) return;
+      const saved = !isCorrection && !source.isRemembered && localStorage.getItem(layoutOf(answer));
+      if (saved) return this.#read({ ...source, columns: JSON.parse(saved), isRemembered: true });
       answer.refusal ??= missingUnit(answer);
       await this.onOpen(answer.refusal ? null : answer, isCorrection);
       this.show({ source, answer });
@@ -61,33 +64,62 @@ export class CargoStep {
     });
   }
 
-  #correct({ units, columns = {} }) {
+  /** Later entries come last, since the server lets the last count. An empty one is taken back. */
+  #correct(entries, keeps = () => true) {
     const { source } = this.state;
-    // A field that is given to another column leaves the one that had it.
-    const moved = ([key, field]) => key.startsWith("#") && field !== UNREAD && Object.values(columns).includes(field);
-    const kept = Object.fromEntries(Object.entries(source.columns).filter((entry) => !moved(entry)));
-    return this.#read({ ...source, units: { ...source.units, ...units }, columns: { ...kept, ...columns } }, true);
+    const kept = Object.entries(source.columns).filter((entry) => !(entry[0] in entries) && keeps(entry));
+    const columns = Object.fromEntries([...kept, ...Object.entries(entries)].filter(([, value]) => value));
+    return this.#read({ ...source, columns }, true);
+  }
+
+  /** A field that is given to another column leaves the one that had it, and answers about columns are taken back. */
+  #readAs(index, field) {
+    const keeps = ([key, value]) =>
+      key.startsWith("#") ? value !== field || field === UNREAD : !(key in this.options.fields);
+    return this.#correct({ [`#${index + 1}`]: field }, keeps);
+  }
+
+  #memory() {
+    const { source, answer } = this.state;
+    const layout = layoutOf(answer);
+    const lasting = Object.entries(source.columns).filter(([key]) => !this.options.one_file_only.includes(key));
+    if (!layout || !lasting.length) return undefined;
+    const entries = JSON.stringify(Object.fromEntries(lasting));
+    const onchange = () => (box.checked ? localStorage.setItem(layout, entries) : localStorage.removeItem(layout));
+    const box = element("input", { type: "checkbox", checked: localStorage.getItem(layout) === entries, onchange });
+    const startAgain = () => {
+      localStorage.removeItem(layout);
+      this.#read({ file: source.file, columns: {} }, true);
+    };
+    return element(
+      "div.chips",
+      {},
+      element("label.check", {}, box, "Remember these answers for lists with the same headers"),
+      element("button.link", { type: "button", onclick: startAgain }, "Forget them and start again"),
+    );
   }
 
   show(state) {
     this.state = state;
-    const { refusal, choices = {}, columns = [], items = [], totals } = state.answer;
+    const { refusal, question, columns = [], items = [], totals } = state.answer;
     // The note on which column was read as what says the same as the table of columns.
     const notes = (state.answer.notes ?? []).filter((note) => !note.startsWith("Read '")).map(withoutOptions);
-    const words = refusal ? "Not read yet" : totals;
+    const remembered = state.source.isRemembered ? ", with your saved answers" : "";
+    const words = refusal ? "Not read yet" : totals + remembered;
     fill(byId("cargo-summary"), element("b", {}, state.source.file.name), element("p.muted", {}, words));
     byId("cargo-error").textContent = refusal ?? "";
     byId("check-reading").hidden = false;
     byId("check-reading").textContent = refusal
       ? "Correct the reading"
       : `Check how it was read${notes.length ? ` (${counted(notes.length, "note")})` : ""}`;
-    const choice = ([label, settled]) =>
-      element("button", { type: "button", onclick: () => this.#correct({ columns: settled }) }, label);
+    const choice = ({ label, cargo, columns: entries }) =>
+      element("button", { type: "button", onclick: () => this.#correct(entries) }, element("b", {}, label), cargo);
     const focused = document.activeElement.id;
     fill(
       byId("reading-body"),
-      element("p.error", { role: "alert" }, refusal),
-      Object.keys(choices).length > 0 && element("div.chips", {}, Object.entries(choices).map(choice)),
+      element(question ? "p.asked" : "p.error", { role: "alert" }, refusal),
+      question && element("div.answers", {}, question.answers.map(choice)),
+      this.#memory(),
       columns.length > 0 && section("Columns", this.#unitFields(), this.#columnTable(columns)),
       notes.length > 0 &&
         section(
@@ -106,7 +138,7 @@ export class CargoStep {
   #columnTable(columns) {
     const row = ({ index, header, samples, field, unit }) => {
       const title = header || `Column ${index + 1}`;
-      const onchange = () => this.#correct({ columns: { [`#${index + 1}`]: chooser.value } });
+      const onchange = () => this.#readAs(index, chooser.value);
       const chooser = choose(this.options.fields, field ?? UNREAD);
       Object.assign(chooser, { id: `column-${index}`, ariaLabel: `Read ${title} as`, onchange });
       return [
@@ -122,20 +154,21 @@ export class CargoStep {
   #unitFields() {
     const field = (kind, label) => {
       const units = Object.fromEntries(this.options.units[kind].map((unit) => [unit, unit]));
-      const chooser = choose({ "": "Not set", ...units }, this.state.source.units[kind]);
+      const chooser = choose({ "": "As the list says", ...units }, this.state.source.columns[UNIT_SETTINGS[kind]]);
       Object.assign(chooser, {
         id: `${kind}-unit`,
-        onchange: () => this.#correct({ units: { [kind]: chooser.value } }),
+        onchange: () => this.#correct({ [UNIT_SETTINGS[kind]]: chooser.value }),
       });
       return element("label", {}, label, chooser);
     };
-    return element(
-      "div.fields",
-      {},
-      field("length", "Sizes with no unit are in"),
-      field("weight", "Weights with no unit are in"),
-    );
+    return element("div.fields", {}, field("length", "Sizes are in"), field("weight", "Weights are in"));
   }
+}
+
+/** The key under which this browser keeps the answers for a list's headers. Empty if it has none. */
+function layoutOf({ columns = [] }) {
+  const headers = columns.map(({ header }) => header).filter(Boolean);
+  return headers.length ? `answers: ${headers.join(" | ")}` : "";
 }
 
 /** Containers here always have units, so a list's numbers need them too. */

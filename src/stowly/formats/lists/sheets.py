@@ -1,0 +1,81 @@
+"""A file's sheets, and which of their tables hold the cargo."""
+
+from stowly.core import limits
+from stowly.core.text import fold
+from stowly.formats.lists.delimited import read_delimited
+from stowly.formats.lists.grid import Sheet, some_rows
+from stowly.formats.lists.layout import Block, find_blocks, has_sizes
+from stowly.formats.lists.options import Options
+from stowly.formats.lists.questions import ListError, Unclear
+from stowly.formats.lists.words import heading, pattern, spaced
+
+
+def read_sheets(content: bytes, filename: str, encoding: str | None = None) -> list[Sheet]:
+    """By what the content is, because exports often carry the wrong extension."""
+    limits.require_at_most(len(content), limits.MAX_DOCUMENT_BYTES, f"bytes in {filename}")
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        from stowly.formats.lists.workbook import read_workbook
+
+        sheets = read_workbook(content, filename)
+    else:
+        sheets = [Sheet("", read_delimited(content, filename, encoding))]
+    if not any(sheet.rows for sheet in sheets):
+        raise ListError(f"{filename} is empty.")
+    return [sheet for sheet in sheets if sheet.rows]
+
+
+def cargo_blocks(sheets: list[Sheet], filename: str, options: Options) -> tuple[list[Block], list[str]]:
+    """With notes on what was passed over, and on what could not be seen."""
+    blocks = choose_blocks(sheets, filename, options)
+    cargo = [block for block in blocks if not _lists_payloads(block)] or blocks
+    notes = [f"A table of vehicles was passed over: {some_rows(one.rows)}." for one in blocks if one not in cargo]
+    return cargo, notes + [sheet.caveat for sheet in sheets[:1] if sheet.caveat]
+
+
+def choose_blocks(sheets: list[Sheet], filename: str, options: Options) -> list[Block]:
+    wanted = options.settings.get("sheet", "")
+    if named := [sheet for sheet in sheets if sheet.name and fold(sheet.name) == fold(wanted)]:
+        return find_blocks(named[0])
+    if fold(wanted) not in ("", "all"):
+        raise ListError(f"{filename} has no sheet {wanted!r}. It has: {', '.join(repr(s.name) for s in sheets)}.")
+    found = [find_blocks(sheet) for sheet in [sheet for sheet in sheets if not sheet.hidden] or sheets]
+    tables = [blocks for blocks in found if blocks[0].recognised]
+    if tables and not wanted:
+        tables += [blocks for blocks in found if _runs_on(blocks[0], tables[0][0])]
+        tables = [blocks for blocks in tables if not _is_invoice(blocks[0])] or tables
+    # Beside the cargo, a workbook often has a sheet of containers.
+    tables = [blocks for blocks in tables if not all(map(_lists_payloads, blocks))] or tables
+    if len(tables) > 1 and not wanted:
+        choices = {f"Only {blocks[0].sheet}": {"sheet": blocks[0].sheet} for blocks in tables}
+        raise Unclear(f"{len(tables)} sheets of {filename} hold sizes.", {**choices, "All of them": {"sheet": "all"}})
+    return [block for blocks in tables for block in blocks] or max(found, key=lambda blocks: len(blocks[0].rows))
+
+
+def layout_of(content: bytes, filename: str, options: Options) -> str:
+    """What lists from one source have in common: their headers."""
+    sheets = read_sheets(content, filename, options.settings.get("encoding"))
+    try:
+        blocks = choose_blocks(sheets, filename, options)
+    except Unclear:  # Which sheet is meant is asked later.
+        blocks = choose_blocks(sheets, filename, options.answered({"sheet": "all"}))
+    layouts = {" | ".join(block.headers).rstrip(" |"): None for block in blocks}
+    return " // ".join(layouts)
+
+
+def _runs_on(block: Block, first: Block) -> bool:
+    """A long list may run on to a sheet with no header of its own."""
+    return not any(block.headers) and any(map(has_sizes, block.rows[:1])) and len(block.headers) == len(first.headers)
+
+
+def _is_invoice(block: Block) -> bool:
+    """An invoice prices the same goods that the packing list beside it packs."""
+    title = spaced(" ".join([block.sheet, *(row.cell(0) for row in block.titles[:3])]))
+    priced = any(heading(header).has("cost") for header in block.headers)
+    weighed = any(heading(header).has("weight") for header in block.headers)
+    return priced and not weighed and pattern("cells", "invoice").search(title) is not None
+
+
+def _lists_payloads(block: Block) -> bool:
+    meanings = list(map(heading, block.headers))
+    cargo = any(one.has("product", "piece", "net") for one in meanings)
+    return any(one.has("payload") for one in meanings) and not cargo
