@@ -137,8 +137,9 @@ PROVED = {
         *BOTH,
     ),
     "net, gross and volume of the line": (
-        "Item,Pkgs,Size (cm),Net kg,Gross kg,CBM // a,3,90x70x80,270,289.5,1.51 // b,21,60x45x40,168,174.3,2.27",
-        *BOTH,
+        "Item,Pkgs,Size (cm),Net kg,Gross kg,CBM // a,3,90x70x80,270,285,1.51 // b,2,60x45x40,40,44,0.22 // c,4,60x45x40,80,88,0.43",
+        9,
+        417,
     ),
     "pieces by their carton weights": (
         "Item,Pcs,Carton size (cm),kg/ctn,Total kg // a,3,90x70x80,96.5,289.5 // b,21,60x45x40,8.3,174.3",
@@ -181,6 +182,21 @@ OPEN = {
     "a volume that disagrees": ("name,qty,size (cm),kg each,CBM // a,2,12x8x9.5,4,1.82", 2, 8),
     "a range that disagrees": ("C/No.,name,ctns,size (cm),kg/ctn // 1-3,a,2,9x9x9,1", 3, 3),
     "a package id on each row": ("Carton no,name,qty,size (cm),kg // 1,a,24,9x9x9,1 // 2,b,6,9x9x9,1", 2, 2),
+    "the parts of each of several beds": (
+        "Item,Sets,Box,Size (cm),kg/box // Bed,10,1/2,200x40x15,20 // Bed,10,2/2,160x90x10,18",
+        20,
+        380,
+    ),
+    "cartons under an unknown word": (
+        "Item,Full ctns,Pcs/ctn,Loose pcs,Size (cm),kg/ctn // a,10,24,5,50x40x30,9",
+        10,
+        90,
+    ),
+    "a carton's weights beside the line's volume": (
+        "Item,Ctns,Size (cm),N.W. (kg),G.W. (kg),CBM // a,2,50x40x30,18,20,0.12",
+        2,
+        40,
+    ),
     "crate numbers": ("crate,name,size (cm),kg // 101,a,9x9x9,1 // 107,b,9x9x9,1", 2, 2),
     "cartons in crates": (f"Crate no,Cartons,Size (cm),kg // {PALLETS}", 2, 780),
     "pieces in cartons": ("name,qty (pcs),carton size (cm),kg/ctn // a,240,30x30x30,9", 1, 9),

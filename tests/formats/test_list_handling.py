@@ -165,3 +165,7 @@ def test_an_instruction_outside_the_lines(parts, expected):
 def test_an_instruction_for_some_lines_is_refused(text):
     with pytest.raises(ListError, match="which lines"):
         read("Notes", "", "", below=text)
+
+
+def test_an_instruction_on_no_line_can_be_applied_to_all():
+    assert stackable("Notes", "", "", below="Do not stack", columns="remarks=no_stack") == [False, False]

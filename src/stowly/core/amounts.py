@@ -27,6 +27,7 @@ _AROUND_SIZES = re.compile(
     r"^(?:approx|ca)\.? ?| \(?(?:each|ea|approx)\.?\)?$| ?(?:/|per )(?:ctn|carton|box|pc|piece)$"
 )
 _ORDER = re.compile(r"\(?\b([lwhdb]) ?[x×*] ?([lwhdb]) ?[x×*] ?([lwhdbt])\b\)?:?")
+_BARE_SIZES = re.compile(r"([0-9]+) ?[xX×*] ?([0-9]+) ?[xX×*] ?([0-9]+)")
 _DIAMETER = re.compile(r"(?<![a-z])(?:diameter|diam|dia)(?![a-z])\.?|[φ⌀∅]")
 _TIMES = re.compile(r"[x×*✕х]|\bby\b")
 _LABEL = r"(length|width|height|depth|[lwhdbtpacдшвгø])"
@@ -116,6 +117,9 @@ def three_figures(text: str) -> tuple[Figure, Figure, Figure] | None:
     """Such as "120x80x95 cm", "L55 x W55 x H90" or, for a drum, "Ø60 x 90". One unit at the end is that of all."""
     if len(text) > _LONGEST:
         return None
+    if bare := _BARE_SIZES.fullmatch(text):  # By far the commonest form.
+        first, second, third = (Figure(Decimal(digits), Decimal(digits)) for digits in bare.groups())
+        return first, second, third
     text = _DIAMETER.sub("ø", _AROUND_SIZES.sub("", _plain(text).rstrip(".")))
     if order := _ORDER.search(text):
         plain = three_figures(text.replace(order[0], " "))

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from stowly.core.amounts import figure
 from stowly.core.text import fold
 from stowly.core.units import kind_of
-from stowly.formats.lists.counters import FORCED_ROLES, counting_role
 from stowly.formats.lists.doubts import refuse_doubtful_columns
 from stowly.formats.lists.flags import handling_claim, refuse_unread_handling
 from stowly.formats.lists.handling import has_instruction
 from stowly.formats.lists.numbering import are_line_numbers
 from stowly.formats.lists.questions import ListError, Unclear
 from stowly.formats.lists.remarks import sift
+from stowly.formats.lists.roles import FORCED_ROLES, counting_role
 from stowly.formats.lists.sizes import assign_sizes
 from stowly.formats.lists.table import Claim, Table, mostly, units_in
 from stowly.formats.lists.traits import TRAITS

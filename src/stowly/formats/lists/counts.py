@@ -6,10 +6,10 @@ from enum import IntEnum
 from functools import cached_property
 
 from stowly.cargo.problem import Size
-from stowly.formats.lists.counters import may_be_numbers
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.numbering import are_serials, numbered_count
 from stowly.formats.lists.questions import ListError
+from stowly.formats.lists.roles import may_be_numbers
 from stowly.formats.lists.rows import Body
 from stowly.formats.lists.table import Table, by_row
 from stowly.formats.lists.words import Heading
@@ -86,8 +86,9 @@ class Count:
         return Lots(counts, inside, faults)
 
     def numbers(self, row: Row) -> str:
-        cells = (self.table.text(row, self.fields.get(name)) for name in ("package_numbers", "last_package"))
-        return "-".join(filter(None, cells))
+        first = self.table.text(row, self.fields["package_numbers"])
+        last = self.table.text(row, self.fields.get("last_package"))
+        return f"{first}-{last}" if first and last else first or last
 
     def _grouped(self) -> tuple[list[Row], dict[Row, list[Row]]]:
         """Rows with the same numbers and sizes list the goods in the same packages."""

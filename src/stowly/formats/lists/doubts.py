@@ -4,10 +4,10 @@ import math
 import re
 
 from stowly.core.amounts import figure, three_figures
-from stowly.formats.lists.counters import is_packages_per_piece
 from stowly.formats.lists.handling import IGNORE_REMARKS
 from stowly.formats.lists.layout import names_an_axis
 from stowly.formats.lists.questions import Unclear
+from stowly.formats.lists.roles import is_packages_per_piece
 from stowly.formats.lists.sizes import SIZE_FIELDS, edge_named
 from stowly.formats.lists.table import KINDS, Table, mostly
 from stowly.formats.lists.words import AXES, heading

@@ -13,6 +13,7 @@ from stowly.core.text import fold
 from stowly.core.units import FACTORS
 from stowly.formats.lists.counts import Count, possible_counts
 from stowly.formats.lists.grid import Row
+from stowly.formats.lists.numbering import are_serials, numbered_count
 from stowly.formats.lists.table import Table
 from stowly.formats.lists.totals import divides_evenly, rounding_slack, total_objections, total_proofs
 from stowly.formats.lists.weights import Weighing, stated_bases
@@ -78,12 +79,12 @@ class Reading:
 
     def _range_objections(self) -> Iterator[str]:
         counts = self.count.lots.counts
-        numbered = (one for one in possible_counts(self.count) if "package_numbers" in one.fields)
-        for other in numbered if "quantity" in self.count.fields else ():
-            alike = other.level == self.count.level and other.column != self.count.column
-            for row, count in other.lots.counts.items() if alike else ():
-                if count > 1 and counts.get(row) not in (None, 0, count):
-                    yield f"{self.table.holds(row, other.column)}, but the line has {counts[row]:,} packages."
+        for other in possible_counts(self.count) if "quantity" in self.count.fields else ():
+            numbers = other.fields.get("package_numbers", self.count.column)
+            ranged = numbers != self.count.column and not are_serials(self.table.samples[numbers or 0])
+            for row, count in counts.items() if ranged and other.level == self.count.level else ():
+                if count and numbered_count(other.numbers(row)) not in (None, 1, count):
+                    yield f"{self.table.holds(row, numbers)}, but the line has {count:,} packages."
 
     @cached_property
     def _volumes(self) -> dict[Row, Decimal]:
@@ -145,17 +146,18 @@ class Reading:
     def weighs_like(self, other: Weighing, row: Row) -> bool:
         """As far as the digits that are shown can tell."""
         ours, theirs = self.weighing.lines[0].get(row), other.lines[0].get(row)
-        if not (ours and theirs) or ours == theirs:
+        if not (ours and theirs) or _close(ours, theirs, _SAME_WEIGHT):
             return True
         slacks = (rounding_slack(self.table, row, one.column, w) for one, w in ((self.weighing, ours), (other, theirs)))
         return _close(ours, theirs, _SAME_WEIGHT, min(sum(slacks, Decimal(0)), ours / 10))
 
     def _is_shippers_form(self) -> bool:
-        """Net, gross and volume are headed alike, the volume is the line's, and the packages divide both weights."""
+        """Net, gross and volume are headed alike, the volume is the line's, and three counts or more divide both."""
         table = self.table
         columns = [i for i in table.weighing if table.meanings[i].only("net", "gross", "weight")]
         return (
             self.weighing.basis == "total_weight"
+            and sum(count > 1 for count in self.count.lots.counts.values()) > 2
             and not table.meaning("volume").has("total")
             and all(any(table.meanings[index].has(kind) for index in columns) for kind in ("net", "gross"))
             and all(divides_evenly(self.count, index) for index in columns)

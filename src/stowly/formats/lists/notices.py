@@ -17,7 +17,7 @@ _MOST_NOTICES = 20
 
 def notices_for(table: Table, body: Body) -> dict[Row, tuple[Instructions, ...]]:
     """By line. One that does not show which lines it is for is refused."""
-    if table.options.settings.get("remarks") == "ignore":
+    if (choice := table.options.settings.get("remarks")) == "ignore":
         return {}
     found: dict[tuple[str, Instructions], Row] = {}
     titles = set(table.block.titles)
@@ -32,7 +32,9 @@ def notices_for(table: Table, body: Body) -> dict[Row, tuple[Instructions, ...]]
                 outside and table.block.alone and (says("all", spaced(text)) or (":" in text and row in titles))
             )
             if said.rest or said.unread or not (marker or everywhere) or len(found) > _MOST_NOTICES:
-                raise _unplaced(row)
+                if choice != "no_stack":
+                    raise _unplaced(row)
+                marker, said = None, Instructions(frozenset({"no_stack"}))
             found[marker[1] if marker else "", said] = row
     notices: dict[Row, tuple[Instructions, ...]] = defaultdict(tuple)
     for (sign, said), row in found.items():
@@ -45,10 +47,11 @@ def notices_for(table: Table, body: Body) -> dict[Row, tuple[Instructions, ...]]
     return dict(notices)
 
 
-def _unplaced(row: Row) -> Exception:
+def _unplaced(row: Row) -> Unclear:
     return Unclear(
         f"There is a handling instruction in {row}, but not which lines it is for. Move it to a Remarks column.",
         IGNORE_REMARKS,
+        {"Put nothing on any line": {"remarks": "no_stack"}},
     )
 
 

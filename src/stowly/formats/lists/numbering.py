@@ -6,6 +6,7 @@ from itertools import pairwise
 _NUMBER = r"(?:\D{0,8}?)(\d{1,9})(?:/\d{1,9})?"
 PACKAGE_RANGE = re.compile(rf"{_NUMBER} ?(?i:-+|–|—|~|～|\.\.+|to|thru|through|t/m|bis|à|a) ?{_NUMBER}")
 ONE_OF_SEVERAL = re.compile(r"\d+ ?(?:/|of|von|de|di|van|sur) ?\d+")
+_SEPARATOR = re.compile(r" ?[,;&+] ?")
 # What a spreadsheet makes of 2-10.
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[-. ]+[^\W\d]{3}|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)-\d\d")
 
@@ -13,7 +14,7 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[-. ]+[^\W\d]{3}|(?i:jan|feb|mar|apr
 def numbered_count(text: str) -> int | None:
     """Of such as "1-10, 21-25", or None if that is no way to number packages."""
     count = 0
-    for part in re.split(r" ?[,;&+] ?", text):
+    for part in _SEPARATOR.split(text):
         first, last = map(int, span.groups()) if (span := PACKAGE_RANGE.fullmatch(part)) else (1, 1)
         if not part or last < first or _DATE.fullmatch(part):
             return None

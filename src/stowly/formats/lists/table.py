@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import islice
 from typing import TypeVar
 
@@ -92,7 +92,8 @@ class Table:
         )
 
     def text(self, row: Row, place: Place) -> str:
-        return "" if (index := self.at(place)) is None or is_blank(cell := row.cell(index)) else cell
+        index = self.fields.get(place) if isinstance(place, str) else place
+        return "" if index is None or index >= len(row.cells) or is_blank(cell := row.cells[index]) else cell
 
     def holds(self, row: Row, place: Place) -> str:
         index = self.at(place) or 0
@@ -285,7 +286,6 @@ def mostly(cells: Iterable[_T], test: Callable[[_T], object]) -> bool:
     return 2 * sum(results) >= len(results)
 
 
-@lru_cache(4096)
 def is_blank(cell: str) -> bool:
     return not cell or (len(cell) < 5 and cell.lower() in CELL_WORDS["blank"])
 

@@ -6,10 +6,10 @@ another explains all that it does and more. If those that are left give differen
 
 from collections.abc import Iterable
 
-from stowly.formats.lists.counting import open_counts
 from stowly.formats.lists.counts import Count, forced_count, possible_counts
 from stowly.formats.lists.evidence import Reading
 from stowly.formats.lists.questions import Choices, Contradiction, Unclear
+from stowly.formats.lists.standing import open_counts
 from stowly.formats.lists.weights import Weighing, is_stowlys_own, open_weighings, other_weighings
 
 _OTHER_UNITS = {
@@ -25,6 +25,10 @@ def settle(none: Count) -> Weighing:
     readings.sort(key=lambda one: (len(one.weighing.faults), -len(one.weights)))
     if readings[0].weighing.faults and "order" not in none.table.fields:
         return readings[0].weighing  # To be refused by its cells, since no answer would mend them.
+    if all(_is_like(readings[0], one) for one in readings[1:]) and not (
+        readings[0].impossibility or readings[0].disagreement
+    ):
+        readings = readings if readings[0].count.doubt else readings[:1]  # There is nothing to decide.
     readings = _unrefuted(readings, none)
     if len(readings) > 1:
         readings = [one for one in readings if not any(one.proofs < other.proofs for other in readings)]
@@ -32,6 +36,11 @@ def settle(none: Count) -> Weighing:
     none.table.fields |= readings[0].count.fields  # To be shown beside any further question.
     _require_unmerged(readings[0].count)
     return _sole_weighing(readings)
+
+
+def _is_like(first: Reading, other: Reading) -> bool:
+    counted_alike = other.count is first.count or not _differ(first.count, other.count)
+    return counted_alike and all(first.weighs_like(other.weighing, row) for row in first.weights)
 
 
 def _unrefuted(readings: list[Reading], none: Count) -> list[Reading]:
@@ -87,7 +96,7 @@ def _require_unmerged(count: Count) -> None:
 
 def _sole_weighing(readings: list[Reading]) -> Weighing:
     first = readings[0]
-    rivals = [one for one in readings[1:] if not all(first.weighs_like(one.weighing, row) for row in first.weights)]
+    rivals = [one for one in readings[1:] if not _is_like(first, one)]
     own = first.weighing.basis == "weight" and all(is_stowlys_own(first.table, one.weighing.column) for one in readings)
     if not first.weighing.doubt and all(own and one.proofs <= first.proofs for one in rivals):
         return first.weighing

@@ -88,7 +88,8 @@ class Weighing:
 def piece_columns(count: Count) -> tuple[int | None, int | None]:
     """Those that count what is in the packages: of the whole line, and of one package."""
     table = count.table
-    others = [*table.counters("pieces"), *table.counters("quantity"), *inner_packages(table, count.level)]
+    plain = table.counters("quantity")
+    others = [*table.counters("pieces"), *plain * (count.column not in plain), *inner_packages(table, count.level)]
     totals = (index for index in others if index != count.column)
     return count.fields.get("pieces", next(totals, None)), next(iter(table.counters("contents")), None)
 

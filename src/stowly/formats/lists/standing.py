@@ -3,10 +3,11 @@
 import re
 from dataclasses import replace
 from enum import IntEnum
+from functools import partial
 
-from stowly.formats.lists.counters import counting_units, may_be_numbers
 from stowly.formats.lists.counts import Count, Level, forced_count, possible_counts
 from stowly.formats.lists.numbering import ONE_OF_SEVERAL
+from stowly.formats.lists.roles import counting_units
 from stowly.formats.lists.table import Table, by_row, mostly
 from stowly.formats.lists.words import CELL_WORDS, Heading, spaced
 
@@ -27,7 +28,11 @@ class Standing(IntEnum):
 def open_counts(none: Count) -> list[Count]:
     if forced := forced_count(none):
         return [forced]
-    standings = {count: _standing(count) for count in possible_counts(none)}
+    ways = list(possible_counts(none))
+    stated = [count for count in ways if count.column in none.table.counters("packages")]
+    # Working out the rest takes time, and none of them could beat a stated count of the same packages.
+    ways = [count for count in ways if count in stated or all(count.level != one.level for one in stated)]
+    standings = {count: _standing(count) for count in ways}
     counts = [count for count, standing in standings.items() if standing]
     counts = [count for count in counts if _fits_the_sizes(count, counts)] or counts or [none]
     # Cartons and the pallets that hold them may both be stated, so each level has its own best.
@@ -69,6 +74,8 @@ def _column_standing(table: Table, index: int) -> Standing:
         return Standing.STATED
     if role == "either":
         return Standing.DERIVED if table.counters("packages") else Standing.STATED
+    if table.meanings[index].has("package"):  # Such as "Full cartons", with a word that is not known.
+        return Standing.DERIVED
     # There are no more packages than there are things in them.
     others = table.counters("quantity", *["pieces"] * (role != "pieces"))
     exceeds = (own > things for other in others for own, things in _pairs(table, index, other) if things)
@@ -81,7 +88,8 @@ def _division_standing(count: Count) -> Standing:
     even = all(size and pieces % size == 0 for pieces, size in pairs)
     if table.counting[each] == "contents":
         proved = even and sum(size > 1 for _, size in pairs) > 1
-        return Standing.DERIVED if proved or table.counting[total] != "quantity" else Standing.ALLOWED
+        stated = table.counting[total] != "quantity" and not table.meanings[total].unknown
+        return Standing.DERIVED if proved or stated else Standing.ALLOWED
     summed = any(table.text(row, each) for row, _ in count.body.totals)  # Nobody adds up pack sizes.
     if not even or summed or (table.counting[each] == "either" and table.counters("contents")):
         return Standing.UNLIKELY
@@ -89,32 +97,35 @@ def _division_standing(count: Count) -> Standing:
 
 
 def _numbers_standing(count: Count) -> Standing:
-    table, index, counts = count.table, count.fields["package_numbers"], count.lots.counts
-    if table.counting[index] == "packages":
-        return Standing.STATED if may_be_numbers(table, index) else Standing.UNLIKELY
-    if max(counts.values(), default=0) > 1:
+    table, index = count.table, count.fields["package_numbers"]
+    role, counts = table.counting[index], count.lots.counts
+    if role == "packages":
+        return Standing.STATED
+    if not table.counters("packages", "either", "quantity", "pieces") or max(counts.values(), default=0) > 1:
         return Standing.DERIVED
-    # "Each" is said where a line has several, and one package cannot have two sizes.
-    several = any(table.meanings[weight].has("each", "unit") for weight in table.weighing)
+    # One package cannot have two sizes, and "each" is said where a line has several.
     resized = len({(count.numbers(row), count.body.sections.get(row)) for row in counts}) < len(counts)
-    others = table.counters("packages", "either", "quantity", "pieces")
-    if others and (resized or (several and table.counting[index] == "labels")):
+    several = any(table.meanings[weight].has("each", "unit") for weight in table.weighing)
+    if resized or (several and role == "labels"):
         return Standing.UNLIKELY
-    in_them = (
-        not table.counters("quantity")
-        or count.level > Level.PACKAGE
-        or mostly(table.samples[index], ONE_OF_SEVERAL.fullmatch)
-        or any(meaning.has("inside") for meaning in table.meanings)
-    )
-    if table.counting[index] == "numbers" and (not others or (in_them and not several)):
-        return Standing.DERIVED
-    rivals = table.counters("packages") and table.counting[index] == "numbers"
-    return Standing.DERIVED if rivals else Standing.ALLOWED
+    whole = role == "numbers" and (table.counters("packages") or (not several and _lists_contents(count)))
+    return Standing.DERIVED if whole else Standing.ALLOWED
+
+
+def _lists_contents(count: Count) -> bool:
+    """Whether the count beside a package's own number is shown to be of what it holds."""
+    table, numbers = count.table, list(map(count.numbers, count.lots.counts))
+    if mostly(numbers, ONE_OF_SEVERAL.fullmatch):
+        # "1/2" and "2/2" may also be the parts of each of ten beds.
+        one_series = all(re.search(rf"\D0*{len(numbers)}$", number) for number in numbers)
+        return one_series and all(len(table.distinct[i]) > 1 for i in table.counters("quantity", "pieces"))
+    named = count.level > Level.PACKAGE or any(meaning.has("inside") for meaning in table.meanings)
+    return named or not table.counters("quantity") or bool(count.lots.inside)
 
 
 def _pairs(table: Table, first: int, second: int) -> list[tuple[int, int]]:
-    columns = [by_row(lambda row, i=index: table.whole(row, i), table.block.rows)[0] for index in (first, second)]  # type: ignore[misc]
-    return [(one, other) for row, one in columns[0].items() if one and (other := columns[1].get(row)) is not None]
+    ones, others = (by_row(partial(table.whole, place=index), table.block.rows)[0] for index in (first, second))
+    return [(one, other) for row, one in ones.items() if one and (other := others.get(row)) is not None]
 
 
 def _sized(table: Table) -> Heading:

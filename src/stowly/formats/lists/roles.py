@@ -12,6 +12,7 @@ unexplained  whole numbers under a header that does not say what they are
 """
 
 import re
+from itertools import pairwise
 
 from stowly.core.amounts import figure
 from stowly.formats.lists.numbering import ONE_OF_SEVERAL, PACKAGE_RANGE, are_line_numbers, are_successive_ranges
@@ -26,7 +27,7 @@ FORCED_ROLES = {
     "package_numbers": "numbers",
     "last_package": "last",
 }
-_VAGUE = {"number", "name", "total", "product", "ordered", "shipped", "load", "to", "inner", "unit", "per", "size"}
+_VAGUE = {"number", "name", "total", "product", "ordered", "shipped", "load", "to", "unit", "per", "size"}
 _WHOLE = re.compile(r"[1-9]\d{0,4}([.,]0+)?( ?\D{1,12})?")
 
 
@@ -40,7 +41,7 @@ def counting_role(table: Table, index: int) -> str | None:
     ordered = meaning.has("count") and meaning.only("other", "count", "piece", "unit", "total", *PACKAGES)
     if (
         about_else
-        or meaning.has("remark", "description")
+        or meaning.has("remark", "description", "inner")
         or meaning.length_unit
         or (meaning.has("other") and not ordered)
     ):
@@ -84,7 +85,7 @@ def _ratio_role(table: Table, index: int) -> str | None:
 def _count_role(table: Table, index: int) -> str | None:
     meaning, cells = table.meanings[index], table.samples[index]
     unknown = meaning.unknown and not meaning.has("count", "piece")
-    if unknown or meaning.has("inner", "size") or spaced(table.headers[index]) == "piece":
+    if unknown or meaning.has("size") or spaced(table.headers[index]) == "piece":
         return _unexplained(meaning, cells)
     counted = [heading(unit) for unit in counting_units(table, index)]
     if counted and all(unit.has("package") and not unit.has("per") for unit in counted):
@@ -102,8 +103,9 @@ def _count_role(table: Table, index: int) -> str | None:
 
 def _unexplained(meaning: Heading, cells: list[str]) -> str | None:
     vague = set(meaning.concepts) <= _VAGUE | {"count", "piece", *PACKAGES}
+    whole = all(_WHOLE.fullmatch(cell) for cell in cells if is_number(cell) and cell != "0")
     running = are_line_numbers(cells) or cells == ["1", "2"]
-    return "unexplained" if vague and mostly(cells, _WHOLE.fullmatch) and not running and set(cells) != {"1"} else None
+    return "unexplained" if vague and whole and not running and set(cells) != {"1"} else None
 
 
 def counting_units(table: Table, index: int) -> set[str]:
@@ -121,10 +123,15 @@ def is_packages_per_piece(meaning: Heading) -> bool:
 
 
 def may_be_numbers(table: Table, index: int) -> bool:
-    """Under "Box", rising figures may be the boxes' numbers rather than how many there are."""
-    numbers = [int(cell) for cell in table.samples[index] if cell.isdecimal() and len(cell) < 20]
-    rising = len(numbers) == len(table.samples[index]) and len(set(numbers)) > 1 and numbers == sorted(numbers)
-    return rising and _is_singular(table, index)
+    """Under "Box", 1, 2 or 101, 107 may be the boxes' numbers rather than how many there are."""
+    cells = table.samples[index]
+    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 20]
+    if len(numbers) < len(cells) or len(set(numbers)) < 2 or table.meanings[index].has("count", "total"):
+        return False
+    steps = {after - before for before, after in pairwise(numbers)}
+    if _is_singular(table, index):
+        return steps <= {0, 1} or (min(steps) >= 0 and numbers[0] > 100)
+    return steps <= {0, 1} and len(set(numbers)) > 3
 
 
 def _is_per_package(meaning: Heading) -> bool:
