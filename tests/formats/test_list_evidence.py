@@ -197,6 +197,7 @@ OPEN = {
         2,
         40,
     ),
+    "quarter pallets or cartons": ("Item,Pallets,Qty,Size (cm),Total kg // a,4,96,60x40x120,400", 4, 400),
     "crate numbers": ("crate,name,size (cm),kg // 101,a,9x9x9,1 // 107,b,9x9x9,1", 2, 2),
     "cartons in crates": (f"Crate no,Cartons,Size (cm),kg // {PALLETS}", 2, 780),
     "pieces in cartons": ("name,qty (pcs),carton size (cm),kg/ctn // a,240,30x30x30,9", 1, 9),

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import chain
 
 from stowly.cargo.problem import Size
 from stowly.core.amounts import figure
@@ -74,8 +75,7 @@ class Reading:
 
     @cached_property
     def disagreement(self) -> str | None:
-        found = (*self._range_objections(), *self._volume_objections(), *total_objections(self.weighing))
-        return next(iter(found), None)
+        return next(chain(self._range_objections(), self._volume_objections(), total_objections(self.weighing)), None)
 
     def _range_objections(self) -> Iterator[str]:
         counts = self.count.lots.counts

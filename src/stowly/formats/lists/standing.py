@@ -5,14 +5,17 @@ from dataclasses import replace
 from enum import IntEnum
 from functools import partial
 
+from stowly.cargo.problem import Size
 from stowly.formats.lists.counts import Count, Level, forced_count, possible_counts
+from stowly.formats.lists.grid import Row
 from stowly.formats.lists.numbering import ONE_OF_SEVERAL
 from stowly.formats.lists.roles import counting_units
 from stowly.formats.lists.table import Table, by_row, mostly
 from stowly.formats.lists.words import CELL_WORDS, Heading, spaced
 
 _MOST_ON_A_PALLET = 4_500_000_000  # In cubic mm: 1.2 x 1.2 m, and higher than any container.
-_LEAST_PALLET = 400_000  # In square mm: less than half a Euro pallet.
+# In square mm. A quarter pallet is no larger than a big carton, so only a half one is plainly a pallet.
+_QUARTER_PALLET, _HALF_PALLET = 240_000, 400_000
 _COUNT_IN_NAME = re.compile(
     r"^\d{1,4} ?(?:[x×]|pcs|off|no\.) +[^\W\d]|(?<![\d ]) \(?(?-i:[x×]) ?\d{1,4}\)?$", re.IGNORECASE
 )
@@ -62,9 +65,9 @@ def _is_outranked(table: Table, index: int) -> bool:
     def rank(meaning: Heading) -> tuple[int, ...]:
         return meaning.has("shipped"), not meaning.has("ordered", "other"), not meaning.unknown, meaning.has("total")
 
-    family = ("quantity", "pieces") if table.meanings[index].has("ordered", "other") else (table.counting[index],)
-    rivals = [table.meanings[other] for other in table.counters(*family) if table.counting[other] != "unexplained"]
     own = table.meanings[index]
+    family = ("quantity", "pieces") if own.has("ordered", "other") else (table.counting[index],)
+    rivals = [table.meanings[other] for other in table.counters(*family) if table.counting[other] != "unexplained"]
     return any(rank(rival) > rank(own) and Level.of(rival) == Level.of(own) for rival in rivals)
 
 
@@ -132,6 +135,10 @@ def _sized(table: Table) -> Heading:
     return table.meaning("sizes" if "sizes" in table.fields else "height")
 
 
+def _at_least(count: Count, footprint: int) -> dict[Row, Size]:
+    return {row: size for row, size in count.sizes.items() if size[0] * size[1] >= footprint}
+
+
 def _fits_the_sizes(count: Count, rivals: list[Count]) -> bool:
     """Whether the sizes can be those of what is counted, where the list also counts what it holds or stands on."""
     sized = _sized(count.table)
@@ -141,11 +148,10 @@ def _fits_the_sizes(count: Count, rivals: list[Count]) -> bool:
         return count.level == Level.of(sized)
     if not count.table.units_seen["length"]:
         return True
-    large = {row: size for row, size in count.sizes.items() if size[0] * size[1] >= _LEAST_PALLET}
     if count.meaning.has("pallet"):
-        return bool(large)
+        return bool(_at_least(count, _QUARTER_PALLET))
     for holder in (rival for rival in rivals if rival.level > count.level and rival.level == Level.CARRIER):
-        for row, (length, width, height) in large.items():
+        for row, (length, width, height) in _at_least(count, _HALF_PALLET).items():
             own, holders = count.lots.counts.get(row, 0), holder.lots.counts.get(row, 0)
             if own > holders > 0 and own * length * width * height > holders * _MOST_ON_A_PALLET:
                 return False
@@ -153,17 +159,22 @@ def _fits_the_sizes(count: Count, rivals: list[Count]) -> bool:
 
 
 def _doubt(count: Count) -> str:
-    table, index = count.table, count.fields.get("quantity")
-    sized = _sized(table)
+    table, sized = count.table, _sized(count.table)
     if count.column is None:
         names = table.samples[table.fields["name"]] if "name" in table.fields else []
         counted = next(filter(_COUNT_IN_NAME.search, names), None)
         return f"The name {counted!r:.60} seems to hold a quantity." if counted else ""
-    if count.meaning.has("carton", "pallet") and sized.has("carton", "pallet") and Level.of(sized) != count.level:
-        return f"{table.label(count.column)} counts another kind of package than the sizes describe."
-    if index is None or set(count.lots.counts.values()) == {1}:
-        return ""
-    label, role = table.label(index), table.counting[index]
+    if count.meaning.has("carton", "pallet") and sized.has("carton", "pallet"):
+        if Level.of(sized) != count.level:
+            return f"{table.label(count.column)} counts another kind of package than the sizes describe."
+    elif count.meaning.has("pallet") and len(table.counting) > 1 and not _at_least(count, _HALF_PALLET):
+        return f"The sizes may be of the pallets under {table.label(count.column)}, or of what stands on them."
+    several = "quantity" in count.fields and set(count.lots.counts.values()) != {1}
+    return _column_doubt(table, count.column) if several else ""
+
+
+def _column_doubt(table: Table, index: int) -> str:
+    label, role, sized = table.label(index), table.counting[index], _sized(table)
     if not table.samples[index]:
         return f"{label} is empty."
     if role == "unexplained":

@@ -25,10 +25,10 @@ def settle(none: Count) -> Weighing:
     readings.sort(key=lambda one: (len(one.weighing.faults), -len(one.weights)))
     if readings[0].weighing.faults and "order" not in none.table.fields:
         return readings[0].weighing  # To be refused by its cells, since no answer would mend them.
-    if all(_is_like(readings[0], one) for one in readings[1:]) and not (
-        readings[0].impossibility or readings[0].disagreement
-    ):
-        readings = readings if readings[0].count.doubt else readings[:1]  # There is nothing to decide.
+    first = readings[0]
+    sound = not (first.count.doubt or first.impossibility or first.disagreement)
+    if sound and all(_is_like(first, other) for other in readings[1:]):
+        readings = [first]  # There is nothing to decide.
     readings = _unrefuted(readings, none)
     if len(readings) > 1:
         readings = [one for one in readings if not any(one.proofs < other.proofs for other in readings)]
@@ -73,9 +73,9 @@ def _require_one_count(readings: list[Reading], none: Count) -> None:
 
 def _differ(first: Count, second: Count) -> bool:
     ours, theirs = first.lots, second.lots
-    return any(theirs.counts.get(row) != count for row, count in ours.counts.items() if row not in theirs.faults) or (
-        len(ours.counts) + len(ours.faults) != len(theirs.counts) + len(theirs.faults) or not theirs.counts
-    )
+    if not theirs.counts or {*ours.counts, *ours.faults} != {*theirs.counts, *theirs.faults}:
+        return True
+    return any(theirs.counts.get(row, count) != count for row, count in ours.counts.items())
 
 
 def _proves_count(reading: Reading) -> bool:
