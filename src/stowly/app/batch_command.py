@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from stowly.app.pack_command import INCOMPLETE
+from stowly.app.pack_command import INCOMPLETE, Remember
 
 if TYPE_CHECKING:
     from stowly.api.batch import BatchSummary
@@ -16,7 +16,7 @@ _ORDERS_NAMED = 10
 
 def batch(
     orders: Annotated[
-        Path, Argument(help="A packing list (CSV, TSV, XLSX) with a column that names each row's order.")
+        Path, Argument(help="A packing list (CSV or workbook) with a column that names each row's order.")
     ],
     by: Annotated[str, Option(metavar="COLUMN", help="That column: its header, letter or number.")],
     containers: Annotated[
@@ -36,17 +36,19 @@ def batch(
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")] = None,
     units: Annotated[str | None, Option(metavar="UNIT", help="Units of files that state none: cm, or cm,kg.")] = None,
     columns: Annotated[str | None, Option(help="Say what the list's columns are: 'quantity=QTY,weight=G'.")] = None,
+    remember: Remember = False,
     model: Annotated[str | None, Option(metavar="NAME", help="A language model, to read --prefer.")] = None,
     model_url: Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server.")] = None,
 ) -> None:
     """Pack every order of a list on its own. Exit status: 0 all packed, 3 some are not, 2 refused."""
-    from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     from stowly.api.batch import batch as pack_orders
+    from stowly.app.asking import with_answers
     from stowly.app.progress import stop_on_interrupt
+    from stowly.app.terminal import Terminal
 
-    console = Console(stderr=True)
+    console = Terminal(stderr=True)
     bar = Progress(
         *Progress.get_default_columns(),
         MofNCompleteColumn(),
@@ -59,40 +61,40 @@ def batch(
     def show(summary: "BatchSummary") -> None:
         nonlocal tenths
         for note in summary.notes if tenths < 0 else ():
-            console.print(_printable(note), style="dim", markup=False, emoji=False, highlight=False)
+            console.say(note, "dim")
         bar.update(task, description="Packing", total=summary.orders, completed=summary.done)
         before, tenths = tenths, 10 * summary.done // summary.orders
         if tenths > before >= 0 and not console.is_terminal:
-            console.print(f"{summary.done:,} of {summary.orders:,} orders", highlight=False)
+            console.say(f"{summary.done:,} of {summary.orders:,} orders")
 
-    with bar, stop_on_interrupt() as stop:
-        summary = pack_orders(
-            orders,
-            by=by,
-            containers=containers,
-            out=out,
-            prefer=prefer or (),
-            rules=rules or (),
-            min_support=min_support,
-            method=method,
-            seconds=seconds,
-            work=work,
-            seed=seed,
-            workers=workers,
-            scheduler=scheduler,
-            units=units,
-            columns=columns,
-            model=model,
-            model_url=model_url,
-            on_progress=show,
-            stop=stop,
-        )
-    print(*map(_printable, _report(summary, out)), sep="\n")
+    def run(entries: str) -> "BatchSummary":
+        with bar, stop_on_interrupt() as stop:
+            return pack_orders(
+                orders,
+                by=by,
+                containers=containers,
+                out=out,
+                prefer=prefer or (),
+                rules=rules or (),
+                min_support=min_support,
+                method=method,
+                seconds=seconds,
+                work=work,
+                seed=seed,
+                workers=workers,
+                scheduler=scheduler,
+                units=units,
+                columns=entries,
+                model=model,
+                model_url=model_url,
+                on_progress=show,
+                stop=stop,
+            )
+
+    summary, terminal = with_answers(orders, columns, remember, run), Terminal()
+    for line in _report(summary, out):
+        terminal.say(line)
     raise typer.Exit(0 if summary.complete else INCOMPLETE)
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def _report(summary: "BatchSummary", out: Path) -> list[str]:

@@ -5,9 +5,10 @@ from collections import defaultdict
 
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.handling import IGNORE_REMARKS, yes_or_no
+from stowly.formats.lists.questions import Unclear
 from stowly.formats.lists.remarks import Instructions, instructions, says
 from stowly.formats.lists.rows import Body
-from stowly.formats.lists.table import Table, ask
+from stowly.formats.lists.table import Table
 from stowly.formats.lists.words import spaced
 
 _MARKER = re.compile(r"\(?([*†‡]+)")
@@ -16,7 +17,7 @@ _MOST_NOTICES = 20
 
 def notices_for(table: Table, body: Body) -> dict[Row, tuple[Instructions, ...]]:
     """By line. One that does not show which lines it is for is refused."""
-    if table.options.settings.get("remarks") == "ignore":
+    if (choice := table.options.settings.get("remarks")) == "ignore":
         return {}
     found: dict[tuple[str, Instructions], Row] = {}
     titles = set(table.block.titles)
@@ -31,7 +32,9 @@ def notices_for(table: Table, body: Body) -> dict[Row, tuple[Instructions, ...]]
                 outside and table.block.alone and (says("all", spaced(text)) or (":" in text and row in titles))
             )
             if said.rest or said.unread or not (marker or everywhere) or len(found) > _MOST_NOTICES:
-                raise _unplaced(row)
+                if choice != "no_stack":
+                    raise _unplaced(row)
+                marker, said = None, Instructions(frozenset({"no_stack"}))
             found[marker[1] if marker else "", said] = row
     notices: dict[Row, tuple[Instructions, ...]] = defaultdict(tuple)
     for (sign, said), row in found.items():
@@ -44,10 +47,11 @@ def notices_for(table: Table, body: Body) -> dict[Row, tuple[Instructions, ...]]
     return dict(notices)
 
 
-def _unplaced(row: Row) -> Exception:
-    return ask(
+def _unplaced(row: Row) -> Unclear:
+    return Unclear(
         f"There is a handling instruction in {row}, but not which lines it is for. Move it to a Remarks column.",
         IGNORE_REMARKS,
+        {"Put nothing on any line": {"remarks": "no_stack"}},
     )
 
 
