@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Source = Problem | Plan | Mapping[str, Any] | PathLike
 Containers = Sequence[str | Mapping[str, Any] | Container]
+HandlingSource = str | bool | Mapping[str, Any] | None
 Rules = Sequence[Rule | Mapping[str, Any]] | PathLike
 
 _MOST_CANDIDATES = 100
@@ -41,6 +42,7 @@ def pack(
     threads: int | None = None,
     units: str | None = None,
     columns: Mapping[str, str] | str | None = None,
+    handling: HandlingSource = None,
     model: "str | Model | None" = None,
     model_url: str | None = None,
     weights: PathLike | None = None,
@@ -59,7 +61,7 @@ def pack(
     from stowly.packing.solve import solve, start_clock
 
     clock = start_clock(settings, stop)
-    source, _ = open_source(problem, _listed(containers), units, columns)
+    source = with_handling(open_source(problem, _listed(containers), units, columns)[0], handling)
     rulebook = rulebook_for(source, prefer, rules, drop, model, model_url)
     return solve(rulebook, settings, clock, on_plan, source if isinstance(source, Plan) else None)
 
@@ -70,6 +72,7 @@ def candidates(problem: Source, count: int = 3, **options: Any) -> list[Plan]:
     settings = Settings(**{f.name: options.pop(f.name) for f in fields(Settings) if options.get(f.name) is not None})
     reading = [options.pop(name, None) for name in ("containers", "units", "columns")]
     source, _ = open_source(problem, _listed(reading[0] or ()), *reading[1:])
+    source = with_handling(source, options.pop("handling", None))
     asked = {name: value for name, value in options.items() if value is not None}
     return different_plans(rulebook_for(source, **asked), settings, count, on_plan, stop, source)
 
@@ -148,6 +151,17 @@ def open_source(
     if not isinstance(source, Plan):
         raise InputError(f"Give a Problem, a Plan, a document as a dict, or a path, not {type(source).__name__}.")
     return source.model_copy(update={"problem": with_containers(source.problem, containers, units)}), ()
+
+
+def with_handling(source: Problem | Plan, handling: HandlingSource) -> Problem | Plan:
+    if handling is None:
+        return source
+    if isinstance(source, Plan):
+        return source.model_copy(update={"problem": with_handling(source.problem, handling)})
+    from stowly.formats.containers import read_handling
+
+    given = read_handling(handling, source.units) if isinstance(handling, str) else handling
+    return Problem.from_dict({**dict(source), "handling": given})
 
 
 def rulebook_for(

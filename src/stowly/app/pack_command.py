@@ -13,6 +13,10 @@ from stowly.core.files import allow_overwriting
 INVALID, INCOMPLETE = 1, 3
 _MOST_CHECKED = 100  # More alternatives than this are refused anyway.
 
+Handling = Annotated[
+    str | None,
+    Option(metavar="SPEC", help="The crew's limits behind a door: 'reach=700mm,hand_weight=30kg', or 'off'."),
+]
 Remember = Annotated[bool, Option("--remember", help="Save --columns and any answers for lists with the same headers.")]
 
 
@@ -42,6 +46,7 @@ def pack(
     units: Annotated[str | None, Option(metavar="UNIT", help="Units of a list that states none: cm, or cm,kg.")] = None,
     columns: Annotated[str | None, Option(help="Say what a list's columns are: 'quantity=CTNS,weight=G.W.'.")] = None,
     remember: Remember = False,
+    handling: Handling = None,
     alternatives: Annotated[int, Option(help="Find this many different plans; later ones go to FILE-2, FILE-3...")] = 1,
     model: Annotated[
         str | None, Option(metavar="NAME", help="A language model, for what the built-in reader declines.")
@@ -77,6 +82,7 @@ def pack(
     source, notes = with_answers(
         cargo, columns, remember, lambda entries: api.open_source(cargo, container or (), units, entries)
     )
+    source = api.with_handling(source, handling)
     for note in notes:
         terminal.say(note, "dim")
     reader = open_model(model, model_url, reads_all=True) if model_reads_all else model
@@ -89,7 +95,7 @@ def pack(
     warm_up()  # Before Ctrl-C is taken over, and before the bar is drawn.
     with stop_on_interrupt() as stop:
         with progress_bar(settings.budget(rulebook) * alternatives) as on_plan:
-            plans = api.different_plans(rulebook, settings, alternatives, on_plan, stop)
+            plans = api.different_plans(rulebook, settings, alternatives, on_plan, stop, source)
         for number, plan in enumerate(plans, 1):
             for path in _numbered(out, number):
                 write_plan(plan, path)

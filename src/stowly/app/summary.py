@@ -11,6 +11,7 @@ from stowly.formats import wording
 
 _CONTAINERS_IN_FULL = 3
 _ROWS_SHOWN = 20
+_SECURING_SHOWN, _URGENCY = 5, ("headboard", "loose face", "void", "loose top")
 _COLUMNS = ("Boxes", "Fill", "Weight", "Centre of gravity", "Loading metres")
 # A name from someone's file must not move the cursor or recolour the terminal.
 _CONTROL_CHARACTERS = dict.fromkeys([*range(32), *range(127, 160)], " ")
@@ -21,6 +22,7 @@ def print_summary(plan: Plan, console: Console) -> None:
     if made_by := wording.provenance(plan):
         console.print(_text(made_by, "dim"))
     _print_containers(plan, console)
+    _print_securing(plan, console)
     _print_unplaced(plan, console)
     _print_rules(plan, console)
 
@@ -38,6 +40,16 @@ def _print_containers(plan: Plan, console: Console) -> None:
         cells = (str(index + 1), plan.containers[index].name, *(figures.get(label, "") for label in columns))
         table.add_row(*map(_text, cells))
     _print_section(console, "Containers", table, len(plan.containers) - len(facts))
+
+
+def _print_securing(plan: Plan, console: Console) -> None:
+    say, table = wording.Measures.of(plan.problem.units), Table.grid(padding=(0, 2))
+    work = [(number, each) for number, loaded in enumerate(plan.containers, 1) for each in loaded.securing or ()]
+    for number, each in sorted(work, key=lambda entry: _URGENCY.index(entry[1].kind))[:_SECURING_SHOWN]:
+        where = f"Container {number}: " * (len(plan.containers) > 1)
+        table.add_row(_text(where + ". ".join(wording.securing_words(each, say)) + "."))
+    if work:
+        _print_section(console, "To secure", table, len(work) - _SECURING_SHOWN)
 
 
 def _print_unplaced(plan: Plan, console: Console) -> None:

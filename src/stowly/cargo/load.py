@@ -175,6 +175,16 @@ class Load:
         return np.array(carried)
 
 
+def components(count: int, first: IntArray, second: IntArray) -> IntArray:
+    """The smallest index that each node is connected to. Edges are given in both directions."""
+    root = np.arange(count)
+    while (root[first] != root[second]).any():
+        np.minimum.at(root, root[first], root[second])
+        while (root != root[root]).any():
+            root = root[root]
+    return root
+
+
 def loads_of(plan: Plan) -> list[Load]:
     """The plan's containers as arrays. Every name in it must be one of its problem's."""
     kind_of = {item.name: kind for kind, item in enumerate(plan.problem.items)}

@@ -22,6 +22,28 @@ class Box(Document):
     height: Number
 
 
+Facing = Literal["front", "door", "left", "right"]
+
+
+class Securing(Document):
+    """A place where the load is not tight: the corner and the sizes of the gap, or of the loose boxes."""
+
+    kind: Literal["headboard", "void", "loose face", "loose top"]
+    x: Number
+    y: Number
+    z: Number
+    length: Number
+    width: Number
+    height: Number
+    facing: Facing | None = Field(None, description="The way in which the boxes could move")
+    gap: Number | None = Field(None, description="How far")
+    last_box: int = Field(description="The index of the last of those boxes to be loaded")
+
+    @property
+    def bounds(self) -> tuple[list[float], list[float]]:
+        return [self.x, self.y, self.z], [self.x + self.length, self.y + self.width, self.z + self.height]
+
+
 class LoadedContainer(Document):
     name: str
     length: Number
@@ -32,6 +54,7 @@ class LoadedContainer(Document):
     weight: Number | None = None
     centre_of_gravity: tuple[float, float, float] | None = None
     loading_metres: float | None = Field(None, description="Floor length taken, for a container with a door")
+    securing: tuple[Securing, ...] | None = Field(None, description="Behind a door and in known units")
 
 
 class Unplaced(Document):

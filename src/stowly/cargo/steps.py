@@ -7,6 +7,10 @@ import numpy as np
 
 from stowly.cargo.load import Load
 
+# In arm's lengths.
+_STEP_DEPTH, _WALL_DEPTH = 1.5, 0.7
+_STEPS_IN_A_WALL = 10
+
 
 class Step(NamedTuple):
     """Boxes `start` up to `stop` of a load: like boxes, standing alike, that fill a grid of `counts` along x, y, z."""
@@ -21,16 +25,16 @@ def loading_steps(load: Load) -> list[Step]:
     changes = (np.diff(load.kinds) != 0) | (np.diff(load.size, axis=0) != 0).any(1)
     ends = [*(np.flatnonzero(changes) + 1).tolist(), len(load)]
     low, size = load.low.tolist(), load.size.tolist()
-    steps, start = [], 0
+    steps, start, depth = [], 0, _STEP_DEPTH * load.crew.reach if load.crew else None
     for end in ends:
         while start < end:
-            steps.append(_longest_grid(low, size[start], start, end))
+            steps.append(_longest_grid(low, size[start], start, end, depth))
             start = steps[-1].stop
     return steps
 
 
-def _longest_grid(low: list[list[float]], size: list[float], start: int, end: int) -> Step:
-    """The most boxes from `start` on that fill a grid one box thick."""
+def _longest_grid(low: list[list[float]], size: list[float], start: int, end: int, depth: float | None) -> Step:
+    """The most boxes from `start` on that fill a grid one box thick or, for a crew, no deeper than `depth`."""
     least = most = low[start]
     best = Step(start, start + 1, (least[0], least[1], least[2]), (1, 1, 1))
     for index in range(start + 1, end):
@@ -38,12 +42,24 @@ def _longest_grid(low: list[list[float]], size: list[float], start: int, end: in
         least, most = list(map(min, least, low[index])), list(map(max, most, low[index]))
         cells = [(high - corner) / edge + 1 for corner, high, edge in zip(least, most, size, strict=True)]
         # A grid that is built row by row is whole again before it has doubled.
-        if min(cells) > 1 or count > 2 * (best.stop - start) + 2:
+        too_large = min(cells) > 1 if depth is None else cells[0] > 1 and cells[0] * size[0] > depth
+        if too_large or count > 2 * (best.stop - start) + 2:
             break
         counts = tuple(map(round, cells))
         if math.prod(counts) == count and math.dist(cells, counts) < 1e-6:
             best = Step(start, index + 1, (least[0], least[1], least[2]), counts)
     return best
+
+
+def walls(load: Load, steps: list[Step]) -> list[range]:
+    """The steps of each wall of a crew's load. A new wall begins on the floor, well ahead of where the last one did."""
+    assert load.crew
+    starts, began = [0], steps[0].corner[0] if steps else 0.0
+    for index, step in enumerate(steps):
+        x, _, z = step.corner
+        if index - starts[-1] >= _STEPS_IN_A_WALL or (not z and x >= began + _WALL_DEPTH * load.crew.reach):
+            starts, began = [*starts, index], x
+    return [range(start, stop) for start, stop in zip(starts, [*starts[1:], len(steps)], strict=True) if start < stop]
 
 
 def step_of_boxes(steps: list[Step]) -> list[int]:

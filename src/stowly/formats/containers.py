@@ -10,20 +10,20 @@ from typing import Any
 
 from stowly.cargo import Container, Units
 from stowly.cargo.presets import PRESETS, find_preset
-from stowly.cargo.problem import EDGES
+from stowly.cargo.problem import EDGES, Handling
 from stowly.core import limits
 from stowly.core.amounts import Figure, figure, three_figures
 from stowly.core.documents import parse_json
 from stowly.core.errors import InputError
 from stowly.core.files import PathLike, read_bytes
-from stowly.core.units import kind_of
+from stowly.core.units import FACTORS, kind_of
 from stowly.formats.container_table import read_container_table
 from stowly.formats.equipment import MILLIMETRES_AND_KILOGRAMS, Equipment, Measure, Scale
 from stowly.formats.lists.sizes import axes_of
 
 ContainerSource = PathLike | Mapping[str, Any] | Container | Equipment
 
-_KEYS = ("count", "payload", "cost", "door", "length", "width", "height", "name")
+_KEYS = ("count", "payload", "cost", "door", "opens", "axles", "length", "width", "height", "name")
 _OTHER_KEYS = {"max_weight": "payload", "load_height": "height", "quantity": "count", "qty": "count", "price": "cost"}
 _FILE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".json")
 
@@ -93,9 +93,11 @@ def _overridden(equipment: Equipment, overrides: Iterable[tuple[str, str]], spec
             name = value
         elif key in ("count", "cost"):
             others[key] = None if unset else _measure(figure(value), key, spec)[0]
-        elif key == "door":
-            measures = {kept: measure for kept, measure in measures.items() if not kept.startswith("door")}
-            measures |= {} if unset else _door(value, spec)
+        elif key in ("door", "axles"):
+            measures = {kept: measure for kept, measure in measures.items() if not kept.startswith(key)}
+            measures |= {} if unset else (_door if key == "door" else _axles)(value, spec)
+        elif key == "opens":
+            others[key] = re.findall(r"\w+", value.lower())
         elif key == "payload" and unset:
             measures.pop("max_weight", None)
         elif key == "payload":
@@ -111,6 +113,32 @@ def _door(text: str, spec: str) -> dict[str, Measure]:
         raise InputError(f"In {spec!r}, write the door's width and height as door=2338x2280mm, or door=none.")
     (width, width_unit), (height, height_unit) = (_measure(figure(part), "length", spec) for part in parts)
     return {"door_width": (width, width_unit or height_unit), "door_height": (height, height_unit or width_unit)}
+
+
+def _axles(text: str, spec: str) -> dict[str, Measure]:
+    if not (parts := re.fullmatch(r"([^@+]+)@([^@+]+)\+([^@+]+)@([^@+]+)", text)):
+        raise InputError(f"In {spec!r}, write each axle's limit and place, as axles=10t@1.6m+19t@9.3m, or axles=none.")
+    keys = {"front_most": "weight", "front_x": "length", "rear_most": "weight", "rear_x": "length"}
+    pairs = zip(keys.items(), parts.groups(), strict=True)
+    return {f"axles_{key}": _measure(figure(part.strip()), kind, spec) for (key, kind), part in pairs}
+
+
+def read_handling(spec: str, units: Units | None) -> Handling | bool:
+    """`off`, `on`, or figures such as `reach=700mm,hand_weight=30kg`, in the problem's units."""
+    if (word := spec.strip().lower()) in ("off", "on"):
+        return word == "on"
+    fields = {}
+    for key, _, text in (entry.partition("=") for entry in re.split(r"[,;]\s*(?=[a-z][\w -]*=)", word)):
+        if (key := re.sub("[ -]", "_", key.strip())) not in Handling.model_fields:
+            raise InputError(
+                f"In {spec!r}, there is no setting {key!r}. Choose off, or from {', '.join(Handling.model_fields)}."
+            )
+        kind = "weight" if key == "hand_weight" else "length"
+        (value, unit), target = _measure(figure(text.strip()), kind, spec), getattr(units, kind, None)
+        if not (unit and target):
+            raise InputError(f"In {spec!r}, {key} needs a unit of {kind}, and so does the cargo.")
+        fields[key] = value * FACTORS[unit] / FACTORS[target]
+    return Handling.from_dict(fields)
 
 
 def _measure(found: Figure | None, kind: str, spec: str) -> Measure:

@@ -13,6 +13,7 @@ from stowly.core.units import FACTORS
 Measure = tuple[Decimal, str | None]
 
 MILLIMETRES_AND_KILOGRAMS = Units(length="mm", weight="kg")
+_WEIGHTS = ("max_weight", "axles_front_most", "axles_rear_most")
 
 
 @dataclass(frozen=True)
@@ -28,32 +29,38 @@ class Scale:
 @dataclass(frozen=True)
 class Equipment:
     name: str
-    measures: Mapping[str, Measure]  # Of length, width, height, max_weight, door_width and door_height.
+    measures: Mapping[str, Measure]  # By field. Those of a part are like door_width, axles_rear_x or obstacle0_z.
     others: Mapping[str, Any] = field(default_factory=lambda: {"count": None})
     in_problem_units: bool = False  # What its figures without a unit are in, as for a Python caller's own.
 
     @classmethod
     def of(cls, container: Container, units: Units | None, in_problem_units: bool = False) -> "Equipment":
         length, weight = (units.length, units.weight) if units else (None, None)
-        measures: dict[str, Measure] = {edge: (getattr(container, edge), length) for edge in EDGES}
-        if container.max_weight is not None:
-            measures["max_weight"] = container.max_weight, weight
-        if container.door:
-            measures |= {"door_width": (container.door.width, length), "door_height": (container.door.height, length)}
-        return cls(container.name, measures, {"count": container.count, "cost": container.cost}, in_problem_units)
+        figures = {name: getattr(container, name) for name in (*EDGES, "max_weight")}
+        obstacles = {f"obstacle{index}": obstacle for index, obstacle in enumerate(container.obstacles or ())}
+        for part, fields in {"door": container.door, "axles": container.axles, **obstacles}.items():
+            figures |= {f"{part}_{name}": value for name, value in fields or ()}
+        measures = {key: (x, weight if key in _WEIGHTS else length) for key, x in figures.items() if x is not None}
+        others = {name: getattr(container, name) for name in ("count", "cost", "opens")}
+        return cls(container.name, measures, others, in_problem_units)
 
     def to_container(self, scale: Scale, name: str) -> Container:
-        values = {key: self._convert(key, *measure, scale) for key, measure in self.measures.items()}
-        door = {edge: values.pop(f"door_{edge}", values[edge]) for edge in ("width", "height")}
-        has_door = any(key.startswith("door") for key in self.measures)
+        fields: dict[str, Any] = {"name": name, **self.others}
+        for key, measure in self.measures.items():
+            part, _, own = key.partition("_")
+            owner, own = (fields, key) if key in (*EDGES, "max_weight") else (fields.setdefault(part, {}), own)
+            owner[own] = self._convert(key, *measure, scale)
+        if "door" in fields:
+            fields["door"] = {edge: fields[edge] for edge in ("width", "height")} | fields["door"]
+        obstacles = [fields.pop(part) for part in list(fields) if part.startswith("obstacle")]
         try:
-            return Container.from_dict({"name": name, **values, **self.others, "door": door if has_door else None})
+            return Container.from_dict({**fields, "obstacles": obstacles or None})
         except InputError as error:
             raise InputError(f"{self.name}: {error}") from None
 
     def _convert(self, key: str, value: Decimal, unit: str | None, scale: Scale) -> Decimal:
-        kind = "weight" if key == "max_weight" else "length"
-        what, example = ("payload", "kg") if kind == "weight" else (key.replace("_", " "), "cm")
+        kind = "weight" if key in _WEIGHTS else "length"
+        what, example = key.replace("max_weight", "payload").replace("_", " "), "kg" if kind == "weight" else "cm"
         target = scale.target[kind]
         if unit is None and (target is None or self.in_problem_units):
             return value

@@ -9,6 +9,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from stowly.cargo import Plan
 from stowly.cargo.load import Load, loads_of
+from stowly.cargo.securing import securing_work
 from stowly.core.arrays import FloatArray
 from stowly.formats import wording
 from stowly.formats.colours import item_colour
@@ -16,6 +17,7 @@ from stowly.formats.colours import item_colour
 _WIDTH, _MARGIN, _LINE = 1400, 40, 28
 _CONTAINERS_SHOWN, _LEGEND_ENTRIES, _LEGEND_COLUMNS = 12, 30, 3
 _INK, _MUTED, _WARNING, _FRAME = "#1d2733", "#5d6b7a", "#9a5b00", "#8593a3"
+_TO_SECURE = "#d9480f"
 _WALLS = ("#e9edf2", "#f1f4f7", "#dde3ea")
 _FACE_LIGHT = np.array([0.72, 0.87, 1.0])
 _EDGE_LIGHT = 0.42
@@ -71,6 +73,7 @@ def _remarks(plan: Plan) -> str:
     left_out = wording.listed([f"{left.quantity:,} × {left.item}" for left in plan.unplaced])
     remarks = (
         f"{wording.counted(hidden, 'more container')} not shown." * (hidden > 0),
+        "Orange outlines mark what must be secured." * any(container.securing for container in plan.containers),
         left_out and f"Left out: {left_out}",
     )
     return " ".join(filter(None, remarks))
@@ -104,6 +107,11 @@ def _drawing(load: Load, width: int, height: int) -> Image.Image:
         image.paste(boxes, mask=boxes)
     for face in _FACES:
         draw.line(on_page(face[[0, 1, 2, 3, 0]] * load.extent), _FRAME, 2)
+    # An uneven top is left undrawn, since its outline would cover the whole load.
+    for work in (work for work in securing_work(load) if work.kind != "loose top"):
+        for face in _FACES:
+            corners = face[[0, 1, 2, 3, 0]] * (work.length, work.width, work.height) + (work.x, work.y, work.z)
+            draw.line(on_page(corners), _TO_SECURE, 3)
     if door := load.container.door:
         share = np.minimum([1, float(door.width) / load.extent[1], float(door.height) / load.extent[2]], 1)
         opening = (_FACES[0] * share + [0, (1 - share[1]) / 2, 0]) * load.extent

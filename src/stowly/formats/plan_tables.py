@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from stowly.cargo import Plan
 from stowly.cargo.load import Load, loads_of
 from stowly.cargo.problem import plain
+from stowly.cargo.securing import securing_work
 from stowly.cargo.steps import loading_steps, step_of_boxes
 from stowly.formats import wording
 from stowly.formats.steps import instructions
@@ -40,7 +41,14 @@ def plan_xlsx(plan: Plan) -> bytes:
     import xlsxwriter
 
     loads, content = loads_of(plan), io.BytesIO()
-    sheets = (_summary(plan, loads), _steps(loads), _boxes(plan, loads), _left_out(plan), _rules(plan))
+    sheets = (
+        _summary(plan, loads),
+        _steps(loads),
+        _securing(loads),
+        _boxes(plan, loads),
+        _left_out(plan),
+        _rules(plan),
+    )
     with xlsxwriter.Workbook(content, {"in_memory": True}) as workbook:
         bold = workbook.add_format({"bold": True, "bottom": 1})
         for sheet in (sheet for sheet in sheets if sheet.rows):
@@ -99,11 +107,20 @@ def _summary(plan: Plan, loads: list[Load]) -> _Sheet:
 
 def _steps(loads: Iterable[Load]) -> _Sheet:
     rows = [
-        (position, count, told.what, told.arrangement, told.standing, ", ".join(told.place))
+        (position, count, told.what, told.arrangement, told.standing, ", ".join(told.place), told.means)
         for position, load in enumerate(loads, 1)
         for count, told in enumerate(instructions(load), 1)
     ]
-    return _Sheet("Steps", ("Container", "Step", "Load", "Arranged", "Each deep × across × high", "Where"), rows)
+    return _Sheet("Steps", ("Container", "Step", "Load", "Arranged", "Each deep × across × high", "Where", "By"), rows)
+
+
+def _securing(loads: Iterable[Load]) -> _Sheet:
+    rows = [
+        (position, *wording.securing_words(work, wording.Measures.of(load.problem.units)))
+        for position, load in enumerate(loads, 1)
+        for work in securing_work(load)
+    ]
+    return _Sheet("Securing", ("Container", "What is loose", "What to do"), rows)
 
 
 def _left_out(plan: Plan) -> _Sheet:

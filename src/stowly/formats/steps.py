@@ -8,6 +8,7 @@ import numpy as np
 from stowly.cargo.load import Load
 from stowly.cargo.steps import Step, loading_steps, step_of_boxes
 from stowly.formats.wording import Measures, listed
+from stowly.packing.check.access import ways_in
 
 _DIRECTIONS = ("deep", "across", "high")
 
@@ -23,12 +24,14 @@ class Instruction:
     standing: str
     place: tuple[str, str, str]
     """Along, across and up."""
+    means: str
+    """How the boxes are brought in, unless that is by hand through the usual opening."""
 
 
 def instructions(load: Load) -> list[Instruction]:
     say, steps = Measures.of(load.problem.units), loading_steps(load)
     kinds, sizes = load.kinds.tolist(), load.size.tolist()
-    written = []
+    written, ways = [], ways_in(load)
     for step, carriers in zip(steps, _carriers(load, steps), strict=True):
         item, size = load.problem.items[kinds[step.start]], sizes[step.start]
         x, y, z = step.corner
@@ -42,7 +45,11 @@ def instructions(load: Load) -> list[Instruction]:
         grid = (f"{count} {word}" for count, word in zip(step.counts, _DIRECTIONS, strict=True) if count > 1)
         standing = ("tipped, " if tipped else "") + say.size(size)
         what = f"{step.stop - step.start:,} × {item.name}"
-        written.append(Instruction(step, kinds[step.start], what, " × ".join(grid), standing, place))
+        side = ways[step.start]
+        means = ["forklift"] * bool(load.lifted[step.start]) + [f"from the {side}"] * (
+            side != load.container.openings[0]
+        )
+        written.append(Instruction(step, kinds[step.start], what, " × ".join(grid), standing, place, ", ".join(means)))
     return written
 
 

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from stowly.cargo import Item, LoadedContainer, Plan, RuleReport, Units
+from stowly.cargo.legs import axle_loads
 from stowly.cargo.load import Load
+from stowly.cargo.plan import Securing
 
 _NAMES_SHOWN = 8
 
@@ -24,6 +26,14 @@ class Measures:
 
     def length(self, value: float | Decimal) -> str:
         return f"{number(value)} {self.length_unit}".rstrip()
+
+    @property
+    def places(self) -> int:
+        """The decimals that give a length to about a millimetre."""
+        return {"mm": 0, "m": 3, "ft": 2, "dm": 2}.get(self.length_unit, 1)
+
+    def rough(self, length: float) -> str:
+        return self.length(round(length, self.places))
 
     def weight(self, value: float | Decimal) -> str:
         return f"{number(value, 1 if value >= 100 else 3)} {self.weight_unit}".rstrip()
@@ -77,12 +87,7 @@ def container_facts(loaded: LoadedContainer, load: Load) -> dict[str, str]:
         "Boxes": f"{len(load):,}",
         "Fill": f"{load.size.prod(1).sum() / container.volume:.1%}",
     }
-    if (centre := load.centre_of_gravity) is not None:
-        payload = "" if container.max_weight is None else f" of {say.weight(container.max_weight)}"
-        facts["Weight"] = say.weight(load.weight.sum()) + payload
-        places = max(0, 4 - len(str(int(load.extent.max()))))
-        x, y, z = (say.length(round(value, places)) for value in centre.tolist())
-        facts["Centre of gravity"] = f"{x} from the front wall, {y} from the left, {z} up"
+    facts |= weight_facts(load)
     if loaded.loading_metres is not None:
         facts["Loading metres"] = f"{loaded.loading_metres:.2f}"
     if len(load):
@@ -90,6 +95,48 @@ def container_facts(loaded: LoadedContainer, load: Load) -> dict[str, str]:
     if container.cost is not None:
         facts["Cost"] = number(container.cost, 2)
     return facts
+
+
+def weight_facts(load: Load) -> dict[str, str]:
+    """Its weight, where that lies, and what it puts on a vehicle's axles on each leg."""
+    say, container = Measures.of(load.problem.units), load.container
+    if (centre := load.centre_of_gravity) is None:
+        return {}
+    payload = "" if container.max_weight is None else f" of {say.weight(container.max_weight)}"
+    places = max(0, 4 - len(str(int(load.extent.max()))))
+    x, y, z = (say.length(round(value, places)) for value in centre.tolist())
+    facts = {
+        "Weight": say.weight(load.weight.sum()) + payload,
+        "Centre of gravity": f"{x} from the front wall, {y} from the left, {z} up",
+    }
+    if unweighed := int(load.of_items(lambda item: item.weight is None).sum()):
+        facts["Not weighed"] = f"{counted(unweighed, 'box', 'boxes')}; the weights here leave them out"
+    if axles := container.axles:
+        for stop, front, rear in axle_loads(load, float(axles.front_x), float(axles.rear_x)):
+            facts["Axles" if stop is None else f"Axles after stop {stop}"] = (
+                f"front {number(front, 0)} of {say.weight(axles.front_most)}, "
+                f"rear {number(rear, 0)} of {say.weight(axles.rear_most)}"
+            )
+    return facts
+
+
+def securing_words(work: Securing, say: Measures) -> tuple[str, str]:
+    """What is loose and where; and what to do about it."""
+
+    def span(low: float, size: float) -> str:
+        return f"{number(low, say.places)} to {say.rough(low + size)}"
+
+    along, across, up = span(work.x, work.length), span(work.y, work.width), span(work.z, work.height)
+    gap, where = say.rough(work.gap or 0), f"{along} from the front wall, {across} from the left, {up} up"
+    match work.kind:
+        case "headboard":
+            return f"The load stands {gap} from the headboard, {across} from the left", "Block it, or lash it"
+        case "void":
+            return f"Void of {gap}: {where}", "Fill it with dunnage or an airbag"
+        case "loose face":
+            way = "headboard" if work.facing == "front" else work.facing
+            return f"Loose face towards the {way}: {where}", "Brace, net or lash it"
+    return f"Uneven top: {along} from the front wall, {up} up", "Pack the steps, or net the top"
 
 
 def handling(item: Item, say: Measures) -> str:

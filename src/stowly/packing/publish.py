@@ -7,6 +7,7 @@ import numpy as np
 
 from stowly.cargo import LoadedContainer, Unplaced
 from stowly.cargo.load import Load
+from stowly.cargo.securing import securing_work
 from stowly.core.arrays import IntArray
 from stowly.core.units import MILLIMETRES
 from stowly.packing.engine import in_loading_order
@@ -57,6 +58,8 @@ def loaded_container(load: Load) -> LoadedContainer:
     if not container.loads_from_above and units and units.length and len(load):
         taken = load.high[:, 0].max() - load.low[:, 0].min()
         fields["loading_metres"] = round(float(taken) * float(MILLIMETRES[units.length]) / 1000, 3)
+    if load.crew:
+        fields["securing"] = securing_work(load)
     return LoadedContainer.model_validate(fields)
 
 

@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from stowly.cargo.legs import axle_loads
 from stowly.cargo.load import Load
 from stowly.cargo.problem import Container
 from stowly.rules.rule import Distance, Rule, Verdict, Weight, Wish
@@ -74,6 +75,16 @@ class AxleLoads(Rule):
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
         cargo.known_numbers("weight")
         return [Axles(self.front_x, self.rear_x, self.front_most, self.rear_most)]
+
+    def remark(self, cargo: Catalogue, loads: Sequence[Load]) -> str:
+        legs = [
+            f"container {number} " * (len(loads) > 1)
+            + ("on leaving" if stop is None else f"after stop {stop}")
+            + f": front {front:.5g}, rear {cargo.say_weight(float(f'{rear:.5g}'))}"
+            for number, load in enumerate(loads, 1)
+            for stop, front, rear in axle_loads(load, self.front_x, self.rear_x)
+        ]
+        return "; ".join(legs)
 
 
 class SameWeights(Wish):

@@ -7,7 +7,7 @@ from functools import singledispatch
 import numpy as np
 
 from stowly.cargo.legs import axle_loads
-from stowly.cargo.load import Load
+from stowly.cargo.load import Load, components
 from stowly.core.arrays import BoolArray, IntArray
 from stowly.rules import terms
 from stowly.rules.neighbours import related, touching_pairs
@@ -82,16 +82,6 @@ def _count_limit(term: terms.CountLimit, load: Load) -> BoolArray:
     return (amounts > 0) & (amounts.cumsum() > term.most * _SLACK)
 
 
-def _components(count: int, first: IntArray, second: IntArray) -> IntArray:
-    """The smallest index that each node is connected to. Edges are given in both directions."""
-    root = np.arange(count)
-    while (root[first] != root[second]).any():
-        np.minimum.at(root, root[first], root[second])
-        while (root != root[root]).any():
-            root = root[root]
-    return root
-
-
 def _strays(labels: IntArray, places: IntArray) -> BoolArray:
     """The labelled entries that are not in the place where most of their label are."""
     span = int(places.max()) + 1
@@ -107,7 +97,7 @@ def _cluster(term: terms.Cluster, load: Load) -> BoolArray:
     labels = term.labels[load.kinds]
     first, second = touching_pairs(load)
     alike = (labels[first] == labels[second]) & (labels[first] >= 0)
-    return _strays(labels, _components(len(load), first[alike], second[alike]))
+    return _strays(labels, components(len(load), first[alike], second[alike]))
 
 
 def split_groups(term: terms.SameContainer, loads: Sequence[Load]) -> list[BoolArray]:

@@ -57,6 +57,10 @@ class Rule(Document):
         """For a rule that its terms cannot measure container by container; None leaves it to them."""
         return None
 
+    def remark(self, cargo: Catalogue, loads: Sequence[Load]) -> str | None:
+        """Figures that a plan should show whether or not the rule is met."""
+        return None
+
     def amend(self, problem: Problem) -> Problem:
         """For a permission, which lifts a limit of the list."""
         return problem

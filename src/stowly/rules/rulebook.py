@@ -185,9 +185,10 @@ class Rulebook:
         return costs[0], costs[1]
 
     def reports(self, loads: Sequence[Load], left_out: IntArray | None = None) -> tuple[RuleReport, ...]:
-        return tuple(self._report(s, self._judge.verdict(s.rule, loads, left_out)) for s in self.statements)
+        return tuple(self._report(s, loads, left_out) for s in self.statements)
 
-    def _report(self, statement: Statement, verdict: Verdict) -> RuleReport:
+    def _report(self, statement: Statement, loads: Sequence[Load], left_out: IntArray | None) -> RuleReport:
+        verdict = self._judge.verdict(statement.rule, loads, left_out)
         rule, reading = statement.rule, statement.rule.words(self.cargo)
         return RuleReport(
             rule=rule.to_dict(),
@@ -200,5 +201,5 @@ class Rulebook:
             met=verdict.met,
             score=round(min(max(verdict.score, 0.0), 1.0), 4),
             offenders=verdict.offenders,
-            note=verdict.note,
+            note="; ".join(filter(None, [verdict.note, rule.remark(self.cargo, loads)])) or None,
         )

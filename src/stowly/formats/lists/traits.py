@@ -10,6 +10,7 @@ from stowly.formats.lists.words import CELL_WORDS, Heading
 
 _STOP = re.compile(r"(?:[^\W\d]+\.? ?|#)?(\d{1,9})(?:[.,]0+|st|nd|rd|th)?(?: ?[-–:(] ?\D*)?")
 _WHOLE = re.compile(r"\d{1,9}")
+_MEANS = {word: means for means in ("hand", "forklift") for word in CELL_WORDS[means]}
 _PRIORITIES = {word: rank for rank, key in enumerate(("low", "medium", "high"), -1) for word in CELL_WORDS[key]}
 
 
@@ -35,7 +36,27 @@ def _priority(cell: str) -> dict[str, Any] | None:
     return None if value is None else {"priority": value}
 
 
+def _loaded_by(cell: str) -> dict[str, Any] | None:
+    return {"loaded_by": _MEANS[fold(cell)]} if fold(cell) in _MEANS else None
+
+
+def _forklift(cell: str) -> dict[str, Any] | None:
+    return _loaded_by("forklift" if fold(cell) in CELL_WORDS["yes"] else "hand" * (fold(cell) in CELL_WORDS["no"]))
+
+
 TRAITS = {
+    "loaded_by": Trait(
+        "by hand or by forklift",
+        lambda header, cells: bool(cells) and all(map(_loaded_by, cells)),
+        _loaded_by,
+        "hand or forklift",
+    ),
+    "forklift": Trait(
+        "forklift, yes or no",
+        lambda header, cells: header.has("forklift") and all(map(_forklift, cells)),
+        _forklift,
+        "yes or no",
+    ),
     "stop": Trait(
         "delivery stop",
         lambda header, cells: header.has("stop") and not header.has("name", "code") and all(map(_stop, cells)),

@@ -6,6 +6,9 @@ import numpy as np
 
 from stowly.cargo import Item, LoadedContainer, Plan, RuleReport
 from stowly.cargo.load import Load, loads_of
+from stowly.cargo.plan import Securing
+from stowly.cargo.securing import securing_work
+from stowly.cargo.steps import walls
 from stowly.formats import wording
 from stowly.formats.colours import item_colour
 from stowly.formats.steps import instructions
@@ -42,22 +45,41 @@ def item_view(item: Item, kind: int, say: wording.Measures) -> View:
 
 
 def _container_view(title: str, loaded: LoadedContainer, load: Load) -> View:
-    door, centre = load.container.door, load.centre_of_gravity
+    container, centre, told = load.container, load.centre_of_gravity, instructions(load)
+    steps, say = [each.step for each in told], wording.Measures.of(load.problem.units)
+    door = container.door or ("rear" in container.openings and container)
     return {
         "title": title,
         "size": load.extent.tolist(),
-        "door": door and [float(door.width), float(door.height)],
+        "door": [float(door.width), float(door.height)] if door else None,
+        "obstacles": [obstacle.bounds for obstacle in container.obstacles or ()],
         "centre": None if centre is None else centre.tolist(),
         "facts": wording.container_facts(loaded, load),
+        "weights": wording.weight_facts(load),
         "contents": np.transpose(np.unique(load.kinds, return_counts=True)).tolist(),
         "kinds": load.kinds.tolist(),
         "boxes": np.hstack([load.low, load.size]).ravel().tolist(),
         "carried": None if centre is None else load.carried.round(3).tolist(),
         "steps": [
-            {"start": told.step.start, "stop": told.step.stop, "kind": told.kind, "what": told.what}
-            | {"arrangement": told.arrangement, "standing": told.standing, "place": told.place}
-            for told in instructions(load)
+            {"start": each.step.start, "stop": each.step.stop, "kind": each.kind, "what": each.what}
+            | {"arrangement": each.arrangement, "standing": each.standing, "place": each.place, "means": each.means}
+            | {"corner": [wording.number(at) for at in each.step.corner]}
+            for each in told
         ],
+        "walls": [[wall.start, len(wall)] for wall in walls(load, steps)] if load.crew else None,
+        "securing": [_securing_view(number, work, say) for number, work in enumerate(securing_work(load), 1)],
+    }
+
+
+def _securing_view(number: int, work: Securing, say: wording.Measures) -> View:
+    what, remedy = wording.securing_words(work, say)
+    return {
+        "label": f"S{number}",
+        "kind": work.kind,
+        "what": what,
+        "remedy": remedy,
+        "bounds": work.bounds,
+        "box": work.last_box,
     }
 
 

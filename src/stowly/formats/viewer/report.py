@@ -4,13 +4,14 @@ from stowly.cargo import Plan
 from stowly.formats.viewer.page import offline_page
 from stowly.formats.viewer.plan_view import plan_view
 
-# Each step has a picture of its own until there would be more than this; then several steps share one.
+# A crew's load has a picture for each wall. Elsewhere each
+# step has a picture of its own until there would be more than this; then several steps share one.
 _PICTURES = 120
 _STEPS_IN_A_PICTURE = 12
 
 
 def plan_html(plan: Plan) -> bytes:
     view = plan_view(plan)
-    steps = sum(len(container["steps"]) for container in view["containers"])
+    steps = sum(len(container["steps"]) for container in view["containers"] if not container["walls"])
     together = min(1 + steps // _PICTURES, _STEPS_IN_A_PICTURE)
     return offline_page("report.html", "report-page.js", view, title=view["headline"], view=view, together=together)

@@ -117,8 +117,7 @@ def short_load(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
 @meaning
 def side_loading(clause: Clause, phrase: Phrase) -> Sequence[Rule]:
     raise Unread(
-        "Stowly plans for a door at the end, or for loading from above. For side loading, "
-        "swap the container's length and width and make the door as wide as that side.",
+        "Which sides open is part of the container: add opens=rear+left+right to it, or the sides that you can use.",
         certain=True,
     )
 

@@ -7,22 +7,32 @@ import numpy as np
 from stowly.cargo.handling import Crew
 from stowly.cargo.load import WAYS, Load
 from stowly.cargo.problem import Side
-from stowly.core.arrays import FloatArray
+from stowly.core.arrays import BoolArray, FloatArray
 from stowly.packing.check.fault import Finding
 
 
 def access(load: Load, loaded: int) -> Iterator[Finding]:
     """A box is at fault if no opening will do, and the first opening gives the cause. The first `loaded` are in."""
-    crew = load.crew
-    by_side = [list(_obstacles(load, side, crew, loaded)) for side in load.container.openings]
-    stuck = np.ones(len(load), bool)
-    for findings in by_side:
-        stuck &= np.isin(np.arange(len(load)), np.concatenate([finding.boxes for finding in findings]))
+    by_side = [list(_obstacles(load, side, load.crew, loaded)) for side in load.container.openings]
+    stuck = np.all([_concerned(load, findings) for findings in by_side], axis=0)
     for kind, text, boxes, others in by_side[0]:
         yield Finding(kind, text, boxes[stuck[boxes]], others[stuck[boxes]] if len(others) else others)
     if len(np.unique(load.stops[~np.isnan(load.stops)])) > 1:
         blockers, blocked = load.blocking(lambda a, b: load.stops[a] > load.stops[b])
         yield Finding("stops", "{} is for a later stop but blocks {}", blockers, blocked)
+
+
+def ways_in(load: Load) -> list[Side]:
+    """For each box of a valid load, the first opening that it can come through."""
+    sides = load.container.openings
+    if len(sides) == 1:
+        return [sides[0]] * len(load)
+    barred = [_concerned(load, list(_obstacles(load, side, load.crew, 0))) for side in sides]
+    return [sides[index] for index in np.argmin(barred, axis=0).tolist()]
+
+
+def _concerned(load: Load, findings: list[Finding]) -> BoolArray:
+    return np.bincount(np.concatenate([finding.boxes for finding in findings]), minlength=len(load)) > 0
 
 
 def _obstacles(load: Load, side: Side, crew: Crew | None, loaded: int) -> Iterator[Finding]:

@@ -31,7 +31,7 @@ _PLAIN_STYLE = new_record(
 )  # fmt: skip
 # For a crew. Tuned on random loads; see benchmarks/crew.py.
 _WALL_DEPTH = 0.6  # Of the reach: how far a block's last row may stand out from its first.
-_USUAL_EFFORT_PRICE = 0.1  # In boxes of mean value.
+_LEAST_PRICE = 0.0012  # A run of a product is worth at least this length of container, in its widths.
 _RUNS_PER_PENALTY, _SMOOTH_RUNS = 10.0, 1.0  # A wish that is never met in full must leave some room for order.
 _MANY_TYPES, _PATIENCE = 400, 600  # Among so many box types, one of the next few hundred blocks is as good as any.
 
@@ -68,7 +68,9 @@ class Knapsack:
         self._recipe = Recipe(most=min(4000, 64 * self._capacity))
         if job.crewed:
             self._recipe = Recipe(most=min(12_000, 64 * self._capacity), depth=int(_WALL_DEPTH * job.reach))
-            self.build_for_crew(_USUAL_EFFORT_PRICE * self.value / max(1, self.offered.sum()))
+            room = _LEAST_PRICE * float(job.width) ** 2 * job.height
+            self._least_price = room * self.value / max(1, self.offered @ bin_type.boxes.volume)
+            self.build_for_crew()
         self._workers: list[Worker] = []
         self._best = new_snapshot(self._capacity)
         self.source = "search"
@@ -87,12 +89,12 @@ class Knapsack:
             style.rank_x, style.rank_z = 6, 1  # Wall by wall keeps phases apart, and leaves room to slide.
         return style
 
-    def build_for_crew(self, effort_price: float, mixing: bool = False) -> None:
+    def build_for_crew(self, price: float = 1.0, mixing: bool = False) -> None:
         """Build wall by wall and product by product or, if `mixing`, with whichever product fits best.
 
-        `effort_price` is the cargo value that is worth giving up to save one run of a product.
+        The crew's effort costs `price` times as much room as it does when cargo is being left out.
         """
-        job, style = self.job, self.style
+        job, style, effort_price = self.job, self.style, price * self._least_price
         job.effort_price, job.exchange = (
             effort_price,
             (_SMOOTH_RUNS if job.smooth else _RUNS_PER_PENALTY) * effort_price,
@@ -106,7 +108,7 @@ class Knapsack:
 
     def build_anyhow(self) -> None:
         """Fill every gap that the crew can get at, however often they must change product."""
-        self.build_for_crew(0.0, mixing=True)
+        self.build_for_crew(mixing=True)
         self.style.temper = self.style.laxest = ANYHOW
 
     def look_to(self, horizon: int | None) -> None:

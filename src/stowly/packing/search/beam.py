@@ -41,13 +41,14 @@ class Beam:
     def sweep(self, clock: Clock) -> None:
         """One pass from the empty bin to a full one, as wide as will use the clock's time."""
         moves, paths, worths = new_records(Move, 1), np.zeros((1, 0), np.int64), np.full(1, -np.inf)
-        rollout_at_start = None
+        rollout_at_start, guess = None, self.depth
         while len(paths) and clock.left and not self._done():
             # Rollouts shorten as the load grows, so the levels to come cost about half as much as this one.
             levels = max(2.0, 0.55 * (self.depth - paths.shape[1]) + 1)
             if self._pace:
                 worths = np.full(len(paths), -np.inf)  # They were measured against another horizon.
-                levels *= 1.5 if self._pace.follow(moves.take(paths)) else 1
+                self._pace.follow(moves.take(paths))
+                levels = self._pace.levels_left(paths.shape[1], guess)
             rollouts = min(_MOST_ROLLOUTS, (clock.left / levels - _LEVEL_SECONDS) * self.threads / self.rollout_seconds)
             rollouts = max(2.0, rollouts)
             usual = max(2.0, _BRANCHING * math.sqrt(rollouts))

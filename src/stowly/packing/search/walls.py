@@ -25,6 +25,7 @@ _FILLS = (0.72, 0.79, 0.86)  # Ceilings are tried at which the cargo would fill 
 _WORTH_LOWERING = 0.9  # Of the height.
 _TRIAL = 0.08  # Of the time, for a narrow sweep under each ceiling.
 _SWEEP = 0.88  # Of what is then left, for a wide one under the best. Annealing gets the rest.
+_WALL_DEPTH, _LARGE_BOX, _SMALL_LOT = 0.2, 0.4, 0.1
 _UNEVEN = 0.05  # Containers whose fills differ by less are left as they are.
 _MOST_SPREAD = 12
 
@@ -45,8 +46,9 @@ def rebuild_walls(arrangement: Arrangement, firm: Instance, threads: int, seed: 
     if knapsack.complete:
         arrangement.consider(adopt(knapsack.packing()))
     if clock.left and not arrangement.proved:
+        starts = [arrangement.packing.grids if knapsack.complete else knapsack.packing().grids]
         knapsack.confine(bin_type.extent)
-        anneal(knapsack, clock, threads, [arrangement.packing.grids], -math.inf, heat=MENDING)
+        anneal(knapsack, clock, threads, starts, -math.inf, heat=MENDING)
         if knapsack.complete:
             arrangement.consider(adopt(knapsack.packing()))
 
@@ -59,7 +61,7 @@ def _swept(bin_type: BinType, cargo: IntArray, short: bool, threads: int, seed: 
     for ceiling in (ceilings := [height, *(each for each in lower if each < _WORTH_LOWERING * height)]):
         if beams and not clock.left:
             break
-        knapsack = Knapsack(bin_type, cargo, seed, soft=True)
+        knapsack = Knapsack(bin_type, cargo, seed, soft=True, values=_urgency(bin_type, cargo))
         with suppress(InputError):  # Boxes that are fixed in place may be higher.
             knapsack.confine([length, width, ceiling])
             beams.append(beam := Beam(knapsack, threads, to_the_end=True))
@@ -68,6 +70,13 @@ def _swept(bin_type: BinType, cargo: IntArray, short: bool, threads: int, seed: 
     best = min(beams, key=lambda beam: _promise(beam.knapsack))
     best.sweep(clock)
     return best.knapsack
+
+
+def _urgency(bin_type: BinType, cargo: IntArray) -> FloatArray:
+    """Values by which large boxes and small lots go in sooner. A short look ahead would leave them till last."""
+    volume, (_, width, height) = bin_type.boxes.volume, bin_type.extent
+    wall = _WALL_DEPTH * width * width * height
+    return volume * (1 + _LARGE_BOX * np.sqrt(volume / wall) + _SMALL_LOT * np.maximum(0, 1 - cargo * volume / wall))
 
 
 def _promise(knapsack: Knapsack) -> tuple[float, float, float, int]:

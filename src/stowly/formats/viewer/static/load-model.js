@@ -7,12 +7,26 @@ const GREY = [0.86, 0.88, 0.91];
 // In the order of a BoxGeometry's faces: door end, front wall, right, left, roof, floor.
 const WALLS = [0xeef1f5, 0xe8ecf1, 0xf5f7fa, 0xf5f7fa, 0xf5f7fa, 0xd9e0e8];
 
+const UNIT_CUBE = new BoxGeometry().translate(0.5, 0.5, 0.5);
+const UNIT_EDGES = new EdgesGeometry(UNIT_CUBE);
+const OBSTACLE = new MeshBasicMaterial({ color: 0x6b7786 });
+// Voids lie inside the load, so their outlines show through it.
+const TO_SECURE = new LineBasicMaterial({ color: 0xd9480f, depthTest: false, transparent: true });
+
+function spanning(shape, [low, high]) {
+  shape.position.set(...low);
+  shape.scale.set(...high.map((end, axis) => end - low[axis]));
+  return shape;
+}
+
 const channels = (colour) => [1, 3, 5].map((start) => parseInt(colour.slice(start, start + 2), 16) / 255);
 
 export class LoadModel extends Group {
   #boxes = new Boxes();
   #shell = new Group();
   #door = new LineLoop(new BufferGeometry(), new LineBasicMaterial({ color: 0x1d2733 }));
+  #fittings = new Group();
+  #outlines = new Group();
   #solid = [];
 
   constructor() {
@@ -27,7 +41,7 @@ export class LoadModel extends Group {
       new LineSegments(new EdgesGeometry(cube), new LineBasicMaterial({ color: 0x8593a3 })),
       this.#door,
     );
-    this.add(this.#shell, this.#boxes);
+    this.add(this.#shell, this.#boxes, this.#fittings, this.#outlines);
     this.rotateX(-Math.PI / 2).updateMatrixWorld(true); // three.js has Y up.
   }
 
@@ -35,6 +49,8 @@ export class LoadModel extends Group {
     this.container = container;
     this.tints = items.map((item) => channels(item.colour));
     this.#shell.scale.set(...container.size);
+    this.#fittings.clear();
+    for (const bounds of container.obstacles) this.#fittings.add(spanning(new Mesh(UNIT_CUBE, OBSTACLE), bounds));
     this.#door.visible = Boolean(container.door);
     if (!container.door) return;
     const [width, height] = container.door.map((edge, index) => Math.min(1, edge / container.size[index + 1]));
@@ -59,6 +75,15 @@ export class LoadModel extends Group {
     this.#boxes.show(this.container.boxes, solid, ghosts);
     this.#solid = solid.map(({ box }) => box);
     this.ghosts = ghosts.map(({ box }) => box);
+  }
+
+  /** Outline these entries of the securing list. Returns their labels: [{ text, point }]. */
+  outline(securing) {
+    this.#outlines.clear();
+    return securing.map(({ label, bounds: [low, high] }) => {
+      this.#outlines.add(spanning(new LineSegments(UNIT_EDGES, TO_SECURE), [low, high]));
+      return { text: label, point: this.point(low.map((start, axis) => (start + high[axis]) / 2)) };
+    });
   }
 
   /** The box under a ray: a coloured one if there is any, since those show through the grey. */

@@ -1,6 +1,7 @@
 // Beside the 3D view: the open container's figures, the legend, what was left out, and the rules.
-import { element, labelled, number, section, swatch } from "viewer/dom.js";
+import { counted, element, labelled, number, section, swatch } from "viewer/dom.js";
 
+const SECURING_SHOWN = 3;
 const HEADLINE_FIGURES = ["Fill", "Boxes", "Loading metres"];
 
 /** One highlight at a time for a viewer: pressing a button lights its boxes, and pressing it again lights all. */
@@ -45,7 +46,20 @@ export function loadSections(viewer, highlights) {
     view.unplaced.length > 0 &&
       element("div.left-out", {}, section("Left out", element("ul", {}, view.unplaced.map(left)))),
     container && section(container.title, figures(container.facts)),
+    container?.securing.length > 0 && section("To secure", securing(viewer)),
     container && section("In this load", element("ul.legend", {}, container.contents.map(entry))),
+  ];
+}
+
+function securing(viewer) {
+  const onchange = () => (viewer.showsSecuring = shown.checked);
+  const shown = element("input", { type: "checkbox", checked: viewer.showsSecuring, onchange });
+  const entry = ({ label, what, remedy }) => element("li", {}, element("b", {}, label), ` ${what}. ${remedy}.`);
+  const { securing: work } = viewer.container;
+  const summary = element("summary", {}, counted(work.length, "place"));
+  return [
+    element("label.check", {}, shown, "Show in the view"),
+    element("details", { open: work.length <= SECURING_SHOWN }, summary, element("ul.to-secure", {}, work.map(entry))),
   ];
 }
 

@@ -19,6 +19,7 @@ export class PlanViewer {
   #stage = new Stage({ description: DESCRIPTION, fieldOfView: 24 });
   #lit = null;
   #selected = null;
+  #showsSecuring = true;
 
   constructor(root) {
     const button = (label, onclick, more) => element("button", { onclick, ...more }, label);
@@ -90,6 +91,15 @@ export class PlanViewer {
     this.#goTo(this.slider.max);
   }
 
+  get showsSecuring() {
+    return this.#showsSecuring;
+  }
+
+  set showsSecuring(shown) {
+    this.#showsSecuring = shown;
+    this.#paint();
+  }
+
   select(box) {
     this.#selected = box;
     this.card.hidden = box === null;
@@ -110,7 +120,7 @@ export class PlanViewer {
     this.slider.value = position;
     const [step, total] = [this.#step, this.container?.steps.length];
     if (step) {
-      const what = [step.what, step.arrangement].filter(Boolean).join(", ");
+      const what = [step.what, step.arrangement, step.means].filter(Boolean).join(", ");
       const title = element("b", {}, `Step ${+this.slider.value + 1} of ${number(total)}: ${what}`);
       fill(this.caption, title, " ", element("span", {}, `${step.place.join(", ")}; ${step.standing}`));
     } else if (total) {
@@ -138,7 +148,9 @@ export class PlanViewer {
     const gravity = centre
       ? [{ text: "⊕ Centre of gravity", point: this.#model.point(centre), className: "pointing" }]
       : [];
-    this.#stage.setLabels(this.container ? [...this.#model.landmarks(), ...gravity] : []);
+    const isDue = ({ box }) => (step ? step.start <= box && box < step.stop : this.#showsSecuring && !this.#lit);
+    const securing = this.#model.outline(this.container?.securing.filter(isDue) ?? []);
+    this.#stage.setLabels(this.container ? [...this.#model.landmarks(), ...gravity, ...securing] : []);
     this.#stage.redraw();
   }
 

@@ -7,6 +7,7 @@ import { createRenderer } from "viewer/stage.js";
 
 const [WIDTH, HEIGHT] = [560, 480];
 const FROM_THE_DOOR = [1, 0.5, 0.5];
+const FACING_THE_WALL = [1, 0.22, 0.3];
 const FROM_ABOVE = [1, 0.6, 0.95];
 const WHOLE_LOAD = [0.95, 1.15, 0.72];
 
@@ -44,11 +45,14 @@ export class Studio {
     this.model.setContainer(container, view.items);
     if (steps.length) this.#showSteps(container, steps[0].start, steps.at(-1).stop);
     else this.#showAll();
+    const isDue = ({ box }) => steps.length > 0 && steps[0].start <= box && box < steps.at(-1).stop;
+    const securing = this.model.outline(container.securing.filter(isDue));
     this.renderer.render(this.scene, this.camera);
     const canvas = element("canvas", { width: WIDTH, height: HEIGHT, "aria-hidden": true });
     const pen = canvas.getContext("2d");
     pen.drawImage(this.renderer.domElement, 0, 0);
-    for (const { text, point } of bare ? [] : this.model.landmarks()) this.#write(pen, text, point, "#4a5766", "#fff");
+    for (const { text, point } of bare || (steps.length && container.walls) ? [] : this.model.landmarks()) this.#write(pen, text, point, "#4a5766", "#fff");
+    for (const { text, point } of securing) this.#write(pen, text, point, "#b23c00", "#fff");
     if (steps.length > 1) steps.forEach((step, offset) => this.#number(pen, step, +first + offset + 1));
     return canvas;
   }
@@ -58,14 +62,15 @@ export class Studio {
     frame(this.camera, this.model.bounds(), this.model.point(WHOLE_LOAD));
   }
 
-  #showSteps({ size, door }, start, stop) {
+  #showSteps({ size, door, walls }, start, stop) {
     this.model.paint({ count: stop, isLit: (box) => box >= start });
     // Of a long container, only the stretch where the work is.
     const [low, high] = this.model.around(start, stop);
-    const [from, to] = [Math.max(0, low[0] - 0.6 * size[1]), Math.min(size[0], high[0] + 0.4 * size[1])];
+    const margin = walls ? 0 : size[1];
+    const [from, to] = [Math.max(0, low[0] - 0.6 * margin), Math.min(size[0], high[0] + 0.4 * margin)];
     const stretch =
-      size[0] > 2 * size[1] ? this.model.bounds([from, 0, 0], [to, size[1], size[2]]) : this.model.bounds();
-    frame(this.camera, stretch, this.model.point(door ? FROM_THE_DOOR : FROM_ABOVE));
+      walls || size[0] > 2 * size[1] ? this.model.bounds([from, 0, 0], [to, size[1], size[2]]) : this.model.bounds();
+    frame(this.camera, stretch, this.model.point(walls ? FACING_THE_WALL : door ? FROM_THE_DOOR : FROM_ABOVE));
   }
 
   #number(pen, step, count) {

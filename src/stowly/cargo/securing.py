@@ -1,0 +1,104 @@
+"""Where a load is not tight, and so has to be secured before it travels."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from stowly.cargo.load import Load, components
+from stowly.cargo.plan import Facing, Securing
+from stowly.core.arrays import BoolArray, FloatArray, IntArray
+
+_FACINGS: dict[Facing, tuple[int, int]] = {"front": (0, -1), "door": (0, 1), "right": (1, 1), "left": (1, -1)}
+_FILLABLE = 4  # In tolerable voids. A wider gap is more than an airbag or a few boards can fill.
+_CELLS_AT_ONCE = 2_000_000
+
+
+def securing_work(load: Load) -> tuple[Securing, ...]:
+    """From the front wall to the door. Nothing where handling sets no limits."""
+    if load.crew is None or not len(load):
+        return ()
+    void, work, tops = load.crew.void, [], []
+    first, second = load.pairs_within(void)
+    first, second = np.append(first, second), np.append(second, first)
+    shared = load.shared(first, second)
+    on_top = ~load.on_floor & (np.bincount(load.contacts[1], minlength=len(load)) == 0)
+    for facing, (axis, sign) in _FACINGS.items():
+        faced = np.delete(shared > load.eps, axis, 1).all(1) & (
+            sign * (load.low[second] - load.low[first])[:, axis] > 0
+        )
+        free = (_to_wall(load, axis, sign) > void + load.eps) & (np.bincount(first[faced], minlength=len(load)) == 0)
+        for boxes in _groups(free, first, second):
+            if on_top[boxes].all():
+                tops.append(boxes)
+            elif not _seen_already(face := _face(load, boxes, facing, void), work):
+                work.append(face)
+    work += _loose_tops(load, tops, _FILLABLE * void)
+    return tuple(sorted(work, key=lambda each: (each.kind != "headboard", each.x, each.y, each.z)))
+
+
+def _seen_already(face: Securing, work: list[Securing]) -> bool:
+    """A void between two stacks is found from both sides."""
+    middle = np.add(*face.bounds) / 2
+    across = (each for each in work if each.kind == face.kind == "void" and each.facing != face.facing)
+    return any(((each.bounds[0] <= middle) & (middle <= each.bounds[1])).all() for each in across)
+
+
+def _to_wall(load: Load, axis: int, sign: int) -> FloatArray:
+    return load.extent[axis] - load.high[:, axis] if sign > 0 else load.low[:, axis]
+
+
+def _groups(chosen: BoolArray, first: IntArray, second: IntArray) -> Iterator[IntArray]:
+    both, boxes = chosen[first] & chosen[second], np.flatnonzero(chosen)
+    labels = components(len(chosen), first[both], second[both])[boxes]
+    order = np.argsort(labels, kind="stable")
+    yield from np.split(boxes[order], np.flatnonzero(np.diff(labels[order])) + 1) if len(boxes) else ()
+
+
+def _gaps(load: Load, boxes: IntArray, axis: int, sign: int) -> FloatArray:
+    """From each of these boxes to the next box or the wall, that way."""
+    across, gaps = [1 - axis, 2], _to_wall(load, axis, sign)[boxes]
+    low, high = load.low[:, across] + load.eps, load.high[:, across]
+    others = np.flatnonzero(((low < high[boxes].max(0)) & (low[boxes].min(0) < high)).all(1))
+    faces, backs = (load.high[:, axis], load.low[:, axis]) if sign > 0 else (-load.low[:, axis], -load.high[:, axis])
+    for part in np.array_split(np.arange(len(boxes)), 1 + len(boxes) * len(others) // _CELLS_AT_ONCE):
+        own = boxes[part, None]
+        apart = backs[others] - faces[own]
+        in_line = ((low[others] < high[own]) & (low[own] < high[others])).all(2) & (apart > 0)
+        gaps[part] = np.minimum(gaps[part], np.where(in_line, apart, np.inf).min(1))
+    return gaps
+
+
+def _face(load: Load, boxes: IntArray, facing: Facing, void: float) -> Securing:
+    """The region is the gap if it can be filled or lies at the headboard, and otherwise the face itself."""
+    axis, sign = _FACINGS[facing]
+    gaps, low, high = _gaps(load, boxes, axis, sign), load.low[boxes].min(0), load.high[boxes].max(0)
+    faces = (load.high if sign > 0 else load.low)[boxes, axis]
+    adrift = facing == "front" and bool((load.on_floor[boxes] & (gaps >= faces - load.eps)).any())
+    fillable = np.median(gaps) <= _FILLABLE * void
+    ends = np.append(
+        faces, faces + sign * (gaps if adrift else np.minimum(gaps, np.median(gaps) if fillable else void))
+    )
+    low[axis], high[axis] = ends.min(), ends.max()
+    gap = gaps[load.on_floor[boxes]].min() if adrift else np.median(gaps)
+    kind = "headboard" if adrift else "void" if fillable else "loose face"
+    return _securing(kind, low, high, facing=facing, gap=_rounded(gap), last_box=int(boxes.max()))
+
+
+def _loose_tops(load: Load, groups: list[IntArray], apart: float) -> Iterator[Securing]:
+    """The steps in the top of a load are too many to list, so those in one stretch of its length make one entry."""
+    if not groups:
+        return
+    boxes = np.unique(np.concatenate(groups))
+    boxes = boxes[np.argsort(load.low[boxes, 0], kind="stable")]
+    breaks = load.low[boxes[1:], 0] > np.maximum.accumulate(load.high[boxes, 0])[:-1] + apart
+    for part in np.split(boxes, np.flatnonzero(breaks) + 1):
+        yield _securing("loose top", load.low[part].min(0), load.high[part].max(0), last_box=int(part.max()))
+
+
+def _securing(kind: str, low: FloatArray, high: FloatArray, **fields: object) -> Securing:
+    names, values = ("x", "y", "z", "length", "width", "height"), map(_rounded, (*low, *(high - low)))
+    return Securing.from_dict({"kind": kind, **dict(zip(names, values, strict=True)), **fields})
+
+
+def _rounded(length: float) -> float:
+    return float(f"{length:.10g}")
