@@ -36,12 +36,13 @@ def pallets(seed):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_good_practice_gives_way_only_where_hardening_it_would_cost(seed):
+def test_good_practice_gives_way_only_for_a_box_a_container_or_another_practice(seed):
     stock = hold(590, 235, 239, count=None, door=DOOR)
     plan = packed(stock, pallets(seed), work=0.5, units=METRIC)
     for report in (report for report in plan.rules if not report.met):
         firm = packed(stock, pallets(seed), work=0.1, units=METRIC, rules=[{**report.rule, "hard": True}])
-        assert firm.unplaced or len(firm.containers) > len(plan.containers)
+        unmet = [sum(not each.met for each in one.rules) for one in (firm, plan)]
+        assert firm.unplaced or len(firm.containers) > len(plan.containers) or unmet[0] >= unmet[1]
 
 
 def test_cargo_is_shared_so_that_nothing_rests_on_glass():
@@ -135,7 +136,7 @@ def test_every_box_gets_its_partner(relation):
 
 
 def test_partners_are_shared_among_containers():
-    items = [item("small", 4, 4, 2, 4), item("bulky", 10, 10, 8, 4)]
+    items = [item("small", 4, 4, 2, 4), item("bulky", 6, 10, 10, 4)]
     rule = {"rule": "near", "items": "bulky", "others": "small", "distance": 3}
     plan = packed(hold(10, 10, 10, count=None), items, rules=[rule])
     assert (len(plan.containers), plan.unplaced) == (4, ())

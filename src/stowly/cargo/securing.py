@@ -1,12 +1,13 @@
 """Where a load is not tight, and so has to be secured before it travels."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from stowly.cargo.load import Load, components
 from stowly.cargo.plan import Facing, Securing
-from stowly.core.arrays import BoolArray, FloatArray, IntArray
+from stowly.core.arrays import FloatArray, IntArray
 
 _FACINGS: dict[Facing, tuple[int, int]] = {"front": (0, -1), "door": (0, 1), "right": (1, 1), "left": (1, -1)}
 _FILLABLE = 4  # In tolerable voids. A wider gap is more than an airbag or a few boards can fill.
@@ -17,7 +18,7 @@ def securing_work(load: Load) -> tuple[Securing, ...]:
     """From the front wall to the door. Nothing where handling sets no limits."""
     if load.crew is None or not len(load):
         return ()
-    void, work, tops = load.crew.void, [], []
+    void, work, tops = load.crew.void, list[Securing](), list[IntArray]()
     first, second = load.pairs_within(void)
     first, second = np.append(first, second), np.append(second, first)
     shared = load.shared(first, second)
@@ -27,7 +28,7 @@ def securing_work(load: Load) -> tuple[Securing, ...]:
             sign * (load.low[second] - load.low[first])[:, axis] > 0
         )
         free = (_to_wall(load, axis, sign) > void + load.eps) & (np.bincount(first[faced], minlength=len(load)) == 0)
-        for boxes in _groups(free, first, second):
+        for boxes in _groups(load, np.flatnonzero(free), axis, void):
             if on_top[boxes].all():
                 tops.append(boxes)
             elif not _seen_already(face := _face(load, boxes, facing, void), work):
@@ -47,11 +48,16 @@ def _to_wall(load: Load, axis: int, sign: int) -> FloatArray:
     return load.extent[axis] - load.high[:, axis] if sign > 0 else load.low[:, axis]
 
 
-def _groups(chosen: BoolArray, first: IntArray, second: IntArray) -> Iterator[IntArray]:
-    both, boxes = chosen[first] & chosen[second], np.flatnonzero(chosen)
-    labels = components(len(chosen), first[both], second[both])[boxes]
+def _groups(load: Load, boxes: IntArray, axis: int, void: float) -> list[IntArray]:
+    """Boxes that are free the same way make one face if they are nearly flush, and not far apart across."""
+    if not len(boxes):
+        return []
+    reach = np.full(3, _FILLABLE * void)
+    reach[[axis, 2]] = void
+    first, second = replace(load, kinds=boxes, low=load.low[boxes], size=load.size[boxes]).pairs_within(reach)
+    labels = components(len(boxes), np.append(first, second), np.append(second, first))
     order = np.argsort(labels, kind="stable")
-    yield from np.split(boxes[order], np.flatnonzero(np.diff(labels[order])) + 1) if len(boxes) else ()
+    return np.split(boxes[order], np.flatnonzero(np.diff(labels[order])) + 1)
 
 
 def _gaps(load: Load, boxes: IntArray, axis: int, sign: int) -> FloatArray:

@@ -55,8 +55,9 @@ def build_block_list(setup: Setup, shapes: Records[Shape], left: IntArray, recip
     blocks, weights = blocks[:count], np.ones(count)
     if (setup.terms["op"] == Op.REQUIRE).any():
         pairs, their_parts = pair_blocks(setup, shapes, left)
+        alone = ~only_in_pairs(setup, left, pairs, their_parts)[blocks["box_type"]]
+        weights = np.append(alone, [_PAIRS_FIRST] * len(pairs))
         pairs["first"], pairs["last"] = pairs["first"] + len(parts), pairs["last"] + len(parts)
-        weights = np.append(~only_in_pairs(setup, left, their_parts)[blocks["box_type"]], [_PAIRS_FIRST] * len(pairs))
         blocks, parts, count = joined(blocks, pairs), joined(parts, their_parts), len(weights)
     # Small boxes are worth keeping for the last gaps, and a gap inside a block is lost for good.
     per_box, per_gap = (0.15, 0) if is_flush(setup) else (0.45, 15)

@@ -69,7 +69,7 @@ class Knapsack:
         if job.crewed:
             self._recipe = Recipe(most=min(12_000, 64 * self._capacity), depth=int(_WALL_DEPTH * job.reach))
             room = _LEAST_PRICE * float(job.width) ** 2 * job.height
-            self._least_price = room * self.value / max(1, self.offered @ bin_type.boxes.volume)
+            self._least_price = room * self.value / max(1.0, float(self.offered @ bin_type.boxes.volume))
             self.build_for_crew()
         self._workers: list[Worker] = []
         self._best = new_snapshot(self._capacity)
@@ -100,6 +100,7 @@ class Knapsack:
             (_SMOOTH_RUNS if job.smooth else _RUNS_PER_PENALTY) * effort_price,
         )
         style.rank_x, style.rank_y, style.rank_z, style.lag, style.refusals = 6, 1, 1, 2 * job.reach // 3, 120
+        mixing = mixing and not job.clustered  # A product that is broken off could not be joined up again.
         style.loyal, style.temper, style.gap, style.patience = (
             (0, IN_ORDER, 0.5, 300) if mixing else (1, AT_THE_FRONT, 0.1, 80)
         )

@@ -48,16 +48,17 @@ def pair_blocks(setup: Setup, shapes: Records[Shape], left: IntArray) -> tuple[R
     blocks["last"], blocks["volume"] = blocks["first"] + 2, sizes.prod(1, float)
     for field, each in (("boxes", 1), ("weight", box_types["weight"]), ("value", box_types["value"])):
         blocks[field] = (boxes * each).reshape(-1, 2).sum(1)
-    return blocks, parts
+    return blocks[(sizes <= (setup.job.length, setup.job.width, setup.job.height)).all(1)], parts
 
 
-def only_in_pairs(setup: Setup, left: IntArray, parts: Grids) -> BoolArray:
+def only_in_pairs(setup: Setup, left: IntArray, pairs: Records[Block], parts: Grids) -> BoolArray:
     """The box types that never go in alone. Alone they could only hope for a partner, and each can have its own."""
     found = np.zeros(len(left), bool)
     for keys in setup.keys[(setup.terms["late"] > 0) & (setup.terms["weight"] == np.inf)]:
         subjects, partners = ~np.isnan(keys[:, :2].T)
         found |= subjects & (left[subjects].sum() <= left[partners & ~subjects].sum())
-    return found & (np.bincount(parts["box_type"], minlength=len(left)) > 0)
+    paired = parts["box_type"][np.append(pairs["first"], pairs["first"] + 1)]
+    return found & (np.bincount(paired, minlength=len(left)) > 0)
 
 
 def _pairs(setup: Setup, shapes: Records[Shape], left: IntArray) -> Iterator[list[tuple[int, ...]]]:

@@ -10,7 +10,8 @@ from stowly.packing.search.clock import Clock, in_parallel
 _CALL_SECONDS = 0.01
 _SECONDS_WORTH_A_THREAD = 0.002
 # The temperature at the start and at the end: in boxes of mean value or, once all is in, in units of penalty.
-SEARCHING, MENDING = (0.15, 0.03), (1e-3, 1e-3)
+SEARCHING, POLISHING = (0.15, 0.03), (1e-3, 1e-3)
+MENDING = (-1e-6, -1e-6)  # Only a gain is accepted, so that nothing moves for no reason.
 
 
 def anneal(

@@ -145,7 +145,7 @@ class Compaction:
                 packing = knapsack.packing()
                 step = min(step, (packing.reach[axis] - floor) * _FIRST_STEP)
             else:
-                step, effort = step / 2, effort * (2 if envelope == tried else 1.3)
+                step, effort = step / 2, min(clock.left, effort * (2 if envelope == tried else 1.3))
             tried = envelope
             if step < least_step and not knapsack.complete:
                 break

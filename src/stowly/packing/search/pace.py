@@ -38,10 +38,10 @@ class Pace:
         reached, ahead = int(starts.max(initial=0)), np.interp(need, _NEED, _AHEAD) * job.y
         to_go = (self._bulk - placed) / section / _USUAL_FILL
         # A pull along the length can only be judged once everything is in.
-        ends = min(job.x - reached, to_go) < _LAST_STRETCH * ahead or job.smooth
-        knapsack.look_to(None if ends else reached + int(ahead))
+        at_the_end = min(job.x - reached, to_go) < _LAST_STRETCH * ahead or job.smooth
+        knapsack.look_to(None if at_the_end else reached + int(ahead))
         # What a rollout to the end leaves out is lost, and no tidiness makes up for that.
-        price = 1.0 if ends else np.exp(np.interp(need, _NEED, np.log(_PRICE)))
+        price = 1.0 if at_the_end else np.exp(np.interp(need, _NEED, np.log(_PRICE)))
         knapsack.build_for_crew(price, mixing=need > _MIXES_FROM)
 
     def levels_left(self, level: int, guess: int) -> float:

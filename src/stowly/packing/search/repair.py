@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
-from stowly.packing.engine import Knapsack
+from stowly.core.arrays import IntArray
+from stowly.packing.engine import SETUP_SECONDS, Knapsack
 from stowly.packing.instance import Packing
 from stowly.packing.instance.grids import merged, overlapping, shifted, split
-from stowly.packing.search.annealing import MENDING, anneal
+from stowly.packing.search.annealing import MENDING, POLISHING, anneal
 from stowly.packing.search.clock import Clock
 from stowly.packing.search.loader import Loader, Turn
 
+_TRIES = 24
 _MOST_BOXES_ONE_BY_ONE = 3000  # In a larger load, a box that breaks a rule takes its whole grid with it.
 
 
@@ -21,11 +23,26 @@ def repaired(packings: Sequence[Packing], loader: Loader, threads: int, seed: in
     for index in sorted(range(len(mended)), key=lambda i: (packings[i].volume == mended[i].volume, mended[i].fullness)):
         packing, spare = mended[index], loader.instance.loadable - sum(each.counts for each in mended)
         if spare.any() or packing.bin_type.judges_whole_loads:
-            knapsack = Knapsack(packing.bin_type, packing.counts + spare.clip(0), seed)
-            knapsack.job.movable_x = knapsack.job.movable_y = 0  # Sliding would move every box.
-            anneal(knapsack, clock.share(1 / len(mended)), threads, [packing.grids], heat=MENDING)
-            mended[index] = knapsack.packing()
+            turn = clock.share(1 / len(mended))
+            mended[index] = _refilled(packing, spare.clip(0), bool(loader.instance.to_keep), threads, seed, turn)
     return loader.complete(mended, Turn(clock, 0.0, loader.instance.boxes.volume), may_give_up=False)
+
+
+def _refilled(packing: Packing, spare: IntArray, gently: bool, threads: int, seed: int, clock: Clock) -> Packing:
+    """With as much of the `spare` cargo as will go in. If `gently`, the try that moves fewest boxes for that."""
+    tries = []
+    for attempt in range(_TRIES if gently else 1):
+        knapsack = Knapsack(packing.bin_type, packing.counts + spare, seed + attempt)
+        knapsack.job.movable_x = knapsack.job.movable_y = 0  # Sliding would move every box.
+        clock.charge(SETUP_SECONDS)
+        anneal(
+            knapsack, clock.share(0.5 if gently else 1), threads, [packing.grids], heat=MENDING if gently else POLISHING
+        )
+        refilled = knapsack.packing()
+        tries.append((-refilled.volume, moved := (packing.places - refilled.places).total(), attempt, refilled))
+        if not clock.left or (knapsack.complete and not moved):
+            break
+    return min(tries)[-1]
 
 
 def _feasible_part(packing: Packing) -> Packing:

@@ -12,13 +12,12 @@ from stowly.packing.instance import BinType, Instance
 from stowly.packing.instance.constraints import Op
 from stowly.packing.instance.scale import SLACK
 from stowly.packing.objective import Solution, compaction_axes
-from stowly.packing.search.annealing import MENDING, anneal
+from stowly.packing.search.annealing import POLISHING, anneal
 from stowly.packing.search.arrangement import Arrangement
 from stowly.packing.search.beam import Beam
 from stowly.packing.search.clock import Clock
 from stowly.packing.search.incumbent import Incumbent
 from stowly.packing.search.sharing import Sharing
-from stowly.packing.search.single import FEW_BOXES
 from stowly.rules.terms import Custom
 
 _FILLS = (0.72, 0.79, 0.86)  # Ceilings are tried at which the cargo would fill the whole length so well.
@@ -26,6 +25,7 @@ _WORTH_LOWERING = 0.9  # Of the height.
 _TRIAL = 0.08  # Of the time, for a narrow sweep under each ceiling.
 _SWEEP = 0.88  # Of what is then left, for a wide one under the best. Annealing gets the rest.
 _WALL_DEPTH, _LARGE_BOX, _SMALL_LOT = 0.2, 0.4, 0.1
+_FEWEST_BOXES = 100
 _UNEVEN = 0.05  # Containers whose fills differ by less are left as they are.
 _MOST_SPREAD = 12
 
@@ -34,7 +34,7 @@ def builds_walls(bin_type: BinType, cargo: IntArray) -> bool:
     """Few boxes, and wishes that vary with position, are better served by compacting and annealing."""
     smooth = any(each.op in (Op.PULL, Op.ATTRACT) for each in bin_type.constraints)
     formulas = any(isinstance(term, Custom) for term in bin_type.terms)
-    return bool(bin_type.crew and cargo.sum() > FEW_BOXES and not smooth and not formulas)
+    return bool(bin_type.crew and cargo.sum() > _FEWEST_BOXES and not smooth and not formulas)
 
 
 def rebuild_walls(arrangement: Arrangement, firm: Instance, threads: int, seed: int, clock: Clock) -> None:
@@ -48,7 +48,7 @@ def rebuild_walls(arrangement: Arrangement, firm: Instance, threads: int, seed: 
     if clock.left and not arrangement.proved:
         starts = [arrangement.packing.grids if knapsack.complete else knapsack.packing().grids]
         knapsack.confine(bin_type.extent)
-        anneal(knapsack, clock, threads, starts, -math.inf, heat=MENDING)
+        anneal(knapsack, clock, threads, starts, -math.inf, heat=POLISHING)
         if knapsack.complete:
             arrangement.consider(adopt(knapsack.packing()))
 

@@ -113,16 +113,17 @@ def _value_before(setup: Setup, layout: Layout, x: int) -> float:
 
 
 @inlined
-def _unfinished(setup: Setup, layout: Layout) -> int:
-    """The products that were broken off, each of which will take another run in another place."""
-    found, tally = 0, layout.tally
-    for sign in (-1, 1):  # Each is marked as it is counted, and then the marks are taken off.
+def _charge_unfinished(setup: Setup, layout: Layout) -> None:
+    """A product that was broken off will take another run in another place. If it must be in one, the rest is lost."""
+    job, tally = setup.job, layout.tally
+    for sign in (-1, 1):  # Each is marked as it is charged, and then the marks are taken off.
         for g in range(tally.grids):
             box_type = layout.grids[g].box_type
             if sign * layout.left[box_type] < 0 and box_type != tally.product:
+                if sign < 0:
+                    tally.effort += 1 + job.place_cost
+                    tally.gain -= job.clustered * layout.left[box_type] * setup.box_types[box_type].value
                 layout.left[box_type] *= -1
-                found += sign < 0
-    return found * (setup.job.total < setup.job.x * float(setup.job.y) * setup.job.z)
 
 
 @inlined
@@ -183,7 +184,8 @@ def conclude(setup: Setup, layout: Layout, best: Snapshot) -> float:
             tally.penalty += drift(setup, layout.grids, g, tally.grids)
     if job.crewed:
         tally.effort = effort_of(setup, layout.grids, tally.grids, layout.indices, tally.shift_x, tally.shift_y)
-        tally.effort += _unfinished(setup, layout) * (1 + job.place_cost) if foresees else 0.0
+        if foresees and job.total < job.x * float(job.y) * job.z:  # Otherwise the rest may just stay out.
+            _charge_unfinished(setup, layout)
         tally.work += tally.grids * (8 + tally.grids) // 8
     # However much trouble a load is, it beats an empty container.
     tally.merit = max(tally.value - job.effort_price * tally.effort * (tally.boxes > 0), tally.value / 2)
