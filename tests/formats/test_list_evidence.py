@@ -112,6 +112,20 @@ STATED = {
     ),
     "weight per hundred": ("Part,Boxes,Pcs/box,Weight per 100 pcs (kg),Size (mm) // a,6,500,3,300x200x150", 6, 90),
     "a bill of lading": ("HU qty,Pkg qty,Weight (kg),Dims (cm),NMFC // 2,80,900,120x100x110,1234", 2, 900),
+    "a banner that reaches the pack size": (
+        ",,Per carton,, // Item,Order qty,G.W. (kg),Pcs,Size (cm) // a,24,96.5,8,90x70x80 // b,420,8.3,20,60x45x40",
+        *BOTH,
+    ),
+    "initials in two languages": (
+        ",,Size (cm),,,Per collo / each (kg),, // Item,No. off,L / L,B / W,H,Netto,Tarra,Bruto // a,3,90,70,80,90,6.5,96.5",
+        3,
+        289.5,
+    ),
+    "pallets with their goods": (
+        "Item,Ctns/pallet,Pallets,Pallet size incl. goods (cm),kg/pallet // a,48,3,120x80x139,500",
+        3,
+        1500,
+    ),
     "serials": ("Ctn no,Size (cm),kg // 24-101,60x40x35,4 // 24-102,60x40x30,4", 2, 8),
     "a pallet's number and its pieces": (f"Pallet no,Pcs,Size (cm),kg // {PALLETS}", 2, 780),
     "one of several": ("Case,Qty,Size (cm),kg // 1 of 2,4,120x80x70,260 // 2 of 2,6,120x80x60,110", 2, 370),
@@ -216,6 +230,11 @@ OPEN = {
     ),
     "an unexplained count": ("name,size (cm),kg each,xyzzy // a,9x9x9,1,12 // b,9x9x9,1,7", 19, 19),
     "an unexplained pack size": ("name,qty,xyzzy,size (cm),kg/ctn // a,200,10,9x9x9,1 // b,72,6,9x9x9,1", 32, 32),
+    "an unexplained column, smaller on one line": (
+        "name,qty,xyzzy,size (cm),kg/ctn // a,2,80,9x9x9,1 // b,40,15,9x9x9,1",
+        42,
+        42,
+    ),
     "unexplained packages": ("name,qty,xyzzy,size (cm),kg/ctn // a,200,7,9x9x9,1 // b,72,5,9x9x9,1", 12, 12),
     "a count in a name": ("name,size (cm),kg // 10 x Lamp,9x9x9,1", 1, 1),
     "a line that is not going": ("name,qty,size (cm),kg each,Ship? // a,2,9x9x9,1,no // b,3,9x9x9,1,yes", 3, 3),
@@ -235,6 +254,44 @@ OPEN = {
     "stack sensitive": ("Item,Size (cm),kg,Stack sensitive // a,60x40x35,15,yes", 1, 15),
     "an instruction on no line": ("name,size (cm),kg // a,9x9x9,1 // Do not stack", 1, 1),
 }
+
+# Headers over 240 and 100 things, packed 24 and 20 to a carton. In some cases a column of 6 and 4 stands between.
+PACK_SIZES = [
+    *["Order qty (pcs),Master carton Pcs", "Order qty,Carton pcs", "Qty,Master carton", "Qty,Master carton qty"],
+    *["Qty,Case", "Qty,Case units", "Qty,Std carton qty", "Qty,Packing unit", "Cantidad,Cant. caja", "Qty,Inhalt"],
+    *["Qty,Qty per shipper", "Qty,Shipper qty", "Order qty,Qty", "Total qty,Qty", "Qty,Pcs", "Qty,Qty per tray"],
+    *["Rolls,Rolls/ctn", "Boxes,Boxes per carton", "Packs,Qty/case", "Bags,Bags/ctn", "Qty,Inner", "Qty,Pcs/inner"],
+    *["Qty,Inner,Carton", "Qty,Inner box qty,Outer box qty", "Pcs,Pcs/pack,Pcs/ctn", "Qty,Inner pack,Master pack"],
+]
+
+
+@pytest.mark.parametrize("things", [240, 235])
+@pytest.mark.parametrize("sizes", ["Size (cm),Gross kg each", "Carton size (cm),kg/ctn"])
+@pytest.mark.parametrize("headers", PACK_SIZES)
+def test_neither_a_pack_size_nor_the_things_packed_are_taken_for_the_packages(headers, sizes, things):
+    first, second = ("6,24", "4,20") if headers.count(",") == 2 else ("24", "20")
+    text = f"Item,{headers},{sizes} // a,{things},{first},50x40x30,9 // b,100,{second},50x40x40,8"
+    assert (15, 130) in reachable(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Item,Master carton pcs,Size (cm),kg/ctn // a,24,50x40x30,9",
+        "Item,Order qty,Carton size (cm),kg/ctn // a,240,50x40x30,9",
+        "Item,Qty,Master carton size (cm),kg/ctn // a,240,50x40x30,9",
+        "Item,Qty,Product size (cm),Carton size (cm),kg/ctn // a,240,9x9x9,50x40x30,9",
+        "Item,Qty,Size (cm),kg/ctn // Mug (24 pcs per carton),240,50x40x30,9",
+        "Item,Pcs,Pcs/pack,Carton size (cm),kg/ctn // a,240,6,50x40x30,9",
+        "Item,Qty,Pcs/inner,Inners/ctn,Size (cm),kg/ctn // a,240,6,4,50x40x30,9",
+        "Item,Bags,Pallet size (cm),Total kg // a,40,120x80x100,1000",
+        "Item,Cartons,Pcs,Product size (cm),kg/ctn // a,10,240,19x19x19,9",
+        "Item,Cartons,Pcs/ctn,Gift box size (cm),kg/ctn // a,10,24,19x19x19,9",
+        "Item,Cartons,Box size (cm),Shipper size (cm),kg/ctn // a,10,19x19x19,50x40x30,9",
+    ],
+)
+def test_a_count_and_sizes_that_may_be_of_different_things_are_asked_about(text):
+    assert refusal(text).question
 
 
 @pytest.mark.parametrize("case", STATED | PROVED)

@@ -75,7 +75,7 @@ SAME_CARGO = {
     "net and tare": "Item,Qty,Size (cm),Net kg each,Tare kg each // Pumps,2,120x80x95,400,12.5 // Towels,40,58x38x42,10,1.2",
     "line weights that the total and their density show": "Item,Ctns,Size (cm),G.W. (kg) // Pumps,2,120x80x95,825 // Towels,40,58x38x42,448 // Total,42,,1273",
     "crated beside bare": "Item,Qty,Size (cm),Crated size (cm),Weight (kg),Crated weight (kg) // Pumps,2,1x2x3,120x80x95,400,412.5 // Towels,40,1x2x3,58x38x42,10,11.2",
-    "packed beside ordered": "Item,Qty ordered,Qty packed,Size (cm),kg,Shipping // Pumps,3,2,120x80x95,412.5,80 // Towels,50,40,58x38x42,11.2,15",
+    "packed beside ordered": "Item,Qty ordered,Qty packed,Size (cm),kg,Shipping // Pumps,3,2,120x80x95,412.5,80 // Towels,50,40,58x38x42,11.2,65",
     "numbers that count no packages": "Item,Qty,Packing group,Box type,Pallet spaces,Size (cm),kg // Pumps,2,3,4,2,120x80x95,412.5 // Towels,40,2,7,1,58x38x42,11.2",
     "load weight, and units after in": f"Item,Qty,L (in cm),W (in cm),H (in cm),Load weight per box (in kg) // {BODY}",
     "abbreviations and slips": f"Nazwa,Quantitiy,Dł. [cm],Szer. [cm],Wys. [cm],Wieght (kg) // {BODY}",

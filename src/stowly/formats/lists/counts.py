@@ -25,7 +25,7 @@ class Level(IntEnum):
     @classmethod
     def of(cls, meaning: Heading) -> "Level":
         """Of "Cartons per pallet", the pallet."""
-        words = meaning.concepts[meaning.concepts.index("per") :] if meaning.has("per") else meaning.concepts
+        words = meaning.per or meaning.concepts
         return cls.CARRIER if {"pallet", "carrier"} & set(words) else cls.CRATE if "crate" in words else cls.PACKAGE
 
 
@@ -151,18 +151,18 @@ def inner_packages(table: Table, level: Level) -> list[int]:
 def possible_counts(none: Count) -> Iterator[Count]:
     """Every way that the columns allow, likely or not."""
     table = none.table
-    totals = table.counters("quantity", "pieces")
+    things = table.counters("quantity", "pieces", "packages")
     last = dict(zip(["last_package"], table.counters("last"), strict=False))
+    for index in table.counters("packages", "either", "quantity", "pieces", "unexplained"):
+        yield none.by(quantity=index)
     for index, role in table.counting.items():
-        if role in ("packages", "either", "quantity", "pieces", "unexplained"):
-            yield none.by(quantity=index)
-        if role in ("numbers", "labels") or (role == "packages" and may_be_numbers(table, index)):
+        if role in ("numbers", "labels") or (role in ("packages", "either") and may_be_numbers(table, index)):
             yield none.by(package_numbers=index, **last)
         if role == "parts":
-            yield from (none.by(pieces=total, packages_per_piece=index) for total in totals)
-        if role in ("contents", "either", "unexplained", "pieces"):
+            yield from (none.by(pieces=i, packages_per_piece=index) for i in table.counters("quantity", "pieces"))
+        if role in ("contents", "either", "unexplained", "pieces", "quantity"):
             inner = inner_packages(table, Level.of(table.meanings[index]))
-            yield from (none.by(pieces=i, pieces_per_package=index) for i in inner or totals if i != index)
+            yield from (none.by(pieces=i, pieces_per_package=index) for i in inner or things if i != index)
     yield none
 
 

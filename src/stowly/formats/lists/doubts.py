@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import product
 
 from stowly.core.amounts import figure, three_figures
 from stowly.formats.lists.handling import IGNORE_REMARKS
@@ -27,7 +28,10 @@ def _refuse_sizes_of_a_piece(table: Table) -> None:
     sizes = {field: table.fields[field] for field in SIZE_FIELDS if field in table.fields}
     meaning = table.meanings[first := min(sizes.values())]
     packed = any(set(table.samples[index]) != {"1"} for index in table.counters("contents"))
-    if packed and meaning.has("product", "piece", "inner") and not meaning.has("outer"):
+    pairs = product(table.counters("packages", "either"), table.counters("quantity", "pieces"))
+    packed |= any(table.samples[packages] != table.samples[things] for packages, things in pairs)
+    of_goods = meaning.has("product", "piece", "unit", "net") and not meaning.has("package", "gross")
+    if packed and (of_goods or meaning.has("inner")) and not meaning.has("outer"):
         raise Unclear(
             f"{table.label(first)} seems to be of one piece, but the list packs several to a package. "
             "Give the packages' sizes.",
@@ -40,9 +44,7 @@ def _refuse_further_sizes(table: Table, spare: list[int]) -> None:
     for index in spare:
         header, cells = table.headers[index], table.samples[index]
         meaning = heading(plain := _SECOND.sub(" ", header))
-        if len(header) == 1 or meaning.has(
-            "product", "inner", "net", "door", "stack", "other", "cost", "weight", "container"
-        ):
+        if len(header) == 1 or meaning.has("product", "net", "door", "stack", "cost", "weight", "container"):
             continue
         field = "sizes" if mostly(cells, three_figures) else edge_named(meaning) if names_an_axis(meaning) else ""
         if field not in table.fields or (own := table.meaning(field)).length_unit != (

@@ -79,7 +79,7 @@ class Reading:
 
     def _range_objections(self) -> Iterator[str]:
         counts = self.count.lots.counts
-        for other in possible_counts(self.count) if "quantity" in self.count.fields else ():
+        for other in possible_counts(self.count) if self.count.fields.keys() & {"quantity", "pieces"} else ():
             numbers = other.fields.get("package_numbers", self.count.column)
             ranged = numbers != self.count.column and not are_serials(self.table.samples[numbers or 0])
             for row, count in counts.items() if ranged and other.level == self.count.level else ():

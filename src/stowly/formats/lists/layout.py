@@ -7,42 +7,10 @@ from stowly.core.amounts import UNIT_WORDS, three_figures
 from stowly.core.errors import InputError
 from stowly.core.text import fold
 from stowly.formats.lists.grid import Row, Sheet
-from stowly.formats.lists.words import AXES, CELL_WORDS, Heading, heading, is_number, spaced
+from stowly.formats.lists.words import AXES, CELL_WORDS, PACKAGES, Heading, heading, is_number, spaced
 
-QUALIFIERS = (
-    "package",
-    "carton",
-    "pallet",
-    "crate",
-    "carrier",
-    "product",
-    "outer",
-    "inner",
-    "gross",
-    "each",
-    "per",
-    "unit",
-    "piece",
-    "door",
-)
-_PARTS_OF = {
-    "size": (*AXES, "volume", "unit"),
-    "weight": (
-        "net",
-        "gross",
-        "tare",
-        "weight",
-        "total",
-        "each",
-        "per",
-        "unit",
-        "package",
-        "carton",
-        "pallet",
-        "piece",
-    ),
-    "count": ("package", "carton", "pallet", "piece", "per", "total", "unit", "ordered", "shipped"),
-}
+_QUALIFIERS = (*PACKAGES, "product", "outer", "inner", "gross", "each", "per", "unit", "piece", "door")
+_OF_ANY_AMOUNT = (*PACKAGES, "piece", "per", "total", "unit")
 THREE_SIZES = re.compile(r"\d[a-z\"]{0,2} ?[x×*] ?\d[\d.,]*[a-z\"]{0,2} ?[x×*] ?\d", re.IGNORECASE)
 _SECOND_UNIT = re.compile(r" ?[(\[](\w+)[)\]]| ?/ ?(\w+)")
 _CONVERTED = re.compile(r"(\d[^(\[/]*?) ?(?:[(\[]\d[^()]*[)\]]|/ ?\d[^/]*)")
@@ -62,7 +30,7 @@ class Block:
 
 
 def names_an_axis(meaning: Heading) -> bool:
-    lone_letter = len(meaning.letters) == 1 and not meaning.weight_unit and meaning.only("size", *QUALIFIERS)
+    lone_letter = len(meaning.letters) == 1 and not meaning.weight_unit and meaning.only("size", *_QUALIFIERS)
     return lone_letter or (meaning.has(*AXES) and meaning.unknown <= 2)
 
 
@@ -165,7 +133,7 @@ def _stands_over(upper: Row, lower: Row) -> bool:
         return False
     if len(filled) == 1 and upper.cell(0):
         return False
-    groups = any(heading(cell).has("size", "weight", *AXES, *QUALIFIERS) and _known(heading(cell)) for cell in filled)
+    groups = any(heading(cell).has("size", "weight", *AXES, *_QUALIFIERS) and _known(heading(cell)) for cell in filled)
     return groups or bool(lower.merged) or any(cell and not lower.cell(index) for index, cell in enumerate(upper.cells))
 
 
@@ -210,16 +178,21 @@ def _first_figure(row: Row, index: int) -> Row:
 
 
 def _is_part(group: Heading, part: Heading) -> bool:
-    if group.has("size") or (group.length_unit and group.only(*QUALIFIERS)):
+    if group.has("size") or (group.length_unit and group.only(*_QUALIFIERS)):
         return names_an_axis(part) or (part.only("unit") and not part.weight_unit)
     if group.has("weight", "gross", "net"):
-        return part.only(*_PARTS_OF["weight"]) and not part.length_unit and not part.letters
+        return (
+            part.only("net", "gross", "tare", "weight", "each", *_OF_ANY_AMOUNT)
+            and not part.length_unit
+            and not part.letters
+        )
     if group.has("package") and part.has("from", "to"):
         return part.only("from", "to")
     if group.has("count"):
-        return part.only(*_PARTS_OF["count"])
+        return part.only("ordered", "shipped", *_OF_ANY_AMOUNT)
     measure = names_an_axis(part) or part.has("size", "weight", "net", "gross", "volume")
-    return measure and bool(group.concepts) and group.only("total", *QUALIFIERS)
+    measure |= group.has("package", "outer", "inner") and part.only("count", "piece", "unit") and _known(part)
+    return measure and bool(group.concepts) and group.only("total", *_QUALIFIERS)
 
 
 def _across(sheet: Sheet) -> Block | None:

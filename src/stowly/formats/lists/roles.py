@@ -2,7 +2,7 @@
 
 packages     how many packages there are: "Cartons"
 contents     what one package holds: "Pcs/ctn"
-either       one of those two: "Case qty"
+either       one of those two, since it names a package but does not plainly count it: "Case qty", "Carton pcs"
 parts        the packages that one piece comes in: "Ctns/set"
 pieces       how many pieces there are: "Pcs"
 quantity     how many of something: "Qty"
@@ -28,6 +28,7 @@ FORCED_ROLES = {
     "last_package": "last",
 }
 _VAGUE = {"number", "name", "total", "product", "ordered", "shipped", "load", "to", "unit", "per", "size"}
+_OF_A_PACK = {"count", "piece", "each", "inner", "inside", "description", "outer", *PACKAGES}
 _WHOLE = re.compile(r"[1-9]\d{0,4}([.,]0+)?( ?\D{1,12})?")
 
 
@@ -37,18 +38,13 @@ def counting_role(table: Table, index: int) -> str | None:
         return "quantity" if meaning.concepts == ("count",) and not meaning.unknown else None
     if role := _numbering_role(table, index):
         return role
-    about_else = meaning.has("weight", "volume", "code", "stock", "layers", "max", "cost", "door", "container", *AXES)
-    ordered = meaning.has("count") and meaning.only("other", "count", "piece", "unit", "total", *PACKAGES)
-    if (
-        about_else
-        or meaning.has("remark", "description", "inner")
-        or meaning.length_unit
-        or (meaning.has("other") and not ordered)
-    ):
-        return None
     numeric = any(map(is_number, cells)) if meaning.has("package") else mostly(cells, is_number)
-    if not (numeric or meaning.has("count")):
+    if meaning.has("weight", "volume", "cost", *AXES) or meaning.length_unit or not (numeric or meaning.has("count")):
         return None
+    ordered = meaning.has("count") and meaning.only("other", "count", "piece", "unit", "total", *PACKAGES)
+    about_else = meaning.has("code", "stock", "layers", "max", "door", "container", "remark", "description", "inner")
+    if about_else or (meaning.has("other") and not ordered):
+        return "unexplained" if _is_per_something(meaning) else _unexplained(meaning, cells)
     return _ratio_role(table, index) or _count_role(table, index)
 
 
@@ -72,29 +68,31 @@ def _numbering_role(table: Table, index: int) -> str | None:
 
 def _ratio_role(table: Table, index: int) -> str | None:
     meaning = table.meanings[index]
-    if mostly(table.samples[index], lambda cell: _is_per_package(heading(_suffix(cell)))):
+    if mostly(table.samples[index], lambda cell: is_per_package(heading(_suffix(cell)))):
         return "contents"
     if is_packages_per_piece(meaning):
         return "parts"
-    if _is_per_package(meaning):
+    if is_per_package(meaning):
         # The slash in "Anzahl / Cartons" only joins two names.
         return "either" if re.search(r"/[^/]*s\W*$", table.headers[index].lower()) else "contents"
+    if _is_per_something(meaning):
+        return "unexplained"
     return "contents" if meaning.has("outer") and meaning.only("outer", "count", "piece") else None
 
 
 def _count_role(table: Table, index: int) -> str | None:
     meaning, cells = table.meanings[index], table.samples[index]
-    unknown = meaning.unknown and not meaning.has("count", "piece")
+    unknown = meaning.unknown and not meaning.has("count", "piece", "package")
     if unknown or meaning.has("size") or spaced(table.headers[index]) == "piece":
         return _unexplained(meaning, cells)
     counted = [heading(unit) for unit in counting_units(table, index)]
     if counted and all(unit.has("package") and not unit.has("per") for unit in counted):
         return "packages"
-    if meaning.has("package") and "per" not in meaning.concepts[meaning.concepts.index("package") :][:2]:
-        words = set(spaced(table.headers[index]).split())
-        return "either" if words <= CELL_WORDS["pack_size"] and not _is_singular(table, index) else "packages"
     if meaning.has("package"):
-        return "packages" if meaning.concepts[-1] in PACKAGES else "unexplained"
+        # Only a header that says nothing else states the count. Any further word may make it that of the contents.
+        plain = meaning.only("count", "number", "name", "total", "shipped", "ordered", "other", "outer", *PACKAGES)
+        pack_size = set(spaced(table.headers[index]).split()) <= CELL_WORDS["pack_size"]
+        return "packages" if plain and not pack_size else "either"
     in_units = meaning.has("unit", "each") and meaning.only("unit", "each", "count", "total", "shipped", "ordered")
     if meaning.has("piece") or in_units or any(unit.has("piece", "each") for unit in counted):
         return "pieces"
@@ -102,8 +100,10 @@ def _count_role(table: Table, index: int) -> str | None:
 
 
 def _unexplained(meaning: Heading, cells: list[str]) -> str | None:
-    vague = set(meaning.concepts) <= _VAGUE | {"count", "piece", *PACKAGES}
-    whole = all(_WHOLE.fullmatch(cell) for cell in cells if is_number(cell) and cell != "0")
+    vague = set(meaning.concepts) <= _VAGUE | _OF_A_PACK
+    whole = any(map(is_number, cells)) and all(
+        _WHOLE.fullmatch(cell) for cell in cells if is_number(cell) and cell != "0"
+    )
     running = are_line_numbers(cells) or cells == ["1", "2"]
     return "unexplained" if vague and whole and not running and set(cells) != {"1"} else None
 
@@ -118,8 +118,7 @@ def counting_units(table: Table, index: int) -> set[str]:
 
 def is_packages_per_piece(meaning: Heading) -> bool:
     """Such as "Cartons per set"."""
-    at = meaning.concepts.index("per") if meaning.has("per") else 0
-    return "package" in meaning.concepts[:at] and meaning.concepts[at + 1 :] in (("piece",), ("product",), ("unit",))
+    return meaning.has("package") and len(meaning.per) == 2 and bool(meaning.per & {"piece", "product", "unit"})
 
 
 def may_be_numbers(table: Table, index: int) -> bool:
@@ -134,8 +133,13 @@ def may_be_numbers(table: Table, index: int) -> bool:
     return steps <= {0, 1} and len(set(numbers)) > 3
 
 
-def _is_per_package(meaning: Heading) -> bool:
-    return meaning.has("per") and bool({"package", "outer"} & set(meaning.concepts[meaning.concepts.index("per") :]))
+def is_per_package(meaning: Heading) -> bool:
+    return bool(meaning.per & {"package", "outer"})
+
+
+def _is_per_something(meaning: Heading) -> bool:
+    """Such as "Qty per tray", unlike "Menge / Qty"."""
+    return meaning.has("per") and meaning.has("count", "piece", "unit") and not meaning.per & {"count", "piece", "unit"}
 
 
 def _is_singular(table: Table, index: int) -> bool:

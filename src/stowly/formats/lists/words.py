@@ -17,6 +17,7 @@ _THREE_LETTERS = re.compile(
 )
 _WORD = re.compile(r"[^\W_]+")
 _CAMEL_JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=Do|No|Is|To|Of)(?=[A-Z][a-z])")
+_ONE_EDGE_TWICE = re.compile(r"\b(?:[BW] ?/ ?(?=[BW]\b)|([LH]) ?/ ?(?=\1\b))")  # In two languages, as in "B / W".
 _LEGEND = re.compile(r"\([^()]*\)|\b\w+ ?/ ?\w+$")
 PACKAGES = ("package", "carton", "pallet", "crate", "carrier")
 AXES = ("length", "width", "height", "depth", "diameter")
@@ -88,13 +89,18 @@ class Heading:
     def only(self, *concepts: str) -> bool:
         return not self.unknown and all(concept in concepts for concept in self.concepts)
 
+    @property
+    def per(self) -> frozenset[str]:
+        """What follows "per" or a slash."""
+        return frozenset(self.concepts[self.concepts.index("per") :] if self.has("per") else ())
+
     def unit(self, kind: str) -> str | None:
         return self.length_unit if kind == "length" else self.weight_unit
 
 
 @lru_cache(4096)
 def heading(text: str) -> Heading:
-    text = text[:_LONGEST_HEADER]
+    text = _ONE_EDGE_TWICE.sub("", text[:_LONGEST_HEADER])
     initials = _THREE_LETTERS.search(text)
     initials = initials if initials and initials[1] < FIRST_UNSPACED else None  # There, a letter is a word.
     text = _CAMEL_JOINT.sub(" ", text.replace(initials[0], " ") if initials else text)
