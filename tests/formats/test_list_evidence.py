@@ -43,7 +43,6 @@ STATED = {
     "each": (f"Item,Ctns,Size (cm),kg each // {UNIT_WEIGHTS}", *BOTH),
     "another word for total": (f"Item,Ctns,Size (cm),Combined weight (kg) // {LINE_WEIGHTS}", *BOTH),
     "Stowly's own field": (f"name,quantity,size_cm,weight_kg // {UNIT_WEIGHTS}", *BOTH),
-    "a remark on the weights": (f"Weights are line totals // Item,Ctns,Size (cm),kg // {LINE_WEIGHTS}", *BOTH),
     "each in the cells": (
         "Item,Qty,Footprint,Height,Weight // a,3,90 x 70 cm,80 cm,96.5 kg/pc // b,21,60x45cm,40cm,8.3 kg each",
         *BOTH,
@@ -166,11 +165,6 @@ PROVED = {
     ),
     "lines would be lighter than their cartons": ("Item,Ctns,Size (cm),kg // a,200,60x40x40,9", 200, 1800),
     "packages would be denser than lead": ("Item,Ctns,Size (cm),kg // a,40,30x20x10,448", 40, 448),
-    "three decimals throughout": (
-        "Item;Qty;L (cm);W (cm);H (cm);kg each // a;3,000;90,000;70,000;80,000;96,500 // b;21,000;60,000;45,000;40,000;8,300",
-        *BOTH,
-    ),
-    "a box is not 1.2 mm long": ("name,L (mm),W (mm),H (mm),kg // a,1.200,800,950,412.5", 1, 412.5),
     "so many would not stand on a pallet": (f"Pallet no,Cartons,Size (cm),Gross kg // {PALLETS}", 2, 780),
     "too small for a pallet": ("Pallets,Cartons,Size (cm),kg/ctn // 1,40,40x30x30,10", 40, 400),
 }
@@ -186,6 +180,17 @@ OPEN = {
     "an odd header": ("name,size (cm),lot weight (kg) // a,9x9x9,2", 1, 2),
     "a line without a weight": ("name,qty,size (cm),kg each // a,2,60x40x35,9 // b,3,60x40x35,", 5, 18),
     "decimal mark": ("name;size (cm);kg // a;120x80x95;1.050 // b;60x40x35.5;12 // c;60x40x35;12", 3, 1074),
+    "a remark on the weights": (f"Weights are line totals // Item,Ctns,Size (cm),kg // {LINE_WEIGHTS}", *BOTH),
+    "three decimals throughout": (
+        "Item;Qty;L (cm);W (cm);H (cm);kg each // a;3,000;90,000;70,000;80,000;96,500 // b;21,000;60,000;45,000;40,000;8,300",
+        *BOTH,
+    ),
+    "a box is not 1.2 mm long": ("name,L (mm),W (mm),H (mm),kg // a,1.200,800,950,412.5", 1, 412.5),
+    "a cancelled line that the total leaves out": (
+        "name,qty,size (cm),kg each,Status // a,2,9x9x9,1, // b,3,9x9x9,1,Cancelled // Total,2",
+        2,
+        2,
+    ),
     "a wrong unit of length": ("name,size (cm),kg each // a,1.2x0.8x0.95,240", 1, 240),
     "a wrong unit of weight": ("name,size (cm),kg each // a,20x10x10,1500", 1, 1.5),
     "sizes beyond any vehicle": ("Item,Size (m),kg // a,60x40x35,15", 1, 15),

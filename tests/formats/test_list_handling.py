@@ -80,7 +80,7 @@ def test_an_x_beside_a_tick_is_a_cross_and_beside_a_yes_is_refused():
 @pytest.mark.parametrize(
     "remark",
     [
-        *["Stackable: N", "Stackable - no", "inte stapelbar", "do not tilt or stack", "do not bend, stack or drop"],
+        *["Stackable: N", "Stackable - no", "inte stapelbar", "do not tilt or stack"],
         *["please don't put anything on top of these", "no weight on it", "上面不能压货", "Jangan ditumpuk", "DNS"],
         *["Top freight only", "Do not overstow", "Single tier only", "must not be overstowed"],
     ],
@@ -97,7 +97,9 @@ def test_a_remark_that_forbids_nothing(remark):
     assert reading.items[0].stackable and not reading.rules
 
 
-@pytest.mark.parametrize("remark", ["stackable, but only light goods", "no heavy items on top", "load on top"])
+@pytest.mark.parametrize(
+    "remark", ["stackable, but only light goods", "no heavy items on top", "load on top", "do not bend, stack or drop"]
+)
 def test_a_condition_on_stacking_is_refused(remark):
     with pytest.raises(ListError, match="about stacking") as caught:
         read("Notes", remark, "")
@@ -138,7 +140,13 @@ def test_floor_only_becomes_a_hard_rule():
 
 @pytest.mark.parametrize(
     ("remark", "rotation"),
-    [("", "upright"), ("keep dry", "upright"), ("must not be tipped", "upright"), ("any way up", "any")],
+    [
+        ("", "upright"),
+        ("may be laid on its side", "any"),
+        ("keep dry", "upright"),
+        ("must not be tipped", "upright"),
+        ("any way up", "any"),
+    ],
 )
 def test_only_a_line_s_own_remark_lets_it_tip(remark, rotation):
     assert read("Notes", "this side up", remark).items[1].rotation == rotation
@@ -151,8 +159,8 @@ def test_remarks_that_change_nothing_are_named():
 @pytest.mark.parametrize(
     ("parts", "expected"),
     [
-        ({"above": "Stackable:,No"}, [False, False]),
-        ({"below": "Note: all packages are non-stackable"}, [False, False]),
+        ({"above": "Stackable:,No", "columns": "remarks=all"}, [False, False]),
+        ({"below": "Note: all packages are non-stackable", "columns": "remarks=all"}, [False, False]),
         ({"below": "* do not stack", "names": ["Lamp", "Pump *"]}, [True, False]),
         ({"above": "Stack & Store Ltd", "below": "All cargo is stackable"}, [True, True]),
     ],
@@ -161,7 +169,9 @@ def test_an_instruction_outside_the_lines(parts, expected):
     assert stackable("Notes", "", "", **parts) == expected
 
 
-@pytest.mark.parametrize("text", ["Only the lamps can be stacked", "All glass is non-stackable", "* do not stack"])
+@pytest.mark.parametrize(
+    "text", ["Stackable:,No", "Only the lamps can be stacked", "All glass is non-stackable", "* do not stack"]
+)
 def test_an_instruction_for_some_lines_is_refused(text):
     with pytest.raises(ListError, match="which lines"):
         read("Notes", "", "", below=text)

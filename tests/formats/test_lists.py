@@ -40,11 +40,9 @@ SAME_CARGO = {
     "totals in words": f"{HEADER} // {BODY} // Total cartons:,42 // Gross weight,1273 kg",
     "sums of every column": f"{HEADER},Total kg // Pumps,2,120,80,95,412.5,825 // Towels,40,58,38,42,11.2,448 // ,42,178,118,137,423.7,1273",
     "gross weight of the line beside a unit weight": "Item,Qty,Size (cm),Unit weight (kg),Gross weight (kg) // Pumps,2,120x80x95,400,825 // Towels,40,58x38x42,10,448",
-    "only one decimal mark is possible": "Item;Qty;Size (cm);kg each // Pumps;2;120x80x95;412.500 // Towels;40;58x38x42;11.200",
     "subtotals": f"{HEADER} // Pumps,2,120,80,95,412.5 // Ash Total,2,,,,825 // Towels,40,58,38,42,11.2 // Subtotal,40 // Grand total,42",
     "repeated header": f"{HEADER} // Pumps,2,120,80,95,412.5 // {HEADER} // Towels,40,58,38,42,11.2",
     "second table in other units": f"{HEADER} // Pumps,2,120,80,95,412.5 // name,H (mm),L (mm),W (mm),qty,weight (g) // Towels,420,580,380,40,11200",
-    "vehicles above the cargo": f"Truck,Length,Width,Height,Payload // van,300,170,180,900 // {HEADER} // {BODY}",
     "repeated line": f"{HEADER} // Pumps,1,120,80,95,412.5 // Towels,40,58,38,42,11.2 // Pumps,1,120,80,95,412.5",
     "quantity of zero": f"{HEADER} // {BODY} // Lamps,0,1,1,1,1",
     "two header rows": "Item,Cartons,Size (cm),,,Weight (kg), // ,,L,W,H,Net,Gross // Pumps,2,120,80,95,400,412.5 // Towels,40,58,38,42,10,11.2",
@@ -82,7 +80,6 @@ SAME_CARGO = {
     "initials run together": "Item,Qty,Size HWD (cm),kg // Pumps,2,95x80x120,412.5 // Towels,40,42x38x58,11.2",
     "Portuguese initials, height first": "Produto,Volumes,A x L x C (cm),kg // Pumps,2,95x80x120,412.5 // Towels,40,42x38x58,11.2",
     "order of sizes in a remark": "Sizes are H x W x D in cm // Item,Qty,Size,kg // Pumps,2,95x80x120,412.5 // Towels,40,42x38x58,11.2",
-    "cancelled line that the total leaves out": f"{HEADER},Status // {BODY} // Lamps,3,9,9,9,1,Cancelled // Total,42",
     "carton weight beside the line's net": "Item,Ctns,Size (cm),Carton weight (kg),Net weight (kg) // Pumps,2,120x80x95,412.5,800 // Towels,40,58x38x42,11.2,400",
     "Markdown": "| Item | Qty | Size (cm) | kg | // |---|---|---|---| // | Pumps | 2 | 120x80x95 | 412.5 | // | Towels | 40 | 58x38x42 | 11.2 |",
 }
@@ -161,6 +158,10 @@ def test_sizes_in_one_cell(cell, size):
         ("name,size // a,120x80x95 cm // b,12x8x9", "B3.*no unit"),
         ("name,size (cm) // a,120x80x95 // b,12x8", "B3.*three sizes"),
         (f"Truck,Length,Width,Height // van,300,170,180 // {HEADER} // {BODY}", "second table"),
+        (
+            "Truck,Count,Length,Width,Height,Payload // van,2,300,170,180,900 // Item,Qty,Size // a,2,9x9x9",
+            "second table",
+        ),
         ("Item,Boxes,Size (cm) // a,some,9x9x9 // b,4,9x9x9 // c,a few,9x9x9", "B2.*not a number"),
     ],
 )

@@ -46,7 +46,9 @@ BOTH = [("Pumps", 2, 412.5), ("Towels", 40, 1.125)]
 def test_the_cargo_is_found_among_other_sheets():
     trucks = [["Type", "Length", "Width", "Height", "Payload"], ["van", 300, 170, 180, 900]]
     content = workbook(Cover=[["Invoice", 7]], Old=[HEADER, PUMPS], Trucks=trucks, List=[[], HEADER, PUMPS, TOWELS])
-    assert cargo(content) == BOTH
+    with pytest.raises(InputError, match=r"(?s)2 sheets.*sheet=Trucks.*sheet=List"):
+        cargo(content)
+    assert cargo(workbook(Cover=[["Invoice", 7]], Old=[HEADER, PUMPS], List=[[], HEADER, PUMPS, TOWELS])) == BOTH
 
 
 def test_two_sheets_of_cargo_need_a_choice(tmp_path):
@@ -58,13 +60,12 @@ def test_two_sheets_of_cargo_need_a_choice(tmp_path):
     assert read_problem(f"{tmp_path}/list.xlsx#tuesday", ["20ft"]).problem.box_count == 40
 
 
-def test_hidden_rows_are_decided_by_a_total_or_by_the_user():
+def test_hidden_rows_are_decided_by_the_user():
     rows = [HEADER, PUMPS, TOWELS]
     with pytest.raises(InputError, match=r"(?s)row 3.*hidden=keep"):
         cargo(workbook(hidden=[3], List=rows))
     assert cargo(workbook(hidden=[3], List=rows), "hidden=skip") == BOTH[:1]
-    assert cargo(workbook(hidden=[3], List=[*rows, ["Total", 2]])) == BOTH[:1]
-    assert cargo(workbook(hidden=[3], List=[*rows, ["Total", 42]])) == BOTH
+    assert cargo(workbook(hidden=[3], List=rows), "hidden=keep") == BOTH
 
 
 def test_a_line_that_is_struck_through_is_not_loaded_because_a_sum_counts_it():

@@ -1,12 +1,12 @@
-"""Trying a question's answers: to settle it where only one is possible, and else to show the cargo of each."""
+"""Trying a question's answers: to show the cargo that each would give."""
 
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from typing import NamedTuple
 
 from stowly.core import limits
-from stowly.formats.lists.grid import Sheet
 from stowly.formats.lists.lines import Lines, lines_of
 from stowly.formats.lists.options import Options, option_for
 from stowly.formats.lists.questions import Answer, Contradiction, ListError, Question, Unclear
@@ -25,63 +25,41 @@ class _Cargo(NamedTuple):
 
 def read_lines(content: bytes, filename: str, options: Options, most_rows: int = limits.MAX_LIST_ROWS) -> Lines:
     sheets = read_sheets(content, filename, options.settings.get("encoding"))
-    trials = _Trials(sheets, filename, most_rows)
+    read = partial(lines_of, sheets, filename, most_rows=most_rows)
     try:
-        return trials.read(options)
+        return read(options)
     except Unclear as unclear:
-        question = Question(str(unclear), trials.answers(unclear, options))
-        raise ListError(_in_words(question, options), question, unclear.columns) from None
+        trials = _Trials(read, min(_MOST_TRIALS, _MOST_ROWS_TRIED // sum(len(sheet.rows) for sheet in sheets)))
+        question = Question(str(unclear), tuple(trials.answers(unclear, options)))
+        # Each option repeats what was given, since a command takes only one --columns.
+        lines = (f"  {option_for(options.answered(one.columns).entries)}  {one}" for one in question.answers)
+        raise ListError("\n".join([f"{unclear} Add one of these:", *lines]), question, unclear.columns) from None
 
 
+@dataclass
 class _Trials:
-    def __init__(self, sheets: list[Sheet], filename: str, most_rows: int) -> None:
-        self._lines: Callable[[Options], Lines] = lambda options: lines_of(sheets, filename, options, most_rows)
-        self._left = min(_MOST_TRIALS, _MOST_ROWS_TRIED // sum(len(sheet.rows) for sheet in sheets))
+    read: Callable[[Options], Lines]
+    left: int
 
-    def read(self, options: Options) -> Lines:
-        try:
-            return self._lines(options)
-        except Unclear as unclear:
-            if not unclear.provable:
-                raise
-            outcomes = {label: self._outcome(options.answered(entries)) for label, entries in unclear.offered.items()}
-            possible = [label for label, outcome in outcomes.items() if not isinstance(outcome, Contradiction)]
-            if len(possible) != 1 or possible[0] not in unclear.provable:
-                raise
-            if isinstance(outcome := outcomes[possible[0]], ListError):
-                raise outcome from None
-            return outcome
-
-    def _outcome(self, options: Options) -> Lines | ListError:
-        try:
-            return self.read(options)
-        except ListError as error:
-            return error
-
-    def answers(self, unclear: Unclear, options: Options) -> tuple[Answer, ...]:
-        answers: list[Answer] = []
+    def answers(self, unclear: Unclear, options: Options) -> Iterator[Answer]:
         seen: set[_Cargo] = set()
         for label, entries in {**unclear.offered, **unclear.guesses}.items():
-            guess, untried = label not in unclear.offered, self._left <= 0
+            guess, untried = label not in unclear.offered, self.left <= 0
             cargoes = self._cargoes(options.answered(entries), guess)
             if not guess or untried or cargoes - seen:
-                answers.append(Answer(label, entries, _described(cargoes) if self._left >= 0 else ""))
+                yield Answer(label, entries, _described(cargoes) if cargoes and self.left >= 0 else "")
                 seen |= cargoes
-        return tuple(answers)
 
     def _cargoes(self, options: Options, guess: bool) -> set[_Cargo]:
         """Several, if a further question follows."""
-        self._left -= 1
-        if self._left < 0:
+        self.left -= 1
+        try:
+            return {_cargo(self.read(options))} if self.left >= 0 else set()
+        except Unclear as unclear:
+            further = () if guess and isinstance(unclear, Contradiction) else unclear.offered.values()
+            return {cargo for entries in further for cargo in self._cargoes(options.answered(entries), guess)}
+        except ListError:
             return set()
-        outcome = self._outcome(options)
-        if isinstance(outcome, Lines):
-            with suppress(ListError):
-                return {_cargo(outcome)}
-        elif isinstance(outcome, Unclear) and not (guess and isinstance(outcome, Contradiction)):
-            further = (options.answered(entries) for entries in outcome.offered.values())
-            return {cargo for one in further for cargo in self._cargoes(one, guess)}
-        return set()
 
 
 def _cargo(read: Lines) -> _Cargo:
@@ -96,8 +74,6 @@ def _cargo(read: Lines) -> _Cargo:
 
 
 def _described(cargoes: set[_Cargo]) -> str:
-    if not cargoes:
-        return ""
     boxes, weights, volumes, kept_clear = zip(*cargoes, strict=True)
     parts = [
         _span(boxes, "{:,}".format) + (" box" if max(boxes) == 1 else " boxes"),
@@ -115,9 +91,3 @@ def _span(values: Iterable[Decimal], say: Callable[[Decimal], str]) -> str:
 
 def _short(value: Decimal) -> str:
     return f"{Decimal(f'{value:.3g}').normalize():,f}"
-
-
-def _in_words(question: Question, options: Options) -> str:
-    """Each option repeats what was given, since a command takes only one --columns."""
-    lines = (f"  {option_for(options.answered(one.columns).entries)}  {one}" for one in question.answers)
-    return "\n".join([f"{question.text} Add one of these:", *lines])

@@ -8,12 +8,11 @@ from stowly.core.amounts import figure
 from stowly.core.text import fold
 from stowly.core.units import kind_of
 from stowly.formats.lists.doubts import refuse_doubtful_columns
-from stowly.formats.lists.flags import handling_claim, refuse_unread_handling
+from stowly.formats.lists.flags import handling_field, refuse_unread_handling
 from stowly.formats.lists.handling import has_instruction
-from stowly.formats.lists.numbering import are_line_numbers
 from stowly.formats.lists.questions import ListError, Unclear
 from stowly.formats.lists.remarks import sift
-from stowly.formats.lists.roles import FORCED_ROLES, counting_role
+from stowly.formats.lists.roles import FORCED_ROLES, are_line_numbers, counting_role
 from stowly.formats.lists.sizes import assign_sizes
 from stowly.formats.lists.table import Claim, Table, mostly, units_in
 from stowly.formats.lists.traits import TRAITS
@@ -114,9 +113,8 @@ def _claim(table: Table, index: int) -> Claim | None:
 
 def _handling_claim(table: Table, index: int) -> Claim | None:
     meaning, cells = table.meanings[index], table.samples[index]
-    if claim := handling_claim(table.headers[index], cells):
-        return claim
-    if field := next((field for field, trait in TRAITS.items() if trait.heads(meaning, cells)), None):
+    traits = (field for field, trait in TRAITS.items() if trait.heads(meaning, cells))
+    if field := handling_field(table.headers[index], cells) or next(traits, None):
         return field, -meaning.unknown
     free_text = not meaning.has("name", "description", "product", "code", "package", "other") or meaning.has("remark")
     if free_text and (instructive := sum(map(has_instruction, sift(table.distinct[index])))):

@@ -7,9 +7,8 @@ from functools import cached_property
 
 from stowly.cargo.problem import Size
 from stowly.formats.lists.grid import Row
-from stowly.formats.lists.numbering import are_serials, numbered_count
 from stowly.formats.lists.questions import ListError
-from stowly.formats.lists.roles import may_be_numbers
+from stowly.formats.lists.roles import are_serials, may_be_numbers, numbered_count
 from stowly.formats.lists.rows import Body
 from stowly.formats.lists.table import Table, by_row
 from stowly.formats.lists.words import Heading

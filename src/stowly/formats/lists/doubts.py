@@ -47,25 +47,17 @@ def _refuse_further_sizes(table: Table, spare: list[int]) -> None:
         if len(header) == 1 or meaning.has("product", "net", "door", "stack", "cost", "weight", "container"):
             continue
         field = "sizes" if mostly(cells, three_figures) else edge_named(meaning) if names_an_axis(meaning) else ""
-        if field not in table.fields or (own := table.meaning(field)).length_unit != (
-            meaning.length_unit or own.length_unit
-        ):
-            continue
-        if meaning.has("pallet") and not own.has("pallet") and own.has("package"):
+        own = table.meaning(field)
+        converted = meaning.length_unit not in (None, own.length_unit)
+        if field not in table.fields or converted or (own.has("package") and meaning.has("pallet") > own.has("pallet")):
             continue
         ours = table.samples[table.fields[field]]
         pairs = [(_bulk(theirs), _bulk(one)) for theirs, one in zip(cells, ours, strict=False)]
-        larger = (
-            len(cells) == len(ours) and all(theirs >= one for theirs, one in pairs) and any(a > b for a, b in pairs)
-        )
+        larger = len(cells) == len(ours) and all(a >= b for a, b in pairs) and any(a > b for a, b in pairs)
         if larger or plain != header:
-            raise Unclear(
-                f"{table.label(index)} also holds sizes, perhaps of the packed goods or of a second package.",
-                {
-                    f"Go by {table.label(column)}": {field: table.reference(column)}
-                    for column in (table.fields[field], index)
-                },
-            )
+            choices = {f"Go by {table.label(i)}": {field: table.reference(i)} for i in (table.fields[field], index)}
+            cause = f"{table.label(index)} also holds sizes, perhaps of the packed goods or of a second package."
+            raise Unclear(cause, choices)
 
 
 def _bulk(cell: str) -> float:
@@ -74,27 +66,19 @@ def _bulk(cell: str) -> float:
 
 def _refuse_remarks_on_figures(table: Table) -> None:
     """Such as "dims in inches" or "weight is for both" beside one line."""
-    measured_columns = [*table.weighing, *(index for field, index in table.fields.items() if field in KINDS)]
-    units = set(map(table.unit_of, measured_columns))
-    for index, header in enumerate(table.headers):
-        of_weights = heading(header).has("weight") and index not in measured_columns
-        if not (heading(header).has("remark") or of_weights) or index in table.kept:
-            continue
-        for cell in dict.fromkeys(table.samples[index]):
-            meaning = heading(cell)
-            several = is_packages_per_piece(meaning) and not table.counters("packages")
-            if re.search(r"\d", cell) and not (several and re.search("[2-9]", cell)):
-                continue
-            measured = meaning.has("size", "weight", *AXES) or meaning.only()
-            other_unit = None not in units and not {meaning.length_unit, meaning.weight_unit} <= {None, *units}
-            whole_line = (of_weights or meaning.has("weight")) and meaning.has("total")
-            if (
-                several
-                or (measured and other_unit and not of_weights)
-                or (whole_line and not any(table.meanings[column].has("total") for column in table.weighing))
-            ):
-                raise Unclear(
-                    f"The remark {cell!r:.60} under {table.label(index)} may change what its line's figures mean. "
-                    "Write them as the headers say.",
-                    IGNORE_REMARKS,
-                )
+    measured = [*table.weighing, *(index for field, index in table.fields.items() if field in KINDS)]
+    units = {None, *map(table.unit_of, measured)}
+    totalled = any(table.meanings[index].has("total") for index in table.weighing)
+    for index, header in enumerate(table.meanings):
+        is_text = header.has("remark", "weight") and index not in {*measured, *table.kept}
+        for cell in dict.fromkeys(table.samples[index]) if is_text else ():
+            said = heading(cell)
+            several = is_packages_per_piece(said) and not table.counters("packages")
+            other_unit = (said.has("size", "weight", *AXES) or said.only()) and not {
+                said.length_unit,
+                said.weight_unit,
+            } <= units
+            whole_line = (header.has("weight") or said.has("weight")) and said.has("total") and not totalled
+            if several or ((whole_line or (other_unit and header.has("remark"))) and not re.search(r"\d", cell)):
+                cause = f"The remark {cell!r:.60} under {table.label(index)} may change what its line's figures mean."
+                raise Unclear(f"{cause} Write them as the headers say.", IGNORE_REMARKS)

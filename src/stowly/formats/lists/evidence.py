@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from itertools import chain
@@ -12,10 +11,9 @@ from stowly.cargo.problem import Size
 from stowly.core.amounts import figure
 from stowly.core.text import fold
 from stowly.core.units import FACTORS
-from stowly.formats.lists.counts import Count, possible_counts
+from stowly.formats.lists.counts import possible_counts
 from stowly.formats.lists.grid import Row
-from stowly.formats.lists.numbering import are_serials, numbered_count
-from stowly.formats.lists.table import Table
+from stowly.formats.lists.roles import are_serials, numbered_count
 from stowly.formats.lists.totals import divides_evenly, rounding_slack, total_objections, total_proofs
 from stowly.formats.lists.weights import Weighing, stated_bases
 
@@ -27,17 +25,9 @@ _SAME_VOLUME, _LIKE_VOLUME = Decimal("1.15"), Decimal("1.5")
 _SAME_WEIGHT, _MOST_PACKAGING = Decimal("1.02"), Decimal("1.5")
 
 
-@dataclass(frozen=True, eq=False)
 class Reading:
-    weighing: Weighing
-
-    @property
-    def count(self) -> Count:
-        return self.weighing.count
-
-    @property
-    def table(self) -> Table:
-        return self.count.table
+    def __init__(self, weighing: Weighing) -> None:
+        self.weighing, self.count, self.table = weighing, weighing.count, weighing.count.table
 
     @cached_property
     def weights(self) -> dict[Row, Decimal]:
@@ -100,9 +90,7 @@ class Reading:
 
     def _has_volume(self, row: Row, packages: int, factor: Decimal) -> bool:
         stated, ours = self._volumes[row], math.prod(self.count.sizes[row], start=Decimal(packages))
-        return _close(stated, ours, factor) or _close(
-            stated, ours, factor, 2 * rounding_slack(self.table, row, self.table.fields["volume"], stated)
-        )
+        return _close(stated, ours, factor, 2 * rounding_slack(self.table, row, self.table.fields["volume"], stated))
 
     def _volume_objections(self) -> Iterator[str]:
         for row in self._volumes:
@@ -126,11 +114,9 @@ class Reading:
         own = self.weighing.column
         for index in self.table.weighing if self.weights else ():
             bases = stated_bases(self.count, index)
-            bare = "weight" in bases and "total_weight" in bases
-            own_bases = stated_bases(self.count, own or 0)
-            if index == own or (bare and len(own_bases) > 1):
-                continue
-            if any(self._agrees_with(Weighing(self.count, basis, index)) for basis in bases):
+            both_open = {"weight", "total_weight"} <= set(bases) and len(stated_bases(self.count, own or 0)) > 1
+            others = (Weighing(self.count, basis, index) for basis in bases)
+            if index != own and not both_open and any(map(self._agrees_with, others)):
                 yield "weights"
 
     def _agrees_with(self, other: Weighing) -> bool:

@@ -25,7 +25,6 @@ class Block:
     rows: list[Row]
     titles: list[Row]
     recognised: bool = True
-    alone: bool = True  # The sheet has no other table.
     across: bool = False  # Its headers run down the first column, and its "rows" are the sheet's columns.
 
 
@@ -66,12 +65,8 @@ def find_blocks(sheet: Sheet) -> list[Block]:
     if not spans:
         return [_across(sheet) or _guess(sheet)]
     titles = rows[: spans[0][0]]
-    if (
-        len(
-            lost := [row for row in titles if sum(map(is_number, row.cells)) >= 4 or any(map(three_figures, row.cells))]
-        )
-        > 1
-    ):
+    lost = [row for row in titles if sum(map(is_number, row.cells)) >= 4 or any(map(three_figures, row.cells))]
+    if len(lost) > 1:
         raise InputError(
             f"There seems to be cargo in {lost[0]}, but the first header that names sizes is in row "
             f"{rows[spans[0][0]].number}. Put the header above all the cargo."
@@ -84,7 +79,7 @@ def find_blocks(sheet: Sheet) -> list[Block]:
             blocks[-1].rows.extend(rows[last + 1 : end])
         else:
             blocks.append(Block(sheet.name, headers, rows[last + 1 : end], [] if blocks else titles))
-    return [replace(_without_conversions(block), alone=len(blocks) == 1) for block in blocks]
+    return list(map(_without_conversions, blocks))
 
 
 def _is_header(row: Row) -> bool:

@@ -4,26 +4,27 @@ from dataclasses import dataclass, field
 from decimal import ROUND_DOWN, Decimal
 from typing import Any
 
-from stowly.cargo.problem import EDGES
+from stowly.cargo.problem import EDGES, plain
 from stowly.core import limits
-from stowly.formats.lists.attributes import Attributes
+from stowly.core.amounts import figure
 from stowly.formats.lists.columns import assign_columns
 from stowly.formats.lists.counts import Count
-from stowly.formats.lists.grid import Row, Sheet, some_rows
+from stowly.formats.lists.grid import Row, Sheet, column_letters, some_rows
 from stowly.formats.lists.handling import Handling
 from stowly.formats.lists.notices import notices_for
 from stowly.formats.lists.options import FIELDS, UNIT_SETTINGS, Options
 from stowly.formats.lists.questions import Column, ListError, Unclear
-from stowly.formats.lists.rows import going_rows, sort_rows
-from stowly.formats.lists.sheets import cargo_blocks
+from stowly.formats.lists.rows import Body, going_rows, sort_rows
+from stowly.formats.lists.sheets import choose_blocks
 from stowly.formats.lists.sizes import size_of
-from stowly.formats.lists.table import KINDS, Table, by_row
+from stowly.formats.lists.table import KINDS, Table, by_row, is_blank
 from stowly.formats.lists.traits import TRAITS
 from stowly.formats.lists.verdict import settle
 from stowly.formats.lists.weights import BASES, Weighing
 
 _MILLIGRAM = Decimal("1e-6")
 _USUAL_UNITS = {"length": ("mm", "cm", "m", "in"), "weight": ("kg", "lb", "g", "t")}
+_ALSO_KEPT = ("handling", "package_numbers", "last_package")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +45,7 @@ class Lines:
 
 
 def lines_of(sheets: list[Sheet], filename: str, options: Options, most_rows: int) -> Lines:
-    blocks, notes = cargo_blocks(sheets, filename, options)
+    blocks, notes = choose_blocks(sheets, filename, options), [sheets[0].caveat] * bool(sheets[0].caveat)
     limits.require_at_most(sum(len(block.rows) for block in blocks), most_rows, f"rows in {filename}")
     result, tables = Lines(notes=notes), [Table(block, options) for block in blocks]
     for table in tables:
@@ -64,7 +65,8 @@ def lines_of(sheets: list[Sheet], filename: str, options: Options, most_rows: in
 
 def _refuse_unlike(first: Table, table: Table) -> None:
     """A second table may be of something else, such as the vehicles."""
-    if [bool(first.counting), bool(first.weighing)] != [bool(table.counting), bool(table.weighing)]:
+    kinds = {(bool(t.counting), bool(t.weighing), any(m.has("payload") for m in t.meanings)) for t in (first, table)}
+    if len(kinds) > 1:
         raise ListError(
             f"A second table starts at {table.block.rows[0]}, with other columns than the first. "
             "Keep only the cargo, or give both the same columns."
@@ -91,7 +93,7 @@ def _read_table(table: Table) -> list[Line]:
     table.fields = others | weighing.count.fields | weighing.fields
     lots = weighing.count.lots
     faults = weighing.faults
-    handling, attributes = Handling(table, body.cargo, notices_for(table, body)), Attributes(table, body)
+    handling, attributes = Handling(table, body.cargo, notices_for(table, body)), _Attributes(table, body)
     lines = []
     for row in (row for row in body.cargo if row in lots.counts or row in lots.faults):
         try:
@@ -170,3 +172,37 @@ def _notes(weighing: Weighing) -> list[str]:
         f"Totals, not cargo: {some_rows([row for row, _ in count.body.totals])}.": count.body.totals,
     }
     return [note for note, applies in notes.items() if applies]
+
+
+class _Attributes:
+    def __init__(self, table: Table, body: Body) -> None:
+        self._sections = body.sections
+        self._columns: dict[str, tuple[int, bool]] = {}  # By key, with whether the column holds numbers.
+        used = {index for name, index in table.fields.items() if name not in _ALSO_KEPT}
+        for index, header in enumerate(table.headers):
+            cells = set() if index in used else {table.text(row, index) for row in body.cargo} - {""}
+            if cells and (header or not cells <= {"x", "X", "×", "*"}):
+                key = header.casefold()
+                key = key if key and key not in self._columns else f"{key or 'column'} {column_letters(index)}"
+                self._columns[key] = index, not table.meanings[index].has("code") and all(map(_is_plain_number, cells))
+
+    def of(self, row: Row) -> dict[str, str | int | float]:
+        found = {
+            key: _number(cell) if numeric else str(cell)
+            for key, (index, numeric) in self._columns.items()
+            if not is_blank(cell := row.cell(index))
+        }
+        if row in self._sections:
+            found.setdefault("section", self._sections[row])
+        return found
+
+
+def _is_plain_number(cell: str) -> bool:
+    """Codes such as 000101 stay text."""
+    found = figure(cell)
+    coded = len(cell) > 12 or cell[0] == "+" or (cell[0] == "0" and cell[1:2].isdigit())
+    return found is not None and not (found.suffix or found.ambiguous or coded or "/" in cell or "e" in cell.lower())
+
+
+def _number(cell: str) -> str | int | float:
+    return plain(value) if (found := figure(cell)) and (value := found.value(None)) is not None else str(cell)

@@ -1,7 +1,6 @@
 """Handling instructions that stand above, below or between the lines, and so on none of them."""
 
 import re
-from collections import defaultdict
 
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.handling import IGNORE_REMARKS, yes_or_no
@@ -13,46 +12,28 @@ from stowly.formats.lists.words import spaced
 
 _MARKER = re.compile(r"\(?([*†‡]+)")
 _MOST_NOTICES = 20
+_NOTHING_ON_ANY = {"Put nothing on any line": {"remarks": "no_stack"}}
 
 
 def notices_for(table: Table, body: Body) -> dict[Row, tuple[Instructions, ...]]:
-    """By line. One that does not show which lines it is for is refused."""
-    if (choice := table.options.settings.get("remarks")) == "ignore":
-        return {}
-    found: dict[tuple[str, Instructions], Row] = {}
-    titles = set(table.block.titles)
-    for row in [*table.block.titles, *body.skipped, *(row for row, _ in body.totals)]:
-        for text in _sentences(row):
-            said = instructions(text, remark=False)
-            if not _matters(table, text, said, row in titles):
-                continue
-            marker = _MARKER.match(text)
-            outside = row in titles or (bool(body.cargo) and row.number > body.cargo[-1].number)
-            everywhere = (
-                outside and table.block.alone and (says("all", spaced(text)) or (":" in text and row in titles))
-            )
-            if said.rest or said.unread or not (marker or everywhere) or len(found) > _MOST_NOTICES:
-                if choice != "no_stack":
-                    raise _unplaced(row)
-                marker, said = None, Instructions(frozenset({"no_stack"}))
-            found[marker[1] if marker else "", said] = row
-    notices: dict[Row, tuple[Instructions, ...]] = defaultdict(tuple)
-    for (sign, said), row in found.items():
-        lines = [line for line in body.cargo if not sign or _bears(line, sign)]
-        if not lines:
-            raise _unplaced(row)
-        for line in lines:
-            notices[line] += (said,)
-        table.notes.append(f"Applied to {f'the lines marked {sign}' if sign else 'every line'}: {row}.")
-    return dict(notices)
-
-
-def _unplaced(row: Row) -> Unclear:
-    return Unclear(
-        f"There is a handling instruction in {row}, but not which lines it is for. Move it to a Remarks column.",
-        IGNORE_REMARKS,
-        {"Put nothing on any line": {"remarks": "no_stack"}},
-    )
+    """By line. Only a footnote shows which lines it is for, so any other is asked about."""
+    choice = table.options.settings.get("remarks")
+    rows = [*table.block.titles, *body.skipped, *(row for row, _ in body.totals)] if choice != "ignore" else []
+    found = {text: row for row in rows for text in _sentences(row) if _matters(table, text)}
+    notices: dict[Row, tuple[Instructions, ...]] = {}
+    for text, row in found.items():
+        said, marker = instructions(text), _MARKER.match(text)
+        lines = [line for line in body.cargo if marker and _bears(line, marker[1])]
+        unread = said.unread or len(found) > _MOST_NOTICES
+        if choice == "no_stack" and (unread or not lines):
+            said = Instructions(said.marks | {"no_stack"})
+        elif unread or not (lines or choice == "all"):
+            cause = f"There is a handling instruction in {row}, but not which lines it is for."
+            answers = {"It is for every line": {"remarks": "all"}} if not unread else _NOTHING_ON_ANY
+            raise Unclear(f"{cause} Move it to a Remarks column.", {**answers, **IGNORE_REMARKS})
+        notices |= {line: tuple({*notices.get(line, ()), said}) for line in lines or body.cargo}
+        table.notes.append(f"Applied to {'the lines with its mark' if lines else 'every line'}: {row}.")
+    return notices
 
 
 def _sentences(row: Row) -> list[str]:
@@ -68,19 +49,12 @@ def _sentences(row: Row) -> list[str]:
     return texts
 
 
-def _matters(table: Table, text: str, said: Instructions, title: bool) -> bool:
-    if (
-        "=" in text
-        and not _MARKER.match(text)
-        and table.fields.keys() & {"stackable", "no_stack", "upright", "tiltable"}
-    ):
-        return False  # A legend to a column of flags.
+def _matters(table: Table, text: str) -> bool:
+    said, words = instructions(text, remark=False), spaced(text)
     tips = table.fields.keys() & {"rotation", "upright", "tiltable", "handling"}
-    # A title may be that of Upright Pianos Ltd.
-    upright = bool(tips) and "upright" in said.marks and not (title and said.rest)
-    words, as_remark = spaced(text), instructions(text)
     limits = says("denial", words) or says("most", words) or (says("condition", words) and says("stacking", words))
-    return said.binds or upright or "fixed" in said.marks or (limits and as_remark.binds)
+    turns = "fixed" in said.marks or (bool(tips) and "upright" in said.marks)
+    return said.binds or turns or (limits and instructions(text).binds)
 
 
 def _bears(line: Row, sign: str) -> bool:

@@ -54,7 +54,7 @@ _SETTINGS: dict[str, tuple[str, ...] | None] = {
     "decimal": ("point", "comma"),
     "hidden": ("keep", "skip"),
     "totals": ("ignore",),
-    "remarks": ("ignore", "no_stack"),
+    "remarks": ("ignore", "no_stack", "all"),
     "unweighed": ("ignore",),
     "merged": ("each", "split"),
     "default_rotation": ("any", "upright", "none"),

@@ -1,6 +1,6 @@
 """What a list leaves open, as data, and the refusals that carry it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from stowly.core.errors import InputError
@@ -49,16 +49,11 @@ class ListError(InputError):
 
 
 class Unclear(ListError):
-    """A question whose answers have not been tried yet.
+    """A question whose answers have not been tried yet. The `guesses` are offered only if they give cargo."""
 
-    The `guesses` are offered only if they give cargo. A `provable` choice stands if the list contradicts all others.
-    """
-
-    def __init__(
-        self, cause: str, choices: Choices, guesses: Choices | None = None, provable: Collection[str] = ()
-    ) -> None:
+    def __init__(self, cause: str, choices: Choices, guesses: Choices | None = None) -> None:
         super().__init__(cause)
-        self.offered, self.guesses, self.provable = choices, guesses or {}, provable
+        self.offered, self.guesses = choices, guesses or {}
 
 
 class Contradiction(Unclear):

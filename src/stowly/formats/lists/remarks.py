@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 
@@ -20,7 +20,6 @@ _CUES = ("stacking", "on_top", "upon", "tipping", "layers", "load", "place")
 _DIGITS = str.maketrans("0123456789", " " * 10)
 _CLAUSE_END = re.compile(r"[;/|()\[\]!。、]|,(?!\d)|(?<!max)\. | [-–—] | but (?=not )")
 _AMOUNT = re.compile(r"(?<![\d.,])\d+(?:[.,]\d+)*(?: ?[a-zк-т]+)?")
-_PERMISSIONS = frozenset({"stack", "any"})
 _OF_STACKING = frozenset({"stack", "no_stack"})
 
 
@@ -36,6 +35,16 @@ class Instructions:
     def binds(self) -> bool:
         """Whether a plan that passed over the text could crush something."""
         return bool(self.marks & {"no_stack", "floor"} or self.layers or self.load is not None or self.unread)
+
+
+def combined(parts: list[Instructions]) -> Instructions:
+    return Instructions(
+        frozenset().union(*(one.marks for one in parts)),
+        min((one.layers for one in parts if one.layers), default=None),
+        min((one.load for one in parts if one.load is not None), default=None),
+        " ".join(one.rest for one in parts if one.rest),
+        any(one.unread for one in parts),
+    )
 
 
 def says(kind: str, words: str) -> bool:
@@ -70,36 +79,14 @@ def instructions(text: str, remark: bool = True) -> Instructions:
     words = spaced(text)
     if not _has_cue(words):
         return Instructions(rest=words)
-    stacking = says("stacking", words) or says("on_top", words)
-    marks: set[str] = set()
-    layers, loads, rests = [], [], []
-    unread = denied_before = False
-    for place, clause in enumerate(_clauses(text)):
-        words = spaced(clause)
-        if (remark or place) and words in _ALONE:
-            marks.add(_ALONE[words])
-            continue
-        most_layers, most_load = _limits(clause, stacking, remark)
-        if most_layers or most_load is not None:
-            layers += [most_layers] if most_layers else []
-            loads += [] if most_load is None else [most_load]
-            marks |= _phrases(words) - _OF_STACKING
-            continue
-        found, rest, doubtful = _read_clause(words, denied_before)
-        denied_before |= says("command", words)
-        marks |= found
-        rests.append(rest)
-        unread |= doubtful and (remark or _is_stern(words, place))
-    rest = " ".join(filter(None, rests))
-    unread |= remark and "stack" in marks and (says("condition", rest) or bool(re.search(r"\b\d\b", rest)))
-    return Instructions(frozenset(marks), min(layers, default=None), min(loads, default=None), rest, unread)
+    clauses = enumerate(_clauses(text))
+    said = combined([_read_clause(clause, _is_of_stacking(words), remark, place) for place, clause in clauses])
+    qualified = remark and "stack" in said.marks and (says("condition", said.rest) or re.search(r"\b\d\b", said.rest))
+    return replace(said, unread=True) if qualified else said
 
 
-def _is_stern(words: str, place: int) -> bool:
-    """Whether a clause forbids or limits, as the first in a "Non-slip stacking mat" does not."""
-    phrases = _phrases(words)
-    limits = says("denial", words) or says("most", words)
-    return "no_stack" in phrases or ((limits or "stack" in phrases) and (place > 0 or says("on_top", words)))
+def _is_of_stacking(words: str) -> bool:
+    return says("stacking", words) or says("on_top", words) or (says("denial", words) and says("upon", words))
 
 
 def _clauses(text: str) -> list[str]:
@@ -117,57 +104,47 @@ def _phrases(words: str) -> set[str]:
     return {_MEANINGS[phrase] for phrase in pattern("handling").findall(words)}
 
 
-def _read_clause(words: str, denied_before: bool) -> tuple[set[str], str, bool]:
-    """Its marks, the words left over, and whether those leave the stacking in doubt."""
+def _read_clause(clause: str, stacking: bool, remark: bool, place: int) -> Instructions:
+    """A known phrase, a limit or a plain denial is understood. Whatever else speaks of stacking is left `unread`."""
+    words = spaced(clause)
+    if (remark or place) and words in _ALONE:
+        return Instructions(frozenset({_ALONE[words]}))
     found, rest = _phrases(words), pattern("handling").sub(" ", words)
-    if says("denial", rest):
-        if "no_stack" in found and says("command", words) and not says("condition", rest):
-            pass  # "Do not stack and do not drop"
-        elif found & {"no_stack", "upright", "fixed"}:  # "Not upright" says something else than its known word.
-            return found & {"upright", "fixed"}, words, says("stacking", words) or says("on_top", words)
-        else:
-            found, rest = found - _PERMISSIONS - {"fragile"}, words
-    # "Do not bend, tilt or stack" denies all three.
-    denied = says("denial", words) or (denied_before and not says("permission", words))
-    other = _without(rest, "stacking", "on_top", "tipping", "denial", "permission")
-    if says("tipping", rest):
-        found.add("any" if says("permission", rest) and not (denied or other) else "upright" if denied else "harmless")
-        other = other if found & {"any", "upright"} else rest
-    elif "any" in found and other and says("condition", rest):
-        found.remove("any")
-    if found & _OF_STACKING:
-        after = pattern("handling").split(words, maxsplit=1)[1] if "no_stack" in found else rest
-        after = pattern("remarks", "on_top").sub(" ", pattern("handling").sub(" ", after))
-        counted = "stack" in found and re.search(r"\b\d\d?\b", rest)
-        if other and (says("condition", after) or says("relation", after) or counted):
-            return found - _OF_STACKING, words, True
-    elif says("stacking", rest) or says("on_top", rest):
-        if other or says("condition", rest) or not (denied or says("stacking", rest)):
-            return found, words, True
-        found.add("no_stack" if denied else "stack")
-    elif denied and says("upon", rest) and not _without(rest, "upon", "denial", "permission", "load"):
-        return found | {"no_stack"}, "", False
-    return found, other, False
+    if limit := _limit(clause, stacking, remark):
+        return replace(limit, marks=frozenset(found - _OF_STACKING))
+    denied, other = (
+        says("denial", rest),
+        _without(rest, "stacking", "on_top", "upon", "tipping", "denial", "permission"),
+    )
+    denied |= says("denial", words) and rest.split()[:1] in (["or"], ["nor"])  # "Do not tilt or stack"
+    qualified = says("condition", rest) or bool(other and (denied or says("relation", rest) or re.search(r"\d", other)))
+    found -= {"stack", "any", "fragile"} if denied else {"any"} if qualified else set()
+    found |= {"upright"} if denied and says("tipping", rest) else set()
+    if denied and _is_of_stacking(words) and not (qualified or "no_stack" in found):
+        return Instructions(frozenset(found | {"no_stack"}))
+    doubtful = qualified if found & _OF_STACKING else _is_of_stacking(words)
+    # Outside a remark, only a clause that forbids or limits counts, as a "Non-slip stacking mat" does not.
+    limits = says("denial", words) or says("most", words) or "stack" in found
+    stern = "no_stack" in found or (limits and (place > 0 or says("on_top", words)))
+    marks = frozenset(found - _OF_STACKING if doubtful else found)
+    return Instructions(marks, rest=words if doubtful else other, unread=doubtful and (remark or stern))
 
 
-def _limits(clause: str, stacking: bool, remark: bool) -> tuple[int | None, Decimal | None]:
+def _limit(clause: str, stacking: bool, remark: bool) -> Instructions | None:
     """The most layers or the most load on top, from a clause with one number and no word that is not known."""
-    if len(amounts := _AMOUNT.findall(clause)) != 1:
-        return None, None
-    found = figure(amounts[0])
-    unit = found.unit if found and found.unit and kind_of(found.unit) == "weight" else None
+    if len(amounts := _AMOUNT.findall(clause)) != 1 or not (found := figure(amounts[0])):
+        return None
+    unit = found.unit if found.unit and kind_of(found.unit) == "weight" else None
     words = spaced(clause.replace(amounts[0], " ") if unit else re.sub(r"\d", " ", clause))
     plain = pattern("handling").sub(lambda known: known[0] if _MEANINGS[known[0]] in _OF_STACKING else " ", words)
-    if not found or _without(plain, "most", "stacking", "on_top", "layers", "load", "denial", "permission"):
-        return None, None
+    unknown = _without(plain, "most", "stacking", "on_top", "layers", "load", "denial", "permission")
     value, most = found.value(None), says("most", words)
-    if value is None or (says("denial", words) and not most):
-        return None, None
+    if unknown or value is None or (says("denial", words) and not most):
+        return None
     if unit:
-        said = says("on_top", words) or says("stacking", words) or (remark and most and says("load", words))
-        return None, value * FACTORS[unit] if said else None
+        said = _is_of_stacking(words) or (remark and most and says("load", words))
+        return Instructions(load=value * FACTORS[unit]) if said else None
     counted = (says("layers", words) and (stacking or most or words == "high")) or (most and stacking)
     counted |= says("stacking", words) and bool(re.search(r"\d ?x\b|\bx ?\d", clause))
-    if not counted or value != int(value) or not 0 < value < 1000:
-        return None, None
-    return int(value) + says("on_top", words), None
+    whole = value == int(value) and 0 < value < 1000
+    return Instructions(layers=int(value) + says("on_top", words)) if counted and whole else None

@@ -5,14 +5,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from stowly.cargo.problem import EDGES
 from stowly.core.amounts import figure, three_figures
 from stowly.core.text import fold
 from stowly.formats.lists.grid import Row, some_rows
 from stowly.formats.lists.layout import THREE_SIZES, is_labelled_total
 from stowly.formats.lists.questions import ListError, Unclear
-from stowly.formats.lists.sizes import SIZE_FIELDS
-from stowly.formats.lists.table import Table
+from stowly.formats.lists.sizes import SIZE_FIELDS, size_of
+from stowly.formats.lists.table import Table, by_row
 from stowly.formats.lists.words import CELL_WORDS, counts, heading, is_number, spaced
 
 _COUNTS = ("packages", "either", "quantity", "pieces")
@@ -46,14 +45,14 @@ def sort_rows(table: Table, rows: list[Row]) -> Body:
             body.totals.append((row, len(body.cargo)))
         elif previous is not None and (may_nest or row.merged) and _is_inside(table, row, previous, sizes):
             body.contents.setdefault(previous, []).append(row)
-        elif (sized and (all(given) or not _is_footer(table, row, sizes))) or _lacks_sizes(table, row):
+        elif (sized and (all(given[:3]) or not _is_label(next(filter(None, row.cells))))) or _lacks_sizes(table, row):
             body.cargo.append(row)
             if section:
                 body.sections[row] = section
-            if not table.block.sheet and any(table.block.headers) and _is_shifted(table, row, usual_width):
-                body.faults[row] = ListError(
-                    f"There are more cells in {row} than in the header. Put quotes round text that holds the separator."
-                )
+            shifted = len(row.cells) > usual_width or any(row.cells[len(table.block.headers) :])
+            if shifted and not table.block.sheet and any(table.block.headers):
+                fix = "Put quotes round text that holds the separator"
+                body.faults[row] = ListError(f"There are more cells in {row} than in the header. {fix}.")
         elif _amounts(table, row) and all(map(is_number, filter(None, row.cells))):
             body.totals.append((row, len(body.cargo)))
         elif any(map(spaced, row.cells)):
@@ -67,20 +66,18 @@ def sort_rows(table: Table, rows: list[Row]) -> Body:
 
 
 def going_rows(table: Table) -> list[Row]:
-    """Hidden rows may be filtered out of this shipment or only folded away. Only a totals row can tell."""
+    """Hidden rows may be filtered out of this shipment or only folded away."""
     _mark_withdrawn(table)
     rows, choice = table.block.rows, table.options.settings.get("hidden")
-    hidden = [row for row in sort_rows(table, rows).cargo if row.doubtful] if any(row.doubtful for row in rows) else []
+    hidden = [row for row in rows if row.doubtful and re.search(r"\d", "".join(row.cells))]
     if hidden and not choice:
         choices = {"Leave it out": {"hidden": "skip"}, "Load it": {"hidden": "keep"}}
-        # A sum still counts what is struck through, so that it cannot show those to be going.
-        provable = list(choices)[: 1 if any(row.withdrawn for row in hidden) else 2]
-        cause = f"Some cargo is hidden, struck through or marked as not going: {some_rows(hidden)}."
-        raise Unclear(cause, choices, provable=provable)
+        raise Unclear(f"Some cargo is hidden, struck through or marked as not going: {some_rows(hidden)}.", choices)
     if hidden:
-        fate = "read" if choice == "keep" else "left out"
-        table.notes.append(f"Hidden or withdrawn rows {fate}: {some_rows(hidden)}.")
-    return [row for row in rows if not (hidden and choice == "skip" and row.doubtful)]
+        table.notes.append(
+            f"Hidden or withdrawn rows {'read' if choice == 'keep' else 'left out'}: {some_rows(hidden)}."
+        )
+    return [row for row in rows if not (choice == "skip" and row.doubtful)]
 
 
 def _mark_withdrawn(table: Table) -> None:
@@ -101,24 +98,14 @@ def _sums_every_column(table: Table, row: Row, body: Body) -> bool:
     name = table.text(row, "name")
     if "name" not in table.fields or (name and not _TOTAL_WORD.search(spaced(name))):
         return False
-    try:
-        edges = table.fields.keys() & EDGES
-        return bool(edges) and all(
-            table.measure(row, e) == sum(table.measure(r, e) or 0 for r in body.cargo) for e in edges
-        )
-    except ListError:
-        return False
+    sizes = by_row(lambda one: size_of(table, one), [*body.cargo, row])[0]
+    return sizes.pop(row, None) == tuple(map(sum, zip(*sizes.values(), strict=True)))
 
 
 def _amounts(table: Table, row: Row) -> list[int]:
     """The columns in which the row counts, weighs or measures something."""
     columns = [*table.counters(*_COUNTS), *table.weighing, table.fields.get("volume")]
     return [index for index in columns if index is not None and figure(table.text(row, index))]
-
-
-def _is_count(text: str) -> bool:
-    """Such as "6 packages", which labels a totals row."""
-    return (found := figure(text)) is not None and counts(found.suffix)
 
 
 @lru_cache(4096)
@@ -146,11 +133,6 @@ def _is_label(cell: str) -> bool:
     return cell.endswith(":") or (
         meaning.has("weight", "volume", "size", "count", "other", "number") and not meaning.unknown
     )
-
-
-def _is_footer(table: Table, row: Row, sizes: list[str]) -> bool:
-    complete = all(_is_size(table.text(row, name)) for name in sizes if name != "diameter")
-    return not complete and _is_label(next(filter(None, row.cells)))
 
 
 def _lacks_sizes(table: Table, row: Row) -> bool:
@@ -186,7 +168,7 @@ def _is_inside(table: Table, row: Row, previous: Row, sizes: list[str]) -> bool:
         return False
     if not (counted or numbers) or not all(map(continues, counted if same_numbers else counted + numbers)):
         return False
-    if not (name := table.text(row, "name")) or _is_count(name):
+    if not (name := table.text(row, "name")) or ((found := figure(name)) and counts(found.suffix)):
         return False
     figures = any(map(is_number, row.cells[table.fields["name"] + 1 :])) or bool(_amounts(table, row))
     return figures or same_numbers or not row.merged.isdisjoint(size_columns)
@@ -199,7 +181,3 @@ def _refuse_cargo_in_words(row: Row) -> None:
         before = heading(re.sub(r"\d", "", text[: found.start()]))
         if not before.has("container", "door", "inner", "max", "size"):
             raise ListError(f"There seems to be cargo in {row}. Put its figures in the columns, or delete the row.")
-
-
-def _is_shifted(table: Table, row: Row, usual_width: int) -> bool:
-    return len(row.cells) > usual_width or any(row.cells[len(table.block.headers) :])

@@ -3,7 +3,7 @@
 from stowly.core import limits
 from stowly.core.text import fold
 from stowly.formats.lists.delimited import read_delimited
-from stowly.formats.lists.grid import Sheet, some_rows
+from stowly.formats.lists.grid import Sheet
 from stowly.formats.lists.layout import Block, find_blocks, has_sizes
 from stowly.formats.lists.options import Options
 from stowly.formats.lists.questions import ListError, Unclear
@@ -24,14 +24,6 @@ def read_sheets(content: bytes, filename: str, encoding: str | None = None) -> l
     return [sheet for sheet in sheets if sheet.rows]
 
 
-def cargo_blocks(sheets: list[Sheet], filename: str, options: Options) -> tuple[list[Block], list[str]]:
-    """With notes on what was passed over, and on what could not be seen."""
-    blocks = choose_blocks(sheets, filename, options)
-    cargo = [block for block in blocks if not _lists_payloads(block)] or blocks
-    notes = [f"A table of vehicles was passed over: {some_rows(one.rows)}." for one in blocks if one not in cargo]
-    return cargo, notes + [sheet.caveat for sheet in sheets[:1] if sheet.caveat]
-
-
 def choose_blocks(sheets: list[Sheet], filename: str, options: Options) -> list[Block]:
     wanted = options.settings.get("sheet", "")
     if named := [sheet for sheet in sheets if sheet.name and fold(sheet.name) == fold(wanted)]:
@@ -43,8 +35,6 @@ def choose_blocks(sheets: list[Sheet], filename: str, options: Options) -> list[
     if tables and not wanted:
         tables += [blocks for blocks in found if _runs_on(blocks[0], tables[0][0])]
         tables = [blocks for blocks in tables if not _is_invoice(blocks[0])] or tables
-    # Beside the cargo, a workbook often has a sheet of containers.
-    tables = [blocks for blocks in tables if not all(map(_lists_payloads, blocks))] or tables
     if len(tables) > 1 and not wanted:
         choices = {f"Only {blocks[0].sheet}": {"sheet": blocks[0].sheet} for blocks in tables}
         raise Unclear(f"{len(tables)} sheets of {filename} hold sizes.", {**choices, "All of them": {"sheet": "all"}})
@@ -73,9 +63,3 @@ def _is_invoice(block: Block) -> bool:
     priced = any(heading(header).has("cost") for header in block.headers)
     weighed = any(heading(header).has("weight") for header in block.headers)
     return priced and not weighed and pattern("cells", "invoice").search(title) is not None
-
-
-def _lists_payloads(block: Block) -> bool:
-    meanings = list(map(heading, block.headers))
-    cargo = any(one.has("product", "piece", "net") for one in meanings)
-    return any(one.has("payload") for one in meanings) and not cargo

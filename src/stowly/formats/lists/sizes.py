@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from decimal import Decimal
+from itertools import takewhile
 
 from stowly.cargo.problem import EDGES, Size
 from stowly.core.amounts import three_figures, two_figures
@@ -54,7 +55,7 @@ def _choose_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid:
     whole: list[tuple[int, dict[str, int]]] = []
     footprints: list[int] = []
     for index in free:
-        meaning, samples = heading(table.headers[index]), table.samples[index]
+        meaning, samples = table.meanings[index], table.samples[index]
         if meaning.has("door", "stack", "max", "weight", "other", "cost") and not meaning.has(*prefer):
             continue
         rank = 2 if meaning.has(*prefer) and not meaning.has(*avoid) else 0 if meaning.has(*avoid) else 1
@@ -86,17 +87,11 @@ def _choose_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid:
         table.fields = {**{edge: named[edge] for edge in EDGES if edge in named}, **table.fields}
         missing = " and ".join(edge for edge in EDGES if edge not in table.fields)
         cause = f"No column was found for the {missing}" if missing else "More than three columns name sizes"
-        raise ListError(
-            f"{cause}. The columns are: "
-            f"{', '.join(table.label(index) for index, cells in enumerate(table.samples[:40]) if cells)}. "
-            'Name them by header, letter or number, as in --columns "length=D,width=E,height=F" or "sizes=D".'
-            + (
-                ""
-                if table.block.sheet or "".join(table.headers).isascii()
-                else f" If they look garbled: {ENCODING_FIX}"
-            )
-        )
-    if len(best) > 1 and not _same_sizes(table, best):
+        listed = ", ".join(table.label(index) for index, cells in enumerate(table.samples[:40]) if cells)
+        garbled = "" if table.block.sheet or listed.isascii() else f" If they look garbled: {ENCODING_FIX}"
+        fix = 'Name them by header, letter or number, as in --columns "length=D,width=E,height=F" or "sizes=D".'
+        raise ListError(f"{cause}. The columns are: {listed}. {fix}{garbled}")
+    if len(best) > 1:
         options = {", ".join(map(table.label, f.values())): {k: table.reference(i) for k, i in f.items()} for f in best}
         raise Unclear("More than one set of columns holds sizes.", options)
     table.fields.update(best[0])
@@ -122,13 +117,6 @@ def _has_times_sign(cell: str) -> bool:
     return sum(map(cell.lower().count, "x×*")) >= 2
 
 
-def _same_sizes(table: Table, sets: list[dict[str, int]]) -> bool:
-    """Whether these are one thing given twice: in metric and imperial units, or apart and in one cell."""
-    meanings = [heading(table.headers[min(found.values())]) for found in sets]
-    forms = {("sizes" in found, m.length_unit in ("in", "ft")) for found, m in zip(sets, meanings, strict=True)}
-    return len(forms) == len(sets) and len({meaning.has("pallet") for meaning in meanings}) == 1
-
-
 def _complete(names: dict[int, str]) -> dict[str, int] | None:
     words = {index: name for index, name in names.items() if name in AXES}
     for tried in (words, names):
@@ -138,11 +126,9 @@ def _complete(names: dict[int, str]) -> dict[str, int] | None:
             edges = {index: name for index, name in edges.items() if _LETTERS.get(name, name) != "depth"}
         if axes := axes_of(list(edges.values())):
             return {**dict(zip(axes, edges, strict=True)), **{name: i for i, name in round_ones.items()}}
-        if len(round_ones) == len(edges) == 1 and (axis := _LETTERS.get(*[*edges.values()] * 2)) in (
-            "length",
-            "height",
-        ):
-            return {"diameter": min(round_ones), axis: min(edges)}
+        along = [_LETTERS.get(name, name) for name in edges.values()]
+        if len(round_ones) == 1 and along in (["length"], ["height"]):
+            return {"diameter": min(round_ones), along[0]: min(edges)}
     return None
 
 
@@ -151,17 +137,13 @@ def _spread(table: Table, index: int, free: list[int]) -> dict[str, int] | None:
     meaning = heading(table.headers[index])
     if (not meaning.has("size") or names_an_axis(meaning)) and len(_named_axes(meaning)) != 3:
         return None
-    columns: list[int] = []
-    for other in range(index, len(table.headers)):
-        own = heading(table.headers[other])
-        if (
-            other not in free
-            or len(columns) == 3
-            or (table.headers[other] and own != meaning and own.concepts != ("size",))
-        ):
-            break
-        if table.samples[other] and 2 * sum(map(is_number, table.samples[other])) > len(table.samples[other]):
-            columns.append(other)
+    alike = [
+        i
+        for i in free
+        if not table.headers[i] or table.meanings[i] == meaning or table.meanings[i].concepts == ("size",)
+    ]
+    under = takewhile(alike.__contains__, range(index, len(table.headers)))
+    columns = [other for other in under if table.samples[other] and mostly(table.samples[other], is_number)][:3]
     return dict(zip(_header_order(table, index), columns, strict=True)) if len(columns) == 3 else None
 
 
@@ -195,9 +177,7 @@ def size_of(table: Table, row: Row) -> Size:
             needed = "three sizes such as 120x80x95 are needed, and nothing else. Each size of package takes a row"
             raise ListError(f"{table.holds(row, 'sizes')}, where {needed}.")
         labels = [one.label for one in figures]
-        order = axes_of(labels) if any(labels) else table.size_order
-        if order is None and labels == ["", "", "h"]:
-            order = list(EDGES)
+        order = list(EDGES) if labels == ["", "", "h"] else axes_of(labels) if any(labels) else table.size_order
         if order is None:
             raise ListError(f"{table.holds(row, 'sizes')}. Mark its sizes L, W and H, or leave the letters out.")
         edges = {edge: table.measure(row, "sizes", one) for edge, one in zip(order, figures, strict=True)}

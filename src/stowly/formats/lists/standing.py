@@ -7,8 +7,7 @@ from functools import partial
 from stowly.core.amounts import three_figures
 from stowly.formats.lists.counts import Count, Level, forced_count, possible_counts
 from stowly.formats.lists.layout import names_an_axis
-from stowly.formats.lists.numbering import ONE_OF_SEVERAL
-from stowly.formats.lists.roles import counting_units, is_per_package
+from stowly.formats.lists.roles import ONE_OF_SEVERAL, counting_units, is_per_package
 from stowly.formats.lists.table import Table, by_row, mostly
 from stowly.formats.lists.words import CELL_WORDS, Heading, heading, spaced
 
@@ -21,23 +20,13 @@ _COUNT_IN_NAME = re.compile(r"(?i)^\d{1,4} ?(?:[x×]|pcs|off|no\.) +[^\W\d]|(?<!
 def open_counts(none: Count) -> list[Count]:
     if forced := forced_count(none):
         return [forced]
-    ways = [count for count in possible_counts(none) if not _is_outranked(count)]
+    ways = list(possible_counts(none))
     stated = [count for count in ways if count.column in none.table.counters("packages")]
     # Cartons and the pallets that hold them may both be counted, so a stated count only settles its own level.
     derived = [count for count in ways if all(count.level != one.level for one in stated) and _follows(count)]
     counts = stated + derived or list(filter(_is_allowed, ways)) or [none]
     counts = [count for count in counts if _fits_the_sizes(count, counts)] or counts
     return [replace(count, doubt=doubt) if (doubt := _doubt(count)) else count for count in counts]
-
-
-def _is_outranked(count: Count) -> bool:
-    """What is shipped beats what was ordered."""
-    table, index = count.table, count.fields.get("quantity", count.fields.get("pieces"))
-    if index is None or table.meanings[index].has("shipped"):
-        return False
-    alike = ("quantity", "pieces") if table.counting[index] == "quantity" else (table.counting[index],)
-    rivals = [table.meanings[other] for other in table.counters(*alike) if table.meanings[other].has("shipped")]
-    return any(Level.of(rival) == Level.of(table.meanings[index]) for rival in rivals)
 
 
 def _follows(count: Count) -> bool:

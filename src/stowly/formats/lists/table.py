@@ -42,7 +42,6 @@ class Table:
         self.units_seen: dict[str, set[str]] = {"length": set(), "weight": set()}
         self.first_bare: dict[str, str] = {}  # By kind: the first cell that had no unit.
         self.size_order: list[str] = list(EDGES)  # Of three sizes in one cell.
-        self._measured: dict[tuple[Place, type, str], Decimal | None] = {}
         self._column_units: dict[int, str | None] = {}
         cargo = [row for row in block.rows if has_sizes(row) and not is_labelled_total(row)] or block.rows
         width = max([len(block.headers), *(len(row.cells) for row in cargo)])
@@ -119,11 +118,11 @@ class Table:
         return figure(text)
 
     def value(self, row: Row, place: Place, found: Figure, own_mark: bool = False) -> Decimal:
-        value = found.value(self._mark(self.at(place) or 0, own_mark) if found.ambiguous else None)
+        value = found.value(self._mark(self.at(place) or 0, found, own_mark) if found.ambiguous else None)
         if value is None:
             marks = {f"It is {found.value(mark) or 0:f}": {"decimal": mark} for mark in ("point", "comma")}
             cause = "the file does not show whether its decimal mark is a point or a comma"
-            raise Unclear(f"{self.holds(row, place)}, and {cause}.", marks, provable=marks)
+            raise Unclear(f"{self.holds(row, place)}, and {cause}.", marks)
         if value < 0:
             raise ListError(f"{self.holds(row, place)}, which is below zero.")
         return value
@@ -142,18 +141,7 @@ class Table:
 
     def measure(self, row: Row, place: Place, found: Figure | None = None) -> Decimal | None:
         """In mm or kg, or as it stands if nothing gives it a unit."""
-        if (index := self.at(place)) is None:
-            return None
-        if found or "length_unit" in self.fields or "weight_unit" in self.fields:
-            return self._measure(row, place, index, found)
-        # A long list repeats its figures.
-        cell = row.cell(index)
-        if (value := self._measured.get(key := (place, type(cell), cell))) is None:
-            value = self._measured[key] = self._measure(row, place, index, None)
-        return value
-
-    def _measure(self, row: Row, place: Place, index: int, found: Figure | None) -> Decimal | None:
-        if (found := found or self.figure(row, place)) is None:
+        if (index := self.at(place)) is None or (found := found or self.figure(row, place)) is None:
             return None
         kind = self._kinds[index]
         unit = self._cell_unit(row, index, found) or self._row_unit(row, index) or self.unit_of(index)
@@ -233,10 +221,10 @@ class Table:
             marks.setdefault(self._kinds.get(index, index), set()).update(filter(None, proved))
         return marks
 
-    def _mark(self, index: int, own: bool) -> str | None:
+    def _mark(self, index: int, found: Figure, own: bool) -> str | None:
         proved = self._marks.get(self._kinds.get(index, index), set())
         if not proved and not own:
-            imperial = set(map(self.unit_of, self._kinds)) & {"in", "ft", "lb", "oz"}
+            imperial = {found.unit, *map(self.unit_of, self._kinds)} & {"in", "ft", "lb", "oz"}
             proved = set().union(*self._marks.values()) or ({"point"} if imperial else set())
         return self.options.settings.get("decimal") or _sole(proved)
 

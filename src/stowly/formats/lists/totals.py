@@ -38,11 +38,9 @@ def total_objections(weighing: Weighing) -> Iterator[str]:
         sums = [_running(body, _cells(count, index)), _running(body, made[index])]
         for row, above, stated in _stated(count, index):
             if not any(_adds_up(body, above, stated, _slack(table, row, index, stated), one) for one in sums):
-                running = sums[bool(made[index])]
-                start = max(place for place in body.breaks if place < above or not place)
-                ours = (running[above] - running[start if above < len(body.cargo) else 0]) or running[-1]
                 unit = " kg" if index == weighing.column and table.units_seen["weight"] else ""
-                yield f"{table.holds(row, index)} as a total, but the lines add up to {ours.normalize():,f}{unit}."
+                ours = sums[bool(made[index])][-1].normalize()
+                yield f"{table.holds(row, index)} as a total, but all the lines add up to {ours:,f}{unit}."
     yield from _package_objections(count)
 
 

@@ -140,7 +140,7 @@ def _grade(meaning: Heading) -> int:
 
 
 def stated_bases(count: Count, index: int) -> tuple[str, ...]:
-    """What a column may be the weight of, by its header, its cells or a remark on the list."""
+    """What a column may be the weight of, by its header or its cells."""
     table = count.table
     meaning, has_pieces = table.meanings[index], piece_columns(count) != (None, None)
     if _is_of_something_else(meaning) or _is_of_another_package(meaning, count):
@@ -148,8 +148,7 @@ def stated_bases(count: Count, index: int) -> tuple[str, ...]:
     if _PER_MANY.search(table.headers[index]):
         return ("piece_weight",) * has_pieces
     in_cells = (basis_words(found) for cell in table.samples[index][:20] if (found := figure(cell)))
-    remarks = (one for one in table.remarks if one.has("weight") and (one.unknown or one.has("per", "each")))
-    for said in (meaning, *in_cells, *remarks):
+    for said in (meaning, *in_cells):
         if bases := _said_bases(said, has_pieces):
             return _BARE if bases == ("total_weight",) and _is_repeated(count, index) else bases
     if meaning.has("count") or any(other.has("waybill") for other in table.meanings):

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -25,7 +26,6 @@ _RUN_TOGETHER = ("hlw", "dhw", "bhl", "bht", "dhl", "bdh", "вдш", "вгш")  
 _STEMS = {"stack": "stacking", "tilt": "tipping"}
 _DENIAL = re.compile(r"(?:is)?(?:do|can)?(?:no|un|dont|cant|nicht|niet|never)")  # As in DONOTSTACK.
 _MANNER = frozenset({"may", "must"})
-_WORTH_A_GUESS = frozenset({*AXES, "weight", "count", "not", "stack", "tilt", "upright", "fragile"})
 _LONGEST_HEADER = 200
 _LONGEST_PHRASE = 4
 
@@ -45,6 +45,8 @@ _CONCEPTS: dict[str, list[str]] = {}
 for _key, _words in VOCABULARY["headers"].items():
     for _word in _words:
         _CONCEPTS.setdefault(_word, []).extend(_key.split())
+_VITAL = frozenset({*AXES, "weight", "count", "not", "stack", "tilt", "upright", "fragile"})
+_WORTH_A_GUESS = [word for word, concepts in _CONCEPTS.items() if len(word) > 5 and _VITAL.issuperset(concepts)]
 
 
 @cache
@@ -130,7 +132,7 @@ def heading(text: str) -> Heading:
             letters, edges = token, list(token)
         elif token in ("/", "#"):
             concepts.append("per" if token == "/" else "number")
-        elif known := known or _resembled(token, cut_short=f"{token}." in folded):
+        elif known := known or _resembled(token):
             concepts += [concept for concept in known if concept != "filler"]
             edges += [] if initials else [concept for concept in known if concept in AXES and concept not in edges]
         else:
@@ -174,31 +176,14 @@ def _without_legend(match: re.Match[str]) -> str:
 
 
 @lru_cache(4096)
-def _resembled(word: str, cut_short: bool) -> list[str]:
-    """The concepts of the known word that this one abbreviates, inflects or misspells."""
-    if len(word) < (2 if cut_short else 6) or not word.isalpha():
+def _resembled(word: str) -> list[str]:
+    """The concepts of a word that is misspelt or inflected, where to miss it would lose a weight or an instruction."""
+    if len(word) < 6:
         return []
-    kin = _by_initials().get(word[:2], [])
-    alike = [known for known in kin if known.startswith(word)] if cut_short else []
-    if not alike and len(word) > 5:
-        from difflib import get_close_matches
-
-        alike = get_close_matches(word, [known for known in kin if len(known) > 5], 1, 0.85)
-    meanings = {tuple(_CONCEPTS[known]) for known in alike}
-    if len(meanings) == 1 and _WORTH_A_GUESS.issuperset(found := meanings.pop()):
-        return list(found)
-    if word.isascii() and len(word) < 7:
-        return []
+    if alike := get_close_matches(word, [known for known in _WORTH_A_GUESS if known[:2] == word[:2]], 1, 0.85):
+        return _CONCEPTS[alike[0]]
     stems = [concept for concept, kind in _STEMS.items() if pattern("remarks", kind).fullmatch(word)]
     return ["not", *stems] if stems and _DENIAL.match(word) else stems
-
-
-@cache
-def _by_initials() -> dict[str, list[str]]:
-    words: dict[str, list[str]] = {}
-    for word in _CONCEPTS:
-        words.setdefault(word[:2], []).append(word)
-    return words
 
 
 def _phrase_at(tokens: list[str], position: int) -> tuple[int, list[str]]:
