@@ -80,6 +80,11 @@ STATED = {
         *BOTH,
     ),
     "two names for one count": (f"Item,Anzahl / Cartons,Size (cm),kg each // {UNIT_WEIGHTS}", *BOTH),
+    "a count in two languages": (
+        "Item,Qty,Colli / Packages,Size (cm),kg/ctn // a,24,3,90x70x80,96.5 // b,420,21,60x45x40,8.3",
+        *BOTH,
+    ),
+    "a count in numbers": (f"Item,Packages (nos),Size (cm),kg each // {UNIT_WEIGHTS}", *BOTH),
     "ranges under any header": (
         "No.,Item,Qty,Size (cm),kg/ctn // 1-3,a,24,90x70x80,96.5 // 4-24,b,420,60x45x40,8.3",
         *BOTH,
@@ -174,6 +179,13 @@ OPEN = {
     "a sum of single weights": ("Item,Ctns,Size (cm),kg // a,3,90x70x80,95 // b,2,90x70x80,5 // Total,5,,100", 5, 295),
     "a line's volume beside a weight": ("Item,Qty,Size (cm),Weight (kg),CBM // a,2,90x70x80,100,1.01", 2, 200),
     "weight of what is inside": ("name,ctns,pcs/ctn,size (cm),unit weight (kg) // a,3,24,60x40x35,0.5", 3, 36),
+    "weight of a box in a carton": ("name,ctns,boxes/ctn,size (cm),kg/box // a,10,12,50x40x30,1", 10, 120),
+    "weight of a drum on a pallet": (
+        "name,pallets,drums,size (cm),gross kg per drum // a,2,8,120x120x100,220",
+        2,
+        1760,
+    ),
+    "gross weight of a unit": ("name,ctns,pcs/ctn,size (cm),unit gross weight (kg) // a,10,12,50x40x30,1", 10, 120),
     "weight of the pallet alone": ("name,size (cm),goods weight (kg),pallet weight (kg) // a,120x80x95,215,25", 1, 240),
     "pounds and ounces": ("name,size (cm),lbs,oz // a,20x20x20,2,8", 1, 1.1),
     "two weights": ("name,size (cm),weight (kg),mass (kg) // a,9x9x9,1,2", 1, 2),
@@ -233,6 +245,11 @@ OPEN = {
         15,
         140,
     ),
+    "cases beside what they hold": (
+        "Item,Qty,Case qty,Size (cm),kg/case // a,10,24,60x40x40,10 // b,5,6,50x40x40,8",
+        15,
+        140,
+    ),
     "an unexplained count": ("name,size (cm),kg each,xyzzy // a,9x9x9,1,12 // b,9x9x9,1,7", 19, 19),
     "an unexplained pack size": ("name,qty,xyzzy,size (cm),kg/ctn // a,200,10,9x9x9,1 // b,72,6,9x9x9,1", 32, 32),
     "an unexplained column, smaller on one line": (
@@ -266,12 +283,14 @@ PACK_SIZES = [
     *["Qty,Case", "Qty,Case units", "Qty,Std carton qty", "Qty,Packing unit", "Cantidad,Cant. caja", "Qty,Inhalt"],
     *["Qty,Qty per shipper", "Qty,Shipper qty", "Order qty,Qty", "Total qty,Qty", "Qty,Pcs", "Qty,Qty per tray"],
     *["Rolls,Rolls/ctn", "Boxes,Boxes per carton", "Packs,Qty/case", "Bags,Bags/ctn", "Qty,Inner", "Qty,Pcs/inner"],
+    *["Qty,Pkg qty", "Qty,Max per carton", "Qty,Ctn/pcs", "Qty,外箱数量", "Total pcs,MC qty", "Bottles,Case qty"],
+    *["Order,Case qty", "Qty,Order multiple", "Bottles,Bottles/case"],
     *["Qty,Inner,Carton", "Qty,Inner box qty,Outer box qty", "Pcs,Pcs/pack,Pcs/ctn", "Qty,Inner pack,Master pack"],
 ]
 
 
 @pytest.mark.parametrize("things", [240, 235])
-@pytest.mark.parametrize("sizes", ["Size (cm),Gross kg each", "Carton size (cm),kg/ctn"])
+@pytest.mark.parametrize("sizes", ["Size (cm),kg/ctn", "Carton size (cm),kg/ctn"])
 @pytest.mark.parametrize("headers", PACK_SIZES)
 def test_neither_a_pack_size_nor_the_things_packed_are_taken_for_the_packages(headers, sizes, things):
     first, second = ("6,24", "4,20") if headers.count(",") == 2 else ("24", "20")
@@ -289,6 +308,9 @@ def test_neither_a_pack_size_nor_the_things_packed_are_taken_for_the_packages(he
         "Item,Qty,Size (cm),kg/ctn // Mug (24 pcs per carton),240,50x40x30,9",
         "Item,Pcs,Pcs/pack,Carton size (cm),kg/ctn // a,240,6,50x40x30,9",
         "Item,Qty,Pcs/inner,Inners/ctn,Size (cm),kg/ctn // a,240,6,4,50x40x30,9",
+        "Item,Qty,Inner/outer,Size (cm),kg/ctn // a,240,6/24,50x40x30,9",
+        "Item,Pcs,Size (cm),Total kg,Remarks // a,240,40x30x20,190,packed in 10 cartons",
+        "Item,Qty,UOM,Pcs/ctn,Size (cm),kg/ctn // a,48,CTN,24,50x40x30,9 // b,100,PCS,20,50x40x40,8",
         "Item,Bags,Pallet size (cm),Total kg // a,40,120x80x100,1000",
         "Item,Cartons,Pcs,Product size (cm),kg/ctn // a,10,240,19x19x19,9",
         "Item,Cartons,Pcs/ctn,Gift box size (cm),kg/ctn // a,10,24,19x19x19,9",

@@ -10,9 +10,10 @@ from stowly.core.units import kind_of
 from stowly.formats.lists.doubts import refuse_doubtful_columns
 from stowly.formats.lists.flags import handling_field, refuse_unread_handling
 from stowly.formats.lists.handling import has_instruction
+from stowly.formats.lists.numbering import are_line_numbers
 from stowly.formats.lists.questions import ListError, Unclear
 from stowly.formats.lists.remarks import sift
-from stowly.formats.lists.roles import FORCED_ROLES, are_line_numbers, counting_role
+from stowly.formats.lists.roles import FORCED_ROLES, counting_role
 from stowly.formats.lists.sizes import assign_sizes
 from stowly.formats.lists.table import Claim, Table, mostly, units_in
 from stowly.formats.lists.traits import TRAITS
@@ -78,9 +79,8 @@ def settle_claims(table: Table, free: list[int], claim: Callable[[Table, int], C
     }
     table.fields |= {field: indices[0] for field, indices in best.items()}
     for field, indices in best.items():
-        in_other_units = len({table.meanings[index].weight_unit for index in indices} - {None}) == len(indices)
         differ = any(table.samples[index] != table.samples[indices[0]] for index in indices)
-        if differ and not in_other_units and field not in _EITHER_WILL_DO:
+        if differ and field not in _EITHER_WILL_DO:
             choices = {table.label(index): {field: table.reference(index)} for index in indices}
             raise Unclear(f"More than one column could be the {field.replace('_', ' ')}.", choices)
 

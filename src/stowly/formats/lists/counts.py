@@ -7,13 +7,20 @@ from functools import cached_property
 
 from stowly.cargo.problem import Size
 from stowly.formats.lists.grid import Row
+from stowly.formats.lists.numbering import are_serials, numbered_count
 from stowly.formats.lists.questions import ListError
-from stowly.formats.lists.roles import are_serials, may_be_numbers, numbered_count
+from stowly.formats.lists.roles import may_be_numbers
 from stowly.formats.lists.rows import Body
 from stowly.formats.lists.table import Table, by_row
 from stowly.formats.lists.words import Heading
 
-COUNT_FIELDS = ("quantity", "package_numbers", "packages_per_piece", "pieces_per_package", "pieces")
+_LABELS = {
+    "quantity": "{quantity} counts the packages",
+    "package_numbers": "{package_numbers} numbers the packages",
+    "packages_per_piece": "Each of {pieces} comes in {packages_per_piece} packages",
+    "pieces_per_package": "{pieces} is packed {pieces_per_package} to a package",
+}
+COUNT_FIELDS = (*_LABELS, "pieces")
 
 
 class Level(IntEnum):
@@ -68,15 +75,9 @@ class Count:
     @property
     def label(self) -> str:
         names = {name: self.table.label(index) for name, index in self.fields.items()}
-        if "quantity" in names:
-            return f"{names['quantity']} counts the packages"
-        if "package_numbers" in names:
-            return f"{names['package_numbers']} numbers the packages"
-        if "pieces_per_package" in names:
-            return f"{names['pieces']} is packed {names['pieces_per_package']} to a package"
-        if "packages_per_piece" in names:
-            return f"Each of {names['pieces']} comes in {names['packages_per_piece']} packages"
-        return "Each row is one package"
+        return next(
+            (text.format_map(names) for name, text in _LABELS.items() if name in names), "Each row is one package"
+        )
 
     @cached_property
     def lots(self) -> Lots:
@@ -150,7 +151,7 @@ def inner_packages(table: Table, level: Level) -> list[int]:
 def possible_counts(none: Count) -> Iterator[Count]:
     """Every way that the columns allow, likely or not."""
     table = none.table
-    things = table.counters("quantity", "pieces", "packages")
+    things = table.counters("quantity", "pieces", "packages") or table.counters("unexplained")
     last = dict(zip(["last_package"], table.counters("last"), strict=False))
     for index in table.counters("packages", "either", "quantity", "pieces", "unexplained"):
         yield none.by(quantity=index)

@@ -13,7 +13,7 @@ from stowly.core.text import fold
 from stowly.core.units import FACTORS
 from stowly.formats.lists.counts import possible_counts
 from stowly.formats.lists.grid import Row
-from stowly.formats.lists.roles import are_serials, numbered_count
+from stowly.formats.lists.numbering import are_serials, numbered_count
 from stowly.formats.lists.totals import divides_evenly, rounding_slack, total_objections, total_proofs
 from stowly.formats.lists.weights import Weighing, stated_bases
 

@@ -15,6 +15,7 @@ import re
 from itertools import pairwise
 
 from stowly.core.amounts import figure
+from stowly.formats.lists.numbering import ONE_OF_SEVERAL, PACKAGE_RANGE, are_line_numbers, are_successive_ranges
 from stowly.formats.lists.table import Table, mostly
 from stowly.formats.lists.words import AXES, CELL_WORDS, PACKAGES, Heading, counts, heading, is_number, spaced
 
@@ -27,14 +28,9 @@ FORCED_ROLES = {
     "last_package": "last",
 }
 _VAGUE = {"number", "name", "total", "product", "ordered", "shipped", "load", "to", "unit", "per", "size"}
+_SHORTFALL = {"ordered", "shipped"}  # Of two headers that differ only so, the second counts.
 _OF_A_PACK = {"count", "piece", "each", "inner", "inside", "description", "outer", *PACKAGES}
 _WHOLE = re.compile(r"[1-9]\d{0,4}([.,]0+)?( ?\D{1,12})?")
-_NUMBER = r"(?:\D{0,8}?)(\d{1,9})(?:/\d{1,9})?"
-PACKAGE_RANGE = re.compile(rf"{_NUMBER} ?(?i:-+|–|—|~|～|\.\.+|to|thru|through|t/m|bis|à|a) ?{_NUMBER}")
-ONE_OF_SEVERAL = re.compile(r"\d+ ?(?:/|of|von|de|di|van|sur) ?\d+")
-_SEPARATOR = re.compile(r" ?[,;&+] ?")
-# What a spreadsheet makes of 2-10.
-_DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[-. ]+[^\W\d]{3}|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)-\d\d")
 
 
 def counting_role(table: Table, index: int) -> str | None:
@@ -46,14 +42,12 @@ def counting_role(table: Table, index: int) -> str | None:
     numeric = any(map(is_number, cells)) if meaning.has("package") else mostly(cells, is_number)
     if meaning.has("weight", "volume", "cost", *AXES) or meaning.length_unit or not (numeric or meaning.has("count")):
         return None
-    if meaning.has("ordered") and any(
-        set(one.concepts) ^ set(meaning.concepts) == {"ordered", "shipped"} for one in table.meanings
-    ):
+    if meaning.has("ordered") and any({*one.concepts} ^ {*meaning.concepts} == _SHORTFALL for one in table.meanings):
         return None
     ordered = meaning.has("count") and meaning.only("other", "count", "piece", "unit", "total", *PACKAGES)
     about_else = meaning.has("code", "stock", "layers", "max", "door", "container", "remark", "description", "inner")
     if about_else or (meaning.has("other") and not ordered):
-        return "unexplained" if _is_per_something(meaning) else _unexplained(meaning, cells)
+        return "unexplained" if _is_per_something(meaning) else _unexplained(table, index)
     return _ratio_role(table, index) or _count_role(table, index)
 
 
@@ -68,7 +62,8 @@ def _numbering_role(table: Table, index: int) -> str | None:
     if not meaning.has("package") or mostly(cells, lambda cell: is_number(cell) and _suffix(cell)):
         return None
     spans = any(map(PACKAGE_RANGE.fullmatch, cells)) or mostly(cells, ONE_OF_SEVERAL.fullmatch)
-    if spans or meaning.has("code") or (meaning.has("number") and meaning.concepts[0] != "number"):
+    plural = re.match(r"(?i)\w+s\b", table.headers[index]) and all(map(is_number, cells))  # "Packages (nos)"
+    if spans or meaning.has("code") or (meaning.has("number") and meaning.concepts[0] != "number" and not plural):
         return "numbers"
     if _is_singular(table, index) and are_line_numbers(cells) and cells[0] != "10":
         return "numbers"
@@ -76,24 +71,25 @@ def _numbering_role(table: Table, index: int) -> str | None:
 
 
 def _ratio_role(table: Table, index: int) -> str | None:
-    meaning = table.meanings[index]
-    if mostly(table.samples[index], lambda cell: is_per_package(heading(_suffix(cell)))):
+    meaning, header = table.meanings[index], table.headers[index].lower()
+    if mostly(table.samples[index], lambda cell: _is_per_package(heading(_suffix(cell)))):
         return "contents"
+    if re.search(r"/[^/]*s\W*$", header) and meaning.has("package"):
+        # Before a plural, a slash is no "per". In "Colli / Packages" it joins two languages.
+        twice = " / " in header and all(heading(part).has("package") for part in header.split("/"))
+        return "packages" if twice and meaning.only("count", "per", "total", *PACKAGES) else "either"
     if is_packages_per_piece(meaning):
         return "parts"
-    if is_per_package(meaning):
-        # The slash in "Anzahl / Cartons" only joins two names.
-        return "either" if re.search(r"/[^/]*s\W*$", table.headers[index].lower()) else "contents"
-    if _is_per_something(meaning):
-        return "unexplained"
-    return "contents" if meaning.has("outer") and meaning.only("outer", "count", "piece") else None
+    if _is_per_package(meaning) or (meaning.has("outer") and meaning.only("outer", "count", "piece")):
+        return "contents"
+    return "unexplained" if _is_per_something(meaning) else None
 
 
 def _count_role(table: Table, index: int) -> str | None:
-    meaning, cells = table.meanings[index], table.samples[index]
+    meaning = table.meanings[index]
     unknown = meaning.unknown and not meaning.has("count", "piece", "package")
     if unknown or meaning.has("size") or spaced(table.headers[index]) == "piece":
-        return _unexplained(meaning, cells)
+        return _unexplained(table, index)
     counted = [heading(unit) for unit in counting_units(table, index)]
     if counted and all(unit.has("package") and not unit.has("per") for unit in counted):
         return "packages"
@@ -101,18 +97,21 @@ def _count_role(table: Table, index: int) -> str | None:
         # Only a header that says nothing else states the count. Any further word may make it that of the contents.
         plain = meaning.only("count", "number", "name", "total", "shipped", "ordered", "other", "outer", *PACKAGES)
         pack_size = set(spaced(table.headers[index]).split()) <= CELL_WORDS["pack_size"]
+        pack_size |= meaning.has("outer") and meaning.concepts[-1] == "count"
         return "packages" if plain and not pack_size else "either"
     in_units = meaning.has("unit", "each") and meaning.only("unit", "each", "count", "total", "shipped", "ordered")
     if meaning.has("piece") or in_units or any(unit.has("piece", "each") for unit in counted):
         return "pieces"
-    return "quantity" if meaning.has("count") else _unexplained(meaning, cells)
+    return "quantity" if meaning.has("count") else _unexplained(table, index)
 
 
-def _unexplained(meaning: Heading, cells: list[str]) -> str | None:
-    vague = set(meaning.concepts) <= _VAGUE | _OF_A_PACK
-    whole = any(map(is_number, cells)) and all(
-        _WHOLE.fullmatch(cell) for cell in cells if is_number(cell) and cell != "0"
-    )
+def _unexplained(table: Table, index: int) -> str | None:
+    """In a list that speaks of cartons, small numbers under any header may be a pack size."""
+    meaning, cells = table.meanings[index], table.samples[index]
+    small = any(one.has("carton") for one in table.meanings) and all(len(cell) < 4 for cell in cells)
+    vague = small or set(meaning.concepts) <= _VAGUE | _OF_A_PACK
+    numbers = [cell for cell in cells if is_number(cell) and cell != "0"]
+    whole = numbers and all(map(_WHOLE.fullmatch, numbers))
     running = are_line_numbers(cells) or cells == ["1", "2"]
     return "unexplained" if vague and whole and not running and set(cells) != {"1"} else None
 
@@ -123,6 +122,14 @@ def counting_units(table: Table, index: int) -> set[str]:
     if index + 1 < len(table.headers) and table.meanings[index + 1].concepts == ("unit",):
         units |= {cell for cell in table.samples[index + 1] if not is_number(cell)}
     return units - {""}
+
+
+def names_a_small_pack(table: Table, text: str) -> bool:
+    """Rolls and bags may be in cartons, and so may the boxes beside "Boxes/ctn"."""
+    firsts = (word for other in table.counters("contents") for word in spaced(table.headers[other]).split()[:1])
+    small = {word.rstrip("es") for word in firsts if word[-1] == "s" and heading(word).has("package")}
+    named = any(word in CELL_WORDS["small_packs"] or word.rstrip("es") in small for word in spaced(text).split())
+    return named and not heading(text).has("carton")
 
 
 def is_packages_per_piece(meaning: Heading) -> bool:
@@ -142,7 +149,7 @@ def may_be_numbers(table: Table, index: int) -> bool:
     return steps <= {0, 1} and len(set(numbers)) > 3
 
 
-def is_per_package(meaning: Heading) -> bool:
+def _is_per_package(meaning: Heading) -> bool:
     return bool(meaning.per & {"package", "outer"})
 
 
@@ -161,41 +168,3 @@ def _has_digit(cell: str) -> bool:
 
 def _suffix(cell: str) -> str:
     return found.suffix if (found := figure(cell)) and counts(found.suffix) else ""
-
-
-def numbered_count(text: str) -> int | None:
-    """Of such as "1-10, 21-25", or None if that is no way to number packages."""
-    count = 0
-    for part in _SEPARATOR.split(text):
-        first, last = map(int, span.groups()) if (span := PACKAGE_RANGE.fullmatch(part)) else (1, 1)
-        if not part or last < first or _DATE.fullmatch(part):
-            return None
-        count += last - first + 1
-    return count
-
-
-def are_successive_ranges(cells: list[str]) -> bool:
-    """Such as 1-4, 5, 6-10, which number packages under any header."""
-    spans = []
-    for cell in cells:
-        if not (span := re.fullmatch(r"(\d{1,9})(?: ?[-–~] ?(\d{1,9}))?", cell)):
-            return False
-        spans.append((int(span[1]), int(span[2] or span[1])))
-    follow = all(after[0] == before[1] + 1 for before, after in pairwise([(0, 0), *spans]))
-    return follow and len(spans) > 1 and any(last > first for first, last in spans)
-
-
-def are_line_numbers(cells: list[str]) -> bool:
-    """1, 2, 3 or 10, 20, 30. Each may stand on several rows, and they may start again under a heading."""
-    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) < 10]
-    if len(numbers) < len(cells) or len(set(numbers)) < 3:
-        return False
-    step = 10 if numbers[0] == 10 else 1
-    return all(after - before in (0, step) or after == step for before, after in pairwise(numbers))
-
-
-def are_serials(cells: list[str]) -> bool:
-    """24-101 and 24-102 name two packages: ranges would not start at the same number."""
-    texts = set(cells)
-    starts = [text[: span.end(1)] for text in texts if (span := PACKAGE_RANGE.fullmatch(text))]
-    return len(starts) == len(texts) > 1 and len(set(starts)) == 1

@@ -7,13 +7,15 @@ from functools import partial
 from stowly.core.amounts import three_figures
 from stowly.formats.lists.counts import Count, Level, forced_count, possible_counts
 from stowly.formats.lists.layout import names_an_axis
-from stowly.formats.lists.roles import ONE_OF_SEVERAL, counting_units, is_per_package
+from stowly.formats.lists.numbering import ONE_OF_SEVERAL
+from stowly.formats.lists.roles import counting_units, names_a_small_pack
 from stowly.formats.lists.table import Table, by_row, mostly
-from stowly.formats.lists.words import CELL_WORDS, Heading, heading, spaced
+from stowly.formats.lists.words import CELL_WORDS, Heading, heading, is_number, spaced
 
 _MOST_ON_A_PALLET = 4_500_000_000  # In cubic mm: 1.2 x 1.2 m, and higher than any container.
 # In square mm. A quarter pallet is no larger than a big carton, so only a half one is plainly a pallet.
 _QUARTER_PALLET, _HALF_PALLET = 240_000, 400_000
+_PACK_SIZES = re.compile(r"\d{1,3} ?/ ?\d{1,3}")
 _COUNT_IN_NAME = re.compile(r"(?i)^\d{1,4} ?(?:[x×]|pcs|off|no\.) +[^\W\d]|(?<![\d ]) \(?(?-i:[x×]) ?\d{1,4}\)?$")
 
 
@@ -31,20 +33,31 @@ def open_counts(none: Count) -> list[Count]:
 
 def _follows(count: Count) -> bool:
     """Whether it follows from the headers, or from one sense of a header that has two."""
-    table = count.table
-    role = table.counting.get(-1 if count.column is None else count.column)
+    table, index = count.table, count.column
+    if index is None:
+        return False
     if "package_numbers" in count.fields:
-        return role == "either" or _numbers_every_package(count)
-    if "pieces_per_package" not in count.fields:
-        return role in ("either", "parts")
-    total, each = count.fields["pieces"], count.fields["pieces_per_package"]
-    pairs = _pairs(table, total, each)
-    if role == "either":
+        return table.counting[index] == "either" or _numbers_every_package(count)
+    if "pieces_per_package" in count.fields:
+        return _division_follows(count, count.fields["pieces"], index)
+    # Beside a "Case qty" of 24, a "Qty" of 10 may be the cases.
+    rivals = table.counters("either") if table.counting[index] in ("quantity", "pieces") else []
+    fewer = any(own < size for rival in rivals for own, size in _pairs(table, index, rival))
+    return fewer or table.counting[index] in ("either", "parts")
+
+
+def _division_follows(count: Count, total: int, each: int) -> bool:
+    table, pairs = count.table, _pairs(count.table, total, each)
+    if table.counting[each] == "either":
         summed = any(table.text(row, each) for row, _ in count.body.totals)  # Nobody adds up pack sizes.
         return not (summed or table.counters("contents")) and any(things > size for things, size in pairs)
     proved = all(things % size == 0 for things, size in pairs) and sum(size > 1 for _, size in pairs) > 1
-    stated = table.counting[total] != "quantity" and not table.meanings[total].unknown
-    return role == "contents" and (proved or stated)
+    stated = table.counting[total] in ("pieces", "packages") and not table.meanings[total].unknown
+    # A unit or a type beside the total may make some of its lines packages already.
+    beside = [i for i, meaning in enumerate(table.meanings) if i == total + 1 and meaning.has("unit", "container")]
+    units = [heading(cell) for index in beside for cell in table.samples[index] if not is_number(cell)]
+    in_pieces = table.counting[total] == "packages" or all(unit.has("piece", "each", "unit") for unit in units)
+    return table.counting[each] == "contents" and in_pieces and (proved or stated)
 
 
 def _numbers_every_package(count: Count) -> bool:
@@ -73,7 +86,7 @@ def _is_allowed(count: Count) -> bool:
     if role == "quantity" and "pieces" in count.fields:
         total = count.fields["pieces"]
         return table.counting[total] == role and any(things > size for things, size in _pairs(table, total, index))
-    if role in ("quantity", "contents", "numbers", "labels"):
+    if role in ("quantity", "contents", "numbers", "labels") or (role == "pieces" and "quantity" in count.fields):
         return role != "labels" or not _weighs_each(table)
     # A column that exceeds "Qty" on every line is neither its packages nor its pack size.
     others = (_pairs(table, index, other) for other in table.counters("quantity"))
@@ -141,19 +154,9 @@ def _is_of_another_package(count: Count, index: int) -> bool:
         return Level.of(sized) != count.level
     if meaning.has("pallet"):
         return len(table.counting) > 1 and not _has_footprint(count, _HALF_PALLET)
-    return _is_small_pack(count, index) and any(one.has("carton", "outer") for one in table.meanings)
-
-
-def _is_small_pack(count: Count, index: int) -> bool:
-    """Rolls and bags may be in cartons, and so may the boxes beside "Boxes/ctn"."""
-    table, small = count.table, CELL_WORDS["small_packs"]
-    header = table.headers[index].lower()
-    if "quantity" not in count.fields:
-        return not small.isdisjoint(re.findall(r"(?:/ ?|per )(\w+)", header))
-    firsts = (word for other in table.counters("contents") for word in spaced(table.headers[other]).split()[:1])
-    small |= {word for word in firsts if heading(word).has("package")}
-    words = spaced(" ".join([header, *counting_units(table, index)])).split()
-    return not (count.meaning.has("carton") or small.isdisjoint(words))
+    header = table.headers[index]
+    counted = [header, *counting_units(table, index)] if "quantity" in count.fields else re.split("/| per ", header)[1:]
+    return names_a_small_pack(table, " ".join(counted)) and any(one.has("carton", "outer") for one in table.meanings)
 
 
 def _may_be_contents(table: Table, index: int) -> bool:
@@ -162,11 +165,22 @@ def _may_be_contents(table: Table, index: int) -> bool:
         return meaning.has("piece", "unit", "each", "outer") or bool(meaning.unknown and not meaning.has("count"))
     if role in ("packages", "unexplained"):
         return role == "unexplained"
-    spare = [other for other in range(len(table.headers)) if other not in table.fields.values()]
+    others = {i: cells[:20] for i, cells in enumerate(table.samples) if cells and i != index}
+    spare = others.keys() - {*table.weighing, *table.fields.values()}
     # In freight a piece is a package, but beside a carton's figures it is what is inside. So may be what is ordered.
     of_cartons = sized.has("carton", "pallet") or any(table.meanings[i].has("carton") for i in table.weighing)
     goods = role == "pieces" or meaning.has("ordered", "other") or sized.has("outer")
-    goods |= any(names_an_axis(table.meanings[i]) or any(map(three_figures, table.samples[i][:5])) for i in spare)
-    texts = (cell for cells in table.samples for cell in cells[:20] if re.search(r"(?i)\d.*(?:/|per )", cell))
-    in_words = any(is_per_package(said) and not (said.weight_unit or said.length_unit) for said in map(heading, texts))
-    return (of_cartons and goods) or in_words or bool(table.counters("contents"))
+    goods |= any(_may_describe_goods(table.meanings[i], others[i]) for i in spare)
+    noted = any(_is_packing_note(cell) for cells in others.values() for cell in cells)
+    return (of_cartons and goods) or noted or bool(table.counters("contents"))
+
+
+def _may_describe_goods(meaning: Heading, cells: list[str]) -> bool:
+    """Further sizes may be those of the goods in a carton, and "6/24" their number in an inner and an outer."""
+    return names_an_axis(meaning) or any(map(three_figures, cells)) or all(map(_PACK_SIZES.fullmatch, cells))
+
+
+def _is_packing_note(cell: str) -> bool:
+    """Such as "24 pcs per carton" in a name, or "packed in 10 cartons" in a remark."""
+    notes = map(heading, re.findall(r"(?i)\b\d+ ?(?:[^\W\d]+ ?)?(?:/ ?|per )[^\W\d]+|\b\d+ ?[^\W\d]+s\b", cell))
+    return any(said.has("package") and not (said.weight_unit or said.length_unit) for said in notes)

@@ -9,6 +9,7 @@ from stowly.core.amounts import figure
 from stowly.formats.lists.counts import Count, Level, inner_packages
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.questions import ListError
+from stowly.formats.lists.roles import names_a_small_pack
 from stowly.formats.lists.table import Table, basis_words, by_row
 from stowly.formats.lists.words import Heading
 
@@ -147,6 +148,10 @@ def stated_bases(count: Count, index: int) -> tuple[str, ...]:
         return ()
     if _PER_MANY.search(table.headers[index]):
         return ("piece_weight",) * has_pieces
+    on_pallets = count.meaning.has("pallet") and meaning.has("package") and Level.of(meaning) < Level.CARRIER
+    in_cartons = count.meaning.has("carton") and names_a_small_pack(table, table.headers[index])
+    if has_pieces and (on_pallets or in_cartons) and not meaning.has("total"):
+        return "weight", "piece_weight"
     in_cells = (basis_words(found) for cell in table.samples[index][:20] if (found := figure(cell)))
     for said in (meaning, *in_cells):
         if bases := _said_bases(said, has_pieces):
@@ -167,7 +172,7 @@ def _said_bases(said: Heading, has_pieces: bool) -> tuple[str, ...]:
     if said.has("package", "outer"):
         return ("weight",)
     # A gross weight includes the packaging, so that "each" is then each package.
-    of_piece = ("piece_weight",) * (has_pieces and (said.has("piece") or not said.has("gross")))
+    of_piece = ("piece_weight",) * (has_pieces and (said.has("piece", "unit") or not said.has("gross")))
     if said.has("each", "piece", "unit") or (said.has("product") and said.has("per")):
         return ("weight", *of_piece)
     return (*_BARE, *of_piece) if said.has("product") else ()
