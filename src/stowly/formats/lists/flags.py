@@ -30,14 +30,16 @@ def _limit_field(meaning: Heading, cells: list[str], flags: bool) -> str | None:
     if meaning.length_unit or (flags and not meaning.has("max", "layers")):
         return None
     weighed = meaning.has("stack", "top") and (meaning.has("weight") or meaning.weight_unit)
-    if not flags and (weighed or (meaning.has("load") and meaning.has("max") and not meaning.has("payload", "layers"))):
+    borne = meaning.has("load") and meaning.has("max", "stack") and not meaning.has("payload", "layers")
+    if not flags and (weighed or borne):
         return "max_load"
-    limit = meaning.concepts == ("stack",) or meaning.has("stack") + meaning.has("max") + meaning.has("layers") > 1
+    plain = meaning.has("stack") and not meaning.has("code", "number", "per", "other", "not", "top")
+    limit = plain or meaning.has("stack") + meaning.has("max") + meaning.has("layers") > 1
     return "max_layers" if limit and mostly(cells, is_number) else None
 
 
 def _is_denied(meaning: Heading) -> bool:
-    """ "No" is both a number and a denial. "Stackable / non-stackable" asks the first."""
+    """A "No" is both a number and a denial. "Stackable / non-stackable" asks the first."""
     both = meaning.concepts[:1] == ("stack",) and meaning.concepts.count("stack") > meaning.concepts.count("not")
     return (meaning.has("not") and not both) or meaning.concepts[:1] == ("number",)
 
@@ -62,19 +64,14 @@ def _other_field(meaning: Heading, cells: list[str], flags: bool) -> str | None:
             return "upright"
         # To tip what must not is worse than the reverse, and "Tilt sensor" or "Must lie flat" allow nothing.
         return None if meaning.unknown or ("must" in meaning.manner and not denied) else "tiltable"
+    if meaning.has("tags") and not meaning.has("number", "code"):
+        return "tags"
     if flags:
-        return (
-            None
-            if denied
-            else "fragile"
-            if meaning.has("fragile")
-            else "turnable"
-            if meaning.has("turn") and not meaning.unknown
-            else None
-        )
+        field = "turnable" if meaning.has("turn") and not meaning.unknown else None
+        return None if denied else "fragile" if meaning.has("fragile") else field
     if meaning.has("rotation") and not meaning.has("stock"):
         return "rotation" if not meaning.unknown or all(map(rotation_mark, cells)) else None
-    return "vertical" if vertical else "tags" if meaning.has("tags") and not meaning.has("number", "code") else None
+    return "vertical" if vertical else None
 
 
 def refuse_unread_handling(table: Table, spare: list[int]) -> None:

@@ -153,7 +153,7 @@ class Handling:
         answer = yes_or_no(first) if more and not first.isdecimal() else None
         said = _CODES.get(fold(text)) or instructions(text if answer is None else more[0])
         marks = said.marks if answer is None else said.marks | {yes if answer else no}
-        stated = marks & {yes, no} or (field == "stackable" and said.binds)
+        stated = marks & {yes, no} or (field == "stackable" and (said.layers or said.load is not None))
         if not stated or ((said.rest or said.unread) and not marks & {yes, no} & {"no_stack", "upright"}):
             raise ListError(f"{self.table.holds(row, field)}, where yes or no is needed.")
         return replace(said, marks=marks)

@@ -119,7 +119,9 @@ def _read_clause(clause: str, stacking: bool, remark: bool, place: int) -> Instr
     denied |= says("denial", words) and rest.split()[:1] in (["or"], ["nor"])  # "Do not tilt or stack"
     qualified = says("condition", rest) or bool(other and (denied or says("relation", rest) or re.search(r"\d", other)))
     found -= {"stack", "any", "fragile"} if denied else {"any"} if qualified else set()
-    found |= {"upright"} if denied and says("tipping", rest) else set()
+    permitted = says("permission", rest) and not (denied or qualified or other)
+    found |= {"upright" if denied else "any"} if (denied or permitted) and says("tipping", rest) else set()
+    found |= {"stack"} if permitted and says("stacking", rest) else set()
     if denied and _is_of_stacking(words) and not (qualified or "no_stack" in found):
         return Instructions(frozenset(found | {"no_stack"}))
     doubtful = qualified if found & _OF_STACKING else _is_of_stacking(words)
