@@ -43,7 +43,6 @@ STATED = {
     "each": (f"Item,Ctns,Size (cm),kg each // {UNIT_WEIGHTS}", *BOTH),
     "another word for total": (f"Item,Ctns,Size (cm),Combined weight (kg) // {LINE_WEIGHTS}", *BOTH),
     "Stowly's own field": (f"name,quantity,size_cm,weight_kg // {UNIT_WEIGHTS}", *BOTH),
-    "a remark on the weights": (f"Weights are line totals // Item,Ctns,Size (cm),kg // {LINE_WEIGHTS}", *BOTH),
     "each in the cells": (
         "Item,Qty,Footprint,Height,Weight // a,3,90 x 70 cm,80 cm,96.5 kg/pc // b,21,60x45cm,40cm,8.3 kg each",
         *BOTH,
@@ -81,6 +80,11 @@ STATED = {
         *BOTH,
     ),
     "two names for one count": (f"Item,Anzahl / Cartons,Size (cm),kg each // {UNIT_WEIGHTS}", *BOTH),
+    "a count in two languages": (
+        "Item,Qty,Colli / Packages,Size (cm),kg/ctn // a,24,3,90x70x80,96.5 // b,420,21,60x45x40,8.3",
+        *BOTH,
+    ),
+    "a count in numbers": (f"Item,Packages (nos),Size (cm),kg each // {UNIT_WEIGHTS}", *BOTH),
     "ranges under any header": (
         "No.,Item,Qty,Size (cm),kg/ctn // 1-3,a,24,90x70x80,96.5 // 4-24,b,420,60x45x40,8.3",
         *BOTH,
@@ -112,6 +116,20 @@ STATED = {
     ),
     "weight per hundred": ("Part,Boxes,Pcs/box,Weight per 100 pcs (kg),Size (mm) // a,6,500,3,300x200x150", 6, 90),
     "a bill of lading": ("HU qty,Pkg qty,Weight (kg),Dims (cm),NMFC // 2,80,900,120x100x110,1234", 2, 900),
+    "a banner that reaches the pack size": (
+        ",,Per carton,, // Item,Order qty,G.W. (kg),Pcs,Size (cm) // a,24,96.5,8,90x70x80 // b,420,8.3,20,60x45x40",
+        *BOTH,
+    ),
+    "initials in two languages": (
+        ",,Size (cm),,,Per collo / each (kg),, // Item,No. off,L / L,B / W,H,Netto,Tarra,Bruto // a,3,90,70,80,90,6.5,96.5",
+        3,
+        289.5,
+    ),
+    "pallets with their goods": (
+        "Item,Ctns/pallet,Pallets,Pallet size incl. goods (cm),kg/pallet // a,48,3,120x80x139,500",
+        3,
+        1500,
+    ),
     "serials": ("Ctn no,Size (cm),kg // 24-101,60x40x35,4 // 24-102,60x40x30,4", 2, 8),
     "a pallet's number and its pieces": (f"Pallet no,Pcs,Size (cm),kg // {PALLETS}", 2, 780),
     "one of several": ("Case,Qty,Size (cm),kg // 1 of 2,4,120x80x70,260 // 2 of 2,6,120x80x60,110", 2, 370),
@@ -152,11 +170,6 @@ PROVED = {
     ),
     "lines would be lighter than their cartons": ("Item,Ctns,Size (cm),kg // a,200,60x40x40,9", 200, 1800),
     "packages would be denser than lead": ("Item,Ctns,Size (cm),kg // a,40,30x20x10,448", 40, 448),
-    "three decimals throughout": (
-        "Item;Qty;L (cm);W (cm);H (cm);kg each // a;3,000;90,000;70,000;80,000;96,500 // b;21,000;60,000;45,000;40,000;8,300",
-        *BOTH,
-    ),
-    "a box is not 1.2 mm long": ("name,L (mm),W (mm),H (mm),kg // a,1.200,800,950,412.5", 1, 412.5),
     "so many would not stand on a pallet": (f"Pallet no,Cartons,Size (cm),Gross kg // {PALLETS}", 2, 780),
     "too small for a pallet": ("Pallets,Cartons,Size (cm),kg/ctn // 1,40,40x30x30,10", 40, 400),
 }
@@ -166,12 +179,30 @@ OPEN = {
     "a sum of single weights": ("Item,Ctns,Size (cm),kg // a,3,90x70x80,95 // b,2,90x70x80,5 // Total,5,,100", 5, 295),
     "a line's volume beside a weight": ("Item,Qty,Size (cm),Weight (kg),CBM // a,2,90x70x80,100,1.01", 2, 200),
     "weight of what is inside": ("name,ctns,pcs/ctn,size (cm),unit weight (kg) // a,3,24,60x40x35,0.5", 3, 36),
+    "weight of a box in a carton": ("name,ctns,boxes/ctn,size (cm),kg/box // a,10,12,50x40x30,1", 10, 120),
+    "weight of a drum on a pallet": (
+        "name,pallets,drums,size (cm),gross kg per drum // a,2,8,120x120x100,220",
+        2,
+        1760,
+    ),
+    "gross weight of a unit": ("name,ctns,pcs/ctn,size (cm),unit gross weight (kg) // a,10,12,50x40x30,1", 10, 120),
     "weight of the pallet alone": ("name,size (cm),goods weight (kg),pallet weight (kg) // a,120x80x95,215,25", 1, 240),
     "pounds and ounces": ("name,size (cm),lbs,oz // a,20x20x20,2,8", 1, 1.1),
     "two weights": ("name,size (cm),weight (kg),mass (kg) // a,9x9x9,1,2", 1, 2),
     "an odd header": ("name,size (cm),lot weight (kg) // a,9x9x9,2", 1, 2),
     "a line without a weight": ("name,qty,size (cm),kg each // a,2,60x40x35,9 // b,3,60x40x35,", 5, 18),
     "decimal mark": ("name;size (cm);kg // a;120x80x95;1.050 // b;60x40x35.5;12 // c;60x40x35;12", 3, 1074),
+    "a remark on the weights": (f"Weights are line totals // Item,Ctns,Size (cm),kg // {LINE_WEIGHTS}", *BOTH),
+    "three decimals throughout": (
+        "Item;Qty;L (cm);W (cm);H (cm);kg each // a;3,000;90,000;70,000;80,000;96,500 // b;21,000;60,000;45,000;40,000;8,300",
+        *BOTH,
+    ),
+    "a box is not 1.2 mm long": ("name,L (mm),W (mm),H (mm),kg // a,1.200,800,950,412.5", 1, 412.5),
+    "a cancelled line that the total leaves out": (
+        "name,qty,size (cm),kg each,Status // a,2,9x9x9,1, // b,3,9x9x9,1,Cancelled // Total,2",
+        2,
+        2,
+    ),
     "a wrong unit of length": ("name,size (cm),kg each // a,1.2x0.8x0.95,240", 1, 240),
     "a wrong unit of weight": ("name,size (cm),kg each // a,20x10x10,1500", 1, 1.5),
     "sizes beyond any vehicle": ("Item,Size (m),kg // a,60x40x35,15", 1, 15),
@@ -214,8 +245,18 @@ OPEN = {
         15,
         140,
     ),
+    "cases beside what they hold": (
+        "Item,Qty,Case qty,Size (cm),kg/case // a,10,24,60x40x40,10 // b,5,6,50x40x40,8",
+        15,
+        140,
+    ),
     "an unexplained count": ("name,size (cm),kg each,xyzzy // a,9x9x9,1,12 // b,9x9x9,1,7", 19, 19),
     "an unexplained pack size": ("name,qty,xyzzy,size (cm),kg/ctn // a,200,10,9x9x9,1 // b,72,6,9x9x9,1", 32, 32),
+    "an unexplained column, smaller on one line": (
+        "name,qty,xyzzy,size (cm),kg/ctn // a,2,80,9x9x9,1 // b,40,15,9x9x9,1",
+        42,
+        42,
+    ),
     "unexplained packages": ("name,qty,xyzzy,size (cm),kg/ctn // a,200,7,9x9x9,1 // b,72,5,9x9x9,1", 12, 12),
     "a count in a name": ("name,size (cm),kg // 10 x Lamp,9x9x9,1", 1, 1),
     "a line that is not going": ("name,qty,size (cm),kg each,Ship? // a,2,9x9x9,1,no // b,3,9x9x9,1,yes", 3, 3),
@@ -235,6 +276,49 @@ OPEN = {
     "stack sensitive": ("Item,Size (cm),kg,Stack sensitive // a,60x40x35,15,yes", 1, 15),
     "an instruction on no line": ("name,size (cm),kg // a,9x9x9,1 // Do not stack", 1, 1),
 }
+
+# Headers over 240 and 100 things, packed 24 and 20 to a carton. In some cases a column of 6 and 4 stands between.
+PACK_SIZES = [
+    *["Order qty (pcs),Master carton Pcs", "Order qty,Carton pcs", "Qty,Master carton", "Qty,Master carton qty"],
+    *["Qty,Case", "Qty,Case units", "Qty,Std carton qty", "Qty,Packing unit", "Cantidad,Cant. caja", "Qty,Inhalt"],
+    *["Qty,Qty per shipper", "Qty,Shipper qty", "Order qty,Qty", "Total qty,Qty", "Qty,Pcs", "Qty,Qty per tray"],
+    *["Rolls,Rolls/ctn", "Boxes,Boxes per carton", "Packs,Qty/case", "Bags,Bags/ctn", "Qty,Inner", "Qty,Pcs/inner"],
+    *["Qty,Pkg qty", "Qty,Max per carton", "Qty,Ctn/pcs", "Qty,外箱数量", "Total pcs,MC qty", "Bottles,Case qty"],
+    *["Order,Case qty", "Qty,Order multiple", "Bottles,Bottles/case"],
+    *["Qty,Inner,Carton", "Qty,Inner box qty,Outer box qty", "Pcs,Pcs/pack,Pcs/ctn", "Qty,Inner pack,Master pack"],
+]
+
+
+@pytest.mark.parametrize("things", [240, 235])
+@pytest.mark.parametrize("sizes", ["Size (cm),kg/ctn", "Carton size (cm),kg/ctn"])
+@pytest.mark.parametrize("headers", PACK_SIZES)
+def test_neither_a_pack_size_nor_the_things_packed_are_taken_for_the_packages(headers, sizes, things):
+    first, second = ("6,24", "4,20") if headers.count(",") == 2 else ("24", "20")
+    text = f"Item,{headers},{sizes} // a,{things},{first},50x40x30,9 // b,100,{second},50x40x40,8"
+    assert (15, 130) in reachable(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Item,Master carton pcs,Size (cm),kg/ctn // a,24,50x40x30,9",
+        "Item,Order qty,Carton size (cm),kg/ctn // a,240,50x40x30,9",
+        "Item,Qty,Master carton size (cm),kg/ctn // a,240,50x40x30,9",
+        "Item,Qty,Product size (cm),Carton size (cm),kg/ctn // a,240,9x9x9,50x40x30,9",
+        "Item,Qty,Size (cm),kg/ctn // Mug (24 pcs per carton),240,50x40x30,9",
+        "Item,Pcs,Pcs/pack,Carton size (cm),kg/ctn // a,240,6,50x40x30,9",
+        "Item,Qty,Pcs/inner,Inners/ctn,Size (cm),kg/ctn // a,240,6,4,50x40x30,9",
+        "Item,Qty,Inner/outer,Size (cm),kg/ctn // a,240,6/24,50x40x30,9",
+        "Item,Pcs,Size (cm),Total kg,Remarks // a,240,40x30x20,190,packed in 10 cartons",
+        "Item,Qty,UOM,Pcs/ctn,Size (cm),kg/ctn // a,48,CTN,24,50x40x30,9 // b,100,PCS,20,50x40x40,8",
+        "Item,Bags,Pallet size (cm),Total kg // a,40,120x80x100,1000",
+        "Item,Cartons,Pcs,Product size (cm),kg/ctn // a,10,240,19x19x19,9",
+        "Item,Cartons,Pcs/ctn,Gift box size (cm),kg/ctn // a,10,24,19x19x19,9",
+        "Item,Cartons,Box size (cm),Shipper size (cm),kg/ctn // a,10,19x19x19,50x40x30,9",
+    ],
+)
+def test_a_count_and_sizes_that_may_be_of_different_things_are_asked_about(text):
+    assert refusal(text).question
 
 
 @pytest.mark.parametrize("case", STATED | PROVED)

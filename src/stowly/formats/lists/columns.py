@@ -8,7 +8,7 @@ from stowly.core.amounts import figure
 from stowly.core.text import fold
 from stowly.core.units import kind_of
 from stowly.formats.lists.doubts import refuse_doubtful_columns
-from stowly.formats.lists.flags import handling_claim, refuse_unread_handling
+from stowly.formats.lists.flags import handling_field, refuse_unread_handling
 from stowly.formats.lists.handling import has_instruction
 from stowly.formats.lists.numbering import are_line_numbers
 from stowly.formats.lists.questions import ListError, Unclear
@@ -79,9 +79,8 @@ def settle_claims(table: Table, free: list[int], claim: Callable[[Table, int], C
     }
     table.fields |= {field: indices[0] for field, indices in best.items()}
     for field, indices in best.items():
-        in_other_units = len({table.meanings[index].weight_unit for index in indices} - {None}) == len(indices)
         differ = any(table.samples[index] != table.samples[indices[0]] for index in indices)
-        if differ and not in_other_units and field not in _EITHER_WILL_DO:
+        if differ and field not in _EITHER_WILL_DO:
             choices = {table.label(index): {field: table.reference(index)} for index in indices}
             raise Unclear(f"More than one column could be the {field.replace('_', ' ')}.", choices)
 
@@ -114,9 +113,8 @@ def _claim(table: Table, index: int) -> Claim | None:
 
 def _handling_claim(table: Table, index: int) -> Claim | None:
     meaning, cells = table.meanings[index], table.samples[index]
-    if claim := handling_claim(table.headers[index], cells):
-        return claim
-    if field := next((field for field, trait in TRAITS.items() if trait.heads(meaning, cells)), None):
+    traits = (field for field, trait in TRAITS.items() if trait.heads(meaning, cells))
+    if field := handling_field(table.headers[index], cells) or next(traits, None):
         return field, -meaning.unknown
     free_text = not meaning.has("name", "description", "product", "code", "package", "other") or meaning.has("remark")
     if free_text and (instructive := sum(map(has_instruction, sift(table.distinct[index])))):

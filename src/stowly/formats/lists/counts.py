@@ -14,7 +14,13 @@ from stowly.formats.lists.rows import Body
 from stowly.formats.lists.table import Table, by_row
 from stowly.formats.lists.words import Heading
 
-COUNT_FIELDS = ("quantity", "package_numbers", "packages_per_piece", "pieces_per_package", "pieces")
+_LABELS = {
+    "quantity": "{quantity} counts the packages",
+    "package_numbers": "{package_numbers} numbers the packages",
+    "packages_per_piece": "Each of {pieces} comes in {packages_per_piece} packages",
+    "pieces_per_package": "{pieces} is packed {pieces_per_package} to a package",
+}
+COUNT_FIELDS = (*_LABELS, "pieces")
 
 
 class Level(IntEnum):
@@ -25,7 +31,7 @@ class Level(IntEnum):
     @classmethod
     def of(cls, meaning: Heading) -> "Level":
         """Of "Cartons per pallet", the pallet."""
-        words = meaning.concepts[meaning.concepts.index("per") :] if meaning.has("per") else meaning.concepts
+        words = meaning.per or meaning.concepts
         return cls.CARRIER if {"pallet", "carrier"} & set(words) else cls.CRATE if "crate" in words else cls.PACKAGE
 
 
@@ -69,15 +75,9 @@ class Count:
     @property
     def label(self) -> str:
         names = {name: self.table.label(index) for name, index in self.fields.items()}
-        if "quantity" in names:
-            return f"{names['quantity']} counts the packages"
-        if "package_numbers" in names:
-            return f"{names['package_numbers']} numbers the packages"
-        if "pieces_per_package" in names:
-            return f"{names['pieces']} is packed {names['pieces_per_package']} to a package"
-        if "packages_per_piece" in names:
-            return f"Each of {names['pieces']} comes in {names['packages_per_piece']} packages"
-        return "Each row is one package"
+        return next(
+            (text.format_map(names) for name, text in _LABELS.items() if name in names), "Each row is one package"
+        )
 
     @cached_property
     def lots(self) -> Lots:
@@ -151,18 +151,18 @@ def inner_packages(table: Table, level: Level) -> list[int]:
 def possible_counts(none: Count) -> Iterator[Count]:
     """Every way that the columns allow, likely or not."""
     table = none.table
-    totals = table.counters("quantity", "pieces")
+    things = table.counters("quantity", "pieces", "packages") or table.counters("unexplained")
     last = dict(zip(["last_package"], table.counters("last"), strict=False))
+    for index in table.counters("packages", "either", "quantity", "pieces", "unexplained"):
+        yield none.by(quantity=index)
     for index, role in table.counting.items():
-        if role in ("packages", "either", "quantity", "pieces", "unexplained"):
-            yield none.by(quantity=index)
-        if role in ("numbers", "labels") or (role == "packages" and may_be_numbers(table, index)):
+        if role in ("numbers", "labels") or (role in ("packages", "either") and may_be_numbers(table, index)):
             yield none.by(package_numbers=index, **last)
         if role == "parts":
-            yield from (none.by(pieces=total, packages_per_piece=index) for total in totals)
-        if role in ("contents", "either", "unexplained", "pieces"):
+            yield from (none.by(pieces=i, packages_per_piece=index) for i in table.counters("quantity", "pieces"))
+        if role in ("contents", "either", "unexplained", "pieces", "quantity"):
             inner = inner_packages(table, Level.of(table.meanings[index]))
-            yield from (none.by(pieces=i, pieces_per_package=index) for i in inner or totals if i != index)
+            yield from (none.by(pieces=i, pieces_per_package=index) for i in inner or things if i != index)
     yield none
 
 

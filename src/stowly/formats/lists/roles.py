@@ -2,7 +2,7 @@
 
 packages     how many packages there are: "Cartons"
 contents     what one package holds: "Pcs/ctn"
-either       one of those two: "Case qty"
+either       one of those two, since it names a package but does not plainly count it: "Case qty", "Carton pcs"
 parts        the packages that one piece comes in: "Ctns/set"
 pieces       how many pieces there are: "Pcs"
 quantity     how many of something: "Qty"
@@ -28,6 +28,8 @@ FORCED_ROLES = {
     "last_package": "last",
 }
 _VAGUE = {"number", "name", "total", "product", "ordered", "shipped", "load", "to", "unit", "per", "size"}
+_SHORTFALL = {"ordered", "shipped"}  # Of two headers that differ only so, the second counts.
+_OF_A_PACK = {"count", "piece", "each", "inner", "inside", "description", "outer", *PACKAGES}
 _WHOLE = re.compile(r"[1-9]\d{0,4}([.,]0+)?( ?\D{1,12})?")
 
 
@@ -37,18 +39,15 @@ def counting_role(table: Table, index: int) -> str | None:
         return "quantity" if meaning.concepts == ("count",) and not meaning.unknown else None
     if role := _numbering_role(table, index):
         return role
-    about_else = meaning.has("weight", "volume", "code", "stock", "layers", "max", "cost", "door", "container", *AXES)
-    ordered = meaning.has("count") and meaning.only("other", "count", "piece", "unit", "total", *PACKAGES)
-    if (
-        about_else
-        or meaning.has("remark", "description", "inner")
-        or meaning.length_unit
-        or (meaning.has("other") and not ordered)
-    ):
-        return None
     numeric = any(map(is_number, cells)) if meaning.has("package") else mostly(cells, is_number)
-    if not (numeric or meaning.has("count")):
+    if meaning.has("weight", "volume", "cost", *AXES) or meaning.length_unit or not (numeric or meaning.has("count")):
         return None
+    if meaning.has("ordered") and any({*one.concepts} ^ {*meaning.concepts} == _SHORTFALL for one in table.meanings):
+        return None
+    ordered = meaning.has("count") and meaning.only("other", "count", "piece", "unit", "total", *PACKAGES)
+    about_else = meaning.has("code", "stock", "layers", "max", "door", "container", "remark", "description", "inner")
+    if about_else or (meaning.has("other") and not ordered):
+        return "unexplained" if _is_per_something(meaning) else _unexplained(table, index)
     return _ratio_role(table, index) or _count_role(table, index)
 
 
@@ -63,7 +62,8 @@ def _numbering_role(table: Table, index: int) -> str | None:
     if not meaning.has("package") or mostly(cells, lambda cell: is_number(cell) and _suffix(cell)):
         return None
     spans = any(map(PACKAGE_RANGE.fullmatch, cells)) or mostly(cells, ONE_OF_SEVERAL.fullmatch)
-    if spans or meaning.has("code") or (meaning.has("number") and meaning.concepts[0] != "number"):
+    plural = re.match(r"(?i)\w+s\b", table.headers[index]) and all(map(is_number, cells))  # "Packages (nos)"
+    if spans or meaning.has("code") or (meaning.has("number") and meaning.concepts[0] != "number" and not plural):
         return "numbers"
     if _is_singular(table, index) and are_line_numbers(cells) and cells[0] != "10":
         return "numbers"
@@ -71,39 +71,47 @@ def _numbering_role(table: Table, index: int) -> str | None:
 
 
 def _ratio_role(table: Table, index: int) -> str | None:
-    meaning = table.meanings[index]
+    meaning, header = table.meanings[index], table.headers[index].lower()
     if mostly(table.samples[index], lambda cell: _is_per_package(heading(_suffix(cell)))):
         return "contents"
+    if re.search(r"/[^/]*s\W*$", header) and meaning.has("package"):
+        # Before a plural, a slash is no "per". In "Colli / Packages" it joins two languages.
+        twice = " / " in header and all(heading(part).has("package") for part in header.split("/"))
+        return "packages" if twice and meaning.only("count", "per", "total", *PACKAGES) else "either"
     if is_packages_per_piece(meaning):
         return "parts"
-    if _is_per_package(meaning):
-        # The slash in "Anzahl / Cartons" only joins two names.
-        return "either" if re.search(r"/[^/]*s\W*$", table.headers[index].lower()) else "contents"
-    return "contents" if meaning.has("outer") and meaning.only("outer", "count", "piece") else None
+    if _is_per_package(meaning) or (meaning.has("outer") and meaning.only("outer", "count", "piece")):
+        return "contents"
+    return "unexplained" if _is_per_something(meaning) else None
 
 
 def _count_role(table: Table, index: int) -> str | None:
-    meaning, cells = table.meanings[index], table.samples[index]
-    unknown = meaning.unknown and not meaning.has("count", "piece")
+    meaning = table.meanings[index]
+    unknown = meaning.unknown and not meaning.has("count", "piece", "package")
     if unknown or meaning.has("size") or spaced(table.headers[index]) == "piece":
-        return _unexplained(meaning, cells)
+        return _unexplained(table, index)
     counted = [heading(unit) for unit in counting_units(table, index)]
     if counted and all(unit.has("package") and not unit.has("per") for unit in counted):
         return "packages"
-    if meaning.has("package") and "per" not in meaning.concepts[meaning.concepts.index("package") :][:2]:
-        words = set(spaced(table.headers[index]).split())
-        return "either" if words <= CELL_WORDS["pack_size"] and not _is_singular(table, index) else "packages"
     if meaning.has("package"):
-        return "packages" if meaning.concepts[-1] in PACKAGES else "unexplained"
+        # Only a header that says nothing else states the count. Any further word may make it that of the contents.
+        plain = meaning.only("count", "number", "name", "total", "shipped", "ordered", "other", "outer", *PACKAGES)
+        pack_size = set(spaced(table.headers[index]).split()) <= CELL_WORDS["pack_size"]
+        pack_size |= meaning.has("outer") and meaning.concepts[-1] == "count"
+        return "packages" if plain and not pack_size else "either"
     in_units = meaning.has("unit", "each") and meaning.only("unit", "each", "count", "total", "shipped", "ordered")
     if meaning.has("piece") or in_units or any(unit.has("piece", "each") for unit in counted):
         return "pieces"
-    return "quantity" if meaning.has("count") else _unexplained(meaning, cells)
+    return "quantity" if meaning.has("count") else _unexplained(table, index)
 
 
-def _unexplained(meaning: Heading, cells: list[str]) -> str | None:
-    vague = set(meaning.concepts) <= _VAGUE | {"count", "piece", *PACKAGES}
-    whole = all(_WHOLE.fullmatch(cell) for cell in cells if is_number(cell) and cell != "0")
+def _unexplained(table: Table, index: int) -> str | None:
+    """In a list that speaks of cartons, small numbers under any header may be a pack size."""
+    meaning, cells = table.meanings[index], table.samples[index]
+    small = any(one.has("carton") for one in table.meanings) and all(len(cell) < 4 for cell in cells)
+    vague = small or set(meaning.concepts) <= _VAGUE | _OF_A_PACK
+    numbers = [cell for cell in cells if is_number(cell) and cell != "0"]
+    whole = numbers and all(map(_WHOLE.fullmatch, numbers))
     running = are_line_numbers(cells) or cells == ["1", "2"]
     return "unexplained" if vague and whole and not running and set(cells) != {"1"} else None
 
@@ -116,10 +124,17 @@ def counting_units(table: Table, index: int) -> set[str]:
     return units - {""}
 
 
+def names_a_small_pack(table: Table, text: str) -> bool:
+    """Rolls and bags may be in cartons, and so may the boxes beside "Boxes/ctn"."""
+    firsts = (word for other in table.counters("contents") for word in spaced(table.headers[other]).split()[:1])
+    small = {word.rstrip("es") for word in firsts if word[-1] == "s" and heading(word).has("package")}
+    named = any(word in CELL_WORDS["small_packs"] or word.rstrip("es") in small for word in spaced(text).split())
+    return named and not heading(text).has("carton")
+
+
 def is_packages_per_piece(meaning: Heading) -> bool:
     """Such as "Cartons per set"."""
-    at = meaning.concepts.index("per") if meaning.has("per") else 0
-    return "package" in meaning.concepts[:at] and meaning.concepts[at + 1 :] in (("piece",), ("product",), ("unit",))
+    return meaning.has("package") and len(meaning.per) == 2 and bool(meaning.per & {"piece", "product", "unit"})
 
 
 def may_be_numbers(table: Table, index: int) -> bool:
@@ -135,7 +150,12 @@ def may_be_numbers(table: Table, index: int) -> bool:
 
 
 def _is_per_package(meaning: Heading) -> bool:
-    return meaning.has("per") and bool({"package", "outer"} & set(meaning.concepts[meaning.concepts.index("per") :]))
+    return bool(meaning.per & {"package", "outer"})
+
+
+def _is_per_something(meaning: Heading) -> bool:
+    """Such as "Qty per tray", unlike "Menge / Qty"."""
+    return meaning.has("per") and meaning.has("count", "piece", "unit") and not meaning.per & {"count", "piece", "unit"}
 
 
 def _is_singular(table: Table, index: int) -> bool:
