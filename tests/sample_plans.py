@@ -15,7 +15,7 @@ def grid(item, corner, size, counts):
     return [{"item": item, **dict(zip(fields, (*low, *size), strict=True))} for low in place]
 
 
-def van_plan(name="glassware"):
+def van_plan(name="glassware", handling=False):
     """Two vans, a piano left out, a rule that is met and one that gave way."""
     van = {"name": "van", "length": 310, "width": 170, "height": 180}
     first = [
@@ -39,6 +39,7 @@ def van_plan(name="glassware"):
         "units": {"length": "cm", "weight": "kg"},
         "containers": [{**van, "max_weight": 1100, "count": 2, "door": {"width": 160, "height": 172}}],
         "items": items,
+        "handling": handling,
     }
     containers = [
         {**van, "boxes": first, "loading_metres": 1.8},

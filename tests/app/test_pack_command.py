@@ -169,8 +169,8 @@ def test_answers_are_remembered_for_a_layout_until_they_are_replaced(run):
 def test_ctrl_c_writes_the_best_plan_so_far(run, monkeypatch):
     plans = api.different_plans
 
-    def interrupted(rulebook, settings, count, _, stop):
-        return plans(rulebook, settings, count, lambda plan: signal.raise_signal(signal.SIGINT), stop)
+    def interrupted(rulebook, settings, count, _, *rest):
+        return plans(rulebook, settings, count, lambda plan: signal.raise_signal(signal.SIGINT), *rest)
 
     monkeypatch.setattr(api, "different_plans", interrupted)
     assert run("pack", EXAMPLE, "--container", "20ft", "--seconds", 3600, "--out", "plan.json")[0] == 0

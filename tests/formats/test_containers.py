@@ -4,9 +4,11 @@ from decimal import Decimal
 import pytest
 
 from stowly import Container, InputError, Problem
+from stowly.cargo import Units
 from stowly.cargo.presets import PRESETS
+from stowly.formats.containers import read_handling
 from stowly.formats.or_library import read_or_library
-from stowly.formats.problems import read_problem, with_containers
+from stowly.formats.problems import problem_from_document, read_problem, with_containers
 
 LIST = (b"name,qty,length_cm,width_cm,height_cm,weight_kg\nPumps,2,120,80,95,412.5", "list.csv")
 BARE = (b"name,qty,length,width,height,weight\nPumps,2,120,80,95,412.5", "list.csv")
@@ -157,3 +159,30 @@ def test_an_or_library_instance_is_chosen_after_the_path(tmp_path):
 def test_faulty_or_library_files(content, instance, cause):
     with pytest.raises(InputError, match=cause):
         read_or_library(content, "set.txt", instance)
+
+
+def test_a_spec_sets_the_sides_that_open_and_the_axles():
+    items = [{"name": "a", "length": 1, "width": 1, "height": 1, "weight": 1}]
+    problem = {"units": {"length": "cm", "weight": "kg"}, "items": items}
+    spec = "620x240x240cm,opens=rear+left,axles=2.9t@-0.7m+7600kg@490cm"
+    own, preset, bare = problem_from_document(problem, [spec, "tautliner", "rigid,axles=none"]).containers
+    assert own.openings == ("rear", "left")
+    assert own.axles.to_dict() == {"front_x": -70, "rear_x": 490, "front_most": 2900, "rear_most": 7600}
+    assert (preset.axles.rear_x, bare.axles) == (930, None)
+
+
+def test_obstacles_are_converted_with_their_container():
+    van = {"name": "van", "length": 3, "width": 2, "height": 2, "units": {"length": "m"}}
+    van["obstacles"] = [{"x": 1.5, "length": 0.9, "width": 0.2, "height": 0.35}]
+    problem = {"units": {"length": "cm"}, "items": [{"name": "a", "length": 1, "width": 1, "height": 1}]}
+    (container,) = problem_from_document(problem, [van]).containers
+    assert container.obstacles[0].bounds == ((150, 0, 0), (240, 20, 35))
+
+
+def test_handling_is_read_in_the_problems_units():
+    units = Units(length="cm", weight="kg")
+    assert read_handling("reach=700mm, hand weight=0.03t", units).to_dict() == {"reach": 70, "hand_weight": 30}
+    assert read_handling("off", units) is False
+    for spec, cause in (("reach=70", "needs a unit"), ("arm=70cm", "no setting 'arm'")):
+        with pytest.raises(InputError, match=cause):
+            read_handling(spec, units)

@@ -66,3 +66,19 @@ def test_five_thousand_boxes_take_no_more_draw_calls_than_twenty(browser, tmp_pa
         calls, triangles = wait_until_drawn(page)
     assert triangles == TRIANGLES_IN_A_BOX * 5001
     assert calls < 10
+
+
+def test_the_crews_sheet_has_a_picture_for_each_wall_then_the_securing_and_the_weights(browser, tmp_path):
+    with watched_page(browser) as page:
+        page.goto(report(van_plan(AWKWARD, handling=True), tmp_path))
+        wait_until_drawn(page)
+        expect(page.locator(".stage").get_by_text("S1", exact=True)).to_be_visible()
+        page.get_by_label("Show in the view").uncheck()
+        expect(page.locator(".stage").get_by_text("S1", exact=True)).to_have_count(0)
+        assert page.pdf().startswith(b"%PDF")
+        first = page.locator("section.container").first
+        assert first.locator("h3").all_inner_texts() == ["Wall 1 of 2", "Wall 2 of 2", "Securing", "Weights"]
+        assert first.locator(".wall figure canvas").count() == 2
+        expect(first.locator(".wall tbody tr").first).to_contain_text("2 × pump forklift")
+        expect(first.locator(".securing")).to_contain_text("Loose face towards the door")
+        assert page.evaluate("window.hacked") is None

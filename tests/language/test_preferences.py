@@ -116,7 +116,7 @@ def test_other_wordings_are_read_alike(plain, others):
         ("pumps first", "loaded first or unloaded first"),
         ("Stack these three high at most", "which items"),
         ("Don't overload either axle", "front axle at"),
-        ("We load this one from the side", "side loading"),
+        ("We load this one from the side", "opens=rear"),
         ("Leave what's already loaded where it is", "does not know what is loaded"),
         ("Thanks!", "asks for nothing"),
         ("a" * 2001, "Too many characters"),

@@ -117,7 +117,7 @@ def cartons(seed, products, fill):
 
 @pytest.mark.parametrize("rules", [[], [{"rule": "together", "by": "name"}]])
 def test_cartons_go_in_wall_by_wall_and_product_by_product(rules):
-    plan = packed({**BOX, "count": None}, cartons(0, 12, 0.8), work=0.6, units=METRIC, rules=rules)
+    plan = packed({**BOX, "count": None}, cartons(0, 12, 0.8), work=1.5, units=METRIC, rules=rules)
     (load,) = loads_of(plan)
     assert np.count_nonzero(np.diff(load.kinds)) < 1.5 * 12
     steps = loading_steps(load)

@@ -38,7 +38,7 @@ def pallets(seed):
 @pytest.mark.parametrize("seed", range(8))
 def test_good_practice_gives_way_only_for_a_box_a_container_or_another_practice(seed):
     stock = hold(590, 235, 239, count=None, door=DOOR)
-    plan = packed(stock, pallets(seed), work=0.5, units=METRIC)
+    plan = packed(stock, pallets(seed), work=1, units=METRIC)
     for report in (report for report in plan.rules if not report.met):
         firm = packed(stock, pallets(seed), work=0.1, units=METRIC, rules=[{**report.rule, "hard": True}])
         unmet = [sum(not each.met for each in one.rules) for one in (firm, plan)]

@@ -52,14 +52,24 @@ def _longest_grid(low: list[list[float]], size: list[float], start: int, end: in
 
 
 def walls(load: Load, steps: list[Step]) -> list[range]:
-    """The steps of each wall of a crew's load. A new wall begins on the floor, well ahead of where the last one did."""
+    """The steps of each wall of a crew's load. A new wall begins on the floor, well ahead of where the last one did,
+    or where it would hide another product from the wall's picture.
+    """
     assert load.crew
-    starts, began = [0], steps[0].corner[0] if steps else 0.0
+    starts = [0]
     for index, step in enumerate(steps):
-        x, _, z = step.corner
-        if index - starts[-1] >= _STEPS_IN_A_WALL or (not z and x >= began + _WALL_DEPTH * load.crew.reach):
-            starts, began = [*starts, index], x
+        wall, (x, _, z) = steps[starts[-1] : index], step.corner
+        ahead = wall and not z and x >= wall[0].corner[0] + _WALL_DEPTH * load.crew.reach
+        if ahead or len(wall) >= _STEPS_IN_A_WALL or any(_hides(load, step, earlier) for earlier in wall):
+            starts.append(index)
     return [range(start, stop) for start, stop in zip(starts, [*starts[1:], len(steps)], strict=True) if start < stop]
+
+
+def _hides(load: Load, step: Step, other: Step) -> bool:
+    """Whether, seen from the door, it covers the middle of another product's step."""
+    low, high = load.low[step.start : step.stop, 1:].min(0), load.high[step.start : step.stop, 1:].max(0)
+    middle = load.centre[other.start : other.stop, 1:].mean(0)
+    return bool(load.kinds[step.start] != load.kinds[other.start] and ((low < middle) & (middle < high)).all())
 
 
 def step_of_boxes(steps: list[Step]) -> list[int]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Literal
 
+from stowly.cargo.handling import crew_for
 from stowly.core.errors import InputError
 from stowly.core.files import PathLike
 from stowly.core.limits import MAX_SECONDS
@@ -12,6 +13,7 @@ from stowly.rules import Rulebook
 
 KEYPOINTS = ("cp", "ep", "ems")
 _MOST_THREADS = 256
+_FEW_FOR_A_CREW = 12
 
 
 @dataclass(frozen=True)
@@ -63,11 +65,12 @@ class Settings:
         return self.threads or min(allowed or 1, _MOST_THREADS)
 
     def budget(self, rulebook: Rulebook) -> float:
-        """Seconds, real or nominal. The default grows with the job, and leaves time to meet rules."""
+        """Seconds, real or nominal. The default grows with the job, and leaves time for rules and for a crew."""
         ruled = any(statement.origin != "good practice" for statement in rulebook.statements)
         boxes = rulebook.problem.box_count
         given = self.seconds if self.work is None else self.work
-        least = 2.0 if ruled or self.method == "diffusion" else 0.005
+        crewed = boxes > _FEW_FOR_A_CREW and any(crew_for(rulebook.problem, c) for c in rulebook.problem.containers)
+        least = 3.0 if crewed else 2.0 if ruled or self.method == "diffusion" else 0.005
         return max(least, 10 * min(1, boxes / 300) ** 1.5) if given is None else given
 
 

@@ -106,7 +106,7 @@ class _Run:
             return
         if self.instance.to_keep:
             self.hardening.repair(clock.share(0.5))
-        mended = repaired(saved, self.selection.loader, self.threads, self.seed, clock)
+        mended = repaired(saved, self.selection.loader, bool(self.instance.to_keep), self.threads, self.seed, clock)
         if self.incumbent.offer_if_valid(mended):
             self.selection.consider(mended)
 
@@ -116,7 +116,7 @@ class _Run:
         while True:
             began = clock.now
             selection.improve(clock.share(self._share_for_choosing()))
-            self.hardening.run(clock.share(_GRANTING), balance=not first_round)
+            self.hardening.run(clock.share(_GRANTING), balance=not first_round or len(self.incumbent.best.packings) > 1)
             if self._weights_are_uneven():
                 selection.level_weights(clock.share(_GRANTING))
             if first_round and self.searches and is_uneven(self.incumbent.best):

@@ -30,7 +30,8 @@ class GoodPractice(Rule):
     name: Practice
 
     def words(self, cargo: Catalogue) -> str:
-        return f"{_WORDS[self.name]} ({self.name})"
+        vehicles = self.name == "centre-of-gravity" and any(container.axles for container in cargo.problem.containers)
+        return f"{_WORDS[self.name]}{', except along a vehicle with axles' * vehicles} ({self.name})"
 
     def matched(self, cargo: Catalogue) -> BoolArray:
         chosen = np.array(["fragile" in marks for marks in cargo.marks]) if self.name == "fragile" else cargo.weight > 0

@@ -24,7 +24,7 @@ def describe(box_types: Records[BoxType], constraints: list[Constraint], groups:
 
     A build that goes `by_product` keeps a group of one box type together by itself, and is free to choose its turn.
     """
-    hints = _Hints(box_types["stackable"] == 0, groups)
+    hints = _Hints(box_types["stackable"] == 0, groups, by_product)
     for constraint in constraints:
         hints.take(constraint)
     in_pairs = hints.order_partners([each for each in constraints if each.op == Op.REQUIRE])
@@ -33,9 +33,8 @@ def describe(box_types: Records[BoxType], constraints: list[Constraint], groups:
     box_types["pull_x"], box_types["pull_y"], box_types["pull_z"] = hints.pulls.T / (abs(hints.pulls).sum(1).max() or 1)
     lead = hints.lead - hints.bare
     box_types["lead"] = (lead - lead.min()) / np.ptp(lead) if np.ptp(lead) else 1.0
-    groupings = [labels for labels in hints.groupings if np.bincount(labels + 1)[1:].max(initial=0) > by_product]
-    if hints.depth.any() or hints.tier.any() or groupings:
-        keys = [hints.depth, *(np.where(labels < 0, len(box_types), labels) for labels in groupings)]
+    if hints.depth.any() or hints.tier.any() or hints.groupings:
+        keys = [hints.depth, *(np.where(labels < 0, len(box_types), labels) for labels in hints.groupings)]
         phases = ranks(*(np.tile(key, 2) for key in keys), np.append(hints.tier, in_pairs))
         box_types["phase"], box_types["opens"] = phases.reshape(2, -1)
 
@@ -43,11 +42,15 @@ def describe(box_types: Records[BoxType], constraints: list[Constraint], groups:
 class _Hints:
     """Arrays over box types. Phases go by `depth` from the front wall, then by group, then by `tier`."""
 
-    def __init__(self, bare: BoolArray, groups: IntArray) -> None:
+    def __init__(self, bare: BoolArray, groups: IntArray, by_product: bool) -> None:
         self.depth, self.tier, self.lead = np.zeros((3, len(bare)))
         self.guided, self.alone = np.zeros((2, len(bare)), bool)
         self.bare, self.pulls = bare, np.zeros((len(bare), 3))
-        self.groupings = [groups] if (groups >= 0).any() else []
+        self._by_product = by_product
+        self.groupings = [groups] if self._needs_phases(groups) else []
+
+    def _needs_phases(self, labels: IntArray) -> bool:
+        return bool(np.bincount(labels + 1)[1:].max(initial=0) > self._by_product)
 
     def take(self, constraint: Constraint) -> None:
         first, second = constraint.sides
@@ -60,9 +63,9 @@ class _Hints:
                 self.guided |= first
                 self.alone |= second
                 self.tier -= first | second
-            case Op.CLUSTER:
+            case Op.CLUSTER if self._needs_phases(labels := np.nan_to_num(constraint.keys[:, 0], nan=-1).astype(int)):
                 self.guided |= first
-                self.groupings.append(np.nan_to_num(constraint.keys[:, 0], nan=-1).astype(np.int64))
+                self.groupings.append(labels)
             case Op.ATTRACT:
                 self.guided |= first
             case Op.PULL:

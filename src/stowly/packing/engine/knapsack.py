@@ -99,7 +99,13 @@ class Knapsack:
             effort_price,
             (_SMOOTH_RUNS if job.smooth else _RUNS_PER_PENALTY) * effort_price,
         )
-        style.rank_x, style.rank_y, style.rank_z, style.lag, style.refusals = 6, 1, 1, 2 * job.reach // 3, 120
+        style.rank_x, style.rank_y, style.rank_z, style.lag, style.refusals = (
+            6,
+            1,
+            1,
+            job.void if job.clustered else 2 * job.reach // 3,
+            120,
+        )
         mixing = mixing and not job.clustered  # A product that is broken off could not be joined up again.
         style.loyal, style.temper, style.gap, style.patience = (
             (0, IN_ORDER, 0.5, 300) if mixing else (1, AT_THE_FRONT, 0.1, 80)

@@ -19,7 +19,7 @@ from stowly.packing.search.single import Fill
 
 _TYPES_COMPARED = 4
 _USUAL_FILL = 0.9
-_BEFORE_TRIMMING = 0.6  # Of a container's time. The rest is for filling it again, if it splits a group.
+_BEFORE_TRIMMING = 0.8  # Of a container's time. The rest is for filling it again, if it splits a group.
 _NOWHERE_ELSE = 100.0  # How much more a box is worth in the last bin that can take it.
 
 

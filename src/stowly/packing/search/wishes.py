@@ -13,9 +13,7 @@ from stowly.packing.engine import SETUP_SECONDS
 from stowly.packing.instance import Instance, Packing
 from stowly.packing.objective import Solution
 from stowly.packing.search.clock import Clock
-from stowly.packing.search.draft import Draft
 from stowly.packing.search.incumbent import Incumbent
-from stowly.packing.search.loader import Loader
 from stowly.packing.search.repair import repaired
 from stowly.packing.search.selection import BinSelection
 from stowly.packing.search.single import Fill
@@ -65,11 +63,11 @@ class Hardening:
             self._try(target, clock.within(first_seconds * 2 ** min(self._tries[target] - 1, 8)))
 
     def _targets(self, balance: bool) -> list[Wishes]:
-        """All at once; then one more than are met; then one in place of all that matter less."""
+        """One more than are met; then all at once; then one in place of all that matter less."""
         wishes = [wish for wish in self._wishes if balance or wish not in self._of_weight]
         unmet = self.unmet(balance)
         met = frozenset(wishes).difference(unmet)
-        targets = [frozenset(wishes)] * bool(unmet) + [met | {wish} for wish in unmet]
+        targets = [met | {wish} for wish in unmet] + [frozenset(wishes)] * bool(unmet)
         targets += [met.intersection(wishes[: wishes.index(wish)]) | {wish} for wish in unmet]
         return [target for target in targets if not self._hopeless(target)]
 
@@ -80,32 +78,35 @@ class Hardening:
     def _behind(self, search: BinSelection) -> bool:
         return search.current.rank > self._incumbent.best.rank
 
-    def _try(self, target: Wishes, clock: Clock) -> None:
-        try:
-            search = self._searches.get(target) or self._begin(target, clock)
-        except InputError:  # Boxes that are fixed in place already break it.
-            self._searches[target] = None
-            return
-        search.improve(clock, goal=self._incumbent.best)
-
-    def _begin(self, target: Wishes, clock: Clock) -> BinSelection:
-        instance = self._instance.hardened(target)
-        clock.charge(SETUP_SECONDS)
-        search = self._searches[target] = BinSelection(instance, self._fill, self._threads, self._seed, self._offer)
-        if self.saved and (mended := self._repaired(search.loader, clock)):
-            search.consider(mended)
-        search.start(clock)
-        return search
-
     def repair(self, clock: Clock) -> None:
         """Mend the saved plan without losing a wish that it meets."""
         verdicts = self._instance.rulebook.wishes(Solution(self._instance, self.saved).loads)
         if met := frozenset(wish for wish in self._wishes if verdicts[wish].met):
             self._try(met, clock)
 
-    def _repaired(self, loader: Loader, clock: Clock) -> list[Packing] | None:
-        mended = repaired(list(map(loader.instance.adopt, self.saved)), loader, self._threads, self._seed, clock)
-        return None if Draft(Solution(loader.instance, mended)).faults else mended
+    def _try(self, target: Wishes, clock: Clock) -> None:
+        """By mending the plan that there is, and by packing afresh."""
+        try:
+            search = self._searches.get(target) or self._begin(target, clock)
+            if self.saved or self._behind(search):
+                self._mend(search, clock.share(0.5))
+            search.improve(clock, goal=self._incumbent.best)
+        except InputError:  # Boxes that are fixed in place already break it.
+            self._searches[target] = None
+
+    def _begin(self, target: Wishes, clock: Clock) -> BinSelection:
+        clock.charge(SETUP_SECONDS)
+        instance = self._instance.hardened(target)
+        search = self._searches[target] = BinSelection(instance, self._fill, self._threads, self._seed, self._offer)
+        search.start(clock)
+        return search
+
+    def _mend(self, search: BinSelection, clock: Clock) -> None:
+        packings = list(map(search.instance.adopt, self.saved or self._incumbent.best.packings))
+        seed = self._seed + 100 * self._tries.total()
+        mended = repaired(packings, search.loader, bool(self.saved), self._threads, seed, clock)
+        if not search.instance.rulebook.breaches(Solution(search.instance, mended).loads):
+            search.consider(mended)
 
     def _offer(self, packings: Sequence[Packing]) -> None:
         adopted = {packing: self._instance.adopt(packing) for packing in set(packings)}

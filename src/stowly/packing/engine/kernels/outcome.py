@@ -24,6 +24,7 @@ from stowly.packing.engine.kernels.terms import breaches, drift
 from stowly.packing.instance.scale import SLACK
 
 _SOFT_BALANCE = 20.0  # Missing a soft range by the container's whole edge counts as this many boxes out of place.
+_STRANDED = 100.0  # In runs of a product.
 _CLUTTER = 0.06  # Once everything is in, a load of fewer grids is easier for a crew to follow.
 
 
@@ -114,15 +115,13 @@ def _value_before(setup: Setup, layout: Layout, x: int) -> float:
 
 @inlined
 def _charge_unfinished(setup: Setup, layout: Layout) -> None:
-    """A product that was broken off will take another run in another place. If it must be in one, the rest is lost."""
+    """A product that was broken off will take another run in another place. If it must be in one, it is stranded."""
     job, tally = setup.job, layout.tally
     for sign in (-1, 1):  # Each is marked as it is charged, and then the marks are taken off.
         for g in range(tally.grids):
             box_type = layout.grids[g].box_type
             if sign * layout.left[box_type] < 0 and box_type != tally.product:
-                if sign < 0:
-                    tally.effort += 1 + job.place_cost
-                    tally.gain -= job.clustered * layout.left[box_type] * setup.box_types[box_type].value
+                tally.effort += (sign < 0) * (1 + job.place_cost + job.clustered * _STRANDED)
                 layout.left[box_type] *= -1
 
 

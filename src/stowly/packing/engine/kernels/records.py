@@ -235,7 +235,7 @@ class Style(Record):
     laxest: int  # The last temper that it tries.
     refusals: int  # After so many in one space, it gives up on finding better there.
     patience: int  # Blocks to look at after the first good ones are found.
-    lag: int  # How far behind the frontier a product may begin.
+    lag: int  # How far behind the frontier a product may begin off the floor.
     gap: float  # The score's factor for leaving a void beside a tall stack.
     rank_x: float  # How a space's distances from the walls add up to its rank.
     rank_y: float

@@ -24,7 +24,8 @@ def _vary(job: Job, style: Style, flips: int) -> None:
     style.phased = draw(style) < 0.6
     style.eagerness, style.aversion = 8 * draw(style) ** 2, 8 * draw(style)
     if job.crewed:
-        style.rank_x += 4
+        # Covering the floor first is what spreads heavy cargo along the length.
+        style.rank_x += 4 * (draw(style) < 0.6)
         style.loyal, style.temper, style.laxest, style.gap = draw(style) < 0.8, ANYHOW, ANYHOW, draw(style)
         style.phased |= job.phases > 1 and draw(style) < 0.8
 

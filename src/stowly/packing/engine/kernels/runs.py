@@ -43,7 +43,8 @@ def suits_temper(setup: Setup, layout: Layout, style: Style, block: Block, move:
     if only_type(tally) not in (-1, block.box_type):
         return False
     if tally.temper == AT_THE_FRONT:  # A product that began in a nook far behind could not go on from there.
-        return move.x1 >= tally.frontier - style.lag or block.boxes == layout.left[block.box_type]
+        lag = style.lag if move.z0 else job.reach
+        return move.x1 >= tally.frontier - lag or block.boxes == layout.left[block.box_type]
     for g in range(tally.grids - 1, -1 if tally.temper == ADJOINING else tally.grids, -1):
         if layout.grids[g].box_type == block.box_type and adjoin(layout.grids[g], move, job.void // 5):
             return True
