@@ -103,7 +103,7 @@ class Knapsack:
             6,
             1,
             1,
-            job.void if job.clustered else 2 * job.reach // 3,
+            0 if job.clustered else 2 * job.reach // 3,
             120,
         )
         mixing = mixing and not job.clustered  # A product that is broken off could not be joined up again.

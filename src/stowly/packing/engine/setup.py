@@ -18,7 +18,7 @@ _WAYS = {"rear": REAR, "left": LEFT_SIDE, "right": RIGHT_SIDE, "top": TOP}
 # In extra runs of a product. The costs of towers and of heavy boxes are for each box.
 _EFFORT_COSTS = {
     "tower_cost": 1.5, "door_tower_cost": 0.6, "place_cost": 1.0, "turn_cost": 0.1, "heavy_cost": 0.03,
-    "adrift_cost": 20.0,
+    "adrift_cost": 20.0, "stranded_cost": 50.0,
 }  # fmt: skip
 _MADE: WeakKeyDictionary[BinType, dict[bool, Setup]] = WeakKeyDictionary()
 

@@ -18,6 +18,7 @@ FEW_BOXES = 40
 # A short sweep learns how deep and how dear the long one will be. Annealing gets the rest, for the last few gaps.
 _SWEEP_SHARES = (0.04, 0.78)
 _PACED_SWEEP_SHARES = (0.12, 0.9)  # The short one often gets all the cargo in.
+_CLUSTERED_SWEEP_SHARES = (0.15, 0.3, 0.5, 0.9)  # One stranded box spoils a sweep, so there are more of them.
 _SECONDS_WORTH_JOINING = 0.04
 _SECONDS_PER_BLOCK = 2e-6
 _SECONDS_FOR_A_VALID_LOAD = 0.05
@@ -35,7 +36,7 @@ def fill_by_search(knapsack: Knapsack, clock: Clock, threads: int, on_better: Ca
         return
     boxes = knapsack.offered.sum() - knapsack.best.boxes
     if boxes > FEW_BOXES and knapsack.job.crewed:
-        for share in _PACED_SWEEP_SHARES:
+        for share in _CLUSTERED_SWEEP_SHARES if knapsack.job.clustered else _PACED_SWEEP_SHARES:
             beam.sweep(clock.share(share))
     elif boxes > FEW_BOXES:
         if clock.left > _SECONDS_WORTH_JOINING:

@@ -24,7 +24,6 @@ from stowly.packing.engine.kernels.terms import breaches, drift
 from stowly.packing.instance.scale import SLACK
 
 _SOFT_BALANCE = 20.0  # Missing a soft range by the container's whole edge counts as this many boxes out of place.
-_STRANDED = 100.0  # In runs of a product.
 _CLUTTER = 0.06  # Once everything is in, a load of fewer grids is easier for a crew to follow.
 
 
@@ -121,7 +120,7 @@ def _charge_unfinished(setup: Setup, layout: Layout) -> None:
         for g in range(tally.grids):
             box_type = layout.grids[g].box_type
             if sign * layout.left[box_type] < 0 and box_type != tally.product:
-                tally.effort += (sign < 0) * (1 + job.place_cost + job.clustered * _STRANDED)
+                tally.effort += (sign < 0) * (1 + job.place_cost + job.clustered * job.stranded_cost)
                 layout.left[box_type] *= -1
 
 

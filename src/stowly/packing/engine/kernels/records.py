@@ -185,6 +185,7 @@ class Job(Record):
     turn_cost: float
     heavy_cost: float
     adrift_cost: float
+    stranded_cost: float
     effort_price: float  # The cargo value that one unit of the crew's effort is worth.
     horizon: int  # Rollouts stop about here, and are judged by what lies before it.
     total_weight: float
