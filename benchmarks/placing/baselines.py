@@ -10,9 +10,9 @@ from tasks import Task
 from stowly import InputError
 from stowly.language.placing_sentences import read_outline
 from stowly.models import Model
-from stowly.placing.anchors import Anchors
-from stowly.placing.speaker import Speaker
-from stowly.placing.things import Thing
+from stowly.placing.grounding.anchors import Anchors
+from stowly.placing.grounding.viewpoint import Speaker
+from stowly.placing.scene.objects import Thing
 from stowly.scenes.scene import Scene, bounds_of
 from stowly.scenes.shapes import box
 from stowly.scenes.transforms import translation, turn

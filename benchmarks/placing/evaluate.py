@@ -17,9 +17,9 @@ from tasks import Task
 
 import stowly
 from stowly.models import open_model
-from stowly.placing.poses import Poses
-from stowly.placing.selection import ask_choice
-from stowly.placing.vision import Vision
+from stowly.placing.scene.poses import Poses
+from stowly.placing.vision.selection import ask_choice
+from stowly.placing.vision.steps import Vision
 
 # What a model does in each variant of Stowly. Without a model they are all the same.
 STEPS = {

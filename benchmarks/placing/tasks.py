@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from stowly.placing import views
-from stowly.placing.body import Body
-from stowly.placing.setting import Setting
+from stowly.placing.scene.body import Body
+from stowly.placing.scene.layout import Setting
+from stowly.placing.vision import views
 from stowly.scenes.gltf_writer import display_glb
 from stowly.scenes.reading import read_scene
 from stowly.scenes.render import Camera

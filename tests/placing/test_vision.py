@@ -4,7 +4,7 @@ from PIL import Image, ImageColor
 from scripted_models import scripted_model
 
 import stowly
-from stowly.placing.selection import select
+from stowly.placing.vision.selection import select
 
 BLANK = {
     "words": "",

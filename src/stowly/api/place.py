@@ -18,17 +18,17 @@ from stowly.language.placing_model import ask_outline
 from stowly.language.placing_nouns import Unreadable
 from stowly.language.placing_sentences import read_outline
 from stowly.models import Model, open_model
-from stowly.placing.anchors import Anchors
-from stowly.placing.labels import label_scene, labels_path, read_labels
+from stowly.placing.grounding.anchors import Anchors
+from stowly.placing.grounding.viewpoint import Speaker
 from stowly.placing.outline import Outline
 from stowly.placing.result import Findings
-from stowly.placing.search import Reading, search
-from stowly.placing.setting import Setting
-from stowly.placing.solver import Solution
-from stowly.placing.speaker import Speaker
-from stowly.placing.things import Thing
-from stowly.placing.twins import twins_of
-from stowly.placing.vision import Vision
+from stowly.placing.scene.copies import twins_of
+from stowly.placing.scene.layout import Setting
+from stowly.placing.scene.objects import Thing
+from stowly.placing.solving.search import Reading, search
+from stowly.placing.solving.solver import Solution
+from stowly.placing.vision.labels import label_scene, labels_path, read_labels
+from stowly.placing.vision.steps import Vision
 from stowly.placing.vocabulary import describe, split_words
 from stowly.scenes.edits import Edit
 from stowly.scenes.gltf_writer import display_glb

@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 from stowly.core.arrays import FloatArray
 from stowly.core.errors import InputError
 from stowly.core.files import PathLike, read_bytes
-from stowly.placing.body import Body, upright
+from stowly.placing.scene.body import Body, upright
 from stowly.scenes.edits import Edit
 from stowly.scenes.render import Camera
 from stowly.scenes.scene import Scene

@@ -6,7 +6,7 @@ from stowly.language.placing_draft import Draft
 from stowly.language.placing_nouns import Place, Unreadable, read_place
 from stowly.language.placing_scanner import Piece
 from stowly.language.placing_words import DETERMINERS, names_a_thing
-from stowly.placing.names import role_of
+from stowly.placing.grounding.names import role_of
 from stowly.placing.outline import Constraint, Posture, Reference
 from stowly.placing.vocabulary import GROUPS, describe
 

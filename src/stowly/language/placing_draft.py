@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from stowly.language.placing_nouns import Place, Unreadable
-from stowly.placing.names import role_of
+from stowly.placing.grounding.names import role_of
 from stowly.placing.outline import Constraint, Reference
 from stowly.placing.vocabulary import GROUPS, describe
 

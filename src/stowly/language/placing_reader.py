@@ -8,7 +8,7 @@ from stowly.language.placing_draft import Draft
 from stowly.language.placing_nouns import COUNTING, Place, Unreadable, check_words, name_of, read_place
 from stowly.language.placing_scanner import Piece
 from stowly.language.placing_words import is_a, names_a_thing
-from stowly.placing.names import role_of
+from stowly.placing.grounding.names import role_of
 from stowly.placing.outline import Constraint, Outline, Posture, Reference, Side
 
 _FACES: dict[str, Side] = {

@@ -9,7 +9,7 @@ from stowly.language.placing_nouns import Unreadable, name_of, read_place
 from stowly.language.placing_reader import Reader, described
 from stowly.language.placing_scanner import Piece, scan
 from stowly.language.placing_words import compiled, names_a_thing
-from stowly.placing.names import role_of
+from stowly.placing.grounding.names import role_of
 from stowly.placing.outline import Constraint, Reference
 from stowly.placing.vocabulary import describe, mismatch
 

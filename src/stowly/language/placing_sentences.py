@@ -12,7 +12,7 @@ from stowly.language.placing_reader import Reader
 from stowly.language.placing_remarks import Context
 from stowly.language.placing_scanner import scan
 from stowly.language.placing_words import compiled, table
-from stowly.placing.names import role_of
+from stowly.placing.grounding.names import role_of
 from stowly.placing.outline import Constraint, Outline
 
 _MOST_CONSTRAINTS = 24

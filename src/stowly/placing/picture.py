@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from stowly.core.arrays import BoolArray, FloatArray
-from stowly.placing import views
 from stowly.placing.result import Findings
+from stowly.placing.vision import views
 from stowly.scenes.render import Colour, Picture, render
 
 _SIZE = (800, 600)

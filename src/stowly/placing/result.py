@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from stowly.core.arrays import FloatArray
-from stowly.placing import views
-from stowly.placing.names import role_of, unconfirmed
+from stowly.placing.grounding.names import role_of, unconfirmed
 from stowly.placing.outline import Outline
-from stowly.placing.search import Reading
-from stowly.placing.solver import Solution
-from stowly.placing.supports import FloorPatch
-from stowly.placing.things import Thing
+from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.patches import FloorPatch
+from stowly.placing.solving.search import Reading
+from stowly.placing.solving.solver import Solution
+from stowly.placing.vision import views
 from stowly.placing.vocabulary import describe
 from stowly.scenes.render import Camera
 from stowly.scenes.surfaces import Surface

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from stowly.core.errors import InputError
+from stowly.placing.grounding.task import Site
 from stowly.placing.outline import Constraint
-from stowly.placing.poses import Measure, Poses, Term
 from stowly.placing.relations import arrangements, headings, neighbours, regions, vertical
-from stowly.placing.site import Site
+from stowly.placing.scene.poses import Measure, Poses, Term
 
 _MEANINGS: dict[str, Callable[[Site, Constraint], Term | None]] = {
     "contact": regions.contact,

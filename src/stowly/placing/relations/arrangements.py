@@ -3,13 +3,13 @@
 import numpy as np
 
 from stowly.core.errors import InputError
-from stowly.placing.names import role_of
+from stowly.placing.grounding.names import role_of
+from stowly.placing.grounding.task import Site
 from stowly.placing.outline import Constraint
-from stowly.placing.plan_view import PLAN, heading, quarter_turns, right_of, snapped
-from stowly.placing.poses import Poses, Scores, Term, dot, excess, length
 from stowly.placing.relations.gaps import anchor_of, level_with, sits_at, table_under
-from stowly.placing.site import Site
-from stowly.placing.things import Thing
+from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.plan_view import PLAN, heading, quarter_turns, right_of, snapped
+from stowly.placing.scene.poses import Poses, Scores, Term, dot, excess, length
 from stowly.scenes.transforms import unit
 
 

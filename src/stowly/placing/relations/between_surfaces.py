@@ -4,8 +4,8 @@ import numpy as np
 
 from stowly.core.arrays import FloatArray
 from stowly.placing.outline import Constraint
-from stowly.placing.plan_view import PLAN, quarter_turns, yaw_of
-from stowly.placing.poses import Poses, Scores, Term, excess
+from stowly.placing.scene.plan_view import PLAN, quarter_turns, yaw_of
+from stowly.placing.scene.poses import Poses, Scores, Term, excess
 from stowly.scenes.scene import bounds_of
 from stowly.scenes.surfaces import Surface
 

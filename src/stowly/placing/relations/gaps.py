@@ -4,13 +4,13 @@ import numpy as np
 
 from stowly.core.arrays import FloatArray
 from stowly.core.errors import InputError
-from stowly.placing.names import role_of
+from stowly.placing.grounding.names import role_of
+from stowly.placing.grounding.task import Site
 from stowly.placing.outline import Constraint
-from stowly.placing.poses import Poses, Scores, Term, excess
-from stowly.placing.site import Site
-from stowly.placing.things import Thing
+from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.poses import Poses, Scores, Term, excess
+from stowly.placing.scene.walls import Walls
 from stowly.placing.vocabulary import GROUPS
-from stowly.placing.walls import Walls
 
 EYE_LEVEL = 1.55
 # By what holds the object: the gap that "next to" suggests, and the widest that it allows.

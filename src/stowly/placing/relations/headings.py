@@ -3,14 +3,14 @@
 import numpy as np
 
 from stowly.core.arrays import FloatArray
-from stowly.placing.names import role_of
+from stowly.placing.grounding.names import role_of
+from stowly.placing.grounding.task import Site
 from stowly.placing.outline import Constraint
-from stowly.placing.plan_view import angle_between, heading, in_space, quarter_turns, yaw_of
-from stowly.placing.poses import Poses, Scores, Term, dot, excess, length
 from stowly.placing.relations.gaps import anchor_of
-from stowly.placing.site import Site
-from stowly.placing.things import Thing
-from stowly.placing.twins import pose_of
+from stowly.placing.scene.copies import pose_of
+from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.plan_view import angle_between, heading, in_space, quarter_turns, yaw_of
+from stowly.placing.scene.poses import Poses, Scores, Term, dot, excess, length
 from stowly.scenes.transforms import unit
 
 _LEEWAY = np.radians(25)

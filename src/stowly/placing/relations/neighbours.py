@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from stowly.placing.names import role_of
+from stowly.placing.grounding.names import role_of
+from stowly.placing.grounding.task import Site
 from stowly.placing.outline import Constraint, Side
-from stowly.placing.plan_view import right_of
-from stowly.placing.poses import Poses, Scores, Term, dot, excess
 from stowly.placing.relations.arrangements import tucked
 from stowly.placing.relations.gaps import (
     TOUCHING,
@@ -22,7 +21,8 @@ from stowly.placing.relations.gaps import (
     wall_gaps,
     widest_gap,
 )
-from stowly.placing.site import Site
+from stowly.placing.scene.plan_view import right_of
+from stowly.placing.scene.poses import Poses, Scores, Term, dot, excess
 from stowly.scenes.transforms import unit
 
 

@@ -7,14 +7,14 @@ import shapely
 
 from stowly.core.arrays import FloatArray
 from stowly.core.errors import InputError
-from stowly.placing.names import role_of
+from stowly.placing.grounding.names import role_of
+from stowly.placing.grounding.task import Site
 from stowly.placing.outline import Constraint, Side
-from stowly.placing.plan_view import PLAN, heading, quarter_turns, right_of
-from stowly.placing.poses import Poses, Scores, Term, excess, length
 from stowly.placing.relations import arrangements, neighbours
 from stowly.placing.relations.gaps import EYE_LEVEL, sits_at, stated_gap, wall_gaps
-from stowly.placing.site import Site
-from stowly.placing.things import Thing
+from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.plan_view import PLAN, heading, quarter_turns, right_of
+from stowly.placing.scene.poses import Poses, Scores, Term, excess, length
 from stowly.scenes.scene import bounds_of
 
 _ON_A_TABLE: dict[Side, Side] = {"up": "back", "down": "front"}

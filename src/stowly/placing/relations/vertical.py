@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 from stowly.core.arrays import FloatArray
-from stowly.placing.names import role_of
+from stowly.placing.grounding.names import role_of
+from stowly.placing.grounding.task import Site
 from stowly.placing.outline import Constraint
-from stowly.placing.plan_view import PLAN, right_of
-from stowly.placing.poses import Poses, Scores, Term, excess, length
 from stowly.placing.relations.arrangements import tucked
 from stowly.placing.relations.gaps import (
     EYE_LEVEL,
@@ -16,8 +15,9 @@ from stowly.placing.relations.gaps import (
     sits_at,
 )
 from stowly.placing.relations.neighbours import side
-from stowly.placing.site import Site
-from stowly.placing.things import Thing
+from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.plan_view import PLAN, right_of
+from stowly.placing.scene.poses import Poses, Scores, Term, excess, length
 
 
 def _off_centre(site: Site, poses: Poses, thing: Thing) -> tuple[FloatArray, FloatArray]:

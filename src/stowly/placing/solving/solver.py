@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from stowly.core.arrays import FloatArray
-from stowly.placing.body import Body
 from stowly.placing.errors import NoRoom
-from stowly.placing.physics import Physics
-from stowly.placing.plan_view import PLAN, quarter_turns
-from stowly.placing.poses import Poses, Term
-from stowly.placing.supports import Patch, WallPatch, grid
+from stowly.placing.scene.body import Body
+from stowly.placing.scene.patches import Patch, WallPatch, grid
+from stowly.placing.scene.plan_view import PLAN, quarter_turns
+from stowly.placing.scene.poses import Poses, Term
+from stowly.placing.solving.physics import Physics
 from stowly.scenes.scene import bounds_of
 
 _COARSE_POINTS, _FINE_POINTS = 500, 1200

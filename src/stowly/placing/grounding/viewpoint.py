@@ -6,9 +6,9 @@ import numpy as np
 
 from stowly.core.arrays import FloatArray
 from stowly.placing.outline import Side
-from stowly.placing.plan_view import PLAN, angle_between, right_of, snapped
-from stowly.placing.setting import Setting
-from stowly.placing.things import Thing
+from stowly.placing.scene.layout import Setting
+from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.plan_view import PLAN, angle_between, right_of, snapped
 from stowly.placing.vocabulary import GROUPS
 from stowly.scenes.render import Camera
 from stowly.scenes.transforms import unit

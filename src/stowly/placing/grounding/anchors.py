@@ -8,12 +8,12 @@ import numpy as np
 
 from stowly.core.errors import InputError
 from stowly.placing.errors import AmbiguousAnchor
-from stowly.placing.names import SIZES, Costs, confirms, matches, role_of, room_marks, size_of
+from stowly.placing.grounding.names import SIZES, Costs, confirms, matches, role_of, room_marks, size_of
+from stowly.placing.grounding.viewpoint import UNSEEN, Speaker
 from stowly.placing.outline import Constraint, Outline, Reference
-from stowly.placing.plan_view import right_of
-from stowly.placing.setting import Setting
-from stowly.placing.speaker import UNSEEN, Speaker
-from stowly.placing.things import Thing
+from stowly.placing.scene.layout import Setting
+from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.plan_view import right_of
 from stowly.placing.vocabulary import describe, split_words
 from stowly.scenes.transforms import unit
 

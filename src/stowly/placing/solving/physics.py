@@ -7,9 +7,9 @@ import numpy as np
 import shapely
 
 from stowly.core.arrays import FloatArray
-from stowly.placing.body import Body
-from stowly.placing.plan_view import PLAN, hull_of
-from stowly.placing.setting import Setting
+from stowly.placing.scene.body import Body
+from stowly.placing.scene.layout import Setting
+from stowly.placing.scene.plan_view import PLAN, hull_of
 from stowly.placing.vocabulary import GROUPS
 from stowly.scenes.scene import Node
 from stowly.scenes.shapes import box

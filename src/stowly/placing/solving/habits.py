@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from stowly.core.arrays import FloatArray
-from stowly.placing.names import role_of
+from stowly.placing.grounding.names import role_of
+from stowly.placing.grounding.task import Site
+from stowly.placing.grounding.viewpoint import HALF_VIEW
 from stowly.placing.outline import Constraint, Side
-from stowly.placing.plan_view import PLAN, angle_between, heading, quarter_turns, snapped
-from stowly.placing.poses import Measure, Poses, Scores, Term, excess, length
 from stowly.placing.relations.gaps import EYE_LEVEL, sits_at, wall_gaps
 from stowly.placing.relations.headings import facing_thing
 from stowly.placing.relations.regions import middle_of
-from stowly.placing.site import Site
-from stowly.placing.speaker import HALF_VIEW
-from stowly.placing.twins import pose_of
+from stowly.placing.scene.copies import pose_of
+from stowly.placing.scene.plan_view import PLAN, angle_between, heading, quarter_turns, snapped
+from stowly.placing.scene.poses import Measure, Poses, Scores, Term, excess, length
 from stowly.placing.vocabulary import GROUPS
 from stowly.scenes.scene import bounds_of
 

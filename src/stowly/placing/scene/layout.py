@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from stowly.core.arrays import FloatArray
-from stowly.placing.plan_view import PLAN, heading, in_space, quarter_turns, right_of
-from stowly.placing.things import Thing
-from stowly.placing.walls import Walls, stretches_of
+from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.plan_view import PLAN, heading, in_space, quarter_turns, right_of
+from stowly.placing.scene.walls import Walls, stretches_of
 from stowly.scenes.rays import Rays
 from stowly.scenes.scene import Scene, bounds_of
 from stowly.scenes.surfaces import Surface, levels

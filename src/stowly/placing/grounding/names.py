@@ -8,9 +8,9 @@ import numpy as np
 from rapidfuzz import fuzz, process
 
 from stowly.placing.outline import Reference
-from stowly.placing.plan_view import PLAN
-from stowly.placing.setting import ARCHITECTURE, Setting
-from stowly.placing.things import Thing
+from stowly.placing.scene.layout import ARCHITECTURE, Setting
+from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.plan_view import PLAN
 from stowly.placing.vocabulary import (
     COLOUR_OF,
     HUES,

@@ -8,19 +8,19 @@ import numpy as np
 
 from stowly.core.arrays import FloatArray
 from stowly.core.errors import InputError
-from stowly.placing.anchors import Binding
-from stowly.placing.body import Body
 from stowly.placing.errors import NoRoom
-from stowly.placing.names import confirms, role_of, room_marks
+from stowly.placing.grounding.anchors import Binding
+from stowly.placing.grounding.names import confirms, role_of, room_marks
+from stowly.placing.grounding.shelves import patches_on
+from stowly.placing.grounding.viewpoint import Speaker
 from stowly.placing.outline import Constraint, Outline, Reference
-from stowly.placing.plan_view import PLAN, right_of
-from stowly.placing.setting import Mount, Setting
-from stowly.placing.shelves import patches_on
-from stowly.placing.speaker import Speaker
-from stowly.placing.supports import CeilingPatch, FloorPatch, Patch, WallPatch
-from stowly.placing.things import Thing
+from stowly.placing.scene.body import Body
+from stowly.placing.scene.layout import Mount, Setting
+from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.patches import CeilingPatch, FloorPatch, Patch, WallPatch
+from stowly.placing.scene.plan_view import PLAN, right_of
+from stowly.placing.scene.walls import Stretch, Walls, stretches_of
 from stowly.placing.vocabulary import GROUPS, KIND_OF, describe
-from stowly.placing.walls import Stretch, Walls, stretches_of
 
 _SEARCH_METRES = 9.0
 _NEARBY_KINDS = ("close_to", "side", "between", "at", "against", "above", "under", "tucked", "vacant", "centred")

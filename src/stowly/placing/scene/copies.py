@@ -6,10 +6,10 @@ from itertools import permutations
 import numpy as np
 
 from stowly.core.arrays import FloatArray
-from stowly.placing.body import Body
-from stowly.placing.plan_view import PLAN, heading, in_space, yaw_of
-from stowly.placing.setting import Setting
-from stowly.placing.things import Thing
+from stowly.placing.scene.body import Body
+from stowly.placing.scene.layout import Setting
+from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.plan_view import PLAN, heading, in_space, yaw_of
 from stowly.scenes.surfaces import Faces
 from stowly.scenes.transforms import apply, translation, turn
 

@@ -12,11 +12,11 @@ from stowly.core.errors import InputError
 from stowly.core.files import PathLike, read_bytes
 from stowly.core.limits import MAX_SENTENCE_CHARACTERS, require_at_most
 from stowly.models import Model
-from stowly.placing import views
-from stowly.placing.plan_view import heading, in_space, quarter_turns
-from stowly.placing.selection import in_parallel
-from stowly.placing.setting import Setting
-from stowly.placing.things import Thing
+from stowly.placing.scene.layout import Setting
+from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.plan_view import heading, in_space, quarter_turns
+from stowly.placing.vision import views
+from stowly.placing.vision.selection import in_parallel
 from stowly.scenes.scene import Scene
 
 # No example is given, because a small model answers with the example.

@@ -8,8 +8,8 @@ import numpy as np
 import shapely
 
 from stowly.core.arrays import BoolArray, FloatArray
-from stowly.placing.plan_view import PLAN, yaw_of
-from stowly.placing.things import Thing
+from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.plan_view import PLAN, yaw_of
 from stowly.scenes.scene import bounds_of
 from stowly.scenes.surfaces import Faces, Surface, upright_planes
 

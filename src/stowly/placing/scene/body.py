@@ -9,7 +9,7 @@ import shapely
 from stowly.core.arrays import FloatArray
 from stowly.core.errors import InputError
 from stowly.placing.outline import Posture
-from stowly.placing.plan_view import PLAN, hull_of, in_space, squarest_yaw
+from stowly.placing.scene.plan_view import PLAN, hull_of, in_space, squarest_yaw
 from stowly.scenes.scene import Scene, bounds_of
 from stowly.scenes.surfaces import Faces
 from stowly.scenes.transforms import UP, apply, scaling, translation, turn, unit

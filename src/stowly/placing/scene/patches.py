@@ -7,11 +7,11 @@ import numpy as np
 import shapely
 
 from stowly.core.arrays import BoolArray, FloatArray
-from stowly.placing.body import Body
-from stowly.placing.plan_view import PLAN, heading, in_space, right_of, yaw_of
-from stowly.placing.poses import Poses
-from stowly.placing.setting import Setting
-from stowly.placing.things import Thing
+from stowly.placing.scene.body import Body
+from stowly.placing.scene.layout import Setting
+from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.plan_view import PLAN, heading, in_space, right_of, yaw_of
+from stowly.placing.scene.poses import Poses
 from stowly.scenes.scene import bounds_of
 from stowly.scenes.surfaces import Surface
 from stowly.scenes.transforms import UP, unit

@@ -11,18 +11,18 @@ from pydantic import BaseModel
 from stowly.core.arrays import FloatArray
 from stowly.core.errors import InputError
 from stowly.models import Model, Part
-from stowly.placing import views
-from stowly.placing.body import Body
+from stowly.placing.grounding.shelves import tiers_of
+from stowly.placing.grounding.task import Site
 from stowly.placing.outline import Constraint, Reference
-from stowly.placing.plan_view import in_space, right_of
-from stowly.placing.poses import Term
 from stowly.placing.relations.between_surfaces import PAPER_KINDS, surface_term
-from stowly.placing.selection import ask_choice, in_parallel, select
-from stowly.placing.setting import Setting
-from stowly.placing.shelves import tiers_of
-from stowly.placing.site import Site
-from stowly.placing.supports import Patch
-from stowly.placing.things import Thing
+from stowly.placing.scene.body import Body
+from stowly.placing.scene.layout import Setting
+from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.patches import Patch
+from stowly.placing.scene.plan_view import in_space, right_of
+from stowly.placing.scene.poses import Term
+from stowly.placing.vision import views
+from stowly.placing.vision.selection import ask_choice, in_parallel, select
 from stowly.scenes.render import Camera, Colour, Picture, render
 from stowly.scenes.scene import Mesh, Node, Scene
 from stowly.scenes.surfaces import Faces, Surface, box_face, levels

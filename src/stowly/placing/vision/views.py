@@ -7,9 +7,9 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from stowly.core.arrays import FloatArray
-from stowly.placing.body import Body
-from stowly.placing.setting import Setting
-from stowly.placing.things import Thing
+from stowly.placing.scene.body import Body
+from stowly.placing.scene.layout import Setting
+from stowly.placing.scene.objects import Thing
 from stowly.scenes.rays import Rays
 from stowly.scenes.render import Camera, Colour, Picture, render, viewpoint
 from stowly.scenes.scene import Scene

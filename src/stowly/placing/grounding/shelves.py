@@ -7,10 +7,10 @@ import numpy as np
 from stowly.core.arrays import FloatArray
 from stowly.placing.errors import NoRoom
 from stowly.placing.outline import Constraint
-from stowly.placing.plan_view import in_space
-from stowly.placing.setting import Setting
-from stowly.placing.supports import Patch, shut_in
-from stowly.placing.things import Thing
+from stowly.placing.scene.layout import Setting
+from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.patches import Patch, shut_in
+from stowly.placing.scene.plan_view import in_space
 from stowly.placing.vocabulary import GROUPS
 from stowly.scenes.surfaces import Faces, Surface
 from stowly.scenes.transforms import UP

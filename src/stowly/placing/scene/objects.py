@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 
 from stowly.core.arrays import FloatArray
-from stowly.placing.plan_view import PLAN, heading, hull_of, right_of, squarest_yaw
+from stowly.placing.scene.plan_view import PLAN, heading, hull_of, right_of, squarest_yaw
 from stowly.placing.vocabulary import KIND_OF, Description, describe, split_words
 from stowly.scenes.rays import Rays
 from stowly.scenes.scene import Scene, bounds_of

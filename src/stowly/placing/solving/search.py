@@ -5,20 +5,20 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from stowly.placing.anchors import Anchors, Binding
-from stowly.placing.body import Body
 from stowly.placing.errors import AmbiguousAnchor, NoRoom
-from stowly.placing.habits import habits
+from stowly.placing.grounding.anchors import Anchors, Binding
+from stowly.placing.grounding.task import Site
+from stowly.placing.grounding.word_senses import in_their_senses
 from stowly.placing.outline import Constraint, Reference
-from stowly.placing.physics import Physics
-from stowly.placing.poses import Poses, Scores, Term
 from stowly.placing.relations import term_of
-from stowly.placing.senses import in_their_senses
-from stowly.placing.site import Site
-from stowly.placing.solver import Solution, Solver
-from stowly.placing.supports import Patch
-from stowly.placing.things import Thing
-from stowly.placing.twins import likely_poses
+from stowly.placing.scene.body import Body
+from stowly.placing.scene.copies import likely_poses
+from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.patches import Patch
+from stowly.placing.scene.poses import Poses, Scores, Term
+from stowly.placing.solving.habits import habits
+from stowly.placing.solving.physics import Physics
+from stowly.placing.solving.solver import Solution, Solver
 
 _PLAUSIBLE = 0.3  # Readings within this cost of the likeliest are solved too.
 _EQUAL = 0.06

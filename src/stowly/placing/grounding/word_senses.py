@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from stowly.placing.anchors import Binding
-from stowly.placing.names import role_of
+from stowly.placing.grounding.anchors import Binding
+from stowly.placing.grounding.names import role_of
 from stowly.placing.outline import Constraint
-from stowly.placing.things import Thing
+from stowly.placing.scene.objects import Thing
 
 _PANEL_METRES = 0.06
 

@@ -8,10 +8,10 @@ import numpy as np
 import shapely
 
 from stowly.core.arrays import FloatArray
-from stowly.placing.body import Body
 from stowly.placing.outline import Side
-from stowly.placing.plan_view import PLAN, heading, right_of
-from stowly.placing.things import Thing
+from stowly.placing.scene.body import Body
+from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.plan_view import PLAN, heading, right_of
 from stowly.scenes.surfaces import Surface
 
 

@@ -1,0 +1,1 @@
+"""From a grounded outline to valid poses."""

@@ -1,0 +1,1 @@
+"""Renders of the scene, and what a vision model makes of them."""
