@@ -11,8 +11,8 @@ from stowly import InputError
 from stowly.language.placing_sentences import read_outline
 from stowly.models import Model
 from stowly.placing.grounding.anchors import Anchors
-from stowly.placing.grounding.viewpoint import Speaker
-from stowly.placing.scene.objects import Thing
+from stowly.placing.grounding.viewpoint import Viewpoint
+from stowly.placing.scene.objects import SceneObject
 from stowly.scenes.scene import Scene, bounds_of
 from stowly.scenes.shapes import box
 from stowly.scenes.transforms import translation, turn
@@ -59,7 +59,7 @@ class BoxConstraints(BaseModel):
 
 def as_boxes(task: Task) -> Scene:
     """The scene with each piece of furniture as its bounding box. Boxed walls would leave no room at all."""
-    kept = {node for thing in task.setting.architecture for node in thing.nodes}
+    kept = {node for thing in task.layout.architecture for node in thing.nodes}
 
     def boxed(node):
         return replace(node, meshes=(box(*bounds_of(np.vstack([mesh.vertices for mesh in node.meshes]))),))
@@ -81,7 +81,7 @@ def layout_gpt(task: Task, model: Model, example=None) -> list[np.ndarray]:
     corner = task.scene.extent[0]
     lines = [
         f"{t.label}: from {(t.bounds[0] - corner).round(2)} to {(t.bounds[1] - corner).round(2)}"
-        for t in task.setting.objects
+        for t in task.layout.objects
     ]
     instructions = (
         "Boxes are x, y (up), z in metres. Give the middle of the new object's base, and its turn from +z towards +x."
@@ -98,7 +98,7 @@ def holodeck(task: Task, model: Model | None, count: int, example=None) -> tuple
         low, high = np.maximum(low, constraints[0][1].bounds[0] - 3), np.minimum(high, constraints[0][1].bounds[1] + 3)
     points, yaws = random.uniform(low, high, (_SAMPLES, 3)), random.integers(0, 4, _SAMPLES) * np.pi / 2
     points[:, 1] = next(
-        (t.top for relation, t in constraints if relation == "on top of"), task.setting.floor_height(task.camera.eye[1])
+        (t.top for relation, t in constraints if relation == "on top of"), task.layout.floor_height(task.camera.eye[1])
     )
     energy = sum((_energy(task, *constraint, points, yaws) for constraint in constraints), np.zeros(_SAMPLES))
     truth = task.truth[None, :3, 3], np.arctan2(task.truth[0, 2:3], task.truth[2, 2:3])
@@ -106,8 +106,8 @@ def holodeck(task: Task, model: Model | None, count: int, example=None) -> tuple
     return [translation(points[i]) @ turn(yaws[i]) for i in np.argsort(energy)[:count]], float(np.mean(met or [1]))
 
 
-def _asked(task: Task, model: Model, example) -> list[tuple[str, Thing]]:
-    things = task.setting.objects
+def _asked(task: Task, model: Model, example) -> list[tuple[str, SceneObject]]:
+    things = task.layout.objects
 
     def check(answer: BoxConstraints) -> None:
         if any(not 0 <= constraint.object_id < len(things) for constraint in answer.constraints):
@@ -119,15 +119,15 @@ def _asked(task: Task, model: Model, example) -> list[tuple[str, Thing]]:
     return [(constraint.relation, things[constraint.object_id]) for constraint in said.constraints]
 
 
-def _read(task: Task) -> list[tuple[str, Thing]]:
+def _read(task: Task) -> list[tuple[str, SceneObject]]:
     """With no model, Stowly's own reader and anchors stand in, which can only flatter the baseline."""
     outline = read_outline(task.text)
-    bound = Anchors(task.setting, Speaker(task.setting, task.camera), outline, [], {}).bindings()[0][1]
+    bound = Anchors(task.layout, Viewpoint(task.layout, task.camera), outline, [], {}).bindings()[0][1]
     named = [(_SIDES.get(c.sides[0]) if c.kind == "side" else _RELATIONS.get(c.kind), c) for c in outline.constraints]
     return [(relation, bound[r]) for relation, c in named for r in c.references if relation and r in bound]
 
 
-def _energy(task: Task, relation: str, thing: Thing, points: np.ndarray, yaws: np.ndarray) -> np.ndarray:
+def _energy(task: Task, relation: str, thing: SceneObject, points: np.ndarray, yaws: np.ndarray) -> np.ndarray:
     offset, half = points[:, [0, 2]] - thing.centre, thing.size[[0, 2]] / 2
     away, outside = np.linalg.norm(offset, axis=1), np.linalg.norm(np.maximum(abs(offset) - half, 0), axis=1)
     if relation == "near":
@@ -140,7 +140,7 @@ def _energy(task: Task, relation: str, thing: Thing, points: np.ndarray, yaws: n
         return np.maximum(abs(offset).min(1) - 0.05, 0)
     if relation == "face to":
         return np.maximum(0.87 + (np.sin(yaws) * offset[:, 0] + np.cos(yaws) * offset[:, 1]) / (away + 1e-9), 0)
-    speaker = Speaker(task.setting, task.camera)
+    viewpoint = Viewpoint(task.layout, task.camera)
     sides = {
         "left of": ["left"],
         "right of": ["right"],
@@ -148,7 +148,7 @@ def _energy(task: Task, relation: str, thing: Thing, points: np.ndarray, yaws: n
         "in front of": ["front"],
         "behind": ["back"],
     }
-    ways = [speaker.direction(thing, side) for side in sides[relation]]
+    ways = [viewpoint.direction(thing, side) for side in sides[relation]]
     return np.min([np.maximum(thing.reach(way) - offset @ way, 0) for way in ways], axis=0) + np.maximum(outside - 1, 0)
 
 
@@ -156,6 +156,6 @@ def by_chance(task: Task, count: int) -> list[np.ndarray]:
     """Poses at random among what the camera sees."""
     random = np.random.default_rng(0)
     rays = task.camera.directions((32, 24))
-    reach = task.setting.rays.cast(task.camera.eye, rays).distance
+    reach = task.layout.rays.cast(task.camera.eye, rays).distance
     points = (task.camera.eye + rays * np.where(np.isfinite(reach), reach, np.nan)[:, None])[np.isfinite(reach)]
     return [translation(point) @ turn(random.uniform(0, 2 * np.pi)) for point in random.choice(points, count)]

@@ -44,7 +44,7 @@ def solve(method: str, task: Task, model, options) -> tuple[list[np.ndarray], fl
         return baselines.holodeck(task, model, options.count, example)
     if method == "no-constraints":
         poses = baselines.by_chance(task, options.count * (4 if model else 1))
-        grades = Vision(model, task.setting, task.camera, task.text).plausibility(task.body, poses) if model else None
+        grades = Vision(model, task.layout, task.camera, task.text).plausibility(task.body, poses) if model else None
         return [poses[i] for i in np.argsort(-np.array(grades))[: options.count]] if grades else poses, None
     scene = task.file(baselines.as_boxes(task) if method == "no-geometry" else task.scene, "scene")
     room = stowly.Room(scene, {} if method == "unlabelled" else task.labels, model=model)
@@ -61,7 +61,7 @@ def _energy_score(task: Task, result) -> float | None:
     reading = result.findings.reading
     if not reading.solutions:
         return None
-    patch, body = reading.solutions[0].patch, reading.site.body
+    patch, body = reading.solutions[0].patch, reading.task.body
     truth = task.truth @ np.linalg.inv(body.to_body)
     pose = Poses(body, patch.surface, truth[None, :3, 3], np.arctan2(truth[0, 2:3], truth[2, 2:3]))
     # Artists let things sink or hover by up to 3 cm.
@@ -118,7 +118,7 @@ def main() -> None:
                 }.items():
                     row[name] += [] if value is None else [value]
                 if model:
-                    row["plausibility"] += Vision(model, task.setting, task.camera, task.text).plausibility(
+                    row["plausibility"] += Vision(model, task.layout, task.camera, task.text).plausibility(
                         task.body, poses[:1]
                     )
             for pair in combinations(best, 2) if options.judge else ():

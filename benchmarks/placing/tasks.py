@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from stowly.placing.scene.body import Body
-from stowly.placing.scene.layout import Setting
+from stowly.placing.scene.layout import Layout
 from stowly.placing.vision import views
 from stowly.scenes.gltf_writer import display_glb
 from stowly.scenes.reading import read_scene
@@ -55,8 +55,8 @@ class Task:
         return self.fields["text"]
 
     @cached_property
-    def setting(self) -> Setting:
-        return Setting(self.scene, self.labels)
+    def layout(self) -> Layout:
+        return Layout(self.scene, self.labels)
 
     def file(self, scene: Scene, name: str) -> Path:
         (path := self.folder / f"{name}.glb").write_bytes(display_glb(scene))
@@ -70,5 +70,5 @@ class Task:
 
     def picture(self, pose: np.ndarray) -> tuple[Image.Image, bool]:
         """From the task's camera, with the object in red; and whether it shows."""
-        picture, nodes = views.placed(self.setting, self.body, pose, self.camera)
+        picture, nodes = views.placed(self.layout, self.body, pose, self.camera)
         return picture.image([(picture.mask(nodes), views.RED)]), bool(picture.mask(nodes).any())

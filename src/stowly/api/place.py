@@ -19,12 +19,12 @@ from stowly.language.placing_nouns import Unreadable
 from stowly.language.placing_sentences import read_outline
 from stowly.models import Model, open_model
 from stowly.placing.grounding.anchors import Anchors
-from stowly.placing.grounding.viewpoint import Speaker
+from stowly.placing.grounding.viewpoint import Viewpoint
 from stowly.placing.outline import Outline
 from stowly.placing.result import Findings
-from stowly.placing.scene.copies import twins_of
-from stowly.placing.scene.layout import Setting
-from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.copies import copies_of
+from stowly.placing.scene.layout import Layout
+from stowly.placing.scene.objects import SceneObject
 from stowly.placing.solving.search import Reading, search
 from stowly.placing.solving.solver import Solution
 from stowly.placing.vision.labels import label_scene, labels_path, read_labels
@@ -62,7 +62,7 @@ class Room:
         self._original = checked_scene(read_scene(scene, root), scene_scale, scene_up)
         if labels is None and labels_path(scene).is_file():
             labels = labels_path(scene)
-        self.setting = Setting(self._original, read_labels({} if labels is None else labels, self._original))
+        self.layout = Layout(self._original, read_labels({} if labels is None else labels, self._original))
         self._edits: tuple[Edit, ...] = ()
 
     @property
@@ -73,11 +73,11 @@ class Room:
     @property
     def names(self) -> dict[str, str]:
         """Every node that can be an anchor, with its label or "" if it has none."""
-        return {thing.name: thing.label for thing in self.setting.things}
+        return {thing.name: thing.label for thing in self.layout.things}
 
     def glb(self) -> bytes:
         """The scene as it now stands, in view coordinates, for showing."""
-        return display_glb(self.setting.scene)
+        return display_glb(self.layout.scene)
 
     def write(self, path: PathLike) -> None:
         """The scene file with everything that was added or moved, as .glb, .usd* or .obj."""
@@ -89,8 +89,8 @@ class Room:
             raise InputError(
                 "Labelling needs a vision model, such as --model local:HuggingFaceTB/SmolVLM-500M-Instruct."
             )
-        labels = label_scene(self.setting, self.model, on_progress)
-        self.setting = Setting(self.setting.scene, labels)
+        labels = label_scene(self.layout, self.model, on_progress)
+        self.layout = Layout(self.layout.scene, labels)
         return labels
 
     def place(
@@ -116,24 +116,24 @@ class Room:
         and finds what names do not; `model_steps` are those of MODEL_STEPS that it does in any case.
         """
         _check_options(text, count, seed, model_steps)
-        setting, edit = self._lifted(thing)
-        body = checked_body(edit, setting.scene, front, up, scale)
-        camera = checked_camera(setting.scene, eye, look_at)
+        layout, edit = self._lifted(thing)
+        body = checked_body(edit, layout.scene, front, up, scale)
+        camera = checked_camera(layout.scene, eye, look_at)
         example = None if like is None else read_example(like)
         request = text or "as in the example"
-        vision = None if self.model is None else Vision(self.model, setting, camera, request, batch_size)
+        vision = None if self.model is None else Vision(self.model, layout, camera, request, batch_size)
         steps = model_steps if vision else ()
         outline = _outline(text, example, vision, "outline" in steps)
         if not outline.subject or outline.subject == ("one",):
-            own = self.setting.labels.get(edit.name, edit.name if edit.name != "object" else "")
+            own = self.layout.labels.get(edit.name, edit.name if edit.name != "object" else "")
             outline = replace(outline, subject=split_words(own))
         body = body.in_posture(outline.posture)
         choice = Anchors(
-            setting,
-            Speaker(setting, camera),
+            layout,
+            Viewpoint(layout, camera),
             outline,
-            twins_of(setting, body.faces),
-            _pinned(setting, anchors or {}, text),
+            copies_of(layout, body.faces),
+            _pinned(layout, anchors or {}, text),
             vision.choose_anchor if vision else None,
             "anchors" in steps,
             0.7 * min(body.size[0], body.size[2]),
@@ -148,21 +148,21 @@ class Room:
         """Keep one of a result's poses, so that the next object must reckon with it and can be placed by it."""
         if result.original is not self._original or result.earlier is not self._edits:
             raise InputError("The scene has changed since that result was found. Place the object again.")
-        edit, setting = result.edit(index), result.findings.reading.site.setting
-        scene = setting.scene.with_object(edit.name, edit.thing, edit.pose)
-        name, subject = scene.nodes[len(setting.scene.nodes)].name, result.findings.outline.subject
+        edit, layout = result.edit(index), result.findings.reading.task.layout
+        scene = layout.scene.with_object(edit.name, edit.thing, edit.pose)
+        name, subject = scene.nodes[len(layout.scene.nodes)].name, result.findings.outline.subject
         labels = {name: " ".join(subject)} if describe(subject).head else {}
-        self.setting = Setting(scene, labels | dict(self.setting.labels))
+        self.layout = Layout(scene, labels | dict(self.layout.labels))
         self._edits = result.edits(index, name)
 
-    def _lifted(self, thing: PathLike) -> tuple[Setting, Edit]:
-        """The setting without the object, and the object."""
-        scene = self.setting.scene
+    def _lifted(self, thing: PathLike) -> tuple[Layout, Edit]:
+        """The scene without the object, and the object."""
+        scene = self.layout.scene
         index = None if Path(thing).is_file() else scene.find(str(thing))
         if index is None:
             if Path(thing).suffix.lower() not in OBJECT_SUFFIXES and not Path(thing).exists():
                 raise InputError(f"{str(thing)!r} is neither a file nor the name of a node in the scene.")
-            return self.setting, Edit(Path(thing).stem, read_scene(thing, self._root), np.eye(4))
+            return self.layout, Edit(Path(thing).stem, read_scene(thing, self._root), np.eye(4))
         rest, taken = scene.split(index)
         node = scene.nodes[index]
         placed_here = any(edit.name == node.name for edit in self._edits) and node.address is None
@@ -176,7 +176,7 @@ class Room:
                 raise InputError(f"{moved[0]!r} was moved out of {node.name!r}. Write the scene and open it again.")
         if not len(taken.triangles()) or not any(len(other.triangles) for other in rest.nodes):
             raise InputError(f"{node.name!r} has no surfaces, or is the whole scene, so it cannot be moved.")
-        return Setting(rest, self.setting.labels), Edit(
+        return Layout(rest, self.layout.labels), Edit(
             node.name, taken, np.eye(4), AGAIN if placed_here else node.address
         )
 
@@ -216,12 +216,12 @@ def _outline(text: str, example: Image.Image | None, vision: Vision | None, alwa
                 ) from None
     if vision is None:
         raise InputError("Placing from an example image needs a vision model. Name one with --model.")
-    things = list(dict.fromkeys(thing.label or thing.name for thing in vision.setting.objects))[:150]
+    things = list(dict.fromkeys(thing.label or thing.name for thing in vision.layout.objects))[:150]
     return ask_outline(vision.model, text, vision.picture.image(), things, example)
 
 
-def _pinned(setting: Setting, anchors: Mapping[str, str], text: str) -> dict[str, Thing]:
-    things, pinned = {thing.name: thing for thing in setting.things}, {}
+def _pinned(layout: Layout, anchors: Mapping[str, str], text: str) -> dict[str, SceneObject]:
+    things, pinned = {thing.name: thing for thing in layout.things}, {}
     for phrase, names in anchors.items():
         if text and not set(split_words(phrase)) - {"the"} <= set(split_words(text)):
             raise InputError(f'The anchor "{phrase}" is not a phrase of the sentence.')
@@ -229,7 +229,7 @@ def _pinned(setting: Setting, anchors: Mapping[str, str], text: str) -> dict[str
         if missing := [name for name in members if name not in things]:
             raise InputError(f"The scene has no node with surfaces called {missing[0]!r}.")
         bare = phrase.strip().lower().removeprefix("the ")
-        pinned[bare] = pinned[f"the {bare}"] = Thing.group([things[name] for name in members])
+        pinned[bare] = pinned[f"the {bare}"] = SceneObject.group([things[name] for name in members])
     return pinned
 
 
@@ -239,7 +239,7 @@ def _pruned(
     """Poses that the model finds sensible (3 or 4), best first; if there are none, those that it likes most."""
     if vision is None or not reading.solutions:
         return [(solution, None) for solution in reading.solutions], []
-    grades = vision.plausibility(reading.site.body, [solution.matrix for solution in reading.solutions], example)
+    grades = vision.plausibility(reading.task.body, [solution.matrix for solution in reading.solutions], example)
     graded = sorted(zip(reading.solutions, grades, strict=True), key=lambda pair: -pair[1])
     remarks = [f"The model grades no pose above {max(grades)} of 4."] if max(grades) < 3 else []
     return [(solution, grade) for solution, grade in graded if grade >= min(3, max(grades))], remarks

@@ -61,7 +61,7 @@ class PlaceResult:
 
     def scene_glb(self) -> bytes:
         """The scene without the object, in view coordinates, for showing."""
-        return display_glb(self.findings.reading.site.setting.scene)
+        return display_glb(self.findings.reading.task.layout.scene)
 
     def object_glb(self) -> bytes:
         """The object alone. A placement's `view_matrix` puts it into `scene_glb()`."""

@@ -24,18 +24,18 @@ def draw(findings: Findings, index: int = 0) -> Image.Image:
 
 
 def photograph(findings: Findings, index: int = 0, size: tuple[int, int] = _SIZE, shadow_rays: int = 1) -> Image.Image:
-    site, camera = findings.reading.site, findings.camera
+    task, camera = findings.reading.task, findings.camera
     large = (size[0] * 3 // 2, size[1] * 3 // 2)  # Shrinking it afterwards smooths edges and shadows.
     if findings.placements:
         pose = findings.placements[index].view_matrix
-        camera = views.view_of_pose(site.setting, site.body, pose, site.speaker.camera)
-        picture, nodes = views.placed(site.setting, site.body, pose, camera, large, shadow_rays)
+        camera = views.view_of_pose(task.layout, task.body, pose, task.viewpoint.camera)
+        picture, nodes = views.placed(task.layout, task.body, pose, camera, large, shadow_rays)
     else:
-        picture, nodes = render(site.setting.scene, [site.setting.rays], camera, large, shadow_rays), range(0)
+        picture, nodes = render(task.layout.scene, [task.layout.rays], camera, large, shadow_rays), range(0)
     image = picture.image([(_on_surfaces(findings, picture), _SURFACE)], 0.25)
     depths = np.nan_to_num(np.linalg.norm(picture.points - camera.eye, axis=2), nan=np.inf)
     for _, thing in findings.anchors:
-        if thing not in site.setting.architecture:
+        if thing not in task.layout.architecture:
             _outline(image, picture.mask(thing.nodes), _ANCHOR, depths)
     _outline(image, picture.mask(nodes), _OBJECT, depths)
     return image.resize(size, Image.Resampling.LANCZOS)

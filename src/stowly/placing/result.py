@@ -10,7 +10,7 @@ import numpy as np
 from stowly.core.arrays import FloatArray
 from stowly.placing.grounding.names import role_of, unconfirmed
 from stowly.placing.outline import Outline
-from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.patches import FloorPatch
 from stowly.placing.solving.search import Reading
 from stowly.placing.solving.solver import Solution
@@ -57,15 +57,15 @@ class Findings:
     outline: Outline
     reading: Reading
     graded: Sequence[tuple[Solution, int | None]]
-    model_surfaces: Sequence[tuple[Thing, Surface]] = ()
+    model_surfaces: Sequence[tuple[SceneObject, Surface]] = ()
     remarks: Sequence[str] = ()
 
     @cached_property
     def placements(self) -> list[Placement]:
-        site = self.reading.site
-        to_file = np.linalg.inv(site.setting.scene.to_view)
+        task = self.reading.task
+        to_file = np.linalg.inv(task.layout.scene.to_view)
         return [
-            Placement(to_file @ s.matrix @ site.body.scene.to_view, s.matrix, s.cost, self._residuals(s), grade)
+            Placement(to_file @ s.matrix @ task.body.scene.to_view, s.matrix, s.cost, self._residuals(s), grade)
             for s, grade in self.graded
         ]
 
@@ -74,12 +74,12 @@ class Findings:
         """Why there is no placement, if there is none."""
         return None if self.graded else self.reading.reason
 
-    def holder(self, solution: Solution) -> Thing:
-        setting, patch = self.reading.site.setting, solution.patch
+    def holder(self, solution: Solution) -> SceneObject:
+        layout, patch = self.reading.task.layout, solution.patch
         if not isinstance(patch, FloorPatch):
             return patch.thing
-        under = setting.rays.cast(solution.position - 0.002 * patch.towards, patch.towards).node[0]
-        return setting.owners.get(int(under), patch.thing)
+        under = layout.rays.cast(solution.position - 0.002 * patch.towards, patch.towards).node[0]
+        return layout.owners.get(int(under), patch.thing)
 
     def _residuals(self, solution: Solution) -> tuple[Residual, ...]:
         assert self.reading.solver is not None
@@ -96,16 +96,16 @@ class Findings:
         return (*physical, *dict.fromkeys(measured))
 
     @cached_property
-    def anchors(self) -> list[tuple[str, Thing]]:
+    def anchors(self) -> list[tuple[str, SceneObject]]:
         found = [(r.phrase, m) for r, thing in self.reading.bound.items() for m in thing.members or [thing]]
         if self.graded and (holder := self.holder(self.graded[0][0])).name not in {thing.name for _, thing in found}:
             found.insert(0, ("its support", holder))
         return found
 
     @cached_property
-    def surfaces(self) -> list[tuple[Thing, Surface, float | None]]:
+    def surfaces(self) -> list[tuple[SceneObject, Surface, float | None]]:
         """Those that the poses touch, each with its free height there; then those that a model chose."""
-        touched: dict[Surface, tuple[Thing, Surface, float | None]] = {}
+        touched: dict[Surface, tuple[SceneObject, Surface, float | None]] = {}
         for solution, _ in self.graded:
             patch, holder = solution.patch, self.holder(solution)
             surface = patch.surface if holder is patch.thing or not holder.levels else holder.levels[0]
@@ -114,7 +114,7 @@ class Findings:
 
     @cached_property
     def notes(self) -> list[str]:
-        notes, site = [*self.outline.notes, *dict.fromkeys(self.reading.notes), *self.remarks], self.reading.site
+        notes, task = [*self.outline.notes, *dict.fromkeys(self.reading.notes), *self.remarks], self.reading.task
         for reference, thing in self.reading.bound.items():
             if words := unconfirmed((thing.members or [thing])[0], reference.words):
                 notes.append(
@@ -127,7 +127,7 @@ class Findings:
             if role_of(r) == "room" and describe(r.words).head != "room"
         }
         notes += [f'"{phrase}" was taken as the room of the other anchors or the speaker.' for phrase in sorted(rooms)]
-        if site.speaker.camera is None and any(c.sides for c in self.outline.constraints):
+        if task.viewpoint.camera is None and any(c.sides for c in self.outline.constraints):
             notes.append(
                 "No speaker was given, so sides are as when facing the thing's front, or else looking along -Z."
             )
@@ -135,12 +135,12 @@ class Findings:
 
     @cached_property
     def camera(self) -> Camera:
-        site = self.reading.site
+        task = self.reading.task
         if self.graded:
-            return views.view_of_pose(site.setting, site.body, self.graded[0][0].matrix, site.speaker.camera)
+            return views.view_of_pose(task.layout, task.body, self.graded[0][0].matrix, task.viewpoint.camera)
         if self.anchors:
-            return views.close_up(site.setting, self.anchors[0][1], site.speaker.camera)
-        return views.overview(site.setting, site.speaker.camera)
+            return views.close_up(task.layout, self.anchors[0][1], task.viewpoint.camera)
+        return views.overview(task.layout, task.viewpoint.camera)
 
     def outline_rows(self) -> list[dict[str, str]]:
         rows = []

@@ -134,7 +134,7 @@ def _albedo(node: Node, faces: IntArray, weights: FloatArray) -> FloatArray:
     return albedo
 
 
-def viewpoint(rays: Rays, points: FloatArray, hint: FloatArray | None = None, margin: float = 0.5) -> Camera:
+def clear_view(rays: Rays, points: FloatArray, hint: FloatArray | None = None, margin: float = 0.5) -> Camera:
     """A camera with a clear view of `points` and `margin` metres around them, from the side of `hint` if it can."""
     centre = (points.min(0) + points.max(0)) / 2
     radius = float(np.linalg.norm(points - centre, axis=1).max()) + margin

@@ -9,16 +9,16 @@ import numpy as np
 from stowly.core.errors import InputError
 from stowly.placing.errors import AmbiguousAnchor
 from stowly.placing.grounding.names import SIZES, Costs, confirms, matches, role_of, room_marks, size_of
-from stowly.placing.grounding.viewpoint import UNSEEN, Speaker
+from stowly.placing.grounding.viewpoint import UNSEEN, Viewpoint
 from stowly.placing.outline import Constraint, Outline, Reference
-from stowly.placing.scene.layout import Setting
-from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.layout import Layout
+from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.plan_view import right_of
 from stowly.placing.vocabulary import describe, split_words
 from stowly.scenes.transforms import unit
 
-Binding = Mapping[Reference, Thing]
-Chooser = Callable[[Reference, Sequence[Thing]], Thing | None]
+Binding = Mapping[Reference, SceneObject]
+Chooser = Callable[[Reference, Sequence[SceneObject]], SceneObject | None]
 
 _NOT_THAT_ONE = 0.7
 _MOST_CANDIDATES = 24
@@ -31,11 +31,11 @@ _HOLDS = 0.75
 class Anchors:
     """`chooser` is a vision model's choice; `always_look` asks it even where names would do."""
 
-    setting: Setting
-    speaker: Speaker
+    layout: Layout
+    viewpoint: Viewpoint
     outline: Outline
-    twins: Sequence[Thing]
-    pinned: Mapping[str, Thing]
+    copies: Sequence[SceneObject]
+    pinned: Mapping[str, SceneObject]
     chooser: Chooser | None = None
     always_look: bool = False
     least_width: float = 0.0  # Of the object, which must fit between two things.
@@ -50,7 +50,7 @@ class Anchors:
             for reference in constraint.references:
                 if not role_of(reference) or reference.phrase.lower() in self.pinned:
                     uses.setdefault(reference, constraint)
-        beam: list[tuple[float, dict[Reference, Thing]]] = [(0.0, {})]
+        beam: list[tuple[float, dict[Reference, SceneObject]]] = [(0.0, {})]
         for reference, use in sorted(uses.items(), key=lambda item: _is_distant(item[1])):
             weight, grown = 0.03 if _is_distant(use) else 0.35, []
             for thing, own in self.candidates(reference, use).items():
@@ -83,7 +83,7 @@ class Anchors:
         return {first, second} in pairs or "other" in f"{first.phrase} {second.phrase}".split()
 
     def candidates(self, reference: Reference, use: Constraint | None = None) -> Costs:
-        costs = {thing: cost + self.speaker.obscurity(thing) for thing, cost in self.named(reference).items()}
+        costs = {thing: cost + self.viewpoint.obscurity(thing) for thing, cost in self.named(reference).items()}
         costs = dict(sorted(costs.items(), key=lambda item: item[1])[: 4 * _MOST_CANDIDATES])
         if reference.phrase.lower() in self.pinned:
             return costs
@@ -112,23 +112,21 @@ class Anchors:
         if pinned := self.pinned.get(reference.phrase.lower()):
             return {pinned: 0.0}
         bare = reference.phrase.lower().removeprefix("the ").strip("\"'")
-        exact = [thing for thing in self.setting.things if thing.name.lower() == bare]
+        exact = [thing for thing in self.layout.things if thing.name.lower() == bare]
         if exact and not bare.replace(" ", "").isalpha():
             return dict.fromkeys(exact, 0.0)
-        costs = matches(self.setting, reference.words) if reference.words else {}
+        costs = matches(self.layout, reference.words) if reference.words else {}
         if reference.phrase == "one like it":
-            costs |= dict.fromkeys(self.twins, 0.0)
+            costs |= dict.fromkeys(self.copies, 0.0)
         if not reference.words or describe(reference.words).head == "one":
-            kin = (
-                matches(self.setting, split_words(describe(self.outline.subject).head)) if self.outline.subject else {}
-            )
-            costs = {thing: cost + 0.1 for thing, cost in kin.items()} | dict.fromkeys(self.twins, 0.0)
+            kin = matches(self.layout, split_words(describe(self.outline.subject).head)) if self.outline.subject else {}
+            costs = {thing: cost + 0.1 for thing, cost in kin.items()} | dict.fromkeys(self.copies, 0.0)
             described = describe(reference.words).modifiers
             costs = {t: cost + 0.35 * sum(not confirms(t, term) for term in described) for t, cost in costs.items()}
         elif "other" in reference.phrase.lower().split() and not costs:
-            costs = dict.fromkeys(self.twins, 0.0)  # "The other chair" is like this one, whatever it is named.
+            costs = dict.fromkeys(self.copies, 0.0)  # "The other chair" is like this one, whatever it is named.
         if self.chooser and (self.always_look or not costs):
-            options = [thing for thing in self.setting.objects if thing not in self.setting.architecture]
+            options = [thing for thing in self.layout.objects if thing not in self.layout.architecture]
             chosen = self.chooser(reference, options)
             costs = {} if chosen is None else {chosen: 0.0}
         if not costs:
@@ -136,14 +134,14 @@ class Anchors:
         return costs
 
     def _not_found(self, reference: Reference) -> str:
-        kinds = list(dict.fromkeys(thing.label or thing.name for thing in self.setting.objects))
-        fix = "Use one of those" if self.setting.labels else "Describe the nodes with --labels or `stowly label`"
+        kinds = list(dict.fromkeys(thing.label or thing.name for thing in self.layout.objects))
+        fix = "Use one of those" if self.layout.labels else "Describe the nodes with --labels or `stowly label`"
         return (
             f'Nothing in the scene is called "{reference.phrase}". It has: {", ".join(kinds[:25])}'
             f'{", ..." if len(kinds) > 25 else ""}. {fix}, or name the node with --anchor "{reference.phrase}=NODE".'
         )
 
-    def misfits(self, things: list[Thing], relation: Constraint) -> list[float]:
+    def misfits(self, things: list[SceneObject], relation: Constraint) -> list[float]:
         """For each thing, how far it is from standing in `relation` to the best candidate for the relation's anchor."""
         other, role = relation.anchor, role_of(relation.anchor)
         if other is not None and not other.words and relation.kind == "inside":
@@ -151,10 +149,10 @@ class Anchors:
         if other is None or role in ("floor", "ceiling") or relation.kind == "centred":
             return [0.0] * len(things)
         if role == "room":
-            marks = room_marks(self.setting, describe(other.words).head)
+            marks = room_marks(self.layout, describe(other.words).head)
             return [min(0.1 * min(map(thing.gap, marks), default=0), _HOLDS) for thing in things]
         if role == "wall":
-            return [0.0 if self.setting.backs_onto_wall(thing) else _HOLDS for thing in things]
+            return [0.0 if self.layout.backs_onto_wall(thing) else _HOLDS for thing in things]
         terms = [*describe(other.words).heads, *describe(other.words).modifiers]
         labelled = [
             relation.kind == "with" and bool(terms) and all(confirms(t, term) for term in terms) for t in things
@@ -184,7 +182,7 @@ class Anchors:
             return [(first + second) / 2 for first, second in zip(misfits, further, strict=True)]
         return misfits
 
-    def misfit(self, thing: Thing, relation: Constraint, other: Thing) -> float:
+    def misfit(self, thing: SceneObject, relation: Constraint, other: SceneObject) -> float:
         if thing is other:
             return 3.0
         gap, offset = thing.gap(other), thing.centre - other.centre
@@ -194,10 +192,10 @@ class Anchors:
             higher = thing.bounds[:, 1].mean() > other.bounds[:, 1].mean()
             return min(0.5 * float(np.linalg.norm(offset)), 2) + (higher != (relation.kind == "above"))
         if relation.kind in ("side", "at") and relation.sides:
-            way = self.speaker.direction(other, relation.sides[0])
+            way = self.viewpoint.direction(other, relation.sides[0])
             return min(0.3 * gap + 0.15 * abs(float(offset @ right_of(way))), 2) + float(unit(offset) @ way < 0.3)
         if relation.kind in ("facing", "opposite"):
-            front = self.setting.front(thing)
+            front = self.layout.front(thing)
             return 0.03 * gap + (0.4 if front is None else 0.6 * (1 + float(unit(offset) @ front)))
         if relation.kind in ("contact", "inside"):
             return 0.0 if other.carries(thing) else min(0.5 + gap, 2)
@@ -207,7 +205,7 @@ class Anchors:
         """Whether words such as "by the window" were about the anchor before them, not about the object."""
         assert relation.describes is not None
         if relation.anchor is None:  # "on the left" picks one out only if there is another in view.
-            costs = sorted(c + self.speaker.obscurity(t) for t, c in self.named(relation.describes).items())
+            costs = sorted(c + self.viewpoint.obscurity(t) for t, c in self.named(relation.describes).items())
             return not relation.describes.words or (len(costs) > 1 and costs[1] < costs[0] + 0.8 * UNSEEN)
         thing, other = bound.get(relation.describes), bound.get(relation.anchor)
         if thing is None or other is None or thing.carries(other):
@@ -225,16 +223,16 @@ class Anchors:
                 pair: sum(map(costs.__getitem__, pair)) / 2 + 0.15 * pair[0].gap(pair[1])
                 for pair in combinations(things, 2)
             }
-            return {Thing.group(pair): pairs[pair] for pair in sorted(pairs, key=pairs.__getitem__)[:8]}
+            return {SceneObject.group(pair): pairs[pair] for pair in sorted(pairs, key=pairs.__getitem__)[:8]}
         if len(things) < (count or 1) or (use.kind == "between" and use.second is None):
             phrase = use.anchor.phrase if use.anchor else ""
             raise InputError(f'"{phrase}" should be {count} things, but only {things[0].title} fits.')
-        groups: dict[frozenset[Thing], float] = {}
+        groups: dict[frozenset[SceneObject], float] = {}
         for first in things[:6]:
             around = sorted((t for t in things if costs[t] < costs[first] + UNSEEN / 2), key=first.gap)
             members = around[:count] if count else [t for t in around if first.gap(t) < 0.3 + 2 * first.length]
             groups.setdefault(frozenset(members), costs[first])
-        return {Thing.group([t for t in things if t in members]): cost for members, cost in groups.items()}
+        return {SceneObject.group([t for t in things if t in members]): cost for members, cost in groups.items()}
 
     def _picked(self, costs: Costs, pick: str, rank: int) -> Costs:
         things = list(costs)
@@ -243,8 +241,8 @@ class Anchors:
             keys = -np.array([size_of(thing, SIZES[pick][0]) for thing in things]) * SIZES[pick][1]
         elif pick in ("up", "down"):
             keys = np.array([thing.top for thing in things]) * (-1 if pick == "up" else 1)
-        elif pick in ("near", "far") and self.speaker.eye is not None:
-            keys = np.array([np.linalg.norm(t.centre - self.speaker.eye) for t in things]) * (
+        elif pick in ("near", "far") and self.viewpoint.eye is not None:
+            keys = np.array([np.linalg.norm(t.centre - self.viewpoint.eye) for t in things]) * (
                 1 if pick == "near" else -1
             )
         elif pick == "middle":
@@ -252,18 +250,18 @@ class Anchors:
             seen = np.array([costs[thing] < costs[first] + UNSEEN / 2 for thing in things])
             keys = np.linalg.norm(centres - centres[seen].mean(0), axis=1)
         else:
-            on_one_wall = self.setting.backs_onto_wall(self.speaker.frame_of(first))
-            way = self.speaker.direction(first if on_one_wall else None, pick)  # type: ignore[arg-type]
+            on_one_wall = self.layout.backs_onto_wall(self.viewpoint.frame_of(first))
+            way = self.viewpoint.direction(first if on_one_wall else None, pick)  # type: ignore[arg-type]
             keys = -np.array([thing.centre @ way for thing in things])
             if np.ptp(keys) < 0.1 and pick in ("left", "right"):
-                keys = np.array([t.centre @ right_of(self.speaker.forward) for t in things]) * (
+                keys = np.array([t.centre @ right_of(self.viewpoint.forward) for t in things]) * (
                     -1 if pick == "left" else 1
                 )
         return {t: costs[t] + misfit for t, misfit in zip(things, self._ranked(things, keys, rank), strict=True)}
 
-    def _ranked(self, things: list[Thing], keys: np.ndarray, rank: int) -> np.ndarray:
+    def _ranked(self, things: list[SceneObject], keys: np.ndarray, rank: int) -> np.ndarray:
         """No cost for the thing whose key has that rank among those in view, nor for any that ties with it."""
-        obscurity = np.array([self.speaker.obscurity(thing) for thing in things])
+        obscurity = np.array([self.viewpoint.obscurity(thing) for thing in things])
         rivals = np.sort(keys[obscurity < obscurity.min() + 0.8 * UNSEEN])
         if rank > len(rivals):
             raise InputError(f"There is no number {rank} among {len(rivals)} such things as {things[0].title}.")
@@ -274,7 +272,7 @@ def _is_distant(use: Constraint) -> bool:
     return use.kind in _DISTANT_KINDS or use.negated
 
 
-def _served_by(one: Thing, things: list[Thing]) -> Thing | None:
+def _served_by(one: SceneObject, things: list[SceneObject]) -> SceneObject | None:
     """The thing that has it: a plate's mat, a chair's desk."""
     nearest = min(
         things, key=lambda thing: (not thing.carries(one), thing.gap(one), np.linalg.norm(thing.centre - one.centre))

@@ -8,8 +8,8 @@ import numpy as np
 from rapidfuzz import fuzz, process
 
 from stowly.placing.outline import Reference
-from stowly.placing.scene.layout import ARCHITECTURE, Setting
-from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.layout import ARCHITECTURE, Layout
+from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.plan_view import PLAN
 from stowly.placing.vocabulary import (
     COLOUR_OF,
@@ -25,7 +25,7 @@ from stowly.scenes.scene import bounds_of
 from stowly.scenes.surfaces import Faces
 from stowly.scenes.transforms import UP
 
-Costs = dict[Thing, float]
+Costs = dict[SceneObject, float]
 
 _UNCONFIRMED = 0.3
 _ONLY_A_PART = 0.4
@@ -47,26 +47,26 @@ def role_of(reference: Reference | None) -> str:
     return "wall" if head == "partition" else head if head in ARCHITECTURE else "room" if head in ROOM_FURNITURE else ""
 
 
-def matches(setting: Setting, words: tuple[str, ...]) -> Costs:
+def matches(layout: Layout, words: tuple[str, ...]) -> Costs:
     """The things that fit best, each with a cost: 0 when every word is confirmed."""
     asked = describe(words)
-    costs = {t: cost for t in setting.things if (cost := _head_cost(asked, t)) is not None}
-    if not costs and asked.head not in KIND_OF and (meant := _respelt(setting, asked.head)):
-        return matches(setting, tuple(meant if word.startswith(asked.head) else word for word in words))
+    costs = {t: cost for t in layout.things if (cost := _head_cost(asked, t)) is not None}
+    if not costs and asked.head not in KIND_OF and (meant := _respelt(layout, asked.head)):
+        return matches(layout, tuple(meant if word.startswith(asked.head) else word for word in words))
     if not costs and asked.head not in KIND_OF and len(asked.head) > 2:
-        costs = {t: 0.5 for t in setting.objects if _compounds(asked.head, t.kind)}
+        costs = {t: 0.5 for t in layout.objects if _compounds(asked.head, t.kind)}
     if not costs and asked.head not in KIND_OF and asked.modifiers and asked.modifiers[-1] in KIND_OF:
-        return matches(setting, words[:-1])  # A part that is no thing of its own, such as "the oven handle".
+        return matches(layout, words[:-1])  # A part that is no thing of its own, such as "the oven handle".
     if not costs:  # "The blind" may be labelled "window blind rail".
-        costs = {t: 0.5 for t in setting.objects if t.label and asked.head in t.descriptions[0].modifiers}
+        costs = {t: 0.5 for t in layout.objects if t.label and asked.head in t.descriptions[0].modifiers}
     costs = _whole_objects(costs)
     for term in (*asked.modifiers, *asked.extras):
-        costs = {t: costs[t] + extra for t, extra in _modifier_costs(setting, term, list(costs)).items()}
+        costs = {t: costs[t] + extra for t, extra in _modifier_costs(layout, term, list(costs)).items()}
     best = min(costs.values(), default=0)
     return {_named_part(thing, asked): cost for thing, cost in costs.items() if cost <= best + _AS_GOOD}
 
 
-def unconfirmed(thing: Thing, words: tuple[str, ...]) -> list[str]:
+def unconfirmed(thing: SceneObject, words: tuple[str, ...]) -> list[str]:
     """The describing words that nothing known about the thing bears out."""
     asked = describe(words)
     part = [asked.head] * (asked.head not in KIND_OF and thing.kind in asked.modifiers)
@@ -76,24 +76,24 @@ def unconfirmed(thing: Thing, words: tuple[str, ...]) -> list[str]:
     return [term for term in terms if not confirms(thing, term)]
 
 
-def confirms(thing: Thing, term: str) -> bool:
+def confirms(thing: SceneObject, term: str) -> bool:
     known = {word for description in thing.descriptions for word in description.terms}
     if term in COLOUR_OF:
         return COLOUR_OF[term] in {COLOUR_OF.get(word) for word in known} | {_paint_colour(thing)}
     return any(mismatch(term, word) == 0 or (len(term) > 4 and fuzz.ratio(term, word) > 82) for word in known)
 
 
-def room_marks(setting: Setting, room: str) -> list[Thing]:
+def room_marks(layout: Layout, room: str) -> list[SceneObject]:
     """Things by which a room can be found: those named after it, else its typical furniture."""
     if room == "room":
         return []
     named = [
-        t for t in setting.things if room in describe(split_words(t.name)).terms and t.kind != "wall" and t.length < 12
+        t for t in layout.things if room in describe(split_words(t.name)).terms and t.kind != "wall" and t.length < 12
     ]
-    return named or [thing for thing in setting.objects if thing.kind in ROOM_FURNITURE[room]]
+    return named or [thing for thing in layout.objects if thing.kind in ROOM_FURNITURE[room]]
 
 
-def _head_cost(asked: Description, thing: Thing) -> float | None:
+def _head_cost(asked: Description, thing: SceneObject) -> float | None:
     costs = []
     for description in thing.descriptions:
         # A label ends on its noun; a name may have it anywhere, as in SofaLeather.
@@ -120,8 +120,8 @@ def _compounds(word: str, kind: str) -> bool:
     return any(mismatch(KIND_OF[part], kind) in (0.0, 0.05) for part in parts if part in KIND_OF)
 
 
-def _respelt(setting: Setting, word: str) -> str | None:
-    known = {head for thing in setting.things for d in thing.descriptions for head in (*d.heads, thing.kind)}
+def _respelt(layout: Layout, word: str) -> str | None:
+    known = {head for thing in layout.things for d in thing.descriptions for head in (*d.heads, thing.kind)}
     spellings = [name for name in (*KIND_OF, *known) if KIND_OF.get(name, name) in known and name != word]
     best = process.extractOne(word, spellings, scorer=fuzz.ratio, score_cutoff=83) if len(word) > 3 else None
     return best[0].replace(" ", "") if best and describe((best[0].replace(" ", ""),)).head in known else None
@@ -144,12 +144,12 @@ def _whole_objects(costs: Costs) -> Costs:
     return kept
 
 
-def _modifier_costs(setting: Setting, term: str, things: Sequence[Thing]) -> Costs:
+def _modifier_costs(layout: Layout, term: str, things: Sequence[SceneObject]) -> Costs:
     confirmed = {thing for thing in things if confirms(thing, term)}
     if term in SIZES and not confirmed and things:
         sizes = np.log([size_of(thing, SIZES[term][0]) + 1e-9 for thing in things]) * SIZES[term][1]
         return dict(zip(things, np.minimum(sizes.max() - sizes, 1) * _UNCONFIRMED, strict=True))
-    if term in ROOM_FURNITURE and (marks := room_marks(setting, term)) and not confirmed:
+    if term in ROOM_FURNITURE and (marks := room_marks(layout, term)) and not confirmed:
         return {thing: min(0.1 * min(map(thing.gap, marks)), 0.6) for thing in things}
     if COLOUR_OF.get(term) in HUES:  # The red chair is never the one that is labelled blue.
         hues = [{COLOUR_OF.get(word) for d in thing.descriptions for word in d.words} & HUES for thing in things]
@@ -157,11 +157,11 @@ def _modifier_costs(setting: Setting, term: str, things: Sequence[Thing]) -> Cos
     return {thing: 0.0 if thing in confirmed else _UNCONFIRMED + 0.05 * bool(confirmed) for thing in things}
 
 
-def size_of(thing: Thing, measure: str) -> float:
+def size_of(thing: SceneObject, measure: str) -> float:
     return {"height": thing.size[1], "length": thing.length}.get(measure, float(np.linalg.norm(thing.size)) ** 2)
 
 
-def _paint_colour(thing: Thing) -> str:
+def _paint_colour(thing: SceneObject) -> str:
     """The colour family of its largest mesh."""
     meshes = [mesh for node in thing.nodes for mesh in thing.scene.nodes[node].meshes]
     mesh = max(meshes, key=lambda mesh: np.linalg.norm(np.ptp(bounds_of(mesh.vertices), axis=0)))
@@ -173,7 +173,7 @@ def _paint_colour(thing: Thing) -> str:
     return ["red", warm, "yellow", "green", "blue", "purple", "red"][np.searchsorted(_HUE_ENDS, 360 * hue)]
 
 
-def _named_part(thing: Thing, asked: Description) -> Thing:
+def _named_part(thing: SceneObject, asked: Description) -> SceneObject:
     """A sink that is modelled as part of its counter is the hollow in the counter's top."""
     if asked.head != "sink" or thing.kind == "sink":
         return thing

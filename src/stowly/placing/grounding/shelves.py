@@ -7,8 +7,8 @@ import numpy as np
 from stowly.core.arrays import FloatArray
 from stowly.placing.errors import NoRoom
 from stowly.placing.outline import Constraint
-from stowly.placing.scene.layout import Setting
-from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.layout import Layout
+from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.patches import Patch, shut_in
 from stowly.placing.scene.plan_view import in_space
 from stowly.placing.vocabulary import GROUPS
@@ -36,7 +36,7 @@ class Tier:
         return self.open + self.covered
 
 
-def tiers_of(thing: Thing) -> list[Tier]:
+def tiers_of(thing: SceneObject) -> list[Tier]:
     """From the highest down."""
     tiers = []
     for surface in thing.levels:
@@ -52,18 +52,18 @@ def tiers_of(thing: Thing) -> list[Tier]:
     return sorted(tiers, key=lambda tier: -tier.surface.offset)
 
 
-def patches_on(setting: Setting, thing: Thing, contact: Constraint) -> list[Patch]:
+def patches_on(layout: Layout, thing: SceneObject, contact: Constraint) -> list[Patch]:
     if thing.members:
-        return [patch for member in thing.members for patch in patches_on(setting, member, contact)]
+        return [patch for member in thing.members for patch in patches_on(layout, member, contact)]
     tiers = tiers_of(thing)
     if not any(tier.usable or tier.shut for tier in tiers):
         raise NoRoom(f"{thing.title} has no level surface to stand anything on.")
     within = contact.kind == "inside" or contact.level in ("shelf", "covered") or contact.shelf is not None
-    costs = _inner(setting, thing, tiers, contact) if within else _outer(setting, thing, tiers, contact)
-    return [Patch(setting, thing, tier.surface, cost, within and tier.shut > tier.usable) for tier, cost in costs]
+    costs = _inner(layout, thing, tiers, contact) if within else _outer(layout, thing, tiers, contact)
+    return [Patch(layout, thing, tier.surface, cost, within and tier.shut > tier.usable) for tier, cost in costs]
 
 
-def _outer(setting: Setting, thing: Thing, tiers: list[Tier], contact: Constraint) -> list[tuple[Tier, float]]:
+def _outer(layout: Layout, thing: SceneObject, tiers: list[Tier], contact: Constraint) -> list[tuple[Tier, float]]:
     largest = max(tiers, key=lambda tier: tier.open + 0.01 * tier.covered)
     if contact.level == "top":
         return [(next(tier for tier in tiers if tier.open >= 0.25 * largest.open), 0.0)]
@@ -77,7 +77,7 @@ def _outer(setting: Setting, thing: Thing, tiers: list[Tier], contact: Constrain
         lower = [tier for tier in tiers if tier.usable and tier.surface.offset < thing.top - 0.05]
         return _by_area(lower, [tier.open + 0.1 * tier.covered for tier in lower], 0.05)
     # People mean a bookcase's shelves by "on the bookcase", and a table's top by "on the table".
-    high = largest.surface.offset - setting.floor_height(thing.bottom) > _WITHIN_REACH_METRES
+    high = largest.surface.offset - layout.floor_height(thing.bottom) > _WITHIN_REACH_METRES
     shelved = thing.kind in ("bookcase", "shelf", *_RACKS)
     areas = [tier.open * (0.3 if high and shelved else 1) + tier.covered * (0.6 if shelved else 0.03) for tier in tiers]
     if thing.kind in GROUPS["seats"] | {"sofa", "bed"}:  # Its seat, which need not be larger than its arms or back.
@@ -85,7 +85,7 @@ def _outer(setting: Setting, thing: Thing, tiers: list[Tier], contact: Constrain
     return _by_area(tiers, areas, 0.2)
 
 
-def _seat(thing: Thing, tiers: list[Tier]) -> Tier | None:
+def _seat(thing: SceneObject, tiers: list[Tier]) -> Tier | None:
     """What someone dropped onto its middle would land on: a seat slopes, and so spans several levels."""
     across = np.stack(np.meshgrid(*[np.linspace(-0.4, 0.4, 5)] * 2), axis=-1).reshape(-1, 2)
     plan = thing.centre + (across * [thing.reach(axis) for axis in thing.axes]) @ thing.axes
@@ -105,7 +105,7 @@ def _by_area(tiers: list[Tier], areas: list[float], least_share: float) -> list[
     return [(tier, -0.25 * np.log(share)) for tier, share in zip(tiers, shares, strict=True) if share > least_share]
 
 
-def _inner(setting: Setting, thing: Thing, tiers: list[Tier], contact: Constraint) -> list[tuple[Tier, float]]:
+def _inner(layout: Layout, thing: SceneObject, tiers: list[Tier], contact: Constraint) -> list[tuple[Tier, float]]:
     widest = max(tier.usable + tier.shut for tier in tiers)
     inner = [tier for tier in tiers if tier.covered > 0.1 * widest] or [t for t in tiers if t.shut > 0.3 * widest]
     if contact.level == "main" and contact.shelf is None:
@@ -117,7 +117,7 @@ def _inner(setting: Setting, thing: Thing, tiers: list[Tier], contact: Constrain
     elif contact.level != "covered" and contact.kind != "inside":
         # The top of a low open rack is a shelf like the others; the top of a bookcase is not.
         top = next((tier for tier in tiers if tier.open > 0.4 * widest), None)
-        reachable = top and top.surface.offset - setting.floor_height(thing.bottom) < _WITHIN_REACH_METRES
+        reachable = top and top.surface.offset - layout.floor_height(thing.bottom) < _WITHIN_REACH_METRES
         if top and top not in inner and (not inner or (reachable and thing.kind in ("shelf", *_RACKS))):
             inner = sorted([top, *inner], key=lambda tier: -tier.surface.offset)
     if contact.shelf is None:

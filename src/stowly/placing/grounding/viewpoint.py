@@ -6,8 +6,8 @@ import numpy as np
 
 from stowly.core.arrays import FloatArray
 from stowly.placing.outline import Side
-from stowly.placing.scene.layout import Setting
-from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.layout import Layout
+from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.plan_view import PLAN, angle_between, right_of, snapped
 from stowly.placing.vocabulary import GROUPS
 from stowly.scenes.render import Camera
@@ -17,20 +17,20 @@ HALF_VIEW = np.radians(48)
 UNSEEN = 0.6
 
 
-class Speaker:
+class Viewpoint:
     """Without a camera the speaker is nowhere in particular and looks along -Z, as a glTF viewer does."""
 
-    def __init__(self, setting: Setting, camera: Camera | None) -> None:
-        self.setting, self.camera = setting, camera
+    def __init__(self, layout: Layout, camera: Camera | None) -> None:
+        self.layout, self.camera = layout, camera
         self.eye = None if camera is None else camera.eye[PLAN]
         self.forward = np.array([0.0, -1.0]) if camera is None else right_of(camera.axes[0][PLAN])
-        self._obscurity: dict[Thing, float] = {}
+        self._obscurity: dict[SceneObject, float] = {}
 
     @cached_property
     def room_yaw(self) -> float:
-        return self.setting.walls.yaw(self.setting.scene.extent.mean(0)[PLAN] if self.eye is None else self.eye)
+        return self.layout.walls.yaw(self.layout.scene.extent.mean(0)[PLAN] if self.eye is None else self.eye)
 
-    def obscurity(self, thing: Thing) -> float:
+    def obscurity(self, thing: SceneObject) -> float:
         """How unlikely the speaker is to mean it: 0 when close and straight ahead, UNSEEN or more if hidden."""
         if self.camera is None:
             return 0.0
@@ -43,34 +43,34 @@ class Speaker:
             self._obscurity[thing] = cost
         return self._obscurity[thing]
 
-    def _in_sight(self, thing: Thing, eye: FloatArray) -> bool:
+    def _in_sight(self, thing: SceneObject, eye: FloatArray) -> bool:
         """Furniture in the way does not hide a thing from someone in the same room; a wall does."""
         lines = thing.faces.centres[:: len(thing.faces.centres) // 24 + 1] - eye
-        hits = self.setting.rays.cast(eye, unit(lines))
+        hits = self.layout.rays.cast(eye, unit(lines))
         blocked = hits.distance < np.linalg.norm(lines, axis=1) - 0.05
-        owners = [self.setting.owners[node] for node in hits.node[blocked]]
-        return sum(owner is not thing and owner in self.setting.architecture for owner in owners) < 0.8 * len(lines)
+        owners = [self.layout.owners[node] for node in hits.node[blocked]]
+        return sum(owner is not thing and owner in self.layout.architecture for owner in owners) < 0.8 * len(lines)
 
     def towards(self, point: FloatArray) -> FloatArray:
         """From a point back to the speaker, evened out by the way that they look."""
         return -self.forward if self.eye is None else unit(unit(self.eye - point) - self.forward * 1.01)
 
-    def frame_of(self, thing: Thing) -> Thing:
+    def frame_of(self, thing: SceneObject) -> SceneObject:
         """The thing whose axes count: something small shares those of the furniture that it stands on."""
         for _ in range(3):
-            holder = self.setting.holder(thing)[1] if thing.length < 0.8 or thing.part else None
-            if holder is None or holder in self.setting.architecture:
+            holder = self.layout.holder(thing)[1] if thing.length < 0.8 or thing.part else None
+            if holder is None or holder in self.layout.architecture:
                 break
             thing = holder
         return thing
 
-    def front(self, thing: Thing) -> FloatArray:
+    def front(self, thing: SceneObject) -> FloatArray:
         """Its own front if that is evident, else its side towards the speaker."""
         frame = self.frame_of(thing)
-        front = self.setting.front(frame)
+        front = self.layout.front(frame)
         return snapped(self.towards(thing.centre), frame.yaw) if front is None else front
 
-    def direction(self, thing: Thing | None, side: Side, with_depth: bool = False) -> FloatArray:
+    def direction(self, thing: SceneObject | None, side: Side, with_depth: bool = False) -> FloatArray:
         """In plan. `with_depth` says that "near" or "far" was also said, which makes left and right the speaker's."""
         if thing is None:
             front = snapped(-self.forward, self.room_yaw)
@@ -79,17 +79,17 @@ class Speaker:
             front, seen_from = self.front(thing), snapped(towards, frame.yaw)
             if side in ("left", "right") and self.eye is not None:
                 # Nobody takes left and right from a chair that they see from the side or from behind.
-                fixed = self.setting.backs_onto_wall(frame)
+                fixed = self.layout.backs_onto_wall(frame)
                 front = front if front @ towards > (-0.3 if fixed else 0.35) else seen_from
             # Only some things have a front that everyone agrees on; behind any other is beyond it.
-            faceless = frame.kind not in GROUPS["fronted"] and not self.setting.backs_onto_wall(frame)
+            faceless = frame.kind not in GROUPS["fronted"] and not self.layout.backs_onto_wall(frame)
             if self.eye is not None and (with_depth or faceless or side in ("near", "far")):
                 shapeless = faceless and frame.reach(frame.axes[0]) < 1.25 * frame.reach(frame.axes[1])
                 front = snapped(towards, self.room_yaw) if shapeless else seen_from
         ways = {"left": -right_of(front), "right": right_of(front), "front": front, "near": front}
         return ways.get(side, -front)
 
-    def along(self, thing: Thing, side: Side, with_depth: bool = False) -> FloatArray:
+    def along(self, thing: SceneObject, side: Side, with_depth: bool = False) -> FloatArray:
         """As `direction`, but towards an end of a long thing even when that is seen at a slant."""
         way, (long, short) = self.direction(thing, side, with_depth), thing.axes
         if abs(way @ long) > 0.7 or thing.reach(long) < 1.5 * thing.reach(short) or side in ("front", "back"):

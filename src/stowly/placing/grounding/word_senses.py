@@ -5,7 +5,7 @@ from dataclasses import replace
 from stowly.placing.grounding.anchors import Binding
 from stowly.placing.grounding.names import role_of
 from stowly.placing.outline import Constraint
-from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.objects import SceneObject
 
 _PANEL_METRES = 0.06
 
@@ -14,7 +14,7 @@ def in_their_senses(constraints: list[Constraint], bound: Binding) -> list[Const
     return [_sense(c, bound.get(c.anchor) if c.anchor else None, constraints) for c in constraints]
 
 
-def _sense(constraint: Constraint, thing: Thing | None, constraints: list[Constraint]) -> Constraint:
+def _sense(constraint: Constraint, thing: SceneObject | None, constraints: list[Constraint]) -> Constraint:
     if thing is None or constraint.negated:
         return constraint
     kind, words, others = constraint.kind, constraint.words.lower(), [c for c in constraints if c != constraint]

@@ -5,15 +5,15 @@ from collections.abc import Callable
 import numpy as np
 
 from stowly.core.errors import InputError
-from stowly.placing.grounding.task import Site
+from stowly.placing.grounding.task import Task
 from stowly.placing.outline import Constraint
 from stowly.placing.relations import arrangements, headings, neighbours, regions, vertical
 from stowly.placing.scene.poses import Measure, Poses, Term
 
-_MEANINGS: dict[str, Callable[[Site, Constraint], Term | None]] = {
+_MEANINGS: dict[str, Callable[[Task, Constraint], Term | None]] = {
     "contact": regions.contact,
     "inside": regions.contact,
-    "no_overhang": lambda site, constraint: None,  # Every patch enforces it.
+    "no_overhang": lambda task, constraint: None,  # Every patch enforces it.
     "at": regions.at,
     "centred": regions.centred,
     "height": regions.height,
@@ -37,11 +37,11 @@ _MEANINGS: dict[str, Callable[[Site, Constraint], Term | None]] = {
 }
 
 
-def term_of(site: Site, constraint: Constraint) -> Term | None:
+def term_of(task: Task, constraint: Constraint) -> Term | None:
     """None if the patches already see to it."""
     if constraint.kind not in _MEANINGS:
         raise InputError(f'"{constraint.words}" describes a thing, but no thing comes before it. Say which one.')
-    term = _MEANINGS[constraint.kind](site, constraint)
+    term = _MEANINGS[constraint.kind](task, constraint)
     if term is None or not constraint.negated:
         return term
     return Term(term.name, _negation(term), "")

@@ -4,29 +4,29 @@ import numpy as np
 
 from stowly.core.errors import InputError
 from stowly.placing.grounding.names import role_of
-from stowly.placing.grounding.task import Site
+from stowly.placing.grounding.task import Task
 from stowly.placing.outline import Constraint
 from stowly.placing.relations.gaps import anchor_of, level_with, sits_at, table_under
-from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.plan_view import PLAN, heading, quarter_turns, right_of, snapped
 from stowly.placing.scene.poses import Poses, Scores, Term, dot, excess, length
 from stowly.scenes.transforms import unit
 
 
-def between(site: Site, constraint: Constraint) -> Term:
-    things = [thing for reference in constraint.references if (thing := site.thing(reference))]
+def between(task: Task, constraint: Constraint) -> Term:
+    things = [thing for reference in constraint.references if (thing := task.thing(reference))]
     things = list(things[0].members) if constraint.second is None and things else things
     if not things:
         raise InputError(f'"{constraint.words}" needs at least one piece of furniture or object.')
     first = things[0]
     lower, upper = min(things, key=lambda thing: thing.top), max(things, key=lambda thing: thing.top)
-    if site.mount == "wall" and lower.top < upper.bottom and lower.hull.distance(upper.hull) < 0.02:
+    if task.mount == "wall" and lower.top < upper.bottom and lower.hull.distance(upper.hull) < 0.02:
         return _between_heights(constraint, lower, upper)
     if len(things) == 1:  # The other is a wall.
         wall = next((reference for reference in constraint.references if role_of(reference) == "wall"), None)
         ways = heading(quarter_turns(first.yaw))
-        gaps = site.walls_named(wall).reach(first.centre, ways) - [first.reach(way) for way in ways]
-        best = np.where(gaps > site.body.size[PLAN].min(), gaps, np.inf).argmin()
+        gaps = task.walls_named(wall).reach(first.centre, ways) - [first.reach(way) for way in ways]
+        best = np.where(gaps > task.body.size[PLAN].min(), gaps, np.inf).argmin()
         way, start, end, line, width = (
             ways[best],
             first.reach(ways[best]),
@@ -36,7 +36,7 @@ def between(site: Site, constraint: Constraint) -> Term:
         )
     else:
         second, line_of_centres = things[1], unit(things[1].centre - first.centre)
-        square = snapped(line_of_centres, site.support.yaw if site.support else site.yaw)
+        square = snapped(line_of_centres, task.support.yaw if task.support else task.yaw)
         way = square if square @ line_of_centres > 0.85 else line_of_centres
         start, end = first.reach(way), (second.centre - first.centre) @ way - second.reach(-way)
         shift = float((second.centre - first.centre) @ right_of(way))
@@ -48,8 +48,8 @@ def between(site: Site, constraint: Constraint) -> Term:
         along, across = (poses.plan - first.centre) @ way, abs((poses.plan - first.centre) @ right_of(way) - line)
         off_middle = abs(along - (start + end) / 2)
         leeway = abs(end - start) / (8 if constraint.tight else 2)
-        aside = excess(across - width - poses.reach(right_of(way)) - (1.5 if site.mount == "wall" else 0.3))
-        level = sum(level_with(site, poses, thing) for thing in things) / len(things)
+        aside = excess(across - width - poses.reach(right_of(way)) - (1.5 if task.mount == "wall" else 0.3))
+        level = sum(level_with(task, poses, thing) for thing in things) / len(things)
         return excess(off_middle - leeway) + aside, (
             1.2 if constraint.tight else 0.7
         ) * off_middle + 0.4 * across + level
@@ -57,7 +57,7 @@ def between(site: Site, constraint: Constraint) -> Term:
     return Term(constraint.meaning(), measure)
 
 
-def _between_heights(constraint: Constraint, lower: Thing, upper: Thing) -> Term:
+def _between_heights(constraint: Constraint, lower: SceneObject, upper: SceneObject) -> Term:
     def measure(poses: Poses) -> Scores:
         off, aside = abs(poses.middle - (lower.top + upper.bottom) / 2), poses.gap(upper)
         return excess(off - (upper.bottom - lower.top) / 2) + excess(aside - 0.3), 0.7 * off + aside
@@ -65,29 +65,29 @@ def _between_heights(constraint: Constraint, lower: Thing, upper: Thing) -> Term
     return Term(constraint.meaning(), measure)
 
 
-def aligned(site: Site, constraint: Constraint) -> Term:
-    thing = anchor_of(site, constraint)
+def aligned(task: Task, constraint: Constraint) -> Term:
+    thing = anchor_of(task, constraint)
 
     def measure(poses: Poses) -> Scores:
         offset = poses.plan - thing.centre
         off = abs(offset @ thing.axes.T).min(1)
-        if site.mount == "wall":
+        if task.mount == "wall":
             off = np.minimum(abs(dot(offset, poses.right)), abs(poses.middle - thing.bounds[:, 1].mean()))
-        return excess(off - 0.15), 1.2 * off + 0.1 * length(offset) * (not site.nearby)
+        return excess(off - 0.15), 1.2 * off + 0.1 * length(offset) * (not task.nearby)
 
     return Term(constraint.meaning(), measure)
 
 
-def opposite(site: Site, constraint: Constraint) -> Term:
-    thing = anchor_of(site, constraint)
-    front = site.setting.front(thing)
+def opposite(task: Task, constraint: Constraint) -> Term:
+    thing = anchor_of(task, constraint)
+    front = task.layout.front(thing)
     if front is None:
-        front = snapped(site.focus - thing.centre + 0.01 * site.speaker.towards(thing.centre), thing.yaw)
+        front = snapped(task.focus - thing.centre + 0.01 * task.viewpoint.towards(thing.centre), thing.yaw)
 
     def measure(poses: Poses) -> Scores:
         offset = poses.plan - thing.centre
         ahead, across = offset @ front - thing.reach(front) - poses.reach(front), abs(offset @ right_of(front))
-        residual = excess(0.3 * (site.mount != "surface") - ahead) + excess(
+        residual = excess(0.3 * (task.mount != "surface") - ahead) + excess(
             across - thing.length / 2 - 0.4 * excess(ahead)
         )
         return residual, 0.6 * across + 0.3 * (1 + poses.front @ front) + 0.03 * abs(ahead - 1.5)
@@ -95,13 +95,13 @@ def opposite(site: Site, constraint: Constraint) -> Term:
     return Term(constraint.meaning(), measure)
 
 
-def tucked(site: Site, constraint: Constraint) -> Term:
+def tucked(task: Task, constraint: Constraint) -> Term:
     """Part way under the thing; if `loose`, only drawn up to it."""
-    thing = site.thing(constraint.anchor) or next(iter(sorted(site.nearby, key=lambda t: not sits_at(site, t))), None)
+    thing = task.thing(constraint.anchor) or next(iter(sorted(task.nearby, key=lambda t: not sits_at(task, t))), None)
     if thing is None:
         raise InputError(f'"{constraint.words}" needs a table or the like. Say which one.')
-    place, thing = thing, table_under(site, thing) or thing
-    front = site.setting.front(thing) if thing.kind != "dining table" else None
+    place, thing = thing, table_under(task, thing) or thing
+    front = task.layout.front(thing) if thing.kind != "dining table" else None
 
     def measure(poses: Poses) -> Scores:
         inwards = poses.to_rim(thing)
@@ -119,9 +119,9 @@ def tucked(site: Site, constraint: Constraint) -> Term:
     return Term(constraint.meaning(), measure)
 
 
-def vacant(site: Site, constraint: Constraint) -> Term:
-    """A place that the object's twins have left free: their pattern says where, and this keeps clear of them."""
-    others = np.array([twin.centre for twin in site.twins]).reshape(-1, 1, 2)
+def vacant(task: Task, constraint: Constraint) -> Term:
+    """A place that the object's copies have left free: their pattern says where, and this keeps clear of them."""
+    others = np.array([copy.centre for copy in task.copies]).reshape(-1, 1, 2)
 
     def measure(poses: Poses) -> Scores:
         nearest = length(poses.plan - others).min(0, initial=np.inf)

@@ -5,9 +5,9 @@ import numpy as np
 from stowly.core.arrays import FloatArray
 from stowly.core.errors import InputError
 from stowly.placing.grounding.names import role_of
-from stowly.placing.grounding.task import Site
+from stowly.placing.grounding.task import Task
 from stowly.placing.outline import Constraint
-from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.poses import Poses, Scores, Term, excess
 from stowly.placing.scene.walls import Walls
 from stowly.placing.vocabulary import GROUPS
@@ -19,21 +19,21 @@ _WIDEST_GAP = {"surface": 0.45, "floor": 1.0, "wall": 1.0, "ceiling": 1.5}
 TOUCHING = 0.15  # Skirting boards and cornices keep furniture about this far from a wall at most.
 
 
-def anchor_of(site: Site, constraint: Constraint) -> Thing:
-    if thing := site.thing(constraint.anchor) or (site.support if constraint.anchor is None else None):
+def anchor_of(task: Task, constraint: Constraint) -> SceneObject:
+    if thing := task.thing(constraint.anchor) or (task.support if constraint.anchor is None else None):
         return thing
     raise InputError(f'"{constraint.words}" needs a piece of furniture or an object to go by.')
 
 
-def sits_at(site: Site, thing: Thing) -> bool:
+def sits_at(task: Task, thing: SceneObject) -> bool:
     """Whether the object is a seat, and the thing one that people sit at."""
-    return site.mount == "floor" and site.kind in GROUPS["seats"] and thing.kind in GROUPS["tables"]
+    return task.mount == "floor" and task.kind in GROUPS["seats"] and thing.kind in GROUPS["tables"]
 
 
-def table_under(site: Site, thing: Thing) -> Thing | None:
+def table_under(task: Task, thing: SceneObject) -> SceneObject | None:
     """A chair at a place mat or a laptop is at the table that holds it."""
-    table = site.speaker.frame_of(thing)
-    return table if table is not thing and sits_at(site, table) else None
+    table = task.viewpoint.frame_of(thing)
+    return table if table is not thing and sits_at(task, table) else None
 
 
 def stated_gap(constraint: Constraint, gap: FloatArray) -> Scores:
@@ -55,20 +55,20 @@ def gap_scores(constraint: Constraint, gap: FloatArray, usual: float, widest: fl
     )
 
 
-def widest_gap(site: Site, thing: Thing) -> float:
+def widest_gap(task: Task, thing: SceneObject) -> float:
     """On a table that is itself some way from the window, "by the window" is the table's near part."""
-    return _WIDEST_GAP[site.mount] + (site.support.gap(thing) if site.support else 0)
+    return _WIDEST_GAP[task.mount] + (task.support.gap(thing) if task.support else 0)
 
 
-def gap_to(site: Site, poses: Poses, thing: Thing) -> FloatArray:
-    return np.hypot(poses.gap(thing), poses.height_gap(thing)) if site.mount == "wall" else poses.gap(thing)
+def gap_to(task: Task, poses: Poses, thing: SceneObject) -> FloatArray:
+    return np.hypot(poses.gap(thing), poses.height_gap(thing)) if task.mount == "wall" else poses.gap(thing)
 
 
-def level_with(site: Site, poses: Poses, thing: Thing) -> FloatArray | float:
+def level_with(task: Task, poses: Poses, thing: SceneObject) -> FloatArray | float:
     """Things side by side on a wall share their middle height."""
-    hung = site.mount == "wall" and thing.bottom > site.floor + 0.5
-    stacked = [other for c in site.constraints if c.kind in ("above", "under") and (other := site.thing(c.anchor))]
-    hung &= not any(c.kind == "height" for c in site.constraints) and not any(
+    hung = task.mount == "wall" and thing.bottom > task.floor + 0.5
+    stacked = [other for c in task.constraints if c.kind in ("above", "under") and (other := task.thing(c.anchor))]
+    hung &= not any(c.kind == "height" for c in task.constraints) and not any(
         set(thing.nodes) & set(o.nodes) for o in stacked
     )
     return 0.6 * abs(poses.middle - thing.bounds[:, 1].mean()) if hung else 0.0
@@ -80,11 +80,11 @@ def wall_gaps(walls: Walls, poses: Poses) -> FloatArray:
     return np.array([walls.reach(poses.plan, way) - poses.reach(way) for way in ways])
 
 
-def by_floor_or_ceiling(site: Site, constraint: Constraint) -> Term:
-    lid = min((-level.offset for _, level in site.setting.ceilings if -level.offset > site.floor), default=None)
-    lid = max((stretch.top for stretch in site.walls.stretches), default=site.floor + 2.5) if lid is None else lid
+def by_floor_or_ceiling(task: Task, constraint: Constraint) -> Term:
+    lid = min((-level.offset for _, level in task.layout.ceilings if -level.offset > task.floor), default=None)
+    lid = max((stretch.top for stretch in task.walls.stretches), default=task.floor + 2.5) if lid is None else lid
     by_floor = role_of(constraint.anchor) == "floor"
     return Term(
         constraint.meaning(),
-        lambda poses: gap_scores(constraint, poses.bottom - site.floor if by_floor else lid - poses.top, 0.2, 0.5),
+        lambda poses: gap_scores(constraint, poses.bottom - task.floor if by_floor else lid - poses.top, 0.2, 0.5),
     )

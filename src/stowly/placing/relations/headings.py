@@ -4,11 +4,11 @@ import numpy as np
 
 from stowly.core.arrays import FloatArray
 from stowly.placing.grounding.names import role_of
-from stowly.placing.grounding.task import Site
+from stowly.placing.grounding.task import Task
 from stowly.placing.outline import Constraint
 from stowly.placing.relations.gaps import anchor_of
 from stowly.placing.scene.copies import pose_of
-from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.plan_view import angle_between, heading, in_space, quarter_turns, yaw_of
 from stowly.placing.scene.poses import Poses, Scores, Term, dot, excess, length
 from stowly.scenes.transforms import unit
@@ -17,13 +17,13 @@ _LEEWAY = np.radians(25)
 _FACE_TURNS = {None: 0.0, "front": 0.0, "back": np.pi, "left": np.pi / 2, "right": -np.pi / 2}
 
 
-def facing(site: Site, constraint: Constraint) -> Term:
+def facing(task: Task, constraint: Constraint) -> Term:
     sign, role = -1 if constraint.kind == "facing_away" else 1, role_of(constraint.anchor)
-    thing, name = site.thing(constraint.anchor), constraint.meaning()
+    thing, name = task.thing(constraint.anchor), constraint.meaning()
     if thing is not None:
-        return facing_thing(site, thing, name, constraint)
+        return facing_thing(task, thing, name, constraint)
     if role == "wall":
-        walls = site.walls_named(constraint.anchor)
+        walls = task.walls_named(constraint.anchor)
 
         def to_wall(poses: Poses) -> Scores:
             way = sign * poses.facing(constraint.face)
@@ -32,24 +32,24 @@ def facing(site: Site, constraint: Constraint) -> Term:
 
         return Term(name, to_wall, "degrees")
     if not constraint.sides:
-        return Term(name, lambda poses: _outwards(site, poses, sign * poses.facing(constraint.face)), "degrees")
+        return Term(name, lambda poses: _outwards(task, poses, sign * poses.facing(constraint.face)), "degrees")
     side = constraint.sides[0]
 
     def wanted(plan: FloatArray) -> FloatArray:
-        if side == "near" and site.speaker.eye is not None:
-            return sign * unit(site.speaker.eye - plan)
-        return np.tile(sign * site.speaker.direction(site.support, side), (len(plan), 1))
+        if side == "near" and task.viewpoint.eye is not None:
+            return sign * unit(task.viewpoint.eye - plan)
+        return np.tile(sign * task.viewpoint.direction(task.support, side), (len(plan), 1))
 
     def measure(poses: Poses) -> Scores:
         angle = angle_between(poses.facing(constraint.face), wanted(poses.plan))
-        return excess(angle - (_LEEWAY if site.mount != "wall" else np.pi / 2)), 0.5 * angle
+        return excess(angle - (_LEEWAY if task.mount != "wall" else np.pi / 2)), 0.5 * angle
 
     return Term(
         name, measure, "degrees", yaws=lambda plan: (yaw_of(wanted(plan)) + _FACE_TURNS[constraint.face])[:, None]
     )
 
 
-def facing_thing(site: Site, thing: Thing, name: str, constraint: Constraint) -> Term:
+def facing_thing(task: Task, thing: SceneObject, name: str, constraint: Constraint) -> Term:
     sign = -1 if constraint.kind == "facing_away" else 1
 
     def measure(poses: Poses) -> Scores:
@@ -58,13 +58,13 @@ def facing_thing(site: Site, thing: Thing, name: str, constraint: Constraint) ->
         to_rim = poses.to_rim(thing)
         to_rim = np.where(poses.over(thing)[:, None], -to_rim, to_rim)
         close = (
-            (length(to_rim) < 0.8 * thing.reach(thing.axes[0]) + 0.2) & (site.mount == "floor") & (not thing.members)
+            (length(to_rim) < 0.8 * thing.reach(thing.axes[0]) + 0.2) & (task.mount == "floor") & (not thing.members)
         )
         angle = angle_between(way, np.where(close[:, None], to_rim, to_centre))
         spread = np.arctan2(thing.length / 2, length(to_centre)) * ~close
-        askew = abs(np.sin(2 * (poses.yaw - thing.yaw))) * abs(np.sin(2 * (poses.yaw - site.yaw)))
-        leeway = _LEEWAY * (2 if site.mount == "wall" else 1)
-        return excess(angle - spread - leeway), (1.2 if site.mount == "wall" else 0.4) * angle + 0.12 * np.sqrt(askew)
+        askew = abs(np.sin(2 * (poses.yaw - thing.yaw))) * abs(np.sin(2 * (poses.yaw - task.yaw)))
+        leeway = _LEEWAY * (2 if task.mount == "wall" else 1)
+        return excess(angle - spread - leeway), (1.2 if task.mount == "wall" else 0.4) * angle + 0.12 * np.sqrt(askew)
 
     def yaws(plan: FloatArray) -> FloatArray:
         straight = yaw_of(sign * (thing.centre - plan)) + _FACE_TURNS[constraint.face]
@@ -73,28 +73,30 @@ def facing_thing(site: Site, thing: Thing, name: str, constraint: Constraint) ->
     return Term(name, measure, "degrees", yaws=yaws)
 
 
-def _outwards(site: Site, poses: Poses, way: FloatArray) -> Scores:
+def _outwards(task: Task, poses: Poses, way: FloatArray) -> Scores:
     """Into the room: not at a wall, nor at the back of the shelf that it stands on."""
-    ahead, behind = site.walls.reach(poses.plan, way), site.walls.reach(poses.plan, -way)
+    ahead, behind = task.walls.reach(poses.plan, way), task.walls.reach(poses.plan, -way)
     blocked = (ahead < np.minimum(behind, 1.2)) * 1.0
-    if site.mount == "surface":  # The walls say which way it looks, but not where on its support it stands.
-        ahead, behind = site.walls.reach(site.focus, way), site.walls.reach(site.focus, -way)
-    cost = 0.25 * np.minimum(behind, 1.5) - 0.04 * np.minimum(ahead, 4) - 0.06 * way @ site.speaker.towards(site.focus)
-    if site.support is not None and site.mount == "surface":
+    if task.mount == "surface":  # The walls say which way it looks, but not where on its support it stands.
+        ahead, behind = task.walls.reach(task.focus, way), task.walls.reach(task.focus, -way)
+    cost = (
+        0.25 * np.minimum(behind, 1.5) - 0.04 * np.minimum(ahead, 4) - 0.06 * way @ task.viewpoint.towards(task.focus)
+    )
+    if task.support is not None and task.mount == "surface":
         eyes = in_space(poses.plan, poses.middle)
-        front = site.setting.front(site.support)
-        if site.support.kind == "window":  # A sill may lie behind the plane of its wall.
-            blocked = (way @ site.speaker.front(site.support) < 0.3) * 1.0
-        blocked = np.maximum(blocked, site.support.rays.cast(eyes, in_space(way)).distance < 0.6)
-        if front is not None and site.support.footprint is site.support.hull:
+        front = task.layout.front(task.support)
+        if task.support.kind == "window":  # A sill may lie behind the plane of its wall.
+            blocked = (way @ task.viewpoint.front(task.support) < 0.3) * 1.0
+        blocked = np.maximum(blocked, task.support.rays.cast(eyes, in_space(way)).distance < 0.6)
+        if front is not None and task.support.footprint is task.support.hull:
             cost -= 0.2 * way @ front
     return blocked * np.pi / 2, cost
 
 
-def parallel(site: Site, constraint: Constraint) -> Term:
+def parallel(task: Task, constraint: Constraint) -> Term:
     """Long side to long side, or across it; if `tight`, front the same way as front."""
-    if constraint.tight and (thing := site.thing(constraint.anchor)):
-        yaw = pose_of(site.setting, site.body, thing)[3] if thing in site.twins else yaw_of(site.speaker.front(thing))
+    if constraint.tight and (thing := task.thing(constraint.anchor)):
+        yaw = pose_of(task.layout, task.body, thing)[3] if thing in task.copies else yaw_of(task.viewpoint.front(thing))
         return Term(
             constraint.meaning(),
             lambda poses: (angle := angle_between(poses.front, heading(yaw)), angle),
@@ -102,13 +104,13 @@ def parallel(site: Site, constraint: Constraint) -> Term:
             0.1,
             lambda plan: np.full((len(plan), 1), yaw),
         )
-    crosswise = (site.body.size[2] > site.body.size[0]) != (constraint.kind == "perpendicular")
-    walls = site.walls_named(constraint.anchor) if role_of(constraint.anchor) == "wall" else None
+    crosswise = (task.body.size[2] > task.body.size[0]) != (constraint.kind == "perpendicular")
+    walls = task.walls_named(constraint.anchor) if role_of(constraint.anchor) == "wall" else None
     if walls is None:
-        unsaid = constraint.anchor is None and site.support is None and site.nearby
-        axis = (site.nearby[0] if unsaid else anchor_of(site, constraint)).axes[0]
+        unsaid = constraint.anchor is None and task.support is None and task.nearby
+        axis = (task.nearby[0] if unsaid else anchor_of(task, constraint)).axes[0]
     else:
-        ends = walls.stretches[int(walls.distances(site.focus).argmin())].ends
+        ends = walls.stretches[int(walls.distances(task.focus).argmin())].ends
         axis = unit(ends[1] - ends[0])
 
     def measure(poses: Poses) -> Scores:
@@ -119,13 +121,13 @@ def parallel(site: Site, constraint: Constraint) -> Term:
     return Term(constraint.meaning(), measure, "degrees", 0.05, lambda plan: np.tile(turns, (len(plan), 1)))
 
 
-def diagonal(site: Site, constraint: Constraint) -> Term:
-    square = site.support.yaw if site.support else site.yaw
+def diagonal(task: Task, constraint: Constraint) -> Term:
+    square = task.support.yaw if task.support else task.yaw
     turns = quarter_turns(square + np.pi / 4)
 
     def measure(poses: Poses) -> Scores:
         off = abs((poses.yaw - square) % (np.pi / 2) - np.pi / 4)
-        blocked, inwards = _outwards(site, poses, poses.front)
+        blocked, inwards = _outwards(task, poses, poses.front)
         return excess(off - np.radians(20)), 0.6 * off + 0.3 * blocked + 0.5 * inwards
 
     return Term(constraint.meaning(), measure, "degrees", yaws=lambda plan: np.tile(turns, (len(plan), 1)))

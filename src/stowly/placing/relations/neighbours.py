@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from stowly.placing.grounding.names import role_of
-from stowly.placing.grounding.task import Site
+from stowly.placing.grounding.task import Task
 from stowly.placing.outline import Constraint, Side
 from stowly.placing.relations.arrangements import tucked
 from stowly.placing.relations.gaps import (
@@ -26,39 +26,39 @@ from stowly.placing.scene.poses import Poses, Scores, Term, dot, excess
 from stowly.scenes.transforms import unit
 
 
-def close_to(site: Site, constraint: Constraint) -> Term:
+def close_to(task: Task, constraint: Constraint) -> Term:
     role = role_of(constraint.anchor)
     if role == "wall":
-        walls = site.walls_named(constraint.anchor)
+        walls = task.walls_named(constraint.anchor)
         return Term(constraint.meaning(), lambda p: gap_scores(constraint, wall_gaps(walls, p).min(0), 0.05, 0.7))
     if role in ("floor", "ceiling"):
-        return by_floor_or_ceiling(site, constraint)
-    thing = anchor_of(site, constraint)
-    if thing is site.support:
+        return by_floor_or_ceiling(task, constraint)
+    thing = anchor_of(task, constraint)
+    if thing is task.support:
         return Term(constraint.meaning(), lambda poses: (0.0, 0.0))
-    if (sits_at(site, thing) or table_under(site, thing)) and constraint.distance is None and not constraint.loose:
-        return tucked(site, replace(constraint, loose=True))
-    front, widest = site.setting.front(site.speaker.frame_of(thing)), widest_gap(site, thing)
+    if (sits_at(task, thing) or table_under(task, thing)) and constraint.distance is None and not constraint.loose:
+        return tucked(task, replace(constraint, loose=True))
+    front, widest = task.layout.front(task.viewpoint.frame_of(thing)), widest_gap(task, thing)
     if constraint.spot == "side":  # "On the side nearer the window" holds however far off the window is.
         widest = np.inf
     around = constraint.loose or thing.kind in ("window", "door", "curtain")
 
     def measure(poses: Poses) -> Scores:
-        residual, cost = gap_scores(constraint, gap_to(site, poses, thing), USUAL_GAP[site.mount], widest)
+        residual, cost = gap_scores(constraint, gap_to(task, poses, thing), USUAL_GAP[task.mount], widest)
         offset = poses.plan - thing.centre
         abreast = abs(offset @ thing.axes.T).min(1) if front is None or around else abs(offset @ front)
-        beneath = poses.over(thing) & (site.mount != "wall")
-        return residual, cost + (0.1 if around else 0.3) * abreast + 0.3 * beneath + level_with(site, poses, thing)
+        beneath = poses.over(thing) & (task.mount != "wall")
+        return residual, cost + (0.1 if around else 0.3) * abreast + 0.3 * beneath + level_with(task, poses, thing)
 
     return Term(constraint.meaning(), measure)
 
 
-def far_from(site: Site, constraint: Constraint) -> Term:
-    walls = site.walls_named(constraint.anchor) if role_of(constraint.anchor) == "wall" else None
-    least = 0.15 if site.mount == "surface" else 0.4 if walls or constraint.loose else 1.0
+def far_from(task: Task, constraint: Constraint) -> Term:
+    walls = task.walls_named(constraint.anchor) if role_of(constraint.anchor) == "wall" else None
+    least = 0.15 if task.mount == "surface" else 0.4 if walls or constraint.loose else 1.0
 
     def measure(poses: Poses) -> Scores:
-        gap = wall_gaps(walls, poses).min(0) if walls else gap_to(site, poses, anchor_of(site, constraint))
+        gap = wall_gaps(walls, poses).min(0) if walls else gap_to(task, poses, anchor_of(task, constraint))
         if constraint.distance is not None:
             return gap_scores(constraint, gap, constraint.distance, 0)
         return excess(least - gap), -(0.05 if constraint.loose else 0.4) * np.minimum(gap, 1 if walls else 6)
@@ -66,18 +66,18 @@ def far_from(site: Site, constraint: Constraint) -> Term:
     return Term(constraint.meaning(), measure)
 
 
-def side(site: Site, constraint: Constraint) -> Term:
+def side(task: Task, constraint: Constraint) -> Term:
     if role_of(constraint.anchor) == "wall":
-        return against(site, replace(constraint, loose=True))
-    thing, sides = anchor_of(site, constraint), constraint.sides or ("front",)
+        return against(task, replace(constraint, loose=True))
+    thing, sides = anchor_of(task, constraint), constraint.sides or ("front",)
     depth = bool({"near", "far"} & set(sides))
-    pointing = site.speaker.along if constraint.spot == "end" else site.speaker.direction
+    pointing = task.viewpoint.along if constraint.spot == "end" else task.viewpoint.direction
     ways = [pointing(thing, side, depth) for side in sides]
-    seated, widest = sits_at(site, thing), widest_gap(site, thing)
-    if site.mount == "wall" and sides[0] not in ("left", "right"):
+    seated, widest = sits_at(task, thing), widest_gap(task, thing)
+    if task.mount == "wall" and sides[0] not in ("left", "right"):
         widest *= 4  # The wall behind a table is wherever it is.
-    ahead = sides[0] == "front" and site.mount == "floor" and not seated
-    usual = -0.1 if seated else 0.35 if ahead else USUAL_GAP[site.mount]
+    ahead = sides[0] == "front" and task.mount == "floor" and not seated
+    usual = -0.1 if seated else 0.35 if ahead else USUAL_GAP[task.mount]
     # Along a table's side there is room for several chairs, so the middle is only a slight preference.
     pull = 0.0 if len(ways) > 1 else 0.15 if seated and constraint.spot == "side" else 0.45
 
@@ -93,19 +93,19 @@ def side(site: Site, constraint: Constraint) -> Term:
                 too_far
                 + excess(short)
                 + excess(aside - (widest if len(ways) > 1 else 0.1))
-                * (site.mount != "wall" or sides[0] in ("back", "front"))
+                * (task.mount != "wall" or sides[0] in ("back", "front"))
             )
             cost += fit + pull * across
-        return residual, cost + level_with(site, poses, thing)
+        return residual, cost + level_with(task, poses, thing)
 
     return Term(constraint.meaning(), measure)
 
 
-def against(site: Site, constraint: Constraint) -> Term:
+def against(task: Task, constraint: Constraint) -> Term:
     faces: list[Side] = ["back", "front", "left", "right"]
-    allowed = TOUCHING + 0.4 * constraint.loose + 0.1 * (site.mount == "surface")
+    allowed = TOUCHING + 0.4 * constraint.loose + 0.1 * (task.mount == "surface")
     if role_of(constraint.anchor) == "wall":
-        walls = site.walls_named(constraint.anchor)
+        walls = task.walls_named(constraint.anchor)
         # Unless a side is named, it is the back; another side will do at a price.
         prices = np.array([0, 0.6, 0.35, 0.35] if constraint.face is None else [np.inf] * 4)
         prices[faces.index(constraint.face or "back")] = 0
@@ -119,7 +119,7 @@ def against(site: Site, constraint: Constraint) -> Term:
             )
 
         return Term(constraint.meaning(), to_wall)
-    thing = anchor_of(site, constraint)
+    thing = anchor_of(task, constraint)
 
     def measure(poses: Poses) -> Scores:
         gap, turned = poses.gap(thing), 1 - dot(poses.facing(constraint.face or "back"), unit(poses.to_rim(thing)))

@@ -8,11 +8,11 @@ import shapely
 from stowly.core.arrays import FloatArray
 from stowly.core.errors import InputError
 from stowly.placing.grounding.names import role_of
-from stowly.placing.grounding.task import Site
+from stowly.placing.grounding.task import Task
 from stowly.placing.outline import Constraint, Side
 from stowly.placing.relations import arrangements, neighbours
 from stowly.placing.relations.gaps import EYE_LEVEL, sits_at, stated_gap, wall_gaps
-from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.plan_view import PLAN, heading, quarter_turns, right_of
 from stowly.placing.scene.poses import Poses, Scores, Term, excess, length
 from stowly.scenes.scene import bounds_of
@@ -20,21 +20,21 @@ from stowly.scenes.scene import bounds_of
 _ON_A_TABLE: dict[Side, Side] = {"up": "back", "down": "front"}
 
 
-def contact(site: Site, constraint: Constraint) -> Term | None:
+def contact(task: Task, constraint: Constraint) -> Term | None:
     """The patches see to the support itself. This is for a rug, a second support, and a support that is ruled out."""
-    thing, role = site.thing(constraint.anchor), role_of(constraint.anchor)
-    if role == "room" or (constraint is site.contact and (thing is None or site.mount != "floor")):
+    thing, role = task.thing(constraint.anchor), role_of(constraint.anchor)
+    if role == "room" or (constraint is task.contact and (thing is None or task.mount != "floor")):
         return None
     if thing is None:
-        if role == "wall" and site.mount != "wall":
-            return neighbours.against(site, constraint)
-        if (role == site.mount) == constraint.negated and not (role == "floor" and site.support):
+        if role == "wall" and task.mount != "wall":
+            return neighbours.against(task, constraint)
+        if (role == task.mount) == constraint.negated and not (role == "floor" and task.support):
             raise InputError(
-                f'"{constraint.words}" contradicts the rest of the sentence, which puts it on the {site.mount}.'
+                f'"{constraint.words}" contradicts the rest of the sentence, which puts it on the {task.mount}.'
             )
         return None
     if thing.kind in ("window", "door"):
-        return neighbours.close_to(site, constraint)
+        return neighbours.close_to(task, constraint)
 
     def measure(poses: Poses) -> Scores:
         off = poses.gap(thing) if constraint.negated else length(poses.to_rim(thing)) * ~poses.over(thing)
@@ -43,114 +43,114 @@ def contact(site: Site, constraint: Constraint) -> Term | None:
     return Term(constraint.meaning(), measure)
 
 
-def middle_of(thing: Thing) -> FloatArray:
+def middle_of(thing: SceneObject) -> FloatArray:
     """Its centre, or for an L shape the point deepest inside it."""
     if thing.footprint is thing.hull or thing.members:
         return thing.centre
     return shapely.get_coordinates(shapely.maximum_inscribed_circle(thing.footprint, 0.02))[0]
 
 
-def centred(site: Site, constraint: Constraint) -> Term:
-    thing = site.thing(constraint.anchor)
-    at_an_edge = any(c.kind == "at" and c.sides and c.anchor in (None, constraint.anchor) for c in site.constraints)
-    if (thing is not None and thing is not site.support) or (site.mount == "surface" and at_an_edge):
-        return arrangements.aligned(site, constraint)
-    if role_of(constraint.anchor) == "wall" and site.mount != "wall":
-        return Term(constraint.meaning(), lambda poses: _off_middle(site, poses, [poses.right], 1.0))
-    return at(site, replace(constraint, spot="middle"), constraint.meaning())
+def centred(task: Task, constraint: Constraint) -> Term:
+    thing = task.thing(constraint.anchor)
+    at_an_edge = any(c.kind == "at" and c.sides and c.anchor in (None, constraint.anchor) for c in task.constraints)
+    if (thing is not None and thing is not task.support) or (task.mount == "surface" and at_an_edge):
+        return arrangements.aligned(task, constraint)
+    if role_of(constraint.anchor) == "wall" and task.mount != "wall":
+        return Term(constraint.meaning(), lambda poses: _off_middle(task, poses, [poses.right], 1.0))
+    return at(task, replace(constraint, spot="middle"), constraint.meaning())
 
 
-def at(site: Site, constraint: Constraint, name: str = "") -> Term:
-    if constraint.anchor is None and site.thing(constraint.describes) not in (None, site.support):
+def at(task: Task, constraint: Constraint, name: str = "") -> Term:
+    if constraint.anchor is None and task.thing(constraint.describes) not in (None, task.support):
         constraint = replace(constraint, anchor=constraint.describes)
-    if site.mount == "surface" and constraint.anchor and site.thing(constraint.anchor) is not site.support:
+    if task.mount == "surface" and constraint.anchor and task.thing(constraint.anchor) is not task.support:
         constraint = replace(constraint, sides=tuple(_ON_A_TABLE.get(side, side) for side in constraint.sides))
     if constraint.second is not None:
-        return _towards(site, constraint)
-    name, thing, role = name or constraint.meaning(), site.thing(constraint.anchor), role_of(constraint.anchor)
-    if thing is not None and thing is not site.support:
-        return replace(_by_part_of(site, constraint, thing), name=name)
-    if site.mount == "wall" and constraint.spot != "alcove":
-        return _on_wall(site, constraint, name)
-    if site.support is not None and role not in ("room", "wall") and constraint.spot != "alcove":
-        return _on_thing(site, constraint, site.support, name)
-    return _in_room(site, constraint, name)
+        return _towards(task, constraint)
+    name, thing, role = name or constraint.meaning(), task.thing(constraint.anchor), role_of(constraint.anchor)
+    if thing is not None and thing is not task.support:
+        return replace(_by_part_of(task, constraint, thing), name=name)
+    if task.mount == "wall" and constraint.spot != "alcove":
+        return _on_wall(task, constraint, name)
+    if task.support is not None and role not in ("room", "wall") and constraint.spot != "alcove":
+        return _on_thing(task, constraint, task.support, name)
+    return _in_room(task, constraint, name)
 
 
-def _towards(site: Site, constraint: Constraint) -> Term:
+def _towards(task: Task, constraint: Constraint) -> Term:
     """The end, side or corner that lies towards another thing, or away from it."""
     thing = (
-        site.thing(constraint.anchor)
-        or site.support
-        or next((t for t in site.nearby if t is not site.thing(constraint.second)), None)
+        task.thing(constraint.anchor)
+        or task.support
+        or next((t for t in task.nearby if t is not task.thing(constraint.second)), None)
     )
     landmark = replace(constraint, anchor=constraint.second, second=None, spot="side", loose=True, distance=None)
-    if thing is None or site.mount == "wall":
-        return (neighbours.far_from if constraint.away else neighbours.close_to)(site, landmark)
-    if other := site.thing(constraint.second):
+    if thing is None or task.mount == "wall":
+        return (neighbours.far_from if constraint.away else neighbours.close_to)(task, landmark)
+    if other := task.thing(constraint.second):
         way = other.centre - thing.centre
     else:
         ways = heading(quarter_turns(thing.yaw))
         way = ways[
-            (site.walls_named(constraint.second).reach(thing.centre, ways) - [thing.reach(w) for w in ways]).argmin()
+            (task.walls_named(constraint.second).reach(thing.centre, ways) - [thing.reach(w) for w in ways]).argmin()
         ]
     if constraint.spot == "end":
         way = thing.axes[0] * (way @ thing.axes[0])
     depth = bool({"near", "far"} & set(constraint.sides))
-    taken = [site.speaker.direction(thing, side, depth) for side in constraint.sides]
+    taken = [task.viewpoint.direction(thing, side, depth) for side in constraint.sides]
     leans: dict[Side, float] = {
         side: (-1 if constraint.away else 1) * float(pointing @ way)
         for side in ("left", "right", "front", "back")
         if all(
-            abs((pointing := site.speaker.direction(thing, side, depth)) @ one) < 0.7 for one in [*taken, np.zeros(2)]
+            abs((pointing := task.viewpoint.direction(thing, side, depth)) @ one) < 0.7 for one in [*taken, np.zeros(2)]
         )
     }
     sides = sorted(leans, key=leans.__getitem__, reverse=True)[: 1 + (constraint.spot == "corner") - len(taken)]
-    anchor = next((reference for reference, bound in site.bound.items() if bound is thing), None)
+    anchor = next((reference for reference, bound in task.bound.items() if bound is thing), None)
     return at(
-        site, replace(constraint, anchor=anchor, second=None, sides=(*constraint.sides, *sides)), constraint.meaning()
+        task, replace(constraint, anchor=anchor, second=None, sides=(*constraint.sides, *sides)), constraint.meaning()
     )
 
 
-def _by_part_of(site: Site, constraint: Constraint, thing: Thing) -> Term:
+def _by_part_of(task: Task, constraint: Constraint, thing: SceneObject) -> Term:
     """For a thing that is not the support: over its left half, beside it at its head, or at its left end."""
-    related = {c.kind for c in site.constraints if c.anchor == constraint.anchor}
+    related = {c.kind for c in task.constraints if c.anchor == constraint.anchor}
     if {"up", "down"} & set(constraint.sides):
-        return _in_group(site, constraint, thing)
-    first = next((c for c in site.constraints if c.kind == "at" and c.anchor == constraint.anchor and c.sides), None)
+        return _in_group(task, constraint, thing)
+    first = next((c for c in task.constraints if c.kind == "at" and c.anchor == constraint.anchor and c.sides), None)
     narrows = first is not None and first.words != constraint.words  # "On the far side of the table, on the left".
     if (
         related & {"side", "above", "under"}
-        or site.mount == "ceiling"
+        or task.mount == "ceiling"
         or narrows
         or (constraint.loose and constraint.spot == "side")
     ):
-        return _on_thing(site, constraint, thing, "")
+        return _on_thing(task, constraint, thing, "")
     if constraint.spot == "middle" and not constraint.sides:
-        return _on_thing(site, constraint, thing, "") if thing.members else arrangements.aligned(site, constraint)
-    if len(constraint.sides) == 2 and constraint.spot != "corner" and sits_at(site, thing):
-        return _at_a_table(site, constraint, thing)
+        return _on_thing(task, constraint, thing, "") if thing.members else arrangements.aligned(task, constraint)
+    if len(constraint.sides) == 2 and constraint.spot != "corner" and sits_at(task, thing):
+        return _at_a_table(task, constraint, thing)
     if constraint.sides:
-        return neighbours.side(site, constraint)
-    return _at_an_end(site, constraint, thing) if constraint.spot == "end" else neighbours.close_to(site, constraint)
+        return neighbours.side(task, constraint)
+    return _at_an_end(task, constraint, thing) if constraint.spot == "end" else neighbours.close_to(task, constraint)
 
 
-def _at_a_table(site: Site, constraint: Constraint, table: Thing) -> Term:
+def _at_a_table(task: Task, constraint: Constraint, table: SceneObject) -> Term:
     """A chair at the back right of a table is on its long side, in the right half of that."""
-    ways = {side: abs(site.speaker.direction(table, side, True) @ table.axes[0]) for side in constraint.sides}
+    ways = {side: abs(task.viewpoint.direction(table, side, True) @ table.axes[0]) for side in constraint.sides}
     side, half = sorted(ways, key=ways.__getitem__)
-    beside = neighbours.side(site, replace(constraint, sides=(side,), spot="side"))
-    along = _on_thing(site, replace(constraint, sides=(half,), spot="side"), table, "")
+    beside = neighbours.side(task, replace(constraint, sides=(side,), spot="side"))
+    along = _on_thing(task, replace(constraint, sides=(half,), spot="side"), table, "")
     return Term("", lambda poses: tuple(map(np.add, beside.measure(poses), along.measure(poses))))  # type: ignore[arg-type,return-value]
 
 
-def _in_group(site: Site, constraint: Constraint, thing: Thing) -> Term:
+def _in_group(task: Task, constraint: Constraint, thing: SceneObject) -> Term:
     """At the bottom left of some pictures on a wall."""
 
     def measure(poses: Poses) -> Scores:
         rise, offset = poses.middle - thing.bounds[:, 1].mean(), poses.plan - thing.centre
         reaches = [
-            rise if s == "up" else -rise if s == "down" else offset @ site.speaker.direction(thing, s)
+            rise if s == "up" else -rise if s == "down" else offset @ task.viewpoint.direction(thing, s)
             for s in constraint.sides
         ]
         gap = np.hypot(poses.gap(thing), poses.height_gap(thing))
@@ -159,8 +159,8 @@ def _in_group(site: Site, constraint: Constraint, thing: Thing) -> Term:
     return Term("", measure)
 
 
-def _at_an_end(site: Site, constraint: Constraint, thing: Thing) -> Term:
-    near = neighbours.close_to(site, constraint)
+def _at_an_end(task: Task, constraint: Constraint, thing: SceneObject) -> Term:
+    near = neighbours.close_to(task, constraint)
 
     def measure(poses: Poses) -> Scores:
         (residual, cost), (along, across) = near.measure(poses), abs((poses.plan - thing.centre) @ thing.axes.T).T
@@ -182,12 +182,12 @@ def _towards_edge(constraint: Constraint, offset: FloatArray, reach: FloatArray,
     return residual, 0.6 * abs(offset - (0.3 if constraint.loose else 0.55) * half)
 
 
-def _on_thing(site: Site, constraint: Constraint, thing: Thing, name: str) -> Term:
+def _on_thing(task: Task, constraint: Constraint, thing: SceneObject, name: str) -> Term:
     if constraint.spot == "middle" and not constraint.sides:
         middle, leeway = middle_of(thing), 0.05 + 0.2 * thing.length
         return Term(name, lambda poses: (excess((off := length(poses.plan - middle)) - leeway), 1.2 * off))
     depth = bool({"near", "far"} & set(constraint.sides))
-    pointing = site.speaker.along if constraint.spot == "end" else site.speaker.direction
+    pointing = task.viewpoint.along if constraint.spot == "end" else task.viewpoint.direction
     # Each entry is a choice of edges, of which the best counts.
     edges = [[pointing(thing, side, depth)] for side in constraint.sides if side not in ("up", "down")]
     open_axes = [axis for axis in thing.axes if all(abs(axis @ choice[0]) < 0.7 for choice in edges)]
@@ -197,7 +197,7 @@ def _on_thing(site: Site, constraint: Constraint, thing: Thing, name: str) -> Te
         edges = [[sign * axis for axis in thing.axes[: 2 if constraint.spot == "edge" else 1] for sign in (1, -1)]]
     # "In the corner" of a worktop is where the walls meet.
     walled = (
-        _in_room(site, replace(constraint, sides=()), "")
+        _in_room(task, replace(constraint, sides=()), "")
         if constraint.spot == "corner" and not constraint.anchor
         else None
     )
@@ -220,7 +220,7 @@ def _on_thing(site: Site, constraint: Constraint, thing: Thing, name: str) -> Te
     return Term(name, measure)
 
 
-def _on_wall(site: Site, constraint: Constraint, name: str) -> Term:
+def _on_wall(task: Task, constraint: Constraint, name: str) -> Term:
     def measure(poses: Poses) -> Scores:
         bounds = bounds_of(poses.surface.flat_triangles)
         half, centre = np.ptp(bounds, axis=0) / 2, bounds.mean(0)
@@ -228,7 +228,7 @@ def _on_wall(site: Site, constraint: Constraint, name: str) -> Term:
         if constraint.spot == "middle" and not constraint.sides:
             return excess(abs(along) - 0.3 * half[0]), abs(along)
         ways = {"left": -along, "right": along, "up": up, "down": -up}
-        towards = np.sign(poses.right[0] @ site.speaker.forward) * along
+        towards = np.sign(poses.right[0] @ task.viewpoint.forward) * along
         ways |= {"far": towards, "back": towards, "near": -towards, "front": -towards}
         offsets = [(ways[side], side in ("up", "down")) for side in constraint.sides]
         if not offsets or (constraint.spot == "corner" and all(vertical for _, vertical in offsets)):
@@ -239,32 +239,32 @@ def _on_wall(site: Site, constraint: Constraint, name: str) -> Term:
     return Term(name, measure)
 
 
-def _room_gap(site: Site, poses: Poses, way: FloatArray) -> FloatArray:
+def _room_gap(task: Task, poses: Poses, way: FloatArray) -> FloatArray:
     """To the first wall that way or, where there is none, to the edge of the scene."""
-    box = abs(way) @ np.ptp(site.setting.scene.extent[:, PLAN], axis=0) / 2
-    edge = site.setting.scene.extent[:, PLAN].mean(0) @ way + box - poses.plan @ way
-    return np.minimum(site.walls.reach(poses.plan, way), edge) - poses.reach(way)
+    box = abs(way) @ np.ptp(task.layout.scene.extent[:, PLAN], axis=0) / 2
+    edge = task.layout.scene.extent[:, PLAN].mean(0) @ way + box - poses.plan @ way
+    return np.minimum(task.walls.reach(poses.plan, way), edge) - poses.reach(way)
 
 
-def _off_middle(site: Site, poses: Poses, ways: list[FloatArray], weight: float) -> Scores:
-    reaches = [(site.walls.reach(poses.plan, way), site.walls.reach(poses.plan, -way)) for way in ways]
-    if not site.walls.stretches or ways[0].ndim == 1:
+def _off_middle(task: Task, poses: Poses, ways: list[FloatArray], weight: float) -> Scores:
+    reaches = [(task.walls.reach(poses.plan, way), task.walls.reach(poses.plan, -way)) for way in ways]
+    if not task.walls.stretches or ways[0].ndim == 1:
         reaches = [
-            (_room_gap(site, poses, way), _room_gap(site, poses, -way)) for way in ways if way.ndim == 1
+            (_room_gap(task, poses, way), _room_gap(task, poses, -way)) for way in ways if way.ndim == 1
         ] or reaches
     off = np.sum([abs(one - other) / 2 for one, other in reaches], axis=0)
     return excess(off - sum(0.15 * (one + other) for one, other in reaches) - 0.1), weight * off
 
 
-def _in_room(site: Site, constraint: Constraint, name: str) -> Term:
-    square = list(heading(quarter_turns(site.yaw)))
-    named = [site.speaker.direction(None, side) for side in constraint.sides if side not in ("up", "down")]
+def _in_room(task: Task, constraint: Constraint, name: str) -> Term:
+    square = list(heading(quarter_turns(task.yaw)))
+    named = [task.viewpoint.direction(None, side) for side in constraint.sides if side not in ("up", "down")]
 
     def measure(poses: Poses) -> Scores:
         if constraint.spot == "middle" and not named:
-            return _off_middle(site, poses, square[:2], 0.8)
+            return _off_middle(task, poses, square[:2], 0.8)
         if constraint.spot == "alcove":
-            back, _, *flanks = excess(wall_gaps(site.walls, poses))
+            back, _, *flanks = excess(wall_gaps(task.walls, poses))
             enclosed = np.minimum(flanks[0] + flanks[1], 2)
             return excess(back - 0.3), np.minimum(back, 2) + 0.1 * enclosed + 0.2 * np.minimum(
                 abs(flanks[0] - flanks[1]), 1
@@ -272,27 +272,27 @@ def _in_room(site: Site, constraint: Constraint, name: str) -> Term:
         if constraint.spot == "corner":
             pairs = [(way, right_of(way)) for way in square]
             pairs = [pair for pair in pairs if all(max(way @ one for one in pair) > 0.7 for way in named)]
-            gaps = {way.tobytes(): excess(_room_gap(site, poses, way)) for pair in pairs for way in pair}
+            gaps = {way.tobytes(): excess(_room_gap(task, poses, way)) for pair in pairs for way in pair}
             both = np.array([[gaps[way.tobytes()] for way in pair] for pair in pairs])
             return excess(both.max(1).min(0) - 0.7), 0.8 * both.sum(1).min(0)
         residual, cost = np.zeros(len(poses)), np.zeros(len(poses))
         for way in named:
-            ahead, behind = excess(_room_gap(site, poses, way)), excess(_room_gap(site, poses, -way))
+            ahead, behind = excess(_room_gap(task, poses, way)), excess(_room_gap(task, poses, -way))
             residual, cost = residual + excess(ahead - behind) / 2, cost + 0.3 * ahead
         if not named:
-            cost += 0.5 * np.min([excess(_room_gap(site, poses, way)) for way in square], axis=0)
+            cost += 0.5 * np.min([excess(_room_gap(task, poses, way)) for way in square], axis=0)
         return residual, cost
 
     return Term(name, measure)
 
 
-def height(site: Site, constraint: Constraint) -> Term:
+def height(task: Task, constraint: Constraint) -> Term:
     """Of the object's middle above the floor."""
     usual = {"up": 2.25, "down": 0.4}.get(constraint.sides[0] if constraint.sides else "", EYE_LEVEL)
     wanted, leeway = (usual, 0.45) if constraint.distance is None else (constraint.distance, 0.0)
 
     def measure(poses: Poses) -> Scores:
-        off = abs(poses.middle - site.floor - wanted)
+        off = abs(poses.middle - task.floor - wanted)
         return excess(off - leeway), (0.4 if leeway else 1.5) * off
 
     return Term(constraint.meaning(), measure)

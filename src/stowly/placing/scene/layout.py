@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from stowly.core.arrays import FloatArray
-from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.plan_view import PLAN, heading, in_space, quarter_turns, right_of
 from stowly.placing.scene.walls import Walls, stretches_of
 from stowly.scenes.rays import Rays
@@ -22,10 +22,10 @@ _ROOM_AREA = 1.5
 _EVIDENT = 0.7
 
 
-class Setting:
+class Layout:
     def __init__(self, scene: Scene, labels: Mapping[str, str]) -> None:
         self.scene, self.labels = scene, labels
-        self.things = list[Thing]()
+        self.things = list[SceneObject]()
         solid = np.isfinite(scene.bounds[:, 0, 0])
         for index, node in enumerate(scene.nodes):
             if nodes := tuple((np.flatnonzero(solid[index : scene.ends[index]]) + index).tolist()):
@@ -33,17 +33,17 @@ class Setting:
                     (labels[key] for key in (node.name, str(node.address), *node.aliases) if key in labels), ""
                 )
                 bounds = bounds_of(scene.bounds[list(nodes)]) if len(nodes) > 1 else scene.bounds[nodes[0]]
-                self.things.append(Thing(scene, node.name, nodes, bounds, label, node.aliases))
-        self._fronts: dict[Thing, FloatArray | None] = {}
+                self.things.append(SceneObject(scene, node.name, nodes, bounds, label, node.aliases))
+        self._fronts: dict[SceneObject, FloatArray | None] = {}
 
     @cached_property
     def rays(self) -> Rays:
         return Rays(self.scene)
 
     @cached_property
-    def owners(self) -> dict[int, Thing]:
+    def owners(self) -> dict[int, SceneObject]:
         """For each node with meshes, the smallest thing around it that has a label or a telling name."""
-        owners = dict[int, Thing]()
+        owners = dict[int, SceneObject]()
         for thing in self.things:
             telling = thing.label or (thing.kind in ARCHITECTURE or (thing.kind and thing.length < 5))
             for node in thing.nodes:
@@ -57,19 +57,19 @@ class Setting:
         return owners
 
     @cached_property
-    def objects(self) -> list[Thing]:
+    def objects(self) -> list[SceneObject]:
         return list(dict.fromkeys(self.owners.values()))
 
-    def _called(self, *kinds: str) -> list[Thing]:
+    def _called(self, *kinds: str) -> list[SceneObject]:
         return [t for t in self.objects if t.kind in kinds or any(set(d.heads) & set(kinds) for d in t.descriptions)]
 
     @cached_property
-    def shells(self) -> list[Thing]:
+    def shells(self) -> list[SceneObject]:
         """Things big enough to be a room or a side of one, for scenes that name neither floor nor walls."""
         return [thing for thing in self.objects if thing.size[1] > _STOREY_METRES and thing.length > _STOREY_METRES]
 
     @cached_property
-    def floors(self) -> list[tuple[Thing, Surface]]:
+    def floors(self) -> list[tuple[SceneObject, Surface]]:
         if named := [thing for thing in self._called("floor") if thing.size[1] < 0.6 or thing.length > 2]:
             return [(thing, level) for thing in named for level in _slab_tops(thing)]
         # Else the lowest wide level, if things stand on it rather than under it.
@@ -85,7 +85,7 @@ class Setting:
         return max((floor for floor in heights if floor < height + 0.15), default=heights[0])
 
     @cached_property
-    def ceilings(self) -> list[tuple[Thing, Surface]]:
+    def ceilings(self) -> list[tuple[SceneObject, Surface]]:
         lids = [
             t for t in self.objects if t.size[PLAN].min() > _STOREY_METRES and (t.size[1] < 0.6 or t in self.shells)
         ]
@@ -105,14 +105,14 @@ class Setting:
         return Walls([stretch for thing in dict.fromkeys(named + unnamed) for stretch in stretches_of(thing)])
 
     @cached_property
-    def architecture(self) -> set[Thing]:
+    def architecture(self) -> set[SceneObject]:
         walls = {stretch.thing for stretch in self.walls.stretches if stretch.thing.kind != "partition"}
         return walls | {thing for thing, _ in self.floors} | set(self._called(*ARCHITECTURE))
 
-    def walls_around(self, thing: Thing) -> Walls:
+    def walls_around(self, thing: SceneObject) -> Walls:
         return self.walls.around(thing.centre, thing.length + 1, self.floor_height(thing.bottom))
 
-    def holder(self, thing: Thing) -> tuple[Mount, Thing | None]:
+    def holder(self, thing: SceneObject) -> tuple[Mount, SceneObject | None]:
         """What holds a thing up, and which thing that is if it stands on a surface."""
         thing = thing.members[0] if thing.members else thing
         if thing.part is not None:
@@ -131,14 +131,14 @@ class Setting:
             return "wall", None
         return "ceiling" if thing.bottom > self.floor_height(thing.bottom) + 1 else "floor", None
 
-    def _wall_gaps(self, thing: Thing) -> FloatArray:
+    def _wall_gaps(self, thing: SceneObject) -> FloatArray:
         ways = heading(quarter_turns(thing.yaw))
         return self.walls_around(thing).reach(thing.centre, ways) - [thing.reach(way) for way in ways]
 
-    def backs_onto_wall(self, thing: Thing) -> bool:
+    def backs_onto_wall(self, thing: SceneObject) -> bool:
         return bool(self._wall_gaps(thing).min() < 0.4)
 
-    def front(self, thing: Thing) -> FloatArray | None:
+    def front(self, thing: SceneObject) -> FloatArray | None:
         """The side from which it is used, where that is evident: away from its wall or backrest, or its open side."""
         if thing not in self._fronts:
             scores = self.front_scores(thing)
@@ -147,7 +147,7 @@ class Setting:
             )
         return self._fronts[thing]
 
-    def front_scores(self, thing: Thing) -> FloatArray:
+    def front_scores(self, thing: SceneObject) -> FloatArray:
         ways = heading(quarter_turns(thing.yaw))
         reaches = np.array([thing.reach(way) for way in ways]) + 1e-6
         walled = self._wall_gaps(thing) < 0.4
@@ -178,7 +178,7 @@ class Setting:
         return ~in_wall & (np.isfinite(below.distance) | (not self.floors))
 
 
-def _slab_tops(thing: Thing) -> list[Surface]:
+def _slab_tops(thing: SceneObject) -> list[Surface]:
     """A floor's levels, without the underside of its slab."""
     found = levels(thing.faces, UP, either_winding=True, least_area=0.2 * min(float(np.prod(thing.size[PLAN])), 5))
     return [level for level in found if not any(0 < other.offset - level.offset < 0.6 for other in found)]

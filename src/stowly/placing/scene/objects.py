@@ -21,7 +21,7 @@ _MAY_BE_L_SHAPED_METRES = 1.0
 
 
 @dataclass(eq=False)
-class Thing:
+class SceneObject:
     scene: Scene
     name: str
     nodes: tuple[int, ...]
@@ -29,10 +29,10 @@ class Thing:
     label: str = ""
     aliases: tuple[str, ...] = ()
     part: Faces | None = None
-    members: tuple["Thing", ...] = ()
+    members: tuple["SceneObject", ...] = ()
 
     @classmethod
-    def group(cls, things: Sequence["Thing"]) -> "Thing":
+    def group(cls, things: Sequence["SceneObject"]) -> "SceneObject":
         if len(things) == 1:
             return things[0]
         nodes = tuple(sorted({node for thing in things for node in thing.nodes}))
@@ -142,12 +142,12 @@ class Thing:
     def levels(self) -> list[Surface]:
         return levels(self.faces, UP, either_winding=True, least_area=min(0.004, 0.02 * self.hull.area))
 
-    def gap(self, other: "Thing") -> float:
+    def gap(self, other: "SceneObject") -> float:
         """Between the two bounding boxes."""
         apart = np.maximum(self.bounds[0] - other.bounds[1], other.bounds[0] - self.bounds[1])
         return float(np.linalg.norm(np.maximum(apart, 0)))
 
-    def carries(self, other: "Thing") -> bool:
+    def carries(self, other: "SceneObject") -> bool:
         """Whether `other` stands on or in it."""
         return (
             self is not other

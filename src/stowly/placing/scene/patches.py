@@ -8,8 +8,8 @@ import shapely
 
 from stowly.core.arrays import BoolArray, FloatArray
 from stowly.placing.scene.body import Body
-from stowly.placing.scene.layout import Setting
-from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.layout import Layout
+from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.plan_view import PLAN, heading, in_space, right_of, yaw_of
 from stowly.placing.scene.poses import Poses
 from stowly.scenes.scene import bounds_of
@@ -25,8 +25,8 @@ _AROUND = unit(np.vstack([in_space(heading(np.arange(8) * np.pi / 4), 0.02), UP]
 class Patch:
     """A level surface. Its coordinates run along its thing's own axes, so that a grid follows the edges."""
 
-    setting: Setting
-    thing: Thing
+    layout: Layout
+    thing: SceneObject
     surface: Surface
     cost: float = 0.0
     may_be_shut_in: bool = False
@@ -88,11 +88,11 @@ class Patch:
     def free_height(self, position: FloatArray) -> float | None:
         """The clear distance from the surface at a position to whatever faces it."""
         start = position + (self.surface.offset - position @ self.surface.normal + 0.01) * self.surface.normal
-        distance = float(self.setting.rays.cast(start, self.surface.normal).distance[0]) + 0.01
+        distance = float(self.layout.rays.cast(start, self.surface.normal).distance[0]) + 0.01
         return round(distance, 3) if np.isfinite(distance) else None
 
 
-def shut_in(thing: Thing, points: FloatArray) -> BoolArray:
+def shut_in(thing: SceneObject, points: FloatArray) -> BoolArray:
     """Whether the thing closes around each point on every side, as the inside of a solid or a shut cupboard does."""
     hits = thing.rays.cast(np.repeat(points + 0.005 * UP, len(_AROUND), 0), np.tile(_AROUND, (len(points), 1)))
     return np.asarray(np.isfinite(hits.distance).reshape(-1, len(_AROUND)).all(1))
@@ -112,16 +112,16 @@ class FloorPatch(Patch):
 
     @cached_property
     def bounds(self) -> FloatArray:
-        (x0, z0), (x1, z1) = self.setting.scene.extent[:, PLAN] if self.region is None else self.region
+        (x0, z0), (x1, z1) = self.layout.scene.extent[:, PLAN] if self.region is None else self.region
         return bounds_of(np.array([[x0, z0], [x0, z1], [x1, z0], [x1, z1]]) @ self.axes.T)
 
     @cached_property
     def _ground(self) -> list[int]:
-        flat = [thing for thing in self.setting.objects if thing.size[1] < 0.06 and thing.size[PLAN].min() > 0.4]
-        return [node for thing in (*flat, *(thing for thing, _ in self.setting.floors)) for node in thing.nodes]
+        flat = [thing for thing in self.layout.objects if thing.size[1] < 0.06 and thing.size[PLAN].min() > 0.4]
+        return [node for thing in (*flat, *(thing for thing, _ in self.layout.floors)) for node in thing.nodes]
 
     def _heights(self, plan: FloatArray) -> FloatArray:
-        hits = self.setting.rays.cast(in_space(plan, self.surface.offset + 0.07), -UP)
+        hits = self.layout.rays.cast(in_space(plan, self.surface.offset + 0.07), -UP)
         grounded = np.isin(hits.node, self._ground) & (hits.distance < 0.2)
         return np.where(grounded, self.surface.offset + 0.07 - hits.distance, np.nan)
 
@@ -170,7 +170,7 @@ class WallPatch(Patch):
         points = self.surface.lift(
             coordinates[shapely.intersects_xy(self.surface.polygon, along, heights + 0.3 * body.height)]
         )
-        points = points[self.setting.open_side(self.surface, points)]
+        points = points[self.layout.open_side(self.surface, points)]
         return points + self.surface.normal * body.size[2] / 2 - UP * body.height / 2
 
     def overhang(self, poses: Poses) -> FloatArray:

@@ -10,7 +10,7 @@ import shapely
 from stowly.core.arrays import FloatArray
 from stowly.placing.outline import Side
 from stowly.placing.scene.body import Body
-from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.plan_view import PLAN, heading, right_of
 from stowly.scenes.surfaces import Surface
 
@@ -67,7 +67,7 @@ class Poses:
         """(n, k, 2): where points (k, 2) of the body's own plan come to lie."""
         return self.plan[:, None] + points[:, :1] * self.right[:, None] + points[:, 1:] * self.front[:, None]
 
-    def gap(self, thing: Thing) -> FloatArray:
+    def gap(self, thing: SceneObject) -> FloatArray:
         """In plan, from the object's rectangle to the thing's footprint; 0 where they overlap."""
         rim, plan = (thing.rim - thing.centre).astype("f4").T, self.plan - thing.centre
         squared = np.zeros((len(self), rim.shape[1]), "f4")
@@ -76,14 +76,14 @@ class Poses:
             squared += np.maximum(abs(offsets) - np.float32(half), 0) ** 2
         return np.where(self.over(thing), 0.0, np.sqrt(squared.min(1)))
 
-    def height_gap(self, thing: Thing) -> FloatArray:
+    def height_gap(self, thing: SceneObject) -> FloatArray:
         return np.maximum(np.maximum(self.bottom - thing.top, thing.bottom - self.top), 0)
 
-    def over(self, thing: Thing) -> np.ndarray:
+    def over(self, thing: SceneObject) -> np.ndarray:
         shapely.prepare(thing.footprint)
         return shapely.contains_xy(thing.footprint, *self.plan.T)
 
-    def to_rim(self, thing: Thing) -> FloatArray:
+    def to_rim(self, thing: SceneObject) -> FloatArray:
         """(n, 2): from the centre to the nearest point of the footprint's edge."""
         rim, plan = thing.rim - thing.centre, self.plan - thing.centre
         return rim[(dot(rim, rim) - 2 * plan @ rim.T).argmin(1)] - plan

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from stowly.core.arrays import BoolArray, FloatArray
-from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.plan_view import PLAN, yaw_of
 from stowly.scenes.scene import bounds_of
 from stowly.scenes.surfaces import Faces, Surface, upright_planes
@@ -22,14 +22,14 @@ NO_WALL = 30.0
 
 @dataclass(frozen=True, eq=False)
 class Stretch:
-    thing: Thing
+    thing: SceneObject
     surface: Surface
     ends: FloatArray  # (2, 2) in plan
     bottom: float
     top: float
 
 
-def stretches_of(thing: Thing, least_area: float = 0.25) -> list[Stretch]:
+def stretches_of(thing: SceneObject, least_area: float = 0.25) -> list[Stretch]:
     found = []
     for plane in upright_planes(thing.faces, least_area):
         along = plane.flat_triangles[:, :, 0]

@@ -6,7 +6,7 @@ import numpy as np
 
 from stowly.core.arrays import FloatArray
 from stowly.placing.grounding.names import role_of
-from stowly.placing.grounding.task import Site
+from stowly.placing.grounding.task import Task
 from stowly.placing.grounding.viewpoint import HALF_VIEW
 from stowly.placing.outline import Constraint, Side
 from stowly.placing.relations.gaps import EYE_LEVEL, sits_at, wall_gaps
@@ -21,63 +21,63 @@ from stowly.scenes.scene import bounds_of
 _TURNING_KINDS = {"facing", "facing_away", "diagonal", "opposite"}
 
 
-def habits(site: Site, hints: FloatArray) -> Iterator[Term]:
-    kinds = {constraint.kind for constraint in site.constraints}
-    if site.support is not None and site.mount != "wall":
-        yield _habit(_central(site, 0.08 if site.nearby else 0.15))
+def habits(task: Task, hints: FloatArray) -> Iterator[Term]:
+    kinds = {constraint.kind for constraint in task.constraints}
+    if task.support is not None and task.mount != "wall":
+        yield _habit(_central(task, 0.08 if task.nearby else 0.15))
     else:
-        yield _habit(_in_the_same_room(site))
-    if site.support is not None and site.support.kind in ("sofa", "armchair", "bed") and _stands_on_edge(site):
-        back = -site.speaker.front(site.support)
-        yield _habit(lambda poses: (0.0, -0.4 * (poses.plan - site.focus) @ back))
-    if site.mount == "wall":
-        yield _habit(_well_hung(site, 0.1 if kinds & {"above", "under", "height"} else 0.25))
+        yield _habit(_in_the_same_room(task))
+    if task.support is not None and task.support.kind in ("sofa", "armchair", "bed") and _stands_on_edge(task):
+        back = -task.viewpoint.front(task.support)
+        yield _habit(lambda poses: (0.0, -0.4 * (poses.plan - task.focus) @ back))
+    if task.mount == "wall":
+        yield _habit(_well_hung(task, 0.1 if kinds & {"above", "under", "height"} else 0.25))
     elif not any(
-        c.kind in _TURNING_KINDS and not (_only_outwards(site, c) and _flanks(site)) for c in site.constraints
+        c.kind in _TURNING_KINDS and not (_only_outwards(task, c) and _flanks(task)) for c in task.constraints
     ):
-        yield _turned_sensibly(site)
-    if site.mount == "floor" and site.support is None and site.kind not in GROUPS["free_standing"]:
-        fixed = [thing for thing in site.nearby if site.setting.backs_onto_wall(thing)]
-        ahead = any(c.kind in ("tucked", "diagonal") or c.sides[:1] == ("front",) for c in site.constraints)
-        if (fixed or not site.nearby) and not ahead:
-            yield _habit(lambda poses: (0.0, 0.45 * excess(wall_gaps(site.walls, poses)[0]).clip(0, 0.8)))
+        yield _turned_sensibly(task)
+    if task.mount == "floor" and task.support is None and task.kind not in GROUPS["free_standing"]:
+        fixed = [thing for thing in task.nearby if task.layout.backs_onto_wall(thing)]
+        ahead = any(c.kind in ("tucked", "diagonal") or c.sides[:1] == ("front",) for c in task.constraints)
+        if (fixed or not task.nearby) and not ahead:
+            yield _habit(lambda poses: (0.0, 0.45 * excess(wall_gaps(task.walls, poses)[0]).clip(0, 0.8)))
     if len(hints):
-        yield _like_its_twins(site, hints)
+        yield _like_its_copies(task, hints)
 
 
-def _only_outwards(site: Site, constraint: Constraint) -> bool:
+def _only_outwards(task: Task, constraint: Constraint) -> bool:
     return (
         constraint.kind == "facing"
         and not constraint.sides
         and role_of(constraint.anchor) in ("", "room")
-        and not site.thing(constraint.anchor)
+        and not task.thing(constraint.anchor)
     )
 
 
-def _flanks(site: Site) -> bool:
+def _flanks(task: Task) -> bool:
     """Whether it stands beside something that backs onto a wall, and so should face as that does."""
-    beside = (site.thing(c.anchor) for c in site.constraints if c.kind == "side" and {"left", "right"} & set(c.sides))
-    return site.mount == "floor" and any(thing and site.setting.backs_onto_wall(thing) for thing in beside)
+    beside = (task.thing(c.anchor) for c in task.constraints if c.kind == "side" and {"left", "right"} & set(c.sides))
+    return task.mount == "floor" and any(thing and task.layout.backs_onto_wall(thing) for thing in beside)
 
 
 def _habit(measure: Measure) -> Term:
     return Term("", measure)
 
 
-def _stands_on_edge(site: Site) -> bool:
+def _stands_on_edge(task: Task) -> bool:
     """As a cushion does, which then needs a backrest."""
-    return site.body.height > 0.6 * site.body.length and site.kind in ("cushion", "")
+    return task.body.height > 0.6 * task.body.length and task.kind in ("cushion", "")
 
 
-def _central(site: Site, weight: float) -> Measure:
-    support = site.support
+def _central(task: Task, weight: float) -> Measure:
+    support = task.support
     assert support is not None
     middles = np.array([middle_of(member) for member in support.members or [support]])[:, None]
 
     def measure(poses: Poses) -> Scores:
         if support.footprint is not support.hull and not support.members:
             return 0.0, weight * (0.3 * length(poses.plan - middles[0]) - 2 * length(poses.to_rim(support)))
-        if len(middles) == 1 and site.mount == "surface":  # A seat's middle is not the chair's.
+        if len(middles) == 1 and task.mount == "surface":  # A seat's middle is not the chair's.
             flat = poses.surface.flat_triangles.reshape(-1, 2) @ support.axes.T
             return 0.0, weight * abs(poses.plan @ support.axes.T - bounds_of(flat).mean(0)).sum(1)
         return 0.0, weight * abs((poses.plan - middles) @ support.axes.T).sum(2).min(0)
@@ -85,50 +85,50 @@ def _central(site: Site, weight: float) -> Measure:
     return measure
 
 
-def _in_the_same_room(site: Site) -> Measure:
-    eye = site.speaker.eye
-    watching = eye is not None and (not site.bound or not site.walls.separate(eye, site.focus)[0])
+def _in_the_same_room(task: Task) -> Measure:
+    eye = task.viewpoint.eye
+    watching = eye is not None and (not task.bound or not task.walls.separate(eye, task.focus)[0])
 
     def measure(poses: Poses) -> Scores:
         # A window's centre lies in its wall, so the test starts from the speaker when they are in the room.
-        hidden = site.walls.separate(site.focus, poses.plan) * 1.0
-        cost = 0.02 * length(poses.plan - site.focus) * (not site.nearby)
+        hidden = task.walls.separate(task.focus, poses.plan) * 1.0
+        cost = 0.02 * length(poses.plan - task.focus) * (not task.nearby)
         if eye is None or not watching:
             return 0.0, cost + 0.8 * hidden
-        unseen = site.walls.separate(eye, poses.plan) * 1.0
-        aside = angle_between(poses.plan - eye, site.speaker.forward)
+        unseen = task.walls.separate(eye, poses.plan) * 1.0
+        aside = angle_between(poses.plan - eye, task.viewpoint.forward)
         behind_walls = 0.8 * hidden * unseen + 0.15 * unseen
         return 0.0, cost + behind_walls + 0.4 * excess(aside - HALF_VIEW).clip(0, 1) + 0.03 * aside
 
     return measure
 
 
-def _well_hung(site: Site, weight: float) -> Measure:
-    heights = [twin.bounds[:, 1].mean() - site.setting.floor_height(twin.bottom) for twin in site.twins]
-    usual = {"socket": 0.35, "air conditioner": 2.3, "sconce": 1.75, "clock": 2.0}.get(site.kind, EYE_LEVEL)
-    usual = float(np.median(heights)) if heights and min(heights) > 0.25 + site.body.height / 2 else usual
+def _well_hung(task: Task, weight: float) -> Measure:
+    heights = [copy.bounds[:, 1].mean() - task.layout.floor_height(copy.bottom) for copy in task.copies]
+    usual = {"socket": 0.35, "air conditioner": 2.3, "sconce": 1.75, "clock": 2.0}.get(task.kind, EYE_LEVEL)
+    usual = float(np.median(heights)) if heights and min(heights) > 0.25 + task.body.height / 2 else usual
 
     def measure(poses: Poses) -> Scores:
         middle = bounds_of(poses.surface.flat_triangles)[:, 0].mean()
         off_middle = np.minimum(abs(poses.position @ poses.surface.axes[0] - middle), 2)
-        return 0.0, weight * abs(poses.middle - site.floor - usual) + 0.06 * off_middle
+        return 0.0, weight * abs(poses.middle - task.floor - usual) + 0.06 * off_middle
 
     return measure
 
 
-def _turned_sensibly(site: Site) -> Term:
-    if table := next((t for t in map(site.speaker.frame_of, site.nearby) if sits_at(site, t)), None):
-        return facing_thing(site, table, "", Constraint("facing"))
-    guide = site.support or next(iter(site.nearby), None)
-    front = snapped(site.speaker.towards(site.focus), site.yaw) if guide is None else site.speaker.front(guide)
-    if neighbour := next((thing for thing in site.nearby if thing in site.twins), None):
-        front = heading(pose_of(site.setting, site.body, neighbour)[3])
-    elif site.mount == "floor" and site.kind in GROUPS["seats"] | {"sofa"} and guide is not None:
-        front = -front if any(c.sides[:1] == ("front",) for c in site.constraints) and guide.kind != "window" else front
+def _turned_sensibly(task: Task) -> Term:
+    if table := next((t for t in map(task.viewpoint.frame_of, task.nearby) if sits_at(task, t)), None):
+        return facing_thing(task, table, "", Constraint("facing"))
+    guide = task.support or next(iter(task.nearby), None)
+    front = snapped(task.viewpoint.towards(task.focus), task.yaw) if guide is None else task.viewpoint.front(guide)
+    if neighbour := next((thing for thing in task.nearby if thing in task.copies), None):
+        front = heading(pose_of(task.layout, task.body, neighbour)[3])
+    elif task.mount == "floor" and task.kind in GROUPS["seats"] | {"sofa"} and guide is not None:
+        front = -front if any(c.sides[:1] == ("front",) for c in task.constraints) and guide.kind != "window" else front
     lengthwise = guide is not None and guide.reach(guide.axes[0]) > 1.3 * guide.reach(guide.axes[1])
-    long_side: Side = "right" if site.body.size[0] >= site.body.size[2] else "front"
-    weight = 0.3 if _flanks(site) and site.kind not in GROUPS["seats"] else 0.04
-    oblong = 1 - site.body.size[PLAN].min() / site.body.length
+    long_side: Side = "right" if task.body.size[0] >= task.body.size[2] else "front"
+    weight = 0.3 if _flanks(task) and task.kind not in GROUPS["seats"] else 0.04
+    oblong = 1 - task.body.size[PLAN].min() / task.body.length
 
     def measure(poses: Poses) -> Scores:
         cost = weight * (1 - poses.front @ front)
@@ -140,8 +140,8 @@ def _turned_sensibly(site: Site) -> Term:
     return Term("", measure, yaws=lambda plan: np.tile(turns, (len(plan), 1)))
 
 
-def _like_its_twins(site: Site, hints: FloatArray) -> Term:
-    radius = float(np.clip(0.6 * site.body.length, 0.08, 0.35))
+def _like_its_copies(task: Task, hints: FloatArray) -> Term:
+    radius = float(np.clip(0.6 * task.body.length, 0.08, 0.35))
 
     def measure(poses: Poses) -> Scores:
         away = np.linalg.norm(poses.position[:, None] - hints[:, :3], axis=2)

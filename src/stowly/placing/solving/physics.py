@@ -8,7 +8,7 @@ import shapely
 
 from stowly.core.arrays import FloatArray
 from stowly.placing.scene.body import Body
-from stowly.placing.scene.layout import Setting
+from stowly.placing.scene.layout import Layout
 from stowly.placing.scene.plan_view import PLAN, hull_of
 from stowly.placing.vocabulary import GROUPS
 from stowly.scenes.scene import Node
@@ -36,8 +36,8 @@ def _solid(triangles: FloatArray) -> fcl.CollisionObject:
 
 
 class Physics:
-    def __init__(self, setting: Setting, body: Body) -> None:
-        self.setting, self.body = setting, body
+    def __init__(self, layout: Layout, body: Body) -> None:
+        self.layout, self.body = layout, body
         triangles = body.faces.triangles
         if body.size.min() < 2 * _PRESSES[0]:  # A sheet with no thickness would slip through between two tests.
             low = body.size * (-0.5, 0, -0.5)
@@ -46,7 +46,7 @@ class Physics:
         elif body.height < _RUG_METRES and body.size[PLAN].min() > 0.5:
             triangles = triangles * (1, 1 - _PILE, 1)
         self._triangles, self._object = triangles, _solid(triangles)
-        self._low, self._high = setting.scene.bounds.transpose(1, 2, 0).copy()
+        self._low, self._high = layout.scene.bounds.transpose(1, 2, 0).copy()
         self._first = fcl.CollisionRequest()
         self.obstacle = -1  # The node that was in the way last, and likely will be next.
 
@@ -86,7 +86,7 @@ class Physics:
         return rest if self._held(rest, rotation, towards, near) and not self._buried(rest, rotation, near) else None
 
     def _node(self, index: int) -> fcl.CollisionObject:
-        node = self.setting.scene.nodes[index]
+        node = self.layout.scene.nodes[index]
         if node not in _SOLIDS:
             _SOLIDS[node] = _solid(node.triangles)
         return _SOLIDS[node]
@@ -102,7 +102,7 @@ class Physics:
             self._object.setTransform(fcl.Transform(rotation, position + press * towards))
             for node in near:
                 if fcl.collide(self._object, self._node(node), request, result := fcl.CollisionResult()):
-                    if self.setting.owners[node].kind in GROUPS["upholstered"] and self.body.height < 0.7:
+                    if self.layout.owners[node].kind in GROUPS["upholstered"] and self.body.height < 0.7:
                         balance = min(_SOFT_BALANCE_METRES, 0.1 * self.body.length)
                     points = self._touching(result.contacts, node, rotation, position + press * towards, towards)
                     feet.extend(points[points @ towards - press >= leading])
@@ -114,7 +114,7 @@ class Physics:
         self, contacts: list[fcl.Contact], node: int, rotation: FloatArray, position: FloatArray, towards: FloatArray
     ) -> FloatArray:
         """Where the object crosses faces that are square to `towards`. FCL gives only some of those points."""
-        touched = Faces(self.setting.scene.nodes[node].triangles[[contact.b2 for contact in contacts]])
+        touched = Faces(self.layout.scene.nodes[node].triangles[[contact.b2 for contact in contacts]])
         square = abs(touched.normals @ towards) > 0.55
         theirs, normals = touched.triangles[square], touched.normals[square, None]
         ours = self._triangles[[contact.b1 for contact in contacts]][square] @ rotation.T + position
@@ -130,9 +130,9 @@ class Physics:
         """Surfaces that do not cross can still be one inside the other, either way round."""
         corners = self.body.faces.centres[:: len(self.body.faces.centres) // 3 + 1] @ rotation.T + position
         for index in near:
-            triangles, (low, high) = self.setting.scene.nodes[index].triangles, self.setting.scene.bounds[index]
+            triangles, (low, high) = self.layout.scene.nodes[index].triangles, self.layout.scene.bounds[index]
             if ((corners >= low) & (corners <= high)).all():
-                is_room = self.setting.owners[index] in self.setting.shells and (high - low)[PLAN].min() > 2
+                is_room = self.layout.owners[index] in self.layout.shells and (high - low)[PLAN].min() > 2
                 if not is_room and all(abs(_winding(triangles, corner)) > 0.7 for corner in corners):
                     return True
             elif self._encloses(triangles[0].mean(0), position, rotation):

@@ -7,13 +7,13 @@ import numpy as np
 
 from stowly.placing.errors import AmbiguousAnchor, NoRoom
 from stowly.placing.grounding.anchors import Anchors, Binding
-from stowly.placing.grounding.task import Site
+from stowly.placing.grounding.task import Task
 from stowly.placing.grounding.word_senses import in_their_senses
 from stowly.placing.outline import Constraint, Reference
 from stowly.placing.relations import term_of
 from stowly.placing.scene.body import Body
 from stowly.placing.scene.copies import likely_poses
-from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.patches import Patch
 from stowly.placing.scene.poses import Poses, Scores, Term
 from stowly.placing.solving.habits import habits
@@ -27,15 +27,15 @@ _MOST_READINGS = 5
 _LISTED = 10
 _LONG_METRES = 1.2
 
-# A vision model's say in a site: the patches that it keeps, and a term for each constraint that it has taken over.
-Adviser = Callable[[Site], tuple[Sequence[Patch], dict[Constraint, Term]]]
+# A vision model's say in a task: the patches that it keeps, and a term for each constraint that it has taken over.
+Adviser = Callable[[Task], tuple[Sequence[Patch], dict[Constraint, Term]]]
 
 
 @dataclass(eq=False)
 class Reading:
     """One choice of anchors, and what came of it."""
 
-    site: Site
+    task: Task
     bound: Binding
     cost: float
     descriptive: list[Constraint]
@@ -55,9 +55,9 @@ def search(anchors: Anchors, body: Body, count: int, seed: int, adviser: Adviser
     physics: dict[bytes, Physics] = {}
     readings = [_reading(anchors, body, cost, bound) for cost, bound in likely[:_MOST_READINGS]]
     for reading in readings:
-        site = reading.site
-        if (key := site.body.to_body.tobytes()) not in physics:
-            physics[key] = Physics(site.setting, site.body)
+        task = reading.task
+        if (key := task.body.to_body.tobytes()) not in physics:
+            physics[key] = Physics(task.layout, task.body)
         try:
             reading.solver = _solver(reading, physics[key], seed, adviser)
             reading.solutions = reading.solver.solve(1)
@@ -70,7 +70,10 @@ def search(anchors: Anchors, body: Body, count: int, seed: int, adviser: Adviser
     for rival in solved[1:]:
         if rival.total < best.total + _EQUAL and (reference := _disputed(best, rival)):
             ours, theirs = best.bound[reference], rival.bound[reference]
-            if not anchors.chooser and anchors.speaker.obscurity(ours) < anchors.speaker.obscurity(theirs) - _PLAINER:
+            if (
+                not anchors.chooser
+                and anchors.viewpoint.obscurity(ours) < anchors.viewpoint.obscurity(theirs) - _PLAINER
+            ):
                 best.notes.append(f'"{reference.phrase}" was taken as {ours.title}, more in view than {theirs.title}.')
                 continue
             failed = [reading.bound for reading in readings if not reading.solutions]
@@ -89,30 +92,30 @@ def _reading(anchors: Anchors, body: Body, cost: float, bound: Binding) -> Readi
     outline = anchors.outline
     descriptive = [c for c in outline.constraints if c.describes and anchors.describes(c, bound)]
     binding = in_their_senses([c for c in outline.constraints if c not in descriptive], bound)
-    site = Site(anchors.setting, anchors.speaker, body, outline, binding, bound, anchors.twins)
-    if site.mount == "wall":
-        site = replace(site, body=body.flat_to_wall())
-    elif site.mount != "ceiling":
-        site = replace(site, body=body.balanced())
-    return Reading(site, bound, cost, descriptive)
+    task = Task(anchors.layout, anchors.viewpoint, body, outline, binding, bound, anchors.copies)
+    if task.mount == "wall":
+        task = replace(task, body=body.flat_to_wall())
+    elif task.mount != "ceiling":
+        task = replace(task, body=body.balanced())
+    return Reading(task, bound, cost, descriptive)
 
 
 def _solver(reading: Reading, physics: Physics, seed: int, adviser: Adviser | None) -> Solver:
-    site = reading.site
-    patches, advised = adviser(site) if adviser else (site.patches, {})
-    terms = [term for c in site.constraints if (term := advised.get(c) or term_of(site, c))]
+    task = reading.task
+    patches, advised = adviser(task) if adviser else (task.patches, {})
+    terms = [term for c in task.constraints if (term := advised.get(c) or term_of(task, c))]
     for constraint in reading.descriptive:
         # "On the worktop beside the stove" picks the worktop, and, since that is long, also the end of it.
         if (
             constraint.anchor
-            and site.support
-            and site.thing(constraint.describes) is site.support
-            and site.support.length > _LONG_METRES
+            and task.support
+            and task.thing(constraint.describes) is task.support
+            and task.support.length > _LONG_METRES
         ):
-            terms += [_preference(term) for term in [term_of(site, constraint)] if term]
-    hosts = list(dict.fromkeys([*filter(None, [site.support]), *site.nearby, *site.bound.values()]))
-    hints = likely_poses(site.setting, site.body, site.twins, hosts, site.focus)
-    return Solver(physics, patches, [*terms, *habits(site, hints)], hints, seed)
+            terms += [_preference(term) for term in [term_of(task, constraint)] if term]
+    hosts = list(dict.fromkeys([*filter(None, [task.support]), *task.nearby, *task.bound.values()]))
+    hints = likely_poses(task.layout, task.body, task.copies, hosts, task.focus)
+    return Solver(physics, patches, [*terms, *habits(task, hints)], hints, seed)
 
 
 def _preference(term: Term) -> Term:
@@ -130,8 +133,8 @@ def _disputed(best: Reading, rival: Reading) -> Reference | None:
     """The phrase over which two readings differ, if the difference matters."""
     apart = np.linalg.norm(best.solutions[0].position - rival.solutions[0].position)
     turned = np.cos(best.solutions[0].pose.yaw[0] - rival.solutions[0].pose.yaw[0]) < 0.7
-    facing = any(constraint.kind == "facing" for constraint in best.site.constraints)
-    if apart < max(0.2, 0.5 * best.site.body.length) and not (turned and facing):
+    facing = any(constraint.kind == "facing" for constraint in best.task.constraints)
+    if apart < max(0.2, 0.5 * best.task.body.length) and not (turned and facing):
         return None
     differing = [reference for reference, thing in best.bound.items() if thing.name != rival.bound[reference].name]
     if any(reference.any_will_do for reference in differing):
@@ -139,7 +142,7 @@ def _disputed(best: Reading, rival: Reading) -> Reference | None:
     return next(iter(differing), None)
 
 
-def _ambiguity(reference: Reference, options: list[Thing]) -> AmbiguousAnchor:
+def _ambiguity(reference: Reference, options: list[SceneObject]) -> AmbiguousAnchor:
     places = [", ".join(f"{value:.2f}" for value in thing.bounds.mean(0)) for thing in options]
     listed = "; ".join([f"{thing.title} at ({at})" for thing, at in zip(options, places, strict=True)][:_LISTED])
     listed += "; ..." * (len(options) > _LISTED)

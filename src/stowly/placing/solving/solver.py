@@ -170,7 +170,7 @@ class Solver:
         width, height, depth = self.body.size
         size = f"The object ({width:.2f} m wide, {height:.2f} m high, {depth:.2f} m deep)"
         if self.obstacles:
-            owners = self.physics.setting.owners
+            owners = self.physics.layout.owners
             names = dict.fromkeys(owners[node].title for node, _ in self.obstacles.most_common(3) if node >= 0)
             return f"{size} collides or topples wherever the words allow. In the way: {', '.join(names) or 'nothing'}."
         if not (batches := [batch for batch in batches if len(batch.poses)]):

@@ -12,8 +12,8 @@ from stowly.core.errors import InputError
 from stowly.core.files import PathLike, read_bytes
 from stowly.core.limits import MAX_SENTENCE_CHARACTERS, require_at_most
 from stowly.models import Model
-from stowly.placing.scene.layout import Setting
-from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.layout import Layout
+from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.plan_view import heading, in_space, quarter_turns
 from stowly.placing.vision import views
 from stowly.placing.vision.selection import in_parallel
@@ -49,40 +49,40 @@ def read_labels(source: Mapping[str, str] | PathLike, scene: Scene) -> dict[str,
     return labels
 
 
-def label_scene(setting: Setting, model: Model, on_progress: Callable[[dict[str, str], int], None]) -> dict[str, str]:
+def label_scene(layout: Layout, model: Model, on_progress: Callable[[dict[str, str], int], None]) -> dict[str, str]:
     """Label what has no label yet. `on_progress` gets all labels so far, and how many pictures are still to come."""
-    labels = dict(setting.labels)
-    copies: dict[tuple[object, ...], list[Thing]] = {}
-    for thing in setting.objects:
+    labels = dict(layout.labels)
+    copies: dict[tuple[object, ...], list[SceneObject]] = {}
+    for thing in layout.objects:
         if thing.label:
             continue
-        if plain := _architecture(setting, thing):
+        if plain := _architecture(layout, thing):
             labels[thing.name] = plain
         else:  # Instances of one model need only one look.
-            copies.setdefault(tuple(setting.scene.nodes[node].meshes for node in thing.nodes), []).append(thing)
+            copies.setdefault(tuple(layout.scene.nodes[node].meshes for node in thing.nodes), []).append(thing)
     groups = list(copies.values())
     on_progress(labels, len(groups))
     for start in range(0, len(groups), _AT_ONCE):
         chunk = groups[start : start + _AT_ONCE]
-        names = in_parallel(lambda image: _name(model, image), [_portrait(setting, group[0]) for group in chunk])
+        names = in_parallel(lambda image: _name(model, image), [_portrait(layout, group[0]) for group in chunk])
         labels |= {thing.name: name for group, name in zip(chunk, names, strict=True) for thing in group}
         on_progress(labels, len(groups) - start - len(chunk))
     return labels
 
 
-def _architecture(setting: Setting, thing: Thing) -> str:
+def _architecture(layout: Layout, thing: SceneObject) -> str:
     """A bare plane looks like nothing in a picture, but its place in the room says what it is."""
     roles = {
-        "walls": {s.thing for s in setting.walls.stretches if s.thing.kind == "wall" or s.thing.size[[0, 2]].min() > 2},
-        "floor": {floor for floor, _ in setting.floors},
-        "ceiling": {ceiling for ceiling, _ in setting.ceilings},
+        "walls": {s.thing for s in layout.walls.stretches if s.thing.kind == "wall" or s.thing.size[[0, 2]].min() > 2},
+        "floor": {floor for floor, _ in layout.floors},
+        "ceiling": {ceiling for ceiling, _ in layout.ceilings},
     }
     return " and ".join(role for role, things in roles.items() if thing in things)
 
 
-def _portrait(setting: Setting, thing: Thing) -> Image.Image:
-    front = heading(quarter_turns(thing.yaw))[np.argmax(setting.front_scores(thing))]
-    return views.alone(setting.scene, thing.nodes, in_space(front), (448, 448))[0].image()
+def _portrait(layout: Layout, thing: SceneObject) -> Image.Image:
+    front = heading(quarter_turns(thing.yaw))[np.argmax(layout.front_scores(thing))]
+    return views.alone(layout.scene, thing.nodes, in_space(front), (448, 448))[0].image()
 
 
 def _name(model: Model, image: Image.Image) -> str:

@@ -12,12 +12,12 @@ from stowly.core.arrays import FloatArray
 from stowly.core.errors import InputError
 from stowly.models import Model, Part
 from stowly.placing.grounding.shelves import tiers_of
-from stowly.placing.grounding.task import Site
+from stowly.placing.grounding.task import Task
 from stowly.placing.outline import Constraint, Reference
 from stowly.placing.relations.between_surfaces import PAPER_KINDS, surface_term
 from stowly.placing.scene.body import Body
-from stowly.placing.scene.layout import Setting
-from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.layout import Layout
+from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.patches import Patch
 from stowly.placing.scene.plan_view import in_space, right_of
 from stowly.placing.scene.poses import Term
@@ -45,25 +45,23 @@ class _Distance(BaseModel):
 @dataclass
 class Vision:
     model: Model
-    setting: Setting
+    layout: Layout
     camera: Camera | None
     request: str
     batch_size: int = 3
-    chosen_surfaces: list[tuple[Thing, Surface]] = field(default_factory=list)
+    chosen_surfaces: list[tuple[SceneObject, Surface]] = field(default_factory=list)
 
     @cached_property
     def picture(self) -> Picture:
-        return render(
-            self.setting.scene, [self.setting.rays], views.overview(self.setting, self.camera), views.MODEL_SIZE
-        )
+        return render(self.layout.scene, [self.layout.rays], views.overview(self.layout, self.camera), views.MODEL_SIZE)
 
-    def choose_anchor(self, reference: Reference, options: Sequence[Thing]) -> Thing | None:
+    def choose_anchor(self, reference: Reference, options: Sequence[SceneObject]) -> SceneObject | None:
         """Among those in the speaker's view, as in the paper. With no speaker each gets a close-up of its own."""
         question = f'The request is "{self.request}". Which one is {reference.phrase}?'
         masks = {thing: self.picture.mask(thing.nodes) for thing in options} if self.camera else {}
         if seen := [thing for thing, mask in masks.items() if mask.sum() >= _LEAST_PIXELS]:
 
-            def show(batch: Sequence[Thing], colours: Sequence[Colour]) -> Image.Image:
+            def show(batch: Sequence[SceneObject], colours: Sequence[Colour]) -> Image.Image:
                 return self.picture.image(
                     [(masks[thing], colour) for thing, colour in zip(batch, colours, strict=True)]
                 )
@@ -76,42 +74,42 @@ class Vision:
             )
         return select(self.model, question, options, self._close_ups, self.batch_size)
 
-    def _close_ups(self, batch: Sequence[Thing], colours: Sequence[Colour]) -> Image.Image:
+    def _close_ups(self, batch: Sequence[SceneObject], colours: Sequence[Colour]) -> Image.Image:
         images = []
         for thing, colour in zip(batch, colours, strict=True):
             picture = render(
-                self.setting.scene, [self.setting.rays], views.close_up(self.setting, thing, None), (256, 192)
+                self.layout.scene, [self.layout.rays], views.close_up(self.layout, thing, None), (256, 192)
             )
             images.append(picture.image([(picture.mask(thing.nodes), colour)], 0.45))
         return views.side_by_side(images)
 
-    def advise(self, site: Site) -> tuple[Sequence[Patch], dict[Constraint, Term]]:
+    def advise(self, task: Task) -> tuple[Sequence[Patch], dict[Constraint, Term]]:
         """Choose the surfaces of each of the paper's constraints, and the distances that the sentence leaves open."""
-        patches, support = site.patches, site.support
-        if site.mount == "surface" and support is not None and not support.members:
+        patches, support = task.patches, task.support
+        if task.mount == "surface" and support is not None and not support.members:
             usable = [tier.surface for tier in tiers_of(support) if tier.usable or tier.shut]
             usable = [surface for surface in support.levels if surface in usable]
-            words = site.contact.surface or site.contact.words if site.contact else "under the object"
+            words = task.contact.surface or task.contact.words if task.contact else "under the object"
             if chosen := self._surface(
-                self.setting.scene, support.nodes, in_space(site.speaker.front(support)), usable, words
+                self.layout.scene, support.nodes, in_space(task.viewpoint.front(support)), usable, words
             ):
                 patches = [
                     Patch(
-                        self.setting,
+                        self.layout,
                         support,
                         chosen,
                         may_be_shut_in=chosen in [p.surface for p in patches if p.may_be_shut_in],
                     )
                 ]
-        wanted = [c for c in site.constraints if c.kind in PAPER_KINDS and site.thing(c.anchor) and not c.negated]
-        return patches, {constraint: self._term(site, constraint) for constraint in wanted}
+        wanted = [c for c in task.constraints if c.kind in PAPER_KINDS and task.thing(c.anchor) and not c.negated]
+        return patches, {constraint: self._term(task, constraint) for constraint in wanted}
 
-    def _term(self, site: Site, constraint: Constraint) -> Term:
-        anchor = site.bound[constraint.anchor]  # type: ignore[index]
-        front, words = in_space(site.speaker.front(anchor)), f"{constraint.meaning()}"
-        theirs = self._directed(self.setting.scene, anchor.nodes, anchor.faces, front, f"the anchor's, in {words}")
-        own_scene = _scene_of(site.body)
-        ours = self._directed(own_scene, [0], site.body.faces, np.array([0.0, 0, 1]), f"the object's, in {words}")
+    def _term(self, task: Task, constraint: Constraint) -> Term:
+        anchor = task.bound[constraint.anchor]  # type: ignore[index]
+        front, words = in_space(task.viewpoint.front(anchor)), f"{constraint.meaning()}"
+        theirs = self._directed(self.layout.scene, anchor.nodes, anchor.faces, front, f"the anchor's, in {words}")
+        own_scene = _scene_of(task.body)
+        ours = self._directed(own_scene, [0], task.body.faces, np.array([0.0, 0, 1]), f"the object's, in {words}")
         self.chosen_surfaces.append((anchor, theirs))
         if constraint.kind in ("close_to", "far_from") and constraint.distance is None:
             bound = "greatest" if constraint.kind == "close_to" else "least"
@@ -120,7 +118,7 @@ class Vision:
             )
             parts: list[Part] = [
                 self.picture.image([(self.picture.mask(anchor.nodes), views.RED)]),
-                _marked(self.setting.scene, anchor.nodes, front, [theirs], [views.RED]),
+                _marked(self.layout.scene, anchor.nodes, front, [theirs], [views.RED]),
                 _marked(own_scene, [0], np.array([0.0, 0, 1]), [ours], [views.RED]),
                 question,
             ]
@@ -167,7 +165,7 @@ class Vision:
         if example:
             request += ["An example of what is wanted:", example]
         pictures = [
-            views.placed(self.setting, body, pose, views.view_of_pose(self.setting, body, pose, self.camera))
+            views.placed(self.layout, body, pose, views.view_of_pose(self.layout, body, pose, self.camera))
             for pose in poses
         ]
         images = [picture.image([(picture.mask(nodes), views.RED)], 0.4) for picture, nodes in pictures]

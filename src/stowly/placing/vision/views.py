@@ -1,4 +1,4 @@
-"""Renders of a setting for people and for vision models."""
+"""Renders of a scene for people and for vision models."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -8,10 +8,10 @@ from PIL import Image, ImageDraw
 
 from stowly.core.arrays import FloatArray
 from stowly.placing.scene.body import Body
-from stowly.placing.scene.layout import Setting
-from stowly.placing.scene.objects import Thing
+from stowly.placing.scene.layout import Layout
+from stowly.placing.scene.objects import SceneObject
 from stowly.scenes.rays import Rays
-from stowly.scenes.render import Camera, Colour, Picture, render, viewpoint
+from stowly.scenes.render import Camera, Colour, Picture, clear_view, render
 from stowly.scenes.scene import Scene
 from stowly.scenes.surfaces import Surface
 from stowly.scenes.transforms import UP, apply, unit
@@ -20,41 +20,41 @@ MODEL_SIZE = (512, 384)
 RED = (255, 0, 0)
 
 
-def overview(setting: Setting, camera: Camera | None) -> Camera:
+def overview(layout: Layout, camera: Camera | None) -> Camera:
     """The speaker's view, or else one from within the room that takes in most of its things."""
     if camera is not None:
         return camera
-    things = [thing for thing in setting.objects if thing not in setting.architecture] or setting.objects
+    things = [thing for thing in layout.objects if thing not in layout.architecture] or layout.objects
     tops = np.array(
         [thing.bounds.mean(0) + UP * (thing.size[1] / 2 + 0.01) for thing in things[:: len(things) // 60 + 1]]
     )
-    return viewpoint(setting.rays, tops, margin=0)
+    return clear_view(layout.rays, tops, margin=0)
 
 
-def close_up(setting: Setting, thing: Thing, camera: Camera | None) -> Camera:
+def close_up(layout: Layout, thing: SceneObject, camera: Camera | None) -> Camera:
     hint = None if camera is None else camera.eye
-    return viewpoint(setting.rays, thing.samples[::6], hint, margin=0.15 * float(thing.size.max()) + 0.03)
+    return clear_view(layout.rays, thing.samples[::6], hint, margin=0.15 * float(thing.size.max()) + 0.03)
 
 
 def placed(
-    setting: Setting,
+    layout: Layout,
     body: Body,
     pose: FloatArray,
     camera: Camera,
     size: tuple[int, int] = MODEL_SIZE,
     shadow_rays: int = 0,
 ) -> tuple[Picture, range]:
-    """The setting with the object in it, and the object's nodes."""
-    scene = setting.scene.with_object("object", body.scene, pose)
-    nodes = range(len(setting.scene.nodes), len(scene.nodes))
-    return render(scene, [setting.rays, Rays(scene, nodes)], camera, size, shadow_rays), nodes
+    """The scene with the object in it, and the object's nodes."""
+    scene = layout.scene.with_object("object", body.scene, pose)
+    nodes = range(len(layout.scene.nodes), len(scene.nodes))
+    return render(scene, [layout.rays, Rays(scene, nodes)], camera, size, shadow_rays), nodes
 
 
-def view_of_pose(setting: Setting, body: Body, pose: FloatArray, camera: Camera | None) -> Camera:
+def view_of_pose(layout: Layout, body: Body, pose: FloatArray, camera: Camera | None) -> Camera:
     """Near enough to judge the contact, far enough to show the neighbours."""
     points = apply(pose @ np.linalg.inv(body.to_body), body.faces.sample(40))
     front = apply(pose @ np.linalg.inv(body.to_body), np.array([0.3, body.height / 2, 1.0]) * 3)
-    return viewpoint(setting.rays, points, front if camera is None else camera.eye, 0.6 + 0.3 * float(body.size.max()))
+    return clear_view(layout.rays, points, front if camera is None else camera.eye, 0.6 + 0.3 * float(body.size.max()))
 
 
 def alone(
