@@ -56,7 +56,7 @@ class Task:
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout(self.scene, self.labels)
+        return Layout(self.scene.labelled(self.labels))
 
     def file(self, scene: Scene, name: str) -> Path:
         (path := self.folder / f"{name}.glb").write_bytes(display_glb(scene))

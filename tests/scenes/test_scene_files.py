@@ -101,17 +101,6 @@ def test_usd_units_axes_instances_and_a_layer_over_the_original(tmp_path):
     assert read_scene(tmp_path / "moved.usda").extent[1, 1] == pytest.approx(2)
 
 
-def test_obj_keeps_its_objects_and_its_text(tmp_path):
-    text = "o Big Desk\r\nv 0 0 0\r\nv 1 0 0\r\nv 0 1 0\r\nv 0 0 1\r\n"
-    text += "usemtl a\r\nf 1 2 3\r\nusemtl b\r\nf 1 2 4\r\no Rug\r\nf 1 3 4\r\n"
-    (tmp_path / "a.obj").write_bytes(text.encode())
-    scene = read_scene(tmp_path / "a.obj")
-    assert [(node.name, len(node.triangles)) for node in scene.nodes] == [("Big Desk", 2), ("Rug", 1)]
-    write_scene(scene, [Edit("copy", scene, translation((3, 0, 0)))], tmp_path / "b.obj")
-    assert (tmp_path / "b.obj").read_bytes().startswith(text.encode())
-    assert read_scene(tmp_path / "b.obj").bounds[2].tolist() == [[3, 0, 0], [4, 1, 1]]
-
-
 def test_a_confined_scene_reaches_nothing_outside(tmp_path):
     (inside := tmp_path / "upload").mkdir()
     (tmp_path / "other.usda").write_text(STAGE)

@@ -59,10 +59,11 @@ class Room:
         scene_up: str | None = None,
     ) -> None:
         self.model, self._root = open_model(model, model_url), root
-        self._original = checked_scene(read_scene(scene, root), scene_scale, scene_up)
+        opened = checked_scene(read_scene(scene, root), scene_scale, scene_up)
         if labels is None and labels_path(scene).is_file():
             labels = labels_path(scene)
-        self.layout = Layout(self._original, read_labels({} if labels is None else labels, self._original))
+        self._original = opened.labelled(read_labels({} if labels is None else labels, opened))
+        self.layout = Layout(self._original)
         self._edits: tuple[Edit, ...] = ()
 
     @property
@@ -90,7 +91,7 @@ class Room:
                 "Labelling needs a vision model, such as --model local:HuggingFaceTB/SmolVLM-500M-Instruct."
             )
         labels = label_scene(self.layout, self.model, on_progress)
-        self.layout = Layout(self.layout.scene, labels)
+        self._original, self.layout = self._original.labelled(labels), Layout(self.layout.scene.labelled(labels))
         return labels
 
     def place(
@@ -125,8 +126,10 @@ class Room:
         steps = model_steps if vision else ()
         outline = _outline(text, example, vision, "outline" in steps)
         if not outline.subject or outline.subject == ("one",):
-            own = self.layout.labels.get(edit.name, edit.name if edit.name != "object" else "")
+            own = edit.label or (edit.name if edit.name != "object" else "")
             outline = replace(outline, subject=split_words(own))
+        elif describe(outline.subject).head:
+            edit = replace(edit, label=edit.label or " ".join(outline.subject))
         body = body.in_posture(outline.posture)
         choice = Anchors(
             layout,
@@ -148,12 +151,9 @@ class Room:
         """Keep one of a result's poses, so that the next object must reckon with it and can be placed by it."""
         if result.original is not self._original or result.earlier is not self._edits:
             raise InputError("The scene has changed since that result was found. Place the object again.")
-        edit, layout = result.edit(index), result.findings.reading.task.layout
-        scene = layout.scene.with_object(edit.name, edit.thing, edit.pose)
-        name, subject = scene.nodes[len(layout.scene.nodes)].name, result.findings.outline.subject
-        labels = {name: " ".join(subject)} if describe(subject).head else {}
-        self.layout = Layout(scene, labels | dict(self.layout.labels))
-        self._edits = result.edits(index, name)
+        edit, scene = result.edit(index), result.findings.reading.task.layout.scene
+        self.layout = Layout(scene.with_object(edit.name, edit.thing, edit.pose, edit.label))
+        self._edits = result.edits(index)
 
     def _lifted(self, thing: PathLike) -> tuple[Layout, Edit]:
         """The scene without the object, and the object."""
@@ -162,12 +162,12 @@ class Room:
         if index is None:
             if Path(thing).suffix.lower() not in OBJECT_SUFFIXES and not Path(thing).exists():
                 raise InputError(f"{str(thing)!r} is neither a file nor the name of a node in the scene.")
-            return self.layout, Edit(Path(thing).stem, read_scene(thing, self._root), np.eye(4))
+            return self.layout, Edit(scene.free_name(Path(thing).stem), read_scene(thing, self._root), np.eye(4))
         rest, taken = scene.split(index)
         node = scene.nodes[index]
-        placed_here = any(edit.name == node.name for edit in self._edits) and node.address is None
-        if node.address is None and not placed_here:
-            raise InputError(f"{node.name!r} is part of an instance or of a placed object, and cannot move on its own.")
+        placed_here = node.address is None
+        if not node.movable:
+            raise InputError(f"{node.name!r} is part of an instance, and cannot move on its own.")
         if not placed_here and node.address is not None:
             inner = {
                 self._original.nodes[i].address for i in self._original.subtree(self._original.index_at(node.address))
@@ -176,9 +176,7 @@ class Room:
                 raise InputError(f"{moved[0]!r} was moved out of {node.name!r}. Write the scene and open it again.")
         if not len(taken.triangles()) or not any(len(other.triangles) for other in rest.nodes):
             raise InputError(f"{node.name!r} has no surfaces, or is the whole scene, so it cannot be moved.")
-        return Layout(rest, self.layout.labels), Edit(
-            node.name, taken, np.eye(4), AGAIN if placed_here else node.address
-        )
+        return Layout(rest), Edit(node.name, taken, np.eye(4), AGAIN if placed_here else node.address, node.label)
 
 
 def place(

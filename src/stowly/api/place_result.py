@@ -53,11 +53,11 @@ class PlaceResult:
             )
         return replace(self.unplaced, pose=self.placements[index].view_matrix)
 
-    def edits(self, index: int = 0, name: str | None = None) -> tuple[Edit, ...]:
+    def edits(self, index: int = 0) -> tuple[Edit, ...]:
         edit = self.edit(index)
         if edit.address == AGAIN:
             return tuple(replace(e, pose=edit.pose @ e.pose) if e.name == edit.name else e for e in self.earlier)
-        return (*self.earlier, replace(edit, name=name or edit.name))
+        return (*self.earlier, edit)
 
     def scene_glb(self) -> bytes:
         """The scene without the object, in view coordinates, for showing."""

@@ -14,3 +14,4 @@ class Edit:
     thing: Scene
     pose: FloatArray
     address: int | str | None = None
+    label: str = ""

@@ -16,7 +16,7 @@ from stowly.core.files import read_bytes
 from stowly.core.limits import MAX_SCENE_BYTES, MAX_TRIANGLES, require_at_most
 from stowly.scenes.links import linked_path
 
-_TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+COMPONENT_TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
@@ -45,8 +45,13 @@ class GltfFile:
         for image in file.document.get("images", []):
             if root is not None and not image.get("uri", "data:").startswith("data:"):
                 linked_path(path, unquote(image["uri"]), root)
-        file.buffers = [file.fetch(b["uri"]) if "uri" in b else binary for b in file.document.get("buffers", [])]
+        file.buffers = [file._buffer(buffer, binary) for buffer in file.document.get("buffers", [])]
         return file
+
+    def _buffer(self, buffer: dict[str, Any], binary: bytes) -> bytes:
+        if any(extension.get("fallback") for extension in buffer.get("extensions", {}).values()):
+            return b""  # The plain copy of compressed data, which need not have come with the file.
+        return self.fetch(buffer["uri"]) if "uri" in buffer else binary
 
     def fetch(self, uri: str) -> bytes:
         if uri.startswith("data:"):
@@ -65,11 +70,14 @@ class GltfFile:
     def array(self, index: int) -> np.ndarray:
         """An accessor as (count, width), with stride, sparse values and normalisation applied."""
         accessor = self.document["accessors"][index]
-        shape, kind = (accessor["count"], _WIDTHS[accessor["type"]]), np.dtype(_TYPES[accessor["componentType"]])
+        shape, kind = (
+            (accessor["count"], _WIDTHS[accessor["type"]]),
+            np.dtype(COMPONENT_TYPES[accessor["componentType"]]),
+        )
         require_at_most(shape[0], 3 * MAX_TRIANGLES, f"vertices in {self.path.name}")
         values = self._rows(accessor, shape, kind) if "bufferView" in accessor else np.zeros(shape, kind)
         if sparse := accessor.get("sparse"):
-            index_kind = np.dtype(_TYPES[sparse["indices"]["componentType"]])
+            index_kind = np.dtype(COMPONENT_TYPES[sparse["indices"]["componentType"]])
             rows, values = self._rows(sparse["indices"], (sparse["count"], 1), index_kind)[:, 0], values.copy()
             values[rows] = self._rows(sparse["values"], (sparse["count"], shape[1]), kind)
         return np.maximum(values / np.iinfo(kind).max, -1) if accessor.get("normalized") else values
@@ -87,19 +95,22 @@ class GltfFile:
         self.buffers.append(content)
         return self.append("bufferViews", {"buffer": len(self.buffers) - 1, "byteLength": len(content)})
 
+    def append_rows(self, values: np.ndarray, accessor: dict[str, Any]) -> int:
+        """A new accessor, like `accessor`, for these values. glTF wants each vertex to start at a multiple of 4."""
+        rows = np.ascontiguousarray(values).reshape(len(values), -1).view("u1")
+        view = self.append_view(np.pad(rows, ((0, 0), (0, -rows.shape[1] % 4))).tobytes())
+        if rows.shape[1] % 4:
+            self.document["bufferViews"][view]["byteStride"] = rows.shape[1] + -rows.shape[1] % 4
+        return self.append("accessors", accessor | {"bufferView": view, "byteOffset": 0, "count": len(values)})
+
     def to_glb(self) -> bytes:
-        """One self-contained file: the buffers end to end. Images must be in buffers or data URIs already."""
-        blob, starts = bytearray(), []
-        for buffer in self.buffers:
-            starts.append(len(blob))
-            blob += buffer + bytes(-len(buffer) % 4)
-        document = dict(self.document)
-        if blob:
-            document["buffers"] = [{"byteLength": len(blob)}]
-            document["bufferViews"] = [
-                view | {"buffer": 0, "byteOffset": starts[view["buffer"]] + view.get("byteOffset", 0)}
-                for view in document["bufferViews"]
-            ]
+        """One self-contained file: the views end to end. Images must be in buffers or data URIs already."""
+        blob, views = bytearray(), []
+        for index, view in enumerate(self.document["bufferViews"]):
+            views.append(view | {"buffer": 0, "byteOffset": len(blob)})
+            blob += self.view(index)
+            blob += bytes(-len(blob) % 4)
+        document = self.document | {"buffers": [{"byteLength": len(blob)}], "bufferViews": views}
         text = json.dumps(document, separators=(",", ":")).encode()
         text += b" " * (-len(text) % 4)
         chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(blob), b"BIN\0") + blob

@@ -1,5 +1,7 @@
 """A glTF file's default scene as a Scene. glTF is in metres with Y up, so its coordinates are view coordinates."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -7,51 +9,84 @@ from typing import Any
 import numpy as np
 
 from stowly.core.arrays import FloatArray, IntArray
-from stowly.core.errors import InputError
 from stowly.core.limits import MAX_SCENE_NODES, require_at_most
+from stowly.scenes.gltf_compression import decompress
 from stowly.scenes.gltf_file import GltfFile
-from stowly.scenes.scene import Mesh, Node, Paint, Scene, checked_scene
+from stowly.scenes.scene import LABEL_KEY, Mesh, Node, Paint, Scene, checked_scene
 from stowly.scenes.transforms import rotation, scaling, translation
 
-_COMPRESSIONS = {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"}
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 
 
 def read_gltf(path: Path, root: Path | None) -> Scene:
     file = GltfFile.read(path, root)
-    document = file.document
-    if compressed := _COMPRESSIONS & set(document.get("extensionsRequired", [])):
-        raise InputError(f"{path.name} is compressed with {min(compressed)}. Export it without mesh compression.")
-    paint = cache(partial(_paint, file))
+    decompress(file)
+    document, paint = file.document, cache(partial(_paint, file))
+    tree = list(_walk(document))
+    world = {index: matrix for index, matrix, _, _ in tree}
 
     @cache
-    def meshes(index: int, weights: tuple[float, ...]) -> tuple[Mesh, ...]:
+    def meshes(index: int, weights: tuple[float, ...], skin: int | None) -> tuple[Mesh, ...]:
         primitives = document["meshes"][index]["primitives"]
         solid = [p for p in primitives if p.get("mode", _TRIANGLES) >= _TRIANGLES and "POSITION" in p["attributes"]]
-        return tuple(_mesh(file, primitive, paint(primitive.get("material")), weights) for primitive in solid)
+        plain = [_mesh(file, primitive, paint(primitive.get("material")), weights) for primitive in solid]
+        if skin is None:
+            return tuple(plain)
+        joints = _joint_matrices(file, document["skins"][skin], world)
+        return tuple(_skinned(file, p["attributes"], mesh, joints) for p, mesh in zip(solid, plain, strict=True))
 
-    nodes, cameras, seen = list[Node](), [], set[int]()
-    waiting = [(index, np.eye(4), 0) for index in reversed(root_nodes(document))]
+    nodes = list[Node]()
+    for index, matrix, depth in (entry[:3] for entry in tree if entry[3]):
+        node = document["nodes"][index]
+        mesh = document["meshes"][node["mesh"]] if "mesh" in node else {}
+        own = (
+            meshes(node["mesh"], tuple(node.get("weights", mesh.get("weights", ()))), node.get("skin")) if mesh else ()
+        )
+        name, aliases = str(node.get("name") or mesh.get("name") or f"node_{index}"), (str(mesh.get("name", "")),)
+        label = str(node["extras"].get(LABEL_KEY, "")) if isinstance(node.get("extras"), dict) else ""
+        # Joints alone say where a skinned mesh is.
+        whole = Node(name, np.eye(4) if "skin" in node else matrix, own, depth, index, aliases, label)
+        if instancing := node.get("extensions", {}).get("EXT_mesh_gpu_instancing"):
+            copies = _instances(file, instancing["attributes"])
+            nodes.append(replace(whole, meshes=()))
+            nodes += [Node(name, matrix @ m, own, depth + 1, label=label, movable=False) for m in copies]
+        else:
+            nodes.append(whole)
+        require_at_most(len(nodes), MAX_SCENE_NODES, f"nodes in {path.name}")
+    cameras = ((m[:3, 3], m[:3, 3] - m[:3, 2]) for index, m in world.items() if "camera" in document["nodes"][index])
+    return checked_scene(nodes, path, np.eye(4), file, next(cameras, None))
+
+
+def _walk(document: dict[str, Any]) -> Iterator[tuple[int, FloatArray, int, bool]]:
+    """Each node, depth first: its index, its matrix in the scene, its depth and whether it shows."""
+    seen, waiting = set[int](), [(index, np.eye(4), 0, True) for index in reversed(root_nodes(document))]
     while waiting:
-        index, parent, depth = waiting.pop()
+        index, parent, depth, shown = waiting.pop()
         if index in seen:
             raise ValueError(f"node {index} has two parents, or is its own ancestor")
         seen.add(index)
+        require_at_most(len(seen), MAX_SCENE_NODES, "nodes in the file")
         node = document["nodes"][index]
-        matrix, extensions = parent @ local_matrix(node), node.get("extensions", {})
-        mesh = document["meshes"][node["mesh"]] if "mesh" in node else {}
-        own = meshes(node["mesh"], tuple(node.get("weights", mesh.get("weights", ())))) if mesh else ()
-        name, aliases = str(node.get("name") or mesh.get("name") or f"node_{index}"), (str(mesh.get("name", "")),)
-        if instancing := extensions.get("EXT_mesh_gpu_instancing"):
-            nodes.append(Node(name, matrix, (), depth, index, aliases))
-            nodes += [Node(name, matrix @ m, own, depth + 1) for m in _instances(file, instancing["attributes"])]
-        else:
-            nodes.append(Node(name, matrix, own, depth, index, aliases))
-        require_at_most(len(nodes), MAX_SCENE_NODES, f"nodes in {path.name}")
-        if "camera" in node:
-            cameras.append((matrix[:3, 3], matrix[:3, 3] - matrix[:3, 2]))
-        waiting += [(child, matrix, depth + 1) for child in reversed(node.get("children", []))]
-    return checked_scene(nodes, path, np.eye(4), file, cameras[0] if cameras else None)
+        matrix = parent @ local_matrix(node)
+        shown = shown and node.get("extensions", {}).get("KHR_node_visibility", {}).get("visible", True)
+        yield index, matrix, depth, shown
+        waiting += [(child, matrix, depth + 1, shown) for child in reversed(node.get("children", []))]
+
+
+def _joint_matrices(file: GltfFile, skin: dict[str, Any], world: dict[int, FloatArray]) -> FloatArray:
+    joints = np.array([world[joint] for joint in skin["joints"]])
+    if "inverseBindMatrices" not in skin:
+        return joints
+    return joints @ file.array(skin["inverseBindMatrices"]).reshape(-1, 4, 4).swapaxes(1, 2)[: len(joints)]
+
+
+def _skinned(file: GltfFile, attributes: dict[str, int], mesh: Mesh, joints: FloatArray) -> Mesh:
+    points, moved = np.insert(mesh.vertices, 3, 1, axis=1), np.zeros((len(mesh.vertices), 4))
+    for name in (name for name in attributes if name.startswith("JOINTS_")):
+        bones, weights = file.array(attributes[name]), file.array(attributes[name.replace("JOINTS", "WEIGHTS")])
+        for bone, weight in zip(bones.T, weights.T, strict=True):
+            moved += weight[:, None] * np.einsum("nij,nj->ni", joints[bone], points)
+    return replace(mesh, vertices=np.where(moved[:, 3:] > 0, moved[:, :3] / moved[:, 3:], mesh.vertices))
 
 
 def root_nodes(document: dict[str, Any]) -> list[int]:

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from stowly.core.arrays import FloatArray
+from stowly.core.errors import InputError
 from stowly.scenes.edits import Edit
 from stowly.scenes.gltf_file import GltfFile
 from stowly.scenes.gltf_reader import local_matrix, root_nodes
-from stowly.scenes.scene import Mesh, Paint, Scene
+from stowly.scenes.scene import LABEL_KEY, Mesh, Paint, Scene
 
 # Which array a field indexes, by the field's name; the values of "attributes" and "targets" are all accessors.
 _INDEXES = {
@@ -60,12 +61,22 @@ def _editable(scene: Scene) -> GltfFile:
     file = GltfFile(deepcopy(scene.source.document), list(scene.source.buffers))
     if not file.document.get("scenes"):
         file.document["scenes"] = [{"nodes": root_nodes(file.document)}]
+    for node in scene.nodes:
+        if isinstance(node.address, int):
+            _label(file.document["nodes"][node.address], node.label)
     for image in file.document.get("images", []):
         if "uri" in image:
             content = scene.source.fetch(image.pop("uri"))
             image["bufferView"] = file.append_view(content)
             image.setdefault("mimeType", f"image/{_IMAGE_TYPES.get(content[:2], 'png')}")
     return file
+
+
+def _label(node: dict[str, Any], label: str) -> dict[str, Any]:
+    if label:
+        extras = node.get("extras", {})  # glTF only recommends that this be an object.
+        node["extras"] = (extras if isinstance(extras, dict) else {"value": extras}) | {LABEL_KEY: label}
+    return node
 
 
 def _columns(matrix: FloatArray) -> dict[str, list[float]]:
@@ -97,7 +108,7 @@ def _add(file: GltfFile, edit: Edit) -> None:
     holder: dict[str, Any] = {"name": edit.name, "children": children, **_columns(edit.pose)}
     if "copyright" in added.document["asset"]:
         holder["extras"] = {"copyright": added.document["asset"]["copyright"]}
-    root_nodes(document).append(file.append("nodes", holder))
+    root_nodes(document).append(file.append("nodes", _label(holder, edit.label)))
 
 
 def _shifted(value: Any, array: str | None, offsets: dict[str, int]) -> Any:
@@ -119,7 +130,11 @@ def _move(file: GltfFile, index: int, pose: FloatArray) -> None:
     while ancestor in parents:
         ancestor = parents[ancestor]
         above = local_matrix(nodes[ancestor]) @ above
-    change = np.linalg.inv(above) @ pose @ above
+    change, inner = np.linalg.inv(above) @ pose @ above, [index]
+    for member in inner:
+        inner += nodes[member].get("children", [])
+    if any({*file.document["skins"][nodes[i]["skin"]]["joints"]} - {*inner} for i in inner if "skin" in nodes[i]):
+        raise InputError(f"{nodes[index].get('name')!r} follows a skeleton. Move the node that holds them both.")
     channels = [channel for animation in file.document.get("animations", []) for channel in animation["channels"]]
     if any(channel["target"].get("node") == index for channel in channels):
         # An animated node may not have a matrix, so a new parent carries the move.
@@ -137,10 +152,7 @@ def _built(scene: Scene) -> GltfFile:
     file = GltfFile()
 
     def accessor(values: np.ndarray, kind: str, component: int, **more: Any) -> int:
-        view = file.append_view(np.ascontiguousarray(values).tobytes())
-        return file.append(
-            "accessors", {"bufferView": view, "componentType": component, "count": len(values), "type": kind, **more}
-        )
+        return file.append_rows(values, {"componentType": component, "type": kind, **more})
 
     @cache
     def material(paint: Paint) -> int:
@@ -170,7 +182,7 @@ def _built(scene: Scene) -> GltfFile:
     def mesh_of(meshes: tuple[Mesh, ...]) -> int:
         return file.append("meshes", {"primitives": [primitive(mesh) for mesh in meshes if len(mesh.faces)]})
 
-    nodes: list[dict[str, Any]] = [{"name": node.name} for node in scene.nodes]
+    nodes: list[dict[str, Any]] = [_label({"name": node.name}, node.label) for node in scene.nodes]
     roots, ancestors = list[int](), list[int]()
     for index, node in enumerate(scene.nodes):
         del ancestors[node.depth :]

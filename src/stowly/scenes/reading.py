@@ -22,6 +22,8 @@ def read_scene(path: PathLike, root: PathLike | None = None) -> Scene:
         from stowly.scenes.gltf_reader import read_gltf as read
     elif suffix in USD_SUFFIXES:
         from stowly.scenes.usd_reader import read_usd as read
+    elif suffix == ".obj":
+        from stowly.scenes.obj_file import read_obj as read
     elif suffix in OBJECT_SUFFIXES:
         from stowly.scenes.mesh_files import read_mesh_file as read
     else:

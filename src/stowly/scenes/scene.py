@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +15,7 @@ from stowly.core.errors import InputError
 from stowly.core.limits import MAX_SCENE_NODES, MAX_TRIANGLES, require_at_most
 from stowly.scenes.transforms import apply
 
+LABEL_KEY = "stowly_label"  # What labels are kept under in a scene file.
 _TEXTURE_PIXELS = 1024
 _FARTHEST_METRES = 1e8
 
@@ -61,6 +62,10 @@ class Mesh:
         if self.uv is not None and self.uv.shape != (len(self.vertices), 2):
             self.uv = None
 
+    def transformed(self, matrix: FloatArray) -> "Mesh":
+        faces = self.faces[:, ::-1] if np.linalg.det(matrix) < 0 else self.faces
+        return Mesh(apply(matrix, self.vertices), faces, self.paint, self.uv)
+
 
 @dataclass(frozen=True, eq=False)
 class Node:
@@ -72,6 +77,13 @@ class Node:
     depth: int = 0
     address: int | str | None = None
     aliases: tuple[str, ...] = ()
+    label: str = ""
+    movable: bool = True  # A part of an instance is not.
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """What a file of labels may call it."""
+        return self.name, str(self.address), *self.aliases
 
     @cached_property
     def triangles(self) -> FloatArray:
@@ -114,6 +126,17 @@ class Scene:
     def extent(self) -> FloatArray:
         return np.array([self.bounds[:, 0].min(0), self.bounds[:, 1].max(0)])
 
+    @property
+    def labels(self) -> dict[str, str]:
+        return {node.name: node.label for node in self.nodes if node.label}
+
+    def labelled(self, labels: Mapping[str, str]) -> "Scene":
+        """With these labels in place of the nodes' own."""
+        given = (next((labels[key] for key in node.keys if key in labels), node.label) for node in self.nodes)
+        pairs = zip(self.nodes, given, strict=True)
+        nodes = tuple(node if label == node.label else replace(node, label=label) for node, label in pairs)
+        return self if nodes == self.nodes else replace(self, nodes=nodes)
+
     def subtree(self, index: int) -> range:
         return range(index, self.ends[index])
 
@@ -139,11 +162,13 @@ class Scene:
         taken = tuple(replace(node, depth=node.depth - depth) for node in self.nodes[index:end])
         return replace(self, nodes=self.nodes[:index] + self.nodes[end:]), replace(self, nodes=taken, source=None)
 
-    def with_object(self, name: str, thing: "Scene", pose: FloatArray) -> "Scene":
-        """The scene with `thing` under one more root node; `pose` acts in view coordinates."""
-        moved = [Node(name, pose @ node.matrix, node.meshes, depth=1) for node in thing.nodes if node.meshes]
-        added = [replace(moved[0], depth=0)] if len(moved) == 1 else [Node(name, pose), *moved]
-        return replace(self, nodes=_named_apart([*self.nodes, *added]))
+    def with_object(self, name: str, thing: "Scene", pose: FloatArray, label: str = "") -> "Scene":
+        """The scene with `thing` as one more root node, which has all its meshes; `pose` acts in view coordinates."""
+        meshes = tuple(mesh.transformed(node.matrix) for node in thing.nodes for mesh in node.meshes)
+        return replace(self, nodes=(*self.nodes, Node(self.free_name(name), pose, meshes, label=label)))
+
+    def free_name(self, name: str) -> str:
+        return _named_apart([*self.nodes, Node(name, np.eye(4))])[-1].name
 
 
 def bounds_of(points: FloatArray) -> FloatArray:

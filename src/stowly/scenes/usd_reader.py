@@ -1,5 +1,8 @@
 """A USD stage as a Scene: what a renderer would show at the start time, with instances expanded."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +14,7 @@ from stowly.core.errors import InputError, needs_extra
 from stowly.core.files import read_bytes
 from stowly.core.limits import MAX_SCENE_BYTES, MAX_SCENE_NODES, require_at_most
 from stowly.scenes.links import linked_path
-from stowly.scenes.scene import Mesh, Node, Scene, checked_scene
+from stowly.scenes.scene import LABEL_KEY, Mesh, Node, Scene, checked_scene
 from stowly.scenes.transforms import Z_UP_TO_Y_UP, scaling, unit
 
 with needs_extra("usd", "Reading or writing USD"):
@@ -24,15 +27,20 @@ _LAYER_SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
 
 def read_usd(path: Path, root: Path | None) -> Scene:
     read_bytes(path, MAX_SCENE_BYTES)  # For the same words on a missing or oversized file as in other formats.
-    # While a delegate lives, USD keeps its warnings off stderr; those that matter are raised below.
-    quiet = UsdUtils.CoalescingDiagnosticDelegate()
-    try:
+    with reported(f"{path.name} is not a readable USD file"):
         if root is not None:
             _confine(path, root, set())
         return _read(Usd.Stage.Open(str(path)), path)
+
+
+@contextmanager
+def reported(failure: str) -> Iterator[None]:
+    """USD's errors become refusals. Its warnings stay off stderr: those that matter are checked for, and raised."""
+    quiet = UsdUtils.CoalescingDiagnosticDelegate()
+    try:
+        yield
     except Tf.ErrorException as error:
-        cause = error.args[0].commentary.strip() if error.args else error
-        raise InputError(f"{path.name} is not a readable USD file: {cause}") from None
+        raise InputError(f"{failure}: {error.args[0].commentary.strip() if error.args else error}") from None
     finally:
         quiet.TakeUncoalescedDiagnostics()
 
@@ -57,7 +65,7 @@ def _confine(path: Path, root: Path, seen: set[Path]) -> None:
 
 
 def _read(stage: Any, path: Path) -> Scene:
-    if errors := stage.GetCompositionErrors():
+    if errors := [error for error in stage.GetCompositionErrors() if not _only_a_look(stage, error)]:
         raise InputError(f"Part of {path.name} is missing or cannot be composed: {errors[0]}")
     up, metres = UsdGeom.GetStageUpAxis(stage), UsdGeom.GetStageMetersPerUnit(stage)
     if up not in ("Y", "Z"):
@@ -65,7 +73,7 @@ def _read(stage: Any, path: Path) -> Scene:
     if not 0 < metres < np.inf:
         raise InputError(f"{path.name} has metersPerUnit = {metres}. It must be above zero.")
     to_view = scaling(metres) @ (Z_UP_TO_Y_UP if up == "Z" else np.eye(4))
-    time = Usd.TimeCode(stage.GetStartTimeCode())
+    time, labels = Usd.TimeCode(stage.GetStartTimeCode()), stage.GetRootLayer().customLayerData.get(LABEL_KEY, {})
     shapes = cache(partial(meshes_of, time=time))
     nodes, cameras = list[Node](), list[tuple[FloatArray, FloatArray]]()
     waiting = [(prim, to_view, 0, True) for prim in reversed(stage.GetPseudoRoot().GetChildren())]
@@ -82,16 +90,30 @@ def _read(stage: Any, path: Path) -> Scene:
             own = shapes(prim.GetPrimInPrototype() if prim.IsInstanceProxy() else prim)
         elif prim.IsA(UsdGeom.Camera):
             cameras.append((matrix[:3, 3], matrix[:3, 3] - unit(matrix[:3, 2])))
-        address = str(prim.GetPath()) if movable and not prim.IsInstanceProxy() else None
-        nodes.append(Node(prim.GetName(), matrix, own, depth, address, (prim.GetDisplayName(),)))
+        address, movable = str(prim.GetPath()), movable and not prim.IsInstanceProxy()
+        label = str(labels.get(address, ""))
+        nodes.append(Node(prim.GetName(), matrix, own, depth, address, (prim.GetDisplayName(),), label, movable))
         if prim.IsA(UsdGeom.PointInstancer):
             copies = _instances(UsdGeom.PointInstancer(prim), time)
             waiting += [(prototype, matrix @ offset, depth + 1, False) for prototype, offset in reversed(copies)]
         else:
-            children = prim.GetFilteredChildren(Usd.TraverseInstanceProxies())
-            waiting += [(child, matrix, depth + 1, movable) for child in reversed(children)]
+            waiting += [(child, matrix, depth + 1, movable) for child in reversed(_children(prim))]
         require_at_most(len(nodes) + len(waiting), MAX_SCENE_NODES, f"nodes in {path.name}, counting every instance")
     return checked_scene(nodes, path, to_view, stage, cameras[0] if cameras else None)
+
+
+def _only_a_look(stage: Any, error: Any) -> bool:
+    """A material that cannot be composed takes no shape away. usd-core cannot open MaterialX at all."""
+    prim = stage.GetPrimAtPath(error.rootSite.path)
+    return bool(re.search(r"\.mtlx\]*@", str(error), re.IGNORECASE)) or (
+        bool(prim) and prim.GetTypeName() in ("Material", "Shader")
+    )
+
+
+def _children(prim: Any) -> list[Any]:
+    """By each one's own specifier, since prototypes are kept under an `over` or a `class`, which USD would skip."""
+    children = prim.GetFilteredChildren(Usd.TraverseInstanceProxies(Usd.PrimIsActive))
+    return [child for child in children if child.GetSpecifier() == Sdf.SpecifierDef]
 
 
 def _shown(prim: Any, time: Any) -> bool:

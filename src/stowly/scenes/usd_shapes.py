@@ -4,13 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import shapely
 from pxr import Ar, UsdGeom, UsdShade
 
-from stowly.core.arrays import FloatArray, IntArray
 from stowly.core.errors import InputError
 from stowly.scenes.scene import Mesh, Paint
-from stowly.scenes.shapes import box, lathe
+from stowly.scenes.shapes import box, lathe, triangulated
 
 _QUARTER = np.linspace(0, np.pi / 2, 9)
 
@@ -33,7 +31,7 @@ def _polygon_meshes(mesh: Any, time: Any) -> Iterator[Mesh]:
     if not valid:
         raise ValueError(f"the mesh {mesh.GetPath()} is malformed: {cause}")
     vertices, order = np.array(points, float), np.array(indices, np.int64)
-    corners, polygon = _triangulated(vertices[order], np.array(counts, np.int64))
+    corners, polygon = triangulated(vertices[order], np.array(counts, np.int64))
     if mesh.GetOrientationAttr().Get() == "leftHanded":
         corners = corners[:, ::-1]
     faces, uv = order[corners], None
@@ -48,27 +46,6 @@ def _polygon_meshes(mesh: Any, time: Any) -> Iterator[Mesh]:
         left &= ~chosen
         yield Mesh(vertices, faces[chosen], _paint(subset.GetPrim(), time), uv)
     yield Mesh(vertices, faces[left], _paint(mesh.GetPrim(), time), uv)
-
-
-def _triangulated(corners: FloatArray, counts: IntArray) -> tuple[IntArray, IntArray]:
-    """Triangles as indices into `corners`, and the polygon of each. Fans, unless a fan would overfill."""
-    starts, fans = np.cumsum(counts) - counts, np.maximum(counts - 2, 0)
-    polygon = np.repeat(np.arange(len(counts)), fans)
-    step = np.arange(len(polygon)) - np.repeat(np.cumsum(fans) - fans, fans)
-    triangles = starts[polygon, None] + np.column_stack([step * 0, step + 1, step + 2])
-    crosses = np.cross(*(corners[triangles[:, 1:]] - corners[triangles[:, :1]]).transpose(1, 0, 2))
-    normals = np.column_stack([np.bincount(polygon, column, len(counts)) for column in crosses.T])
-    for concave in np.unique(polygon[(crosses * normals[polygon]).sum(1) < -1e-12]):
-        axis = abs(normals[concave]).argmax()
-        flat = corners[starts[concave] : starts[concave] + counts[concave]][:, [(axis + 1) % 3, (axis + 2) % 3]]
-        if (outline := shapely.Polygon(flat)).is_valid:
-            pieces = shapely.orient_polygons(
-                shapely.constrained_delaunay_triangles(outline), exterior_cw=normals[concave, axis] < 0
-            )
-            points = shapely.get_coordinates(pieces).reshape(-1, 4, 1, 2)[:, :3]
-            rows = np.flatnonzero(polygon == concave)
-            triangles[rows] = np.resize(starts[concave] + abs(points - flat).sum(3).argmin(2), (len(rows), 3))
-    return triangles, polygon
 
 
 def _primitive(prim: Any, time: Any) -> Mesh | None:

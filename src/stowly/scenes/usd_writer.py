@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,13 @@ from stowly.core.arrays import FloatArray
 from stowly.core.errors import InputError, needs_extra
 from stowly.core.files import atomic_path
 from stowly.scenes.edits import Edit
-from stowly.scenes.scene import Scene
+from stowly.scenes.scene import LABEL_KEY, Scene
 from stowly.scenes.transforms import apply
 
 with needs_extra("usd", "Reading or writing USD"):
     from pxr import Gf, Sdf, Tf, Usd, UsdGeom, UsdUtils, Vt
+
+from stowly.scenes.usd_reader import reported
 
 
 def write_usd(scene: Scene, edits: Sequence[Edit], path: Path) -> None:
@@ -24,19 +27,16 @@ def write_usd(scene: Scene, edits: Sequence[Edit], path: Path) -> None:
         used = source.source.GetUsedLayers() if isinstance(source.source, Usd.Stage) else []
         if any(layer.realPath and Path(layer.realPath).resolve() == path.resolve() for layer in used):
             raise InputError(f"The new layer would replace {path.name}, on which it is built. Choose another name.")
-    layer = _layer(scene, edits)
-    try:
-        with atomic_path(path) as scratch, tempfile.TemporaryDirectory() as folder:
-            if path.suffix.lower() == ".usdz":
-                loose = os.path.join(folder, "scene.usdc")
-                written = layer.Export(loose) and UsdUtils.CreateNewUsdzPackage(loose, str(scratch))
-            else:
-                UsdUtils.ModifyAssetPaths(layer, lambda link: _relative(link, scratch.parent))
-                written = layer.Export(str(scratch))
-            if not written:
-                raise InputError(f"Cannot write {path}.")
-    except Tf.ErrorException as error:
-        raise InputError(f"Cannot write {path}: {error.args[0].commentary.strip()}") from None
+    with reported(f"Cannot write {path}"), atomic_path(path) as scratch, tempfile.TemporaryDirectory() as folder:
+        layer = _layer(scene, edits)
+        if path.suffix.lower() == ".usdz":
+            loose = os.path.join(folder, "scene.usdc")
+            written = layer.Export(loose) and UsdUtils.CreateNewUsdzPackage(loose, str(scratch))
+        else:
+            UsdUtils.ModifyAssetPaths(layer, lambda link: _relative(link, scratch.parent))
+            written = layer.Export(str(scratch))
+        if not written:
+            raise InputError(f"Cannot write {path}.")
 
 
 def _relative(link: str, folder: Path) -> str:
@@ -52,6 +52,7 @@ def _layer(scene: Scene, edits: Sequence[Edit]) -> Any:
         for key in set(original.pseudoRoot.ListInfoKeys()) - {"subLayers", "subLayerOffsets"}:
             layer.pseudoRoot.SetInfo(key, original.pseudoRoot.GetInfo(key))
         layer.subLayerPaths.append(original.realPath)
+        labels = {str(node.address): node.label for node in scene.nodes if node.label}
     else:
         UsdGeom.SetStageUpAxis(stage, "Y")
         UsdGeom.SetStageMetersPerUnit(stage, 1)
@@ -59,28 +60,52 @@ def _layer(scene: Scene, edits: Sequence[Edit]) -> Any:
         for edit in edits:  # With no stage to build on, a moved node is simply written where it now is.
             if edit.address is not None:
                 scene = scene.split(scene.index_at(edit.address))[0]
-        edits = [Edit(edit.name, edit.thing, edit.pose) for edit in edits]
-        _define_meshes(stage.GetDefaultPrim(), scene)
-    to_file = np.linalg.inv(scene.to_view)
+        edits = [replace(edit, address=None) for edit in edits]
+        labels = _define_meshes(stage.GetDefaultPrim(), scene)
+    to_file: FloatArray = np.linalg.inv(scene.to_view).astype(float)
     for edit in edits:
         if edit.address is not None:
             _move(stage.GetPrimAtPath(edit.address), to_file @ edit.pose @ scene.to_view)
             continue
-        home = stage.GetDefaultPrim()
-        if not home or home.IsInstance() or home.IsA(UsdGeom.Gprim):
-            home = stage.GetPseudoRoot()
-        holder = UsdGeom.Xform.Define(stage, _free_path(home, edit.name))
-        matrix = np.linalg.inv(_world(home)) @ to_file @ edit.pose
-        source = edit.thing.source
-        if isinstance(source, Usd.Stage):
-            matrix = matrix @ edit.thing.to_view
-            for prim in source.GetPseudoRoot().GetChildren():
-                copy = stage.DefinePrim(holder.GetPath().AppendChild(prim.GetName()))
-                copy.GetReferences().AddReference(source.GetRootLayer().realPath, prim.GetPath())
-        else:
-            _define_meshes(holder.GetPrim(), edit.thing)
-        holder.AddTransformOp().Set(Gf.Matrix4d(matrix.T.tolist()))
+        holder = _add(stage, edit, to_file)
+        labels |= {str(holder.GetPath()): edit.label} if edit.label else {}
+    if labels:  # By path, in the layer, because nothing can be written on a prim inside an instance.
+        layer.customLayerData = {**layer.customLayerData, LABEL_KEY: labels}
     return layer
+
+
+def _add(stage: Any, edit: Edit, to_file: FloatArray) -> Any:
+    home = stage.GetDefaultPrim()
+    if not home or home.IsInstance() or home.IsA(UsdGeom.Gprim):
+        home = stage.GetPseudoRoot()
+    holder = UsdGeom.Xform.Define(stage, _free_path(home, edit.name))
+    matrix = np.linalg.inv(_world(home)) @ to_file @ edit.pose
+    if isinstance(edit.thing.source, Usd.Stage):
+        matrix = matrix @ edit.thing.to_view
+        _reference(holder.GetPrim(), edit.thing.source)
+    else:
+        _define_meshes(holder.GetPrim(), edit.thing)
+    holder.AddTransformOp().Set(Gf.Matrix4d(matrix.T.tolist()))
+    return holder
+
+
+def _reference(holder: Any, source: Any) -> None:
+    """A reference brings one root prim and drops its links to the others, such as to a material. They are made anew."""
+    stage = holder.GetStage()
+
+    def moved(path: Any) -> Any:
+        return path.ReplacePrefix(Sdf.Path.absoluteRootPath, holder.GetPath())
+
+    for prim in source.GetPseudoRoot().GetAllChildren():
+        stage.OverridePrim(moved(prim.GetPath())).GetReferences().AddReference(
+            source.GetRootLayer().realPath, prim.GetPath()
+        )
+    for link in (link for prim in source.TraverseAll() for link in prim.GetAuthoredProperties()):
+        is_relationship = isinstance(link, Usd.Relationship)
+        targets = link.GetTargets() if is_relationship else link.GetConnections()
+        if not all(target.HasPrefix(link.GetPath().GetPrefixes()[0]) for target in targets):
+            copy = stage.GetPropertyAtPath(moved(link.GetPath()))
+            (copy.SetTargets if is_relationship else copy.SetConnections)([moved(target) for target in targets])
 
 
 def _world(prim: Any) -> FloatArray:
@@ -107,11 +132,13 @@ def _free_path(parent: Any, name: str) -> Any:
     return parent.GetPath().AppendChild(name)
 
 
-def _define_meshes(parent: Any, scene: Scene) -> None:
-    stage, ancestors = parent.GetStage(), [parent]
+def _define_meshes(parent: Any, scene: Scene) -> dict[str, str]:
+    """Returns the labels, by path."""
+    stage, ancestors, labels = parent.GetStage(), [parent], dict[str, str]()
     for node in scene.nodes:
         del ancestors[node.depth + 1 :]
         ancestors.append(UsdGeom.Xform.Define(stage, _free_path(ancestors[-1], node.name)).GetPrim())
+        labels |= {str(ancestors[-1].GetPath()): node.label} if node.label else {}
         for number, mesh in enumerate(node.meshes):
             prim = UsdGeom.Mesh.Define(stage, _free_path(ancestors[-1], f"mesh_{number}"))
             prim.CreatePointsAttr(Vt.Vec3fArray.FromNumpy(apply(node.matrix, mesh.vertices)))
@@ -121,3 +148,4 @@ def _define_meshes(parent: Any, scene: Scene) -> None:
             colours = mesh.paint.colours(mesh.uv).reshape(-1, 3)
             spread = "constant" if len(colours) == 1 else "vertex"
             prim.CreateDisplayColorPrimvar(spread).Set(Vt.Vec3fArray.FromNumpy(colours))
+    return labels

@@ -22,8 +22,8 @@ def write_scene(scene: Scene, edits: Sequence[Edit], path: Path) -> None:
 
         write_usd(scene, edits, path)
     elif suffix == ".obj":
-        from stowly.scenes.mesh_files import edited_obj
+        from stowly.scenes.obj_file import write_obj
 
-        write_atomically(path, edited_obj(scene, edits, path.parent))
+        write_obj(scene, edits, path)
     else:
         raise InputError(f"Cannot write a scene as {path.name}. Use one of {', '.join(WRITTEN_SUFFIXES)}.")

@@ -135,7 +135,7 @@ class Anchors:
 
     def _not_found(self, reference: Reference) -> str:
         kinds = list(dict.fromkeys(thing.label or thing.name for thing in self.layout.objects))
-        fix = "Use one of those" if self.layout.labels else "Describe the nodes with --labels or `stowly label`"
+        fix = "Use one of those" if self.layout.scene.labels else "Describe the nodes with --labels or `stowly label`"
         return (
             f'Nothing in the scene is called "{reference.phrase}". It has: {", ".join(kinds[:25])}'
             f'{", ..." if len(kinds) > 25 else ""}. {fix}, or name the node with --anchor "{reference.phrase}=NODE".'

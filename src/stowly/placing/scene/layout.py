@@ -1,6 +1,5 @@
 """A scene made ready for placing: its things, and which of them are floor, wall and ceiling."""
 
-from collections.abc import Mapping
 from functools import cached_property
 from typing import Literal
 
@@ -23,17 +22,14 @@ _EVIDENT = 0.7
 
 
 class Layout:
-    def __init__(self, scene: Scene, labels: Mapping[str, str]) -> None:
-        self.scene, self.labels = scene, labels
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
         self.things = list[SceneObject]()
         solid = np.isfinite(scene.bounds[:, 0, 0])
         for index, node in enumerate(scene.nodes):
             if nodes := tuple((np.flatnonzero(solid[index : scene.ends[index]]) + index).tolist()):
-                label = next(
-                    (labels[key] for key in (node.name, str(node.address), *node.aliases) if key in labels), ""
-                )
                 bounds = bounds_of(scene.bounds[list(nodes)]) if len(nodes) > 1 else scene.bounds[nodes[0]]
-                self.things.append(SceneObject(scene, node.name, nodes, bounds, label, node.aliases))
+                self.things.append(SceneObject(scene, node.name, nodes, bounds, node.label, node.aliases))
         self._fronts: dict[SceneObject, FloatArray | None] = {}
 
     @cached_property

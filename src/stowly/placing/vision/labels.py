@@ -42,7 +42,7 @@ def read_labels(source: Mapping[str, str] | PathLike, scene: Scene) -> dict[str,
         if not isinstance(name, str) or not isinstance(label, str):
             raise InputError(f"{where}: the label of {name!r:.60} must be text, not {label!r:.60}.")
         require_at_most(len(label), MAX_SENTENCE_CHARACTERS, f"characters in the label of {name!r:.60}")
-    names = {key for node in scene.nodes for key in (node.name, str(node.address), *node.aliases)}
+    names = {key for node in scene.nodes for key in node.keys}
     labels = {name if name in names else name.strip(): label.strip() for name, label in labels.items() if label.strip()}
     if labels and not names & labels.keys():
         raise InputError(f"{where}: none of the names, such as {next(iter(labels))!r}, is a node of this scene.")
@@ -51,7 +51,7 @@ def read_labels(source: Mapping[str, str] | PathLike, scene: Scene) -> dict[str,
 
 def label_scene(layout: Layout, model: Model, on_progress: Callable[[dict[str, str], int], None]) -> dict[str, str]:
     """Label what has no label yet. `on_progress` gets all labels so far, and how many pictures are still to come."""
-    labels = dict(layout.labels)
+    labels = layout.scene.labels
     copies: dict[tuple[object, ...], list[SceneObject]] = {}
     for thing in layout.objects:
         if thing.label:
