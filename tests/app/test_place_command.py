@@ -21,7 +21,7 @@ def run(tmp_path, monkeypatch):
 def test_writes_every_kind_of_output(run, tmp_path):
     outcome = run("lamp.glb", "on the desk", *(f"--out=a.{suffix}" for suffix in ("json", "png", "glb", "html")))
     assert outcome.exit_code == 0
-    assert "Contact(the desk)" in outcome.output
+    assert "touches Desk: met" in outcome.output
     assert json.loads((tmp_path / "a.json").read_text())["surfaces"][0]["anchor"] == "Desk"
     assert len(Image.open(tmp_path / "a.png").getcolors(10**6)) > 500
     assert (tmp_path / "a.glb").stat().st_size > (tmp_path / "room.glb").stat().st_size

@@ -29,7 +29,7 @@ from stowly.placing.solving.search import Reading, search
 from stowly.placing.solving.solver import Solution
 from stowly.placing.vision.labels import label_scene, labels_path, read_labels
 from stowly.placing.vision.steps import Vision
-from stowly.placing.vocabulary import describe, split_words
+from stowly.placing.vocabulary import describe, name_words, split_words
 from stowly.scenes.edits import Edit
 from stowly.scenes.gltf_writer import display_glb
 from stowly.scenes.reading import OBJECT_SUFFIXES, read_scene
@@ -91,7 +91,8 @@ class Room:
                 "Labelling needs a vision model, such as --model local:HuggingFaceTB/SmolVLM-500M-Instruct."
             )
         labels = label_scene(self.layout, self.model, on_progress)
-        self._original, self.layout = self._original.labelled(labels), Layout(self.layout.scene.labelled(labels))
+        self._original = self._original.labelled(labels)
+        self.layout = Layout(self.layout.scene.labelled(labels), self.layout.placed)
         return labels
 
     def place(
@@ -101,6 +102,7 @@ class Room:
         *,
         eye: Point = None,
         look_at: Point = None,
+        as_seen: bool = False,
         seed: int = 0,
         count: int = 3,
         anchors: Mapping[str, str] | None = None,
@@ -120,6 +122,8 @@ class Room:
         layout, edit = self._lifted(thing)
         body = checked_body(edit, layout.scene, front, up, scale)
         camera = checked_camera(layout.scene, eye, look_at)
+        if as_seen and camera is None:
+            raise InputError("--as-seen needs --eye and --look-at, or a camera in the scene.")
         example = None if like is None else read_example(like)
         request = text or "as in the example"
         vision = None if self.model is None else Vision(self.model, layout, camera, request, batch_size)
@@ -127,13 +131,13 @@ class Room:
         outline = _outline(text, example, vision, "outline" in steps)
         if not outline.subject or outline.subject == ("one",):
             own = edit.label or (edit.name if edit.name != "object" else "")
-            outline = replace(outline, subject=split_words(own))
+            outline = replace(outline, subject=split_words(own) if edit.label else name_words(own))
         elif describe(outline.subject).head:
             edit = replace(edit, label=edit.label or " ".join(outline.subject))
         body = body.in_posture(outline.posture)
         choice = Anchors(
             layout,
-            Viewpoint(layout, camera),
+            Viewpoint(layout, camera, as_seen),
             outline,
             copies_of(layout, body.faces),
             _pinned(layout, anchors or {}, text),
@@ -152,7 +156,8 @@ class Room:
         if result.original is not self._original or result.earlier is not self._edits:
             raise InputError("The scene has changed since that result was found. Place the object again.")
         edit, scene = result.edit(index), result.findings.reading.task.layout.scene
-        self.layout = Layout(scene.with_object(edit.name, edit.thing, edit.pose, edit.label))
+        scene = scene.with_object(edit.name, edit.thing, edit.pose, edit.label)
+        self.layout = Layout(scene, {*self.layout.placed, edit.name})
         self._edits = result.edits(index)
 
     def _lifted(self, thing: PathLike) -> tuple[Layout, Edit]:
@@ -176,7 +181,9 @@ class Room:
                 raise InputError(f"{moved[0]!r} was moved out of {node.name!r}. Write the scene and open it again.")
         if not len(taken.triangles()) or not any(len(other.triangles) for other in rest.nodes):
             raise InputError(f"{node.name!r} has no surfaces, or is the whole scene, so it cannot be moved.")
-        return Layout(rest), Edit(node.name, taken, np.eye(4), AGAIN if placed_here else node.address, node.label)
+        return Layout(rest, self.layout.placed), Edit(
+            node.name, taken, np.eye(4), AGAIN if placed_here else node.address, node.label
+        )
 
 
 def place(

@@ -11,6 +11,7 @@ from stowly.core.arrays import FloatArray
 from stowly.core.errors import InputError
 from stowly.core.files import PathLike, read_bytes
 from stowly.placing.scene.body import Body, upright
+from stowly.placing.wording import in_words
 from stowly.scenes.edits import Edit
 from stowly.scenes.render import Camera
 from stowly.scenes.scene import Scene
@@ -34,7 +35,7 @@ def checked_scene(scene: Scene, scale: float | None, up: str | None) -> Scene:
     )
     if scale is None and (np.median(sizes) > _LARGEST_USUAL_THING or across.max() < _SMALLEST_SCENE):
         raise InputError(
-            f"The scene measures {_sizes(across)} m, which looks like a mistake of units. Give the metres in its "
+            f"The scene measures {_sizes(across)}, which looks like a mistake of units. Give the metres in its "
             f"unit with --scene-scale: {_choices()}, or 1 if it is in metres."
         )
     return scene
@@ -57,11 +58,11 @@ def checked_body(edit: Edit, scene: Scene, front: str | None, up: str | None, sc
     if scale is None and not is_node and not _SMALLEST_OBJECT <= largest <= min(_LARGEST_OBJECT, max(3 * room, 4)):
         fix = _choices() if largest > 1 else "100 or 1000 if it was scaled down twice"
         raise InputError(
-            f"The object measures {_sizes(body.size)} m, which looks like a mistake of units. "
+            f"The object measures {_sizes(body.size)}, which looks like a mistake of units. "
             f"Give --scale: {fix}, or 1 if that size is right."
         )
     if not 1e-4 < largest < 1e4 or not body.faces.areas.sum() > 0:
-        raise InputError(f"The object measures {_sizes(body.size)} m, or has no area. Check the file and --scale.")
+        raise InputError(f"The object measures {_sizes(body.size)}, or has no area. Check the file and --scale.")
     return body
 
 
@@ -104,7 +105,7 @@ def _positive(value: float | None, option: str) -> float | None:
 
 
 def _sizes(size: FloatArray) -> str:
-    return " x ".join(f"{value:.3g}" for value in size)
+    return " x ".join(map(in_words, size))
 
 
 def _choices() -> str:

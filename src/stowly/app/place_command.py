@@ -33,6 +33,9 @@ def place(
     ] = None,
     eye: Annotated[str | None, typer.Option(metavar="X,Y,Z", help="Where the speaker stands.")] = None,
     look_at: Annotated[str | None, typer.Option(metavar="X,Y,Z", help="What the speaker looks at.")] = None,
+    as_seen: Annotated[
+        bool, typer.Option(help="Left and right are always as seen from --eye, even for furniture at a wall.")
+    ] = False,
     anchor: Annotated[
         list[str] | None, typer.Option(metavar="PHRASE=NODE", help="Say which node a phrase means.")
     ] = None,
@@ -69,6 +72,7 @@ def place(
         text,
         eye=_point(eye, "--eye"),
         look_at=_point(look_at, "--look-at"),
+        as_seen=as_seen,
         seed=seed,
         count=max(count, pose),
         anchors={phrase: node.strip() for phrase, node in (pair.split("=", 1) for pair in anchor or [])},
@@ -98,15 +102,15 @@ def _point(text: str | None, option: str) -> list[float] | None:
 
 def _print(result: "PlaceResult") -> None:
     findings = result.findings
-    lines = [f'Read     "{row["words"]}" as {row["meaning"]}' for row in findings.outline_rows()]
+    lines = [f'Read     "{row["words"]}" as {row["plainly"]}' for row in findings.outline_rows()]
     lines += [f"Anchor   {phrase}: {thing.title}" for phrase, thing in findings.anchors]
     for thing, surface, free in findings.surfaces:
-        clear = "open" if free is None else f"{free:.2f} m free"
-        lines.append(f"Surface  {surface.polygon.area:.2f} m2 of {thing.name}, {clear}")
+        clear = "" if free is None else f", {free:.2f} m free above"
+        lines.append(f"Surface  {surface.polygon.area:.2f} m2 of {thing.name}{clear}")
     for number, placement in enumerate(result.placements, 1):
         grade = f", plausibility {placement.plausibility} of 4" if placement.plausibility else ""
         lines.append(f"Pose {number}   at ({', '.join(f'{value:.3f}' for value in placement.matrix[:3, 3])}){grade}")
         if number == 1:
-            lines += [f"           {r.constraint}: {r.residual:g} {r.unit}" for r in placement.residuals]
+            lines += [f"           {residual}" for residual in placement.residuals]
     for line in (*lines, *(f"Note     {note}" for note in findings.notes)):
         typer.echo("".join(character if character.isprintable() else "?" for character in line))

@@ -54,8 +54,10 @@ _LEVELS = _each(
     main="surface seat tabletop desktop ledge step mattress lid worktop countertop cushion",
     top="top", arm="arm armrest",
 )  # fmt: skip
-_ORDINAL_WORDS = ("first 1st", "second 2nd", "third 3rd", "fourth 4th", "fifth 5th", "sixth 6th", "seventh 7th")
-_ORDINALS = {word: number for number, words in enumerate(_ORDINAL_WORDS, 1) for word in words.split()}
+_ORDINAL_WORDS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
+fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
+_ORDINALS = {word: number for number, word in enumerate(_ORDINAL_WORDS.split(), 1)}
+_ORDINALS |= {f"{number}{ending}": number for number in range(1, 100) for ending in ("st", "nd", "rd", "th")}
 # Parts that imply their owner: the spot or level that they are, and the owner's kind.
 _PARTS: dict[str, tuple[Side, str]] = {
     "headboard": ("back", "bed"), "head": ("back", ""), "foot": ("front", ""), "footboard": ("front", "bed"),
@@ -100,7 +102,7 @@ def check_words(piece: Piece, words: list[str]) -> None:
     for index, word in enumerate(words):
         numbered = word.isdigit() and index and len(words) - index == 1  # "Chair 2"
         describes = word.endswith(("ed", "ing")) and words[0] == "the" and index and ends_on_a_thing(words[index + 1 :])
-        if is_a("weighty", word) and not numbered and not describes:
+        if is_a("weighty", word) and word not in _ORDINALS and not numbered and not describes:
             raise Unreadable(f'"{word}" in "{piece.text}" is not understood.')
 
 

@@ -11,7 +11,8 @@ from stowly.language.placing_words import DETERMINERS, NUMBERS, compiled, ends_o
 from stowly.placing.vocabulary import COLOUR_OF, KIND_OF, singular
 
 _TOKEN = re.compile(
-    r"""["“`][^"”`]+["”`]|\d+(?:[.,]\d+)?(?=(?:[a-z]{1,2})?\b)|\w+(?:(?:::|[./])\w*\d\w*|::\w+)*|[,.;:!?()—–]| - |&""",
+    r"""["“`][^"”`]+["”`]|\d+(?:[.,]\d+)?(?=(?!st|nd|rd|th)(?:[a-z]{1,2})?\b)"""
+    r"""|\w+(?:(?:::|[./])\w*\d\w*|::\w+)*|[,.;:!?()—–]| - |&""",
     re.I,
 )
 _AMOUNT = rf"(?P<amount>\d+(?:[.,]\d+)?|half an?|an?|{'|'.join(NUMBERS)})"

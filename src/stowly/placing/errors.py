@@ -16,3 +16,7 @@ class AmbiguousAnchor(InputError):
 
 class NoRoom(Exception):
     """The sentence was understood, but these anchors allow no valid pose. The message says why."""
+
+
+class Contradiction(NoRoom):
+    """Nothing is in the way, but with these anchors no place meets all the constraints."""

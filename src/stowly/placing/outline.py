@@ -58,18 +58,22 @@ class Constraint:
     def references(self) -> tuple[Reference, ...]:
         return tuple(reference for reference in (self.anchor, self.second) if reference is not None)
 
+    @property
+    def shelf_words(self) -> str:
+        if not self.shelf:
+            return "" if self.shelf is None else "middle shelf"
+        return f"shelf {abs(self.shelf)} from the {'top' if self.shelf > 0 else 'bottom'}"
+
     def meaning(self) -> str:
         """Such as `Side(the bed, right, 0.3 m)`."""
-        shelf, bound = self.shelf, "" if self.bound == "about" else f"at {self.bound} "
+        bound = "" if self.bound == "about" else f"at {self.bound} "
         details = [
             *(reference.phrase for reference in self.references),
             self.surface,
             self.away and "away from it",
             " ".join([*self.sides, self.spot or ""]).strip(),
-            "" if self.level == "main" or shelf is not None else f"{self.level} level",
-            "middle shelf"
-            if shelf == 0
-            else shelf and f"shelf {abs(shelf)} from the {'top' if shelf > 0 else 'bottom'}",
+            "" if self.level == "main" or self.shelf is not None else f"{self.level} level",
+            self.shelf_words,
             self.face and f"with its {self.face}",
             self.distance is not None and f"{bound}{self.distance:.3g} m",
         ]

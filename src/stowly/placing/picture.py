@@ -60,22 +60,14 @@ def _outline(image: Image.Image, mask: BoolArray, colour: Colour, depths: FloatA
 def _panel(findings: Findings, index: int) -> Image.Image:
     sections: list[tuple[str, Colour, list[str]]] = [
         (findings.text, _OBJECT, [findings.reason] if findings.reason else []),
-        ("Outline", _INK, [row["meaning"] for row in findings.outline_rows()]),
+        ("How it was read", _INK, [row["plainly"] for row in findings.outline_rows()]),
         ("Anchors", _ANCHOR, [f"{phrase}: {thing.title}" for phrase, thing in findings.anchors]),
         (
             "Surfaces",
             _SURFACE,
             [f"{thing.name}{f', {free:.2f} m free' if free else ''}" for thing, _, free in findings.surfaces],
         ),
-        (
-            "Residuals",
-            _INK,
-            [
-                f"{r.constraint}: {r.residual:g} {r.unit}"
-                for p in findings.placements[index : index + 1]
-                for r in p.residuals
-            ],
-        ),
+        ("Checks", _INK, [str(r) for p in findings.placements[index : index + 1] for r in p.residuals]),
         ("Notes", _INK, findings.notes),
     ]
     rows: list[tuple[str, Colour, int]] = []

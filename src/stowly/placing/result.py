@@ -16,6 +16,7 @@ from stowly.placing.solving.search import Reading
 from stowly.placing.solving.solver import Solution
 from stowly.placing.vision import views
 from stowly.placing.vocabulary import describe
+from stowly.placing.wording import in_words, plainly
 from stowly.scenes.render import Camera
 from stowly.scenes.surfaces import Surface
 
@@ -27,6 +28,11 @@ class Residual:
     constraint: str
     residual: float
     unit: str
+    words: str  # the constraint, for people
+
+    def __str__(self) -> str:
+        amount = in_words(self.residual) if self.unit == "m" else f"{self.residual:.3g} {self.unit}"
+        return f"{self.words}: {f'off by {amount}' if self.residual else 'met'}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +78,7 @@ class Findings:
     @property
     def reason(self) -> str | None:
         """Why there is no placement, if there is none."""
-        return None if self.graded else self.reading.reason
+        return None if self.graded else str(self.reading.failure)
 
     def holder(self, solution: Solution) -> SceneObject:
         layout, patch = self.reading.task.layout, solution.patch
@@ -85,13 +91,13 @@ class Findings:
         assert self.reading.solver is not None
         holder, overhang = self.holder(solution), float(solution.patch.overhang(solution.pose)[0])
         physical = [
-            Residual(f"Contact({holder.label or holder.name})", 0.0, "m"),
-            Residual("NoCollision()", 0.0, "m"),
-            Residual("NoOverhang()", round(100 * overhang, 1), "%"),
+            Residual(f"Contact({holder.label or holder.name})", 0.0, "m", f"touches {holder.label or holder.name}"),
+            Residual("NoCollision()", 0.0, "m", "collides with nothing"),
+            Residual("NoOverhang()", round(100 * overhang, 1), "%", "does not overhang"),
         ]
         measured = (
-            Residual(term.name, round(float(np.degrees(value)) if term.unit == "degrees" else value, 3), term.unit)
-            for term, value in self.reading.solver.residuals(solution)
+            Residual(t.name, round(float(np.degrees(value)) if t.unit == "degrees" else value, 3), t.unit, t.words)
+            for t, value in self.reading.solver.residuals(solution)
         )
         return (*physical, *dict.fromkeys(measured))
 
@@ -109,7 +115,7 @@ class Findings:
         for solution, _ in self.graded:
             patch, holder = solution.patch, self.holder(solution)
             surface = patch.surface if holder is patch.thing or not holder.levels else holder.levels[0]
-            touched.setdefault(surface, (holder, surface, patch.free_height(solution.position)))
+            touched.setdefault(surface, (holder, surface, patch.free_height(solution.pose)))
         return [*touched.values(), *((thing, surface, None) for thing, surface in self.model_surfaces)]
 
     @cached_property
@@ -145,10 +151,10 @@ class Findings:
     def outline_rows(self) -> list[dict[str, str]]:
         rows = []
         for constraint in self.outline.constraints:
-            meaning = constraint.meaning()
-            if constraint in self.reading.descriptive and constraint.describes:
-                meaning += f", which picks out {constraint.describes.phrase}"
-            rows.append({"kind": constraint.kind, "words": constraint.words, "meaning": meaning})
+            picks = constraint in self.reading.descriptive and constraint.describes
+            more = f", which picks out {picks.phrase}" if picks else ""
+            readings = {"meaning": constraint.meaning() + more, "plainly": plainly(constraint) + more}
+            rows.append({"kind": constraint.kind, "words": constraint.words, **readings})
         return rows
 
     def to_dict(self) -> dict[str, Any]:

@@ -21,6 +21,8 @@ KIND_OF = {name: names[0] for names in map(_listed, [*_DATA["kinds"], *_DATA["ro
 COVERS = {kind: set(_listed(narrower)) for kind, narrower in _DATA["covers"].items()}
 ALIKE = [set(_listed(group)) for group in _DATA["groups"]["alike"]]
 GROUPS = {name: set(_listed(", ".join(lines))) for name, lines in _DATA["groups"].items()}
+HUNG_AT: dict[str, float] = _DATA["hung_at"]
+ARCHITECTURE = ("floor", "wall", "ceiling")
 ROOM_FURNITURE = {_listed(names)[0]: _listed(furniture) for names, furniture in _DATA["rooms"].items()}
 COLOUR_OF = {word: family for family, words in _DATA["colours"].items() for word in words.split()}
 HUES = set(list(_DATA["colours"])[:6])
@@ -78,6 +80,19 @@ def describe(words: tuple[str, ...]) -> Description:
     main, extras = ([t for t in part if t not in _EMPTY | _ENDS_THE_HEAD] for part in (terms[:cut], terms[cut:]))
     modifiers = tuple(term for term in main[:-1] if term not in joined)
     return Description((*joined, *main[-1:]), modifiers, tuple(extras), frozenset(singles))
+
+
+def name_words(name: str) -> tuple[str, ...]:
+    """Of a node's or a file's name. Catalogues put the noun first, as in `lamp_table` and `Chair_Office`."""
+    words = split_words(name.rpartition("::")[2])
+    words = tuple("items" if word in ("objects", "things") else word for word in words)  # `Table_objects` is no table.
+    said = [singular(word) for word in words if len(word) > 1 and word not in _EMPTY]
+    is_turned_round = len(said) == 2 and " ".join(said) not in KIND_OF and " ".join(said[::-1]) in KIND_OF
+    return tuple(said[::-1]) if is_turned_round else words
+
+
+def in_group(kind: str, *groups: str) -> bool:
+    return any(kind in GROUPS[group] for group in groups)
 
 
 def mismatch(asked: str, found: str) -> float | None:

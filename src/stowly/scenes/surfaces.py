@@ -69,6 +69,10 @@ class Surface:
         return (self.faces.triangles.reshape(-1, 3) @ self.axes.T).reshape(-1, 3, 2)
 
     @cached_property
+    def flat_bounds(self) -> FloatArray:
+        return bounds_of(self.flat_triangles)
+
+    @cached_property
     def polygon(self) -> shapely.Geometry:
         return covered_region(self.flat_triangles)
 

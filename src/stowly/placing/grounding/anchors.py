@@ -9,6 +9,7 @@ import numpy as np
 from stowly.core.errors import InputError
 from stowly.placing.errors import AmbiguousAnchor
 from stowly.placing.grounding.names import SIZES, Costs, confirms, matches, role_of, room_marks, size_of
+from stowly.placing.grounding.shelves import is_one_board
 from stowly.placing.grounding.viewpoint import UNSEEN, Viewpoint
 from stowly.placing.outline import Constraint, Outline, Reference
 from stowly.placing.scene.layout import Layout
@@ -21,6 +22,7 @@ Binding = Mapping[Reference, SceneObject]
 Chooser = Callable[[Reference, Sequence[SceneObject]], SceneObject | None]
 
 _NOT_THAT_ONE = 0.7
+_JUST_PLACED = 0.25
 _MOST_CANDIDATES = 24
 _BEAM = 24
 _DISTANT_KINDS = ("facing", "facing_away", "far_from", "opposite", "parallel", "perpendicular", "aligned")
@@ -100,7 +102,8 @@ class Anchors:
         if reference.count != 1 and use is not None and use.kind not in ("contact", "inside"):
             costs = self._groups(costs, 2 if use.kind == "between" and use.second is None else reference.count, use)
         for pick in reference.picks:
-            costs = self._picked(costs, pick, reference.rank)
+            counts_shelves = use is not None and use.shelf is not None and pick in ("up", "down", "middle")
+            costs = (self._with_shelf if counts_shelves else self._picked)(costs, pick, reference.rank)
         return dict(sorted(costs.items(), key=lambda item: item[1])[:_MOST_CANDIDATES])
 
     def named(self, reference: Reference) -> Costs:
@@ -131,7 +134,7 @@ class Anchors:
             costs = {} if chosen is None else {chosen: 0.0}
         if not costs:
             raise AmbiguousAnchor(self._not_found(reference), reference.phrase)
-        return costs
+        return {thing: cost - _JUST_PLACED * thing.just_placed for thing, cost in costs.items()}
 
     def _not_found(self, reference: Reference) -> str:
         kinds = list(dict.fromkeys(thing.label or thing.name for thing in self.layout.objects))
@@ -199,7 +202,8 @@ class Anchors:
             return 0.03 * gap + (0.4 if front is None else 0.6 * (1 + float(unit(offset) @ front)))
         if relation.kind in ("contact", "inside"):
             return 0.0 if other.carries(thing) else min(0.5 + gap, 2)
-        return min(0.5 * gap + 0.4 * (relation.kind == "with"), 2)
+        next_to = relation.kind in ("close_to", "against") and not relation.loose
+        return min((0.9 if next_to else 0.5) * gap + 0.4 * (relation.kind == "with"), 2)
 
     def describes(self, relation: Constraint, bound: Binding) -> bool:
         """Whether words such as "by the window" were about the anchor before them, not about the object."""
@@ -234,6 +238,12 @@ class Anchors:
             groups.setdefault(frozenset(members), costs[first])
         return {SceneObject.group([t for t in things if t in members]): cost for members, cost in groups.items()}
 
+    def _with_shelf(self, costs: Costs, pick: str, rank: int) -> Costs:
+        """ "The second shelf" is the second of several boards, or is in a unit, which counts its own."""
+        boards = {thing: cost for thing, cost in costs.items() if is_one_board(thing)}
+        units = {thing: cost for thing, cost in costs.items() if thing not in boards}
+        return units if units and len(boards) < max(rank, 2) else units | self._picked(boards, pick, rank)
+
     def _picked(self, costs: Costs, pick: str, rank: int) -> Costs:
         things = list(costs)
         first = min(things, key=costs.__getitem__)
@@ -245,6 +255,8 @@ class Anchors:
             keys = np.array([np.linalg.norm(t.centre - self.viewpoint.eye) for t in things]) * (
                 1 if pick == "near" else -1
             )
+        elif self.viewpoint.on_screen(first, pick).any():
+            keys = np.array([self.viewpoint.across_picture(t) for t in things]) * (10 if pick == "left" else -10)
         elif pick == "middle":
             centres = np.array([thing.centre for thing in things])
             seen = np.array([costs[thing] < costs[first] + UNSEEN / 2 for thing in things])

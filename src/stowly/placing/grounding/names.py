@@ -8,10 +8,11 @@ import numpy as np
 from rapidfuzz import fuzz, process
 
 from stowly.placing.outline import Reference
-from stowly.placing.scene.layout import ARCHITECTURE, Layout
+from stowly.placing.scene.layout import Layout
 from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.plan_view import PLAN
 from stowly.placing.vocabulary import (
+    ARCHITECTURE,
     COLOUR_OF,
     HUES,
     KIND_OF,
@@ -100,7 +101,10 @@ def _head_cost(asked: Description, thing: SceneObject) -> float | None:
         offers = [(head, 0.0) for head in (*description.heads, thing.kind)]
         offers += [(term, _ONLY_A_PART) for term in description.extras]
         if not thing.label:
-            offers += [(term, 0.45) for term in description.modifiers]
+            # Whoever has just placed `desk_computer.glb` knows which of the two it is.
+            offers += [
+                (term, 0.45 * (not thing.just_placed)) for term in description.modifiers if thing.kind != "clutter"
+            ]
             offers = [(term, cost + 0.1 * (term != thing.kind)) for term, cost in offers]
         for term, cost in offers:
             kind_costs = [mismatch(head, term) for head in asked.heads]

@@ -11,11 +11,9 @@ from stowly.placing.scene.layout import Layout
 from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.patches import Patch, shut_in
 from stowly.placing.scene.plan_view import in_space
-from stowly.placing.vocabulary import GROUPS
 from stowly.scenes.surfaces import Faces, Surface
 from stowly.scenes.transforms import UP
 
-_RACKS = ("rack", "shoe rack", "spice rack")
 _SLOPE_METRES = 0.08
 _SAMPLES = 48
 _LEAST_HEADROOM = 0.07
@@ -34,6 +32,11 @@ class Tier:
     @property
     def usable(self) -> float:
         return self.open + self.covered
+
+
+def is_one_board(thing: SceneObject) -> bool:
+    """As against a unit that has several shelves."""
+    return bool(thing.size[1] < 0.25)
 
 
 def tiers_of(thing: SceneObject) -> list[Tier]:
@@ -71,16 +74,16 @@ def _outer(layout: Layout, thing: SceneObject, tiers: list[Tier], contact: Const
         return [
             (tier, 0.0) for tier in tiers if tier.open and 0.08 < tier.surface.offset - largest.surface.offset < 0.35
         ]
-    if thing.kind == "window":  # Its sill, which a frame may roof over.
+    if thing.is_in("with_sills"):  # Its sill, which a frame may roof over.
         return _by_area(tiers, [t.usable * (t.surface.offset < thing.bounds[:, 1].mean()) for t in tiers], 0.1)
     if contact.level == "low":
         lower = [tier for tier in tiers if tier.usable and tier.surface.offset < thing.top - 0.05]
         return _by_area(lower, [tier.open + 0.1 * tier.covered for tier in lower], 0.05)
     # People mean a bookcase's shelves by "on the bookcase", and a table's top by "on the table".
     high = largest.surface.offset - layout.floor_height(thing.bottom) > _WITHIN_REACH_METRES
-    shelved = thing.kind in ("bookcase", "shelf", *_RACKS)
+    shelved = thing.is_in("shelved")
     areas = [tier.open * (0.3 if high and shelved else 1) + tier.covered * (0.6 if shelved else 0.03) for tier in tiers]
-    if thing.kind in GROUPS["seats"] | {"sofa", "bed"}:  # Its seat, which need not be larger than its arms or back.
+    if thing.is_in("with_seats"):  # Its seat, which need not be larger than its arms or back.
         return [(_seat(thing, tiers) or largest, 0.0)]
     return _by_area(tiers, areas, 0.2)
 
@@ -109,7 +112,7 @@ def _inner(layout: Layout, thing: SceneObject, tiers: list[Tier], contact: Const
     widest = max(tier.usable + tier.shut for tier in tiers)
     inner = [tier for tier in tiers if tier.covered > 0.1 * widest] or [t for t in tiers if t.shut > 0.3 * widest]
     if contact.level == "main" and contact.shelf is None:
-        if thing.kind in GROUPS["vessels"] or not inner or thing.kind in ("sofa", "armchair", "chair", "bed"):
+        if thing.is_in("vessels", "with_seats") or not inner:
             hollow = [tier for tier in tiers if tier.open and tier.surface.offset < thing.top - 0.005]
             if not hollow:
                 raise NoRoom(f"{thing.title} has no inside: it is solid or closed.")
@@ -118,7 +121,7 @@ def _inner(layout: Layout, thing: SceneObject, tiers: list[Tier], contact: Const
         # The top of a low open rack is a shelf like the others; the top of a bookcase is not.
         top = next((tier for tier in tiers if tier.open > 0.4 * widest), None)
         reachable = top and top.surface.offset - layout.floor_height(thing.bottom) < _WITHIN_REACH_METRES
-        if top and top not in inner and (not inner or (reachable and thing.kind in ("shelf", *_RACKS))):
+        if top and top not in inner and (not inner or (reachable and thing.is_in("open_racks"))):
             inner = sorted([top, *inner], key=lambda tier: -tier.surface.offset)
     if contact.shelf is None:
         return _by_area(inner, [tier.usable + tier.shut for tier in inner], 0.1)

@@ -9,7 +9,6 @@ from stowly.placing.outline import Side
 from stowly.placing.scene.layout import Layout
 from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.plan_view import PLAN, angle_between, right_of, snapped
-from stowly.placing.vocabulary import GROUPS
 from stowly.scenes.render import Camera
 from stowly.scenes.transforms import unit
 
@@ -18,10 +17,13 @@ UNSEEN = 0.6
 
 
 class Viewpoint:
-    """Without a camera the speaker is nowhere in particular and looks along -Z, as a glTF viewer does."""
+    """Without a camera the speaker is nowhere in particular and looks along -Z, as a glTF viewer does.
 
-    def __init__(self, layout: Layout, camera: Camera | None) -> None:
-        self.layout, self.camera = layout, camera
+    With `as_seen`, left and right are those of the camera's picture, whichever way the furniture faces.
+    """
+
+    def __init__(self, layout: Layout, camera: Camera | None, as_seen: bool = False) -> None:
+        self.layout, self.camera, self.as_seen = layout, camera, as_seen
         self.eye = None if camera is None else camera.eye[PLAN]
         self.forward = np.array([0.0, -1.0]) if camera is None else right_of(camera.axes[0][PLAN])
         self._obscurity: dict[SceneObject, float] = {}
@@ -55,6 +57,19 @@ class Viewpoint:
         """From a point back to the speaker, evened out by the way that they look."""
         return -self.forward if self.eye is None else unit(unit(self.eye - point) - self.forward * 1.01)
 
+    def on_screen(self, thing: SceneObject, side: str) -> FloatArray:
+        """The plan direction in which the thing would move to that side of the picture; zero if that does not count."""
+        if not self.as_seen or self.camera is None or side not in ("left", "right"):
+            return np.zeros(2)
+        right, _, forward = self.camera.axes
+        return unit((right - self.across_picture(thing) * forward)[PLAN]) * (1 if side == "right" else -1)
+
+    def across_picture(self, thing: SceneObject) -> float:
+        """How far right of the picture's middle it shows, as a slope."""
+        assert self.camera is not None
+        across, _, depth = self.camera.axes @ (thing.bounds.mean(0) - self.camera.eye)
+        return float(across / depth) if depth > 0.1 else 0.0
+
     def frame_of(self, thing: SceneObject) -> SceneObject:
         """The thing whose axes count: something small shares those of the furniture that it stands on."""
         for _ in range(3):
@@ -74,6 +89,10 @@ class Viewpoint:
         """In plan. `with_depth` says that "near" or "far" was also said, which makes left and right the speaker's."""
         if thing is None:
             front = snapped(-self.forward, self.room_yaw)
+        elif (seen := self.on_screen(thing, side)).any():
+            if self.layout.holder(thing)[0] == "wall":  # However slanted the view, the way is along the wall.
+                return thing.axes[0] * np.sign(thing.axes[0] @ seen)
+            return snapped(seen, self.frame_of(thing).yaw)
         else:
             frame, towards = self.frame_of(thing), self.towards(thing.centre)
             front, seen_from = self.front(thing), snapped(towards, frame.yaw)
@@ -82,7 +101,7 @@ class Viewpoint:
                 fixed = self.layout.backs_onto_wall(frame)
                 front = front if front @ towards > (-0.3 if fixed else 0.35) else seen_from
             # Only some things have a front that everyone agrees on; behind any other is beyond it.
-            faceless = frame.kind not in GROUPS["fronted"] and not self.layout.backs_onto_wall(frame)
+            faceless = not frame.is_in("fronted") and not self.layout.backs_onto_wall(frame)
             if self.eye is not None and (with_depth or faceless or side in ("near", "far")):
                 shapeless = faceless and frame.reach(frame.axes[0]) < 1.25 * frame.reach(frame.axes[1])
                 front = snapped(towards, self.room_yaw) if shapeless else seen_from
@@ -95,5 +114,6 @@ class Viewpoint:
         if abs(way @ long) > 0.7 or thing.reach(long) < 1.5 * thing.reach(short) or side in ("front", "back"):
             return way
         plain = {"left": -right_of(-self.forward), "right": right_of(-self.forward), "near": -self.forward}
-        lean = plain.get(side, self.forward) @ long
+        seen = self.on_screen(thing, side)
+        lean = (seen if seen.any() else plain.get(side, self.forward)) @ long
         return long * np.sign(lean) if abs(lean) > 0.2 else way

@@ -22,7 +22,7 @@ def _sense(constraint: Constraint, thing: SceneObject | None, constraints: list[
         # Nothing stands on a picture: on top of it is just above it, and centred on it is in line with it.
         if constraint.level == "top":
             return replace(constraint, kind="above", level="main", distance=0.0, loose=True)
-        if thing.kind in ("picture", "mirror", "tv") and any(c.kind == "centred" for c in others):
+        if thing.is_in("panels") and any(c.kind == "centred" for c in others):
             return replace(constraint, kind="close_to", loose=True, spot="side")
     located = any(c.kind in ("at", "close_to", "side", "between", "contact") and c.anchor for c in others)
     if kind == "against" and located and "back to" in words:

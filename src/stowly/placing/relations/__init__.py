@@ -1,6 +1,7 @@
 """What each kind of constraint means, as a term over poses. A new kind is one function and one line here."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from stowly.placing.grounding.task import Task
 from stowly.placing.outline import Constraint
 from stowly.placing.relations import arrangements, headings, neighbours, regions, vertical
 from stowly.placing.scene.poses import Measure, Poses, Term
+from stowly.placing.wording import plainly
 
 _MEANINGS: dict[str, Callable[[Task, Constraint], Term | None]] = {
     "contact": regions.contact,
@@ -42,9 +44,9 @@ def term_of(task: Task, constraint: Constraint) -> Term | None:
     if constraint.kind not in _MEANINGS:
         raise InputError(f'"{constraint.words}" describes a thing, but no thing comes before it. Say which one.')
     term = _MEANINGS[constraint.kind](task, constraint)
-    if term is None or not constraint.negated:
-        return term
-    return Term(term.name, _negation(term), "")
+    if term is not None and constraint.negated:
+        term = Term(term.name, _negation(term), "")
+    return term and replace(term, words=constraint.words or plainly(constraint))
 
 
 def _negation(term: Term) -> Measure:

@@ -101,7 +101,7 @@ def tucked(task: Task, constraint: Constraint) -> Term:
     if thing is None:
         raise InputError(f'"{constraint.words}" needs a table or the like. Say which one.')
     place, thing = thing, table_under(task, thing) or thing
-    front = task.layout.front(thing) if thing.kind != "dining table" else None
+    front = task.layout.front(thing) if not thing.is_in("used_from_all_sides") else None
 
     def measure(poses: Poses) -> Scores:
         inwards = poses.to_rim(thing)

@@ -6,7 +6,7 @@ from stowly.core.arrays import FloatArray
 from stowly.placing.outline import Constraint
 from stowly.placing.scene.plan_view import PLAN, quarter_turns, yaw_of
 from stowly.placing.scene.poses import Poses, Scores, Term, excess
-from stowly.scenes.scene import bounds_of
+from stowly.placing.wording import plainly
 from stowly.scenes.surfaces import Surface
 
 PAPER_KINDS = ("close_to", "far_from", "above", "parallel", "in_front_plane")
@@ -14,7 +14,7 @@ PAPER_KINDS = ("close_to", "far_from", "above", "parallel", "in_front_plane")
 
 def surface_term(constraint: Constraint, ours: Surface, theirs: Surface) -> Term:
     """`ours` is in the body's frame and `theirs` in view coordinates."""
-    low, high = bounds_of(ours.flat_triangles)
+    low, high = ours.flat_bounds
     own = ours.lift(np.array([low + (high - low) * (u, v) for u in (0, 0.5, 1) for v in (0, 0.5, 1)]))
     targets = np.vstack([theirs.faces.sample(60), *theirs.rings()])[:120]
     middle, name = theirs.faces.centroid, constraint.meaning()
@@ -44,6 +44,6 @@ def surface_term(constraint: Constraint, ours: Surface, theirs: Surface) -> Term
         return abs(miss) if constraint.bound == "about" else excess(miss), pull
 
     if constraint.kind != "parallel":
-        return Term(name, measure)
+        return Term(name, measure, words=plainly(constraint))
     turns = quarter_turns(float(yaw_of(theirs.normal[PLAN])))
-    return Term(name, measure, "degrees", 0.05, lambda plan: np.tile(turns, (len(plan), 1)))
+    return Term(name, measure, "degrees", 0.05, lambda plan: np.tile(turns, (len(plan), 1)), plainly(constraint))

@@ -10,12 +10,12 @@ from stowly.placing.outline import Constraint
 from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.poses import Poses, Scores, Term, excess
 from stowly.placing.scene.walls import Walls
-from stowly.placing.vocabulary import GROUPS
 
 EYE_LEVEL = 1.55
 # By what holds the object: the gap that "next to" suggests, and the widest that it allows.
 USUAL_GAP = {"surface": 0.05, "floor": 0.1, "wall": 0.15, "ceiling": 0.3}
 _WIDEST_GAP = {"surface": 0.45, "floor": 1.0, "wall": 1.0, "ceiling": 1.5}
+_SAME_LEVEL = {"surface": 0.45, "floor": 0.9, "wall": 0.0, "ceiling": 1.5}  # Height that a gap does not count.
 TOUCHING = 0.15  # Skirting boards and cornices keep furniture about this far from a wall at most.
 
 
@@ -27,7 +27,7 @@ def anchor_of(task: Task, constraint: Constraint) -> SceneObject:
 
 def sits_at(task: Task, thing: SceneObject) -> bool:
     """Whether the object is a seat, and the thing one that people sit at."""
-    return task.mount == "floor" and task.kind in GROUPS["seats"] and thing.kind in GROUPS["tables"]
+    return task.mount == "floor" and task.is_in("seats") and thing.is_in("tables")
 
 
 def table_under(task: Task, thing: SceneObject) -> SceneObject | None:
@@ -55,13 +55,14 @@ def gap_scores(constraint: Constraint, gap: FloatArray, usual: float, widest: fl
     )
 
 
-def widest_gap(task: Task, thing: SceneObject) -> float:
-    """On a table that is itself some way from the window, "by the window" is the table's near part."""
-    return _WIDEST_GAP[task.mount] + (task.support.gap(thing) if task.support else 0)
+def widest_gap(task: Task, thing: SceneObject, stretch: float = np.inf) -> float:
+    """On a table some way from the window, "by the window" is the table's near part, if within `stretch` of it."""
+    return _WIDEST_GAP[task.mount] + min(task.support.gap(thing) if task.support else 0, stretch)
 
 
 def gap_to(task: Task, poses: Poses, thing: SceneObject) -> FloatArray:
-    return np.hypot(poses.gap(thing), poses.height_gap(thing)) if task.mount == "wall" else poses.gap(thing)
+    """A chair is next to a picture that hangs well over its back, but not next to a lamp on the ceiling."""
+    return np.hypot(poses.gap(thing), excess(poses.height_gap(thing) - _SAME_LEVEL[task.mount]))
 
 
 def level_with(task: Task, poses: Poses, thing: SceneObject) -> FloatArray | float:

@@ -85,7 +85,7 @@ def _outwards(task: Task, poses: Poses, way: FloatArray) -> Scores:
     if task.support is not None and task.mount == "surface":
         eyes = in_space(poses.plan, poses.middle)
         front = task.layout.front(task.support)
-        if task.support.kind == "window":  # A sill may lie behind the plane of its wall.
+        if task.support.is_in("with_sills"):  # A sill may lie behind the plane of its wall.
             blocked = (way @ task.viewpoint.front(task.support) < 0.3) * 1.0
         blocked = np.maximum(blocked, task.support.rays.cast(eyes, in_space(way)).distance < 0.6)
         if front is not None and task.support.footprint is task.support.hull:

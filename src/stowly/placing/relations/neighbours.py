@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from stowly.placing.errors import Contradiction
 from stowly.placing.grounding.names import role_of
 from stowly.placing.grounding.task import Task
 from stowly.placing.outline import Constraint, Side
@@ -23,7 +24,10 @@ from stowly.placing.relations.gaps import (
 )
 from stowly.placing.scene.plan_view import right_of
 from stowly.placing.scene.poses import Poses, Scores, Term, dot, excess
+from stowly.placing.vocabulary import describe
 from stowly.scenes.transforms import unit
+
+_FARTHEST_BY, _FARTHEST_NEXT_TO = 1.5, 0.3  # How far off the support itself may be.
 
 
 def close_to(task: Task, constraint: Constraint) -> Term:
@@ -35,13 +39,14 @@ def close_to(task: Task, constraint: Constraint) -> Term:
         return by_floor_or_ceiling(task, constraint)
     thing = anchor_of(task, constraint)
     if thing is task.support:
-        return Term(constraint.meaning(), lambda poses: (0.0, 0.0))
+        return _by_its_own_support(task, constraint)
     if (sits_at(task, thing) or table_under(task, thing)) and constraint.distance is None and not constraint.loose:
         return tucked(task, replace(constraint, loose=True))
-    front, widest = task.layout.front(task.viewpoint.frame_of(thing)), widest_gap(task, thing)
+    front = task.layout.front(task.viewpoint.frame_of(thing))
+    around = constraint.loose or thing.is_in("openings", "in_walls")
+    widest = widest_gap(task, thing, _FARTHEST_BY if around else _FARTHEST_NEXT_TO)
     if constraint.spot == "side":  # "On the side nearer the window" holds however far off the window is.
         widest = np.inf
-    around = constraint.loose or thing.kind in ("window", "door", "curtain")
 
     def measure(poses: Poses) -> Scores:
         residual, cost = gap_scores(constraint, gap_to(task, poses, thing), USUAL_GAP[task.mount], widest)
@@ -51,6 +56,14 @@ def close_to(task: Task, constraint: Constraint) -> Term:
         return residual, cost + (0.1 if around else 0.3) * abreast + 0.3 * beneath + level_with(task, poses, thing)
 
     return Term(constraint.meaning(), measure)
+
+
+def _by_its_own_support(task: Task, constraint: Constraint) -> Term:
+    """ "At the table" holds on the table. But "on the table, next to the lamp" speaks of two things."""
+    said = {describe(c.anchor.words).head for c in (constraint, task.contact) if c and c.anchor}
+    if len(said) > 1 and not constraint.vague:
+        raise Contradiction(f'It cannot be both on {anchor_of(task, constraint).title} and "{constraint.words}".')
+    return Term(constraint.meaning(), lambda poses: (0.0, 0.0))
 
 
 def far_from(task: Task, constraint: Constraint) -> Term:
@@ -96,6 +109,8 @@ def side(task: Task, constraint: Constraint) -> Term:
                 * (task.mount != "wall" or sides[0] in ("back", "front"))
             )
             cost += fit + pull * across
+        for way in filter(np.any, (task.viewpoint.on_screen(thing, side) for side in sides)):
+            residual += excess(-offset @ way)
         return residual, cost + level_with(task, poses, thing)
 
     return Term(constraint.meaning(), measure)
@@ -122,7 +137,8 @@ def against(task: Task, constraint: Constraint) -> Term:
     thing = anchor_of(task, constraint)
 
     def measure(poses: Poses) -> Scores:
-        gap, turned = poses.gap(thing), 1 - dot(poses.facing(constraint.face or "back"), unit(poses.to_rim(thing)))
+        gap = gap_to(task, poses, thing) if task.mount != "wall" else poses.gap(thing)
+        turned = 1 - dot(poses.facing(constraint.face or "back"), unit(poses.to_rim(thing)))
         abreast = abs((poses.plan - thing.centre) @ thing.axes.T).min(1)
         wrong_side = excess(turned - 0.5) * (constraint.face is not None)
         return excess(gap - allowed) + wrong_side, 1.2 * gap + 0.05 * turned + 0.15 * abreast

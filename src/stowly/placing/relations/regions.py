@@ -15,7 +15,6 @@ from stowly.placing.relations.gaps import EYE_LEVEL, sits_at, stated_gap, wall_g
 from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.plan_view import PLAN, heading, quarter_turns, right_of
 from stowly.placing.scene.poses import Poses, Scores, Term, excess, length
-from stowly.scenes.scene import bounds_of
 
 _ON_A_TABLE: dict[Side, Side] = {"up": "back", "down": "front"}
 
@@ -33,7 +32,7 @@ def contact(task: Task, constraint: Constraint) -> Term | None:
                 f'"{constraint.words}" contradicts the rest of the sentence, which puts it on the {task.mount}.'
             )
         return None
-    if thing.kind in ("window", "door"):
+    if thing.is_in("openings"):
         return neighbours.close_to(task, constraint)
 
     def measure(poses: Poses) -> Scores:
@@ -222,7 +221,7 @@ def _on_thing(task: Task, constraint: Constraint, thing: SceneObject, name: str)
 
 def _on_wall(task: Task, constraint: Constraint, name: str) -> Term:
     def measure(poses: Poses) -> Scores:
-        bounds = bounds_of(poses.surface.flat_triangles)
+        bounds = poses.surface.flat_bounds
         half, centre = np.ptp(bounds, axis=0) / 2, bounds.mean(0)
         along, up = poses.position @ poses.surface.axes[0] - centre[0], poses.middle - centre[1]
         if constraint.spot == "middle" and not constraint.sides:

@@ -71,7 +71,7 @@ def under(task: Task, constraint: Constraint) -> Term:
         return _higher_or_lower(constraint, thing)
     if sits_at(task, thing):
         return tucked(task, constraint)
-    standing = thing.bottom < task.floor + 0.1 and thing.kind not in ("window", "curtain")
+    standing = thing.bottom < task.floor + 0.1 and not thing.is_in("in_walls")
 
     def measure(poses: Poses) -> Scores:
         (off_centre, miss), drop = _off_centre(task, poses, thing), thing.bottom - poses.top

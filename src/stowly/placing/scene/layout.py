@@ -1,35 +1,39 @@
 """A scene made ready for placing: its things, and which of them are floor, wall and ceiling."""
 
+from collections.abc import Collection
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from stowly.core.arrays import FloatArray
+from stowly.placing.scene.floors import find_floors, spans
 from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.plan_view import PLAN, heading, in_space, quarter_turns, right_of
 from stowly.placing.scene.walls import Walls, stretches_of
+from stowly.placing.vocabulary import ARCHITECTURE
 from stowly.scenes.rays import Rays
 from stowly.scenes.scene import Scene, bounds_of
 from stowly.scenes.surfaces import Surface, levels
 from stowly.scenes.transforms import UP
 
 Mount = Literal["floor", "surface", "wall", "ceiling"]
-ARCHITECTURE = ("floor", "wall", "ceiling")
 _STOREY_METRES = 2.0
-_ROOM_AREA = 1.5
 _EVIDENT = 0.7
 
 
 class Layout:
-    def __init__(self, scene: Scene) -> None:
-        self.scene = scene
+    def __init__(self, scene: Scene, placed: Collection[str] = ()) -> None:
+        """`placed` names the nodes that were put there since the scene was opened."""
+        self.scene, self.placed = scene, placed
         self.things = list[SceneObject]()
         solid = np.isfinite(scene.bounds[:, 0, 0])
         for index, node in enumerate(scene.nodes):
             if nodes := tuple((np.flatnonzero(solid[index : scene.ends[index]]) + index).tolist()):
                 bounds = bounds_of(scene.bounds[list(nodes)]) if len(nodes) > 1 else scene.bounds[nodes[0]]
-                self.things.append(SceneObject(scene, node.name, nodes, bounds, node.label, node.aliases))
+                self.things.append(
+                    SceneObject(scene, node.name, nodes, bounds, node.label, node.aliases, node.name in placed)
+                )
         self._fronts: dict[SceneObject, FloatArray | None] = {}
 
     @cached_property
@@ -66,18 +70,14 @@ class Layout:
 
     @cached_property
     def floors(self) -> list[tuple[SceneObject, Surface]]:
-        if named := [thing for thing in self._called("floor") if thing.size[1] < 0.6 or thing.length > 2]:
-            return [(thing, level) for thing in named for level in _slab_tops(thing)]
-        # Else the lowest wide level, if things stand on it rather than under it.
-        wide = [t for t in self.objects if np.prod(t.size[PLAN]) > _ROOM_AREA and (t.size[1] < 0.6 or t in self.shells)]
-        found = [(t, level) for t in wide for level in _slab_tops(t) if level.faces.areas.sum() > _ROOM_AREA]
-        lowest = min((level.offset for _, level in found), default=0.0)
-        usual = float(np.median([thing.bottom for thing in self.objects]))
-        return [(thing, level) for thing, level in found if level.offset < min(lowest + 0.1, usual + 0.6)]
+        """The main one first."""
+        return find_floors(self.objects, self._called("floor"), self.shells)
 
-    def floor_height(self, height: float) -> float:
-        """Of the storey that something at `height` is on."""
-        heights = sorted(level.offset for _, level in self.floors) or [float(self.scene.extent[0, 1])]
+    def floor_height(self, height: float, point: FloatArray | None = None) -> float:
+        """Of the storey that something at `height` is on; with a plan point, of the floor just there."""
+        levels = [level for _, level in self.floors]
+        there = [level for level in levels if point is not None and spans(level, point)]
+        heights = sorted(level.offset for level in there or levels) or [float(self.scene.extent[0, 1])]
         return max((floor for floor in heights if floor < height + 0.15), default=heights[0])
 
     @cached_property
@@ -95,7 +95,7 @@ class Layout:
     @cached_property
     def walls(self) -> Walls:
         named = [thing for thing in self._called("wall", "partition") if thing.size[1] > 0.5]
-        unnamed = [thing for thing in self.shells if not thing.label and thing.kind not in ("window", "curtain")]
+        unnamed = [thing for thing in self.shells if not thing.label and not thing.is_in("in_walls")]
         if any(thing.kind == "wall" for thing in named):
             unnamed = [thing for thing in unnamed if thing.size[PLAN].min() > _STOREY_METRES and thing not in named]
         return Walls([stretch for thing in dict.fromkeys(named + unnamed) for stretch in stretches_of(thing)])
@@ -104,6 +104,12 @@ class Layout:
     def architecture(self) -> set[SceneObject]:
         walls = {stretch.thing for stretch in self.walls.stretches if stretch.thing.kind != "partition"}
         return walls | {thing for thing, _ in self.floors} | set(self._called(*ARCHITECTURE))
+
+    def coverings(self, surface: Surface) -> list[SceneObject]:
+        """The mats and cloths that lie on a level."""
+        low, high = surface.flat_bounds
+        lying = (thing for thing in self.objects if thing.covers(surface.offset))
+        return [t for t in lying if (t.bounds[0, PLAN] < high).all() and (t.bounds[1, PLAN] > low).all()]
 
     def walls_around(self, thing: SceneObject) -> Walls:
         return self.walls.around(thing.centre, thing.length + 1, self.floor_height(thing.bottom))
@@ -121,7 +127,9 @@ class Layout:
             if other.gap(thing) < 0.15 and other.length > 0.8 * thing.length and not set(other.nodes) & set(thing.nodes)
         }
         if under := [other for other, drop in drops.items() if drop < 0.19]:
-            below = min(under, key=drops.__getitem__)
+            heights = [thing.bottom + 0.04 - drops[other] for other in under]
+            bare = [other for other in under if not other.covers(min(heights))]  # What is on a mat is on its table.
+            below = min(bare or under, key=drops.__getitem__)
             return ("floor", None) if below in self.architecture and below.kind == "floor" else ("surface", below)
         if min(self._wall_gaps(thing)) < 0.15:
             return "wall", None
@@ -172,9 +180,3 @@ class Layout:
         in_wall = (ahead.distance < 0.45) & np.isin(ahead.node, list(solid))
         below = self.rays.cast(points + 0.25 * stretch_surface.normal, -UP)
         return ~in_wall & (np.isfinite(below.distance) | (not self.floors))
-
-
-def _slab_tops(thing: SceneObject) -> list[Surface]:
-    """A floor's levels, without the underside of its slab."""
-    found = levels(thing.faces, UP, either_winding=True, least_area=0.2 * min(float(np.prod(thing.size[PLAN])), 5))
-    return [level for level in found if not any(0 < other.offset - level.offset < 0.6 for other in found)]

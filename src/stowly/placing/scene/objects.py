@@ -10,7 +10,7 @@ import shapely
 
 from stowly.core.arrays import FloatArray
 from stowly.placing.scene.plan_view import PLAN, heading, hull_of, right_of, squarest_yaw
-from stowly.placing.vocabulary import KIND_OF, Description, describe, split_words
+from stowly.placing.vocabulary import ARCHITECTURE, KIND_OF, Description, describe, in_group, name_words, split_words
 from stowly.scenes.rays import Rays
 from stowly.scenes.scene import Scene, bounds_of
 from stowly.scenes.surfaces import Faces, Surface, covered_region, levels
@@ -18,6 +18,8 @@ from stowly.scenes.transforms import UP
 
 _RIM_POINTS = 96
 _MAY_BE_L_SHAPED_METRES = 1.0
+_ROOM_SIZED_METRES = 2.0
+_THICKEST_COVERING, _THICKEST_SHEET = 0.04, 0.012
 
 
 @dataclass(eq=False)
@@ -28,6 +30,7 @@ class SceneObject:
     bounds: FloatArray
     label: str = ""
     aliases: tuple[str, ...] = ()
+    just_placed: bool = False
     part: Faces | None = None
     members: tuple["SceneObject", ...] = ()
 
@@ -45,14 +48,33 @@ class SceneObject:
         """From the label if there is one, since names are often those of a material; else from the names."""
         if self.label:
             return (describe(split_words(self.label)),)
-        named = (describe(split_words(name.rpartition("::")[2])) for name in (self.name, *self.aliases))
+        named = (describe(name_words(name)) for name in (self.name, *self.aliases))
         return tuple(description for description in named if description.heads)
 
     @cached_property
     def kind(self) -> str:
-        """In a name, the last noun that the vocabulary knows: `SofaLeather` is a sofa."""
+        """In a name, the last noun that the vocabulary knows: `SofaLeather` is a sofa, and so is `sofa_wall`."""
         terms = [t for d in self.descriptions for t in (d.heads if self.label else (*d.modifiers, *d.heads)[::-1])]
-        return next((term for term in terms if term in KIND_OF), terms[0] if terms else "")
+        known = [term for term in terms if term in KIND_OF]
+        if not self.label and self.size.max() < _ROOM_SIZED_METRES:
+            known.sort(key=ARCHITECTURE.__contains__)
+        return next(iter(known or terms), "")
+
+    def is_in(self, *groups: str) -> bool:
+        """Whether its kind is in any of these groups of the vocabulary."""
+        return in_group(self.kind, *groups)
+
+    @property
+    def is_known(self) -> bool:
+        """Whether its label or its name says what it is."""
+        return bool(self.label) or self.kind in KIND_OF
+
+    def covers(self, height: float) -> bool:
+        """Whether it lies on a level at that height as a mat or a cloth does, so that things stand on it instead."""
+        rise = self.top - height
+        if self.is_in("coverings"):
+            return -0.001 < rise < _THICKEST_COVERING
+        return not self.is_known and -0.001 < rise < _THICKEST_SHEET and self.size[PLAN].min() > 0.15
 
     @property
     def title(self) -> str:

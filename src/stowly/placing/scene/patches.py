@@ -51,7 +51,12 @@ class Patch:
         level = abs(faces.centres @ self.surface.normal - self.surface.offset) < 0.0005
         upper = faces.centres @ self.surface.normal > self.surface.offset - 0.0005
         bumpy = faces.areas[level].sum() < 0.95 * faces.areas[upper].sum() or level.mean() < 0.05
-        return bumpy or self.thing.kind == "window"  # A wall's own ledge often shows through a sill.
+        # A wall's own ledge often shows through a sill.
+        return bumpy or self.thing.is_in("with_sills") or bool(self._coverings)
+
+    @cached_property
+    def _coverings(self) -> list[SceneObject]:
+        return [thing for thing in self.layout.coverings(self.surface) if not {*thing.nodes} & {*self.thing.nodes}]
 
     def coordinates(self, positions: FloatArray, body: Body) -> FloatArray:
         return positions[:, PLAN] @ self.axes.T
@@ -64,7 +69,7 @@ class Patch:
         """The body's origins at those of `coordinates` that lie on the patch."""
         plan = coordinates @ self.axes
         starts = in_space(plan[shapely.intersects_xy(self._generous, *plan.T)], self.surface.offset + _ABOVE)
-        drop = self.thing.rays.cast(starts, -UP).distance
+        drop = np.min([thing.rays.cast(starts, -UP).distance for thing in (self.thing, *self._coverings)], axis=0)
         starts[:, 1] = np.where(drop < 2 * _ABOVE + self._depth, starts[:, 1] - drop, self.surface.offset)
         return starts if self.may_be_shut_in else starts[~shut_in(self.thing, starts)]
 
@@ -85,11 +90,13 @@ class Patch:
         shapely.prepare(region := polygon.union(closed).buffer(0.002, join_style="mitre"))
         return region
 
-    def free_height(self, position: FloatArray) -> float | None:
-        """The clear distance from the surface at a position to whatever faces it."""
-        start = position + (self.surface.offset - position @ self.surface.normal + 0.01) * self.surface.normal
-        distance = float(self.layout.rays.cast(start, self.surface.normal).distance[0]) + 0.01
-        return round(distance, 3) if np.isfinite(distance) else None
+    def free_height(self, pose: Poses) -> float | None:
+        """From where one pose stands to the first thing over it; None under the open sky, or if it hangs."""
+        if self.surface.normal[1] < 0.5:
+            return None
+        tops = in_space(np.vstack([pose.plan, pose.in_plan(0.9 * pose.body.base)[0]]), pose.top[0])
+        height = float(self.layout.rays.cast(tops, UP).distance.min()) + pose.body.height
+        return round(height, 3) if np.isfinite(height) else None
 
 
 def shut_in(thing: SceneObject, points: FloatArray) -> BoolArray:
@@ -118,7 +125,11 @@ class FloorPatch(Patch):
     @cached_property
     def _ground(self) -> list[int]:
         flat = [thing for thing in self.layout.objects if thing.size[1] < 0.06 and thing.size[PLAN].min() > 0.4]
-        return [node for thing in (*flat, *(thing for thing, _ in self.layout.floors)) for node in thing.nodes]
+        return [
+            node
+            for thing in (*flat, *self._coverings, *(thing for thing, _ in self.layout.floors))
+            for node in thing.nodes
+        ]
 
     def _heights(self, plan: FloatArray) -> FloatArray:
         hits = self.layout.rays.cast(in_space(plan, self.surface.offset + 0.07), -UP)
@@ -160,7 +171,7 @@ class WallPatch(Patch):
 
     @cached_property
     def bounds(self) -> FloatArray:
-        return bounds_of(self.surface.flat_triangles)
+        return self.surface.flat_bounds
 
     def coordinates(self, positions: FloatArray, body: Body) -> FloatArray:
         return positions @ self.surface.axes.T + (0, body.height / 2)

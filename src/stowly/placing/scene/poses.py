@@ -118,3 +118,4 @@ class Term:
     unit: str = "m"
     tolerance: float = 0.02
     yaws: Callable[[FloatArray], FloatArray] | None = None
+    words: str = ""  # those of the sentence that asked for it

@@ -10,7 +10,6 @@ import shapely
 from stowly.core.arrays import BoolArray, FloatArray
 from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.plan_view import PLAN, yaw_of
-from stowly.scenes.scene import bounds_of
 from stowly.scenes.surfaces import Faces, Surface, upright_planes
 
 _DOORWAY_METRES = 0.3
@@ -47,7 +46,7 @@ def stretches_of(thing: SceneObject, least_area: float = 0.25) -> list[Stretch]:
 
 def _standing(surface: Surface) -> list[tuple[float, float]]:
     """The lengths of it that bar the way. A beam over a wide opening does not."""
-    (start, bottom), (stop, top) = bounds_of(surface.flat_triangles)
+    (start, bottom), (stop, top) = surface.flat_bounds
     if top - bottom < _HEAD_METRES or surface.faces.areas.sum() > (stop - start) * (top - bottom) - _OPENING_METRES:
         return [(start, stop)]
     low = shapely.clip_by_rect(surface.polygon, start - 1, bottom + 0.15, stop + 1, bottom + _HEAD_METRES)

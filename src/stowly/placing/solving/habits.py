@@ -15,7 +15,7 @@ from stowly.placing.relations.regions import middle_of
 from stowly.placing.scene.copies import pose_of
 from stowly.placing.scene.plan_view import PLAN, angle_between, heading, quarter_turns, snapped
 from stowly.placing.scene.poses import Measure, Poses, Scores, Term, excess, length
-from stowly.placing.vocabulary import GROUPS
+from stowly.placing.vocabulary import HUNG_AT
 from stowly.scenes.scene import bounds_of
 
 _TURNING_KINDS = {"facing", "facing_away", "diagonal", "opposite"}
@@ -27,7 +27,7 @@ def habits(task: Task, hints: FloatArray) -> Iterator[Term]:
         yield _habit(_central(task, 0.08 if task.nearby else 0.15))
     else:
         yield _habit(_in_the_same_room(task))
-    if task.support is not None and task.support.kind in ("sofa", "armchair", "bed") and _stands_on_edge(task):
+    if task.support is not None and task.support.is_in("with_backrests") and _stands_on_edge(task):
         back = -task.viewpoint.front(task.support)
         yield _habit(lambda poses: (0.0, -0.4 * (poses.plan - task.focus) @ back))
     if task.mount == "wall":
@@ -36,7 +36,7 @@ def habits(task: Task, hints: FloatArray) -> Iterator[Term]:
         c.kind in _TURNING_KINDS and not (_only_outwards(task, c) and _flanks(task)) for c in task.constraints
     ):
         yield _turned_sensibly(task)
-    if task.mount == "floor" and task.support is None and task.kind not in GROUPS["free_standing"]:
+    if task.mount == "floor" and task.support is None and not task.is_in("free_standing"):
         fixed = [thing for thing in task.nearby if task.layout.backs_onto_wall(thing)]
         ahead = any(c.kind in ("tucked", "diagonal") or c.sides[:1] == ("front",) for c in task.constraints)
         if (fixed or not task.nearby) and not ahead:
@@ -66,7 +66,7 @@ def _habit(measure: Measure) -> Term:
 
 def _stands_on_edge(task: Task) -> bool:
     """As a cushion does, which then needs a backrest."""
-    return task.body.height > 0.6 * task.body.length and task.kind in ("cushion", "")
+    return task.body.height > 0.6 * task.body.length and (task.is_in("leaning") or not task.kind)
 
 
 def _central(task: Task, weight: float) -> Measure:
@@ -105,11 +105,11 @@ def _in_the_same_room(task: Task) -> Measure:
 
 def _well_hung(task: Task, weight: float) -> Measure:
     heights = [copy.bounds[:, 1].mean() - task.layout.floor_height(copy.bottom) for copy in task.copies]
-    usual = {"socket": 0.35, "air conditioner": 2.3, "sconce": 1.75, "clock": 2.0}.get(task.kind, EYE_LEVEL)
+    usual = HUNG_AT.get(task.kind, EYE_LEVEL)
     usual = float(np.median(heights)) if heights and min(heights) > 0.25 + task.body.height / 2 else usual
 
     def measure(poses: Poses) -> Scores:
-        middle = bounds_of(poses.surface.flat_triangles)[:, 0].mean()
+        middle = poses.surface.flat_bounds[:, 0].mean()
         off_middle = np.minimum(abs(poses.position @ poses.surface.axes[0] - middle), 2)
         return 0.0, weight * abs(poses.middle - task.floor - usual) + 0.06 * off_middle
 
@@ -123,11 +123,15 @@ def _turned_sensibly(task: Task) -> Term:
     front = snapped(task.viewpoint.towards(task.focus), task.yaw) if guide is None else task.viewpoint.front(guide)
     if neighbour := next((thing for thing in task.nearby if thing in task.copies), None):
         front = heading(pose_of(task.layout, task.body, neighbour)[3])
-    elif task.mount == "floor" and task.kind in GROUPS["seats"] | {"sofa"} and guide is not None:
-        front = -front if any(c.sides[:1] == ("front",) for c in task.constraints) and guide.kind != "window" else front
+    elif task.mount == "floor" and task.is_in("sat_on") and guide is not None:
+        front = (
+            -front
+            if any(c.sides[:1] == ("front",) for c in task.constraints) and not guide.is_in("with_sills")
+            else front
+        )
     lengthwise = guide is not None and guide.reach(guide.axes[0]) > 1.3 * guide.reach(guide.axes[1])
     long_side: Side = "right" if task.body.size[0] >= task.body.size[2] else "front"
-    weight = 0.3 if _flanks(task) and task.kind not in GROUPS["seats"] else 0.04
+    weight = 0.3 if _flanks(task) and not task.is_in("seats") else 0.04
     oblong = 1 - task.body.size[PLAN].min() / task.body.length
 
     def measure(poses: Poses) -> Scores:

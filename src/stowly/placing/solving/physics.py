@@ -10,7 +10,6 @@ from stowly.core.arrays import FloatArray
 from stowly.placing.scene.body import Body
 from stowly.placing.scene.layout import Layout
 from stowly.placing.scene.plan_view import PLAN, hull_of
-from stowly.placing.vocabulary import GROUPS
 from stowly.scenes.scene import Node
 from stowly.scenes.shapes import box
 from stowly.scenes.surfaces import Faces
@@ -102,7 +101,7 @@ class Physics:
             self._object.setTransform(fcl.Transform(rotation, position + press * towards))
             for node in near:
                 if fcl.collide(self._object, self._node(node), request, result := fcl.CollisionResult()):
-                    if self.layout.owners[node].kind in GROUPS["upholstered"] and self.body.height < 0.7:
+                    if self.layout.owners[node].is_in("upholstered") and self.body.height < 0.7:
                         balance = min(_SOFT_BALANCE_METRES, 0.1 * self.body.length)
                     points = self._touching(result.contacts, node, rotation, position + press * towards, towards)
                     feet.extend(points[points @ towards - press >= leading])

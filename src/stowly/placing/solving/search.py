@@ -5,8 +5,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from stowly.placing.errors import AmbiguousAnchor, NoRoom
+from stowly.core.errors import InputError
+from stowly.placing.errors import AmbiguousAnchor, Contradiction, NoRoom
 from stowly.placing.grounding.anchors import Anchors, Binding
+from stowly.placing.grounding.support import holdings
+from stowly.placing.grounding.surfaces import patches_for
 from stowly.placing.grounding.task import Task
 from stowly.placing.grounding.word_senses import in_their_senses
 from stowly.placing.outline import Constraint, Reference
@@ -21,9 +24,11 @@ from stowly.placing.solving.physics import Physics
 from stowly.placing.solving.solver import Solution, Solver
 
 _PLAUSIBLE = 0.3  # Readings within this cost of the likeliest are solved too.
+_CONCEIVABLE = 1.2  # And these, if the words cannot all hold in any of those.
+_LESS_LIKELY_SUPPORT = 0.3
 _EQUAL = 0.06
 _PLAINER = 0.015
-_MOST_READINGS = 5
+_MOST_READINGS, _MOST_FURTHER_READINGS = 5, 8
 _LISTED = 10
 _LONG_METRES = 1.2
 
@@ -41,7 +46,7 @@ class Reading:
     descriptive: list[Constraint]
     solver: Solver | None = None
     solutions: list[Solution] = field(default_factory=list)
-    reason: str | None = None
+    failure: NoRoom | None = None
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -50,30 +55,20 @@ class Reading:
 
 
 def search(anchors: Anchors, body: Body, count: int, seed: int, adviser: Adviser | None = None) -> Reading:
-    bindings = anchors.bindings()
+    bindings, attempt = anchors.bindings(), _Attempts(anchors, body, seed, adviser)
     likely = [(cost, bound) for cost, bound in bindings if cost < bindings[0][0] + _PLAUSIBLE]
-    physics: dict[bytes, Physics] = {}
-    readings = [_reading(anchors, body, cost, bound) for cost, bound in likely[:_MOST_READINGS]]
-    for reading in readings:
-        task = reading.task
-        if (key := task.body.to_body.tobytes()) not in physics:
-            physics[key] = Physics(task.layout, task.body)
-        try:
-            reading.solver = _solver(reading, physics[key], seed, adviser)
-            reading.solutions = reading.solver.solve(1)
-        except NoRoom as reason:
-            reading.reason = str(reason)
+    readings = [attempt(cost, bound) for cost, bound in likely[:_MOST_READINGS]]
+    if not any(reading.solutions for reading in readings) and isinstance(readings[0].failure, Contradiction):
+        likely = _further(bindings[len(readings) :], *bindings[0])
+        readings += [attempt(cost, bound) for cost, bound in likely]
     solved = sorted((reading for reading in readings if reading.solutions), key=lambda reading: reading.total)
     if not solved:
         return readings[0]
-    best = solved[0]
+    best, obscurity = solved[0], anchors.viewpoint.obscurity
     for rival in solved[1:]:
         if rival.total < best.total + _EQUAL and (reference := _disputed(best, rival)):
             ours, theirs = best.bound[reference], rival.bound[reference]
-            if (
-                not anchors.chooser
-                and anchors.viewpoint.obscurity(ours) < anchors.viewpoint.obscurity(theirs) - _PLAINER
-            ):
+            if not anchors.chooser and obscurity(ours) < obscurity(theirs) - _PLAINER:
                 best.notes.append(f'"{reference.phrase}" was taken as {ours.title}, more in view than {theirs.title}.')
                 continue
             failed = [reading.bound for reading in readings if not reading.solutions]
@@ -83,26 +78,70 @@ def search(anchors: Anchors, body: Body, count: int, seed: int, adviser: Adviser
                 raise _ambiguity(reference, options)
             pinned = {**anchors.pinned, reference.phrase.lower(): chosen}
             return search(replace(anchors, pinned=pinned), body, count, seed, adviser)
+    if readings[0].failure:
+        best.notes += [
+            f'"{reference.phrase}" was taken as {thing.title}, as it cannot be done with {first.title}.'
+            for reference, thing in best.bound.items()
+            if (first := readings[0].bound[reference]).name != thing.name
+        ]
     if best.solver is not None:
         best.solutions = best.solver.solve(count)
     return best
 
 
-def _reading(anchors: Anchors, body: Body, cost: float, bound: Binding) -> Reading:
-    outline = anchors.outline
-    descriptive = [c for c in outline.constraints if c.describes and anchors.describes(c, bound)]
-    binding = in_their_senses([c for c in outline.constraints if c not in descriptive], bound)
-    task = Task(anchors.layout, anchors.viewpoint, body, outline, binding, bound, anchors.copies)
-    if task.mount == "wall":
-        task = replace(task, body=body.flat_to_wall())
-    elif task.mount != "ceiling":
-        task = replace(task, body=body.balanced())
-    return Reading(task, bound, cost, descriptive)
+def _further(others: list[tuple[float, Binding]], least: float, likeliest: Binding) -> list[tuple[float, Binding]]:
+    """Less likely anchors, but only for bare phrases: "the left chair" is never given up for the right one."""
+    singled_out = [reference for reference in likeliest if reference.picks or reference.qualifiers]
+    return [
+        (cost, bound)
+        for cost, bound in others
+        if cost < least + _CONCEIVABLE and all(bound[r].name == likeliest[r].name for r in singled_out)
+    ][:_MOST_FURTHER_READINGS]
+
+
+@dataclass
+class _Attempts:
+    anchors: Anchors
+    body: Body
+    seed: int
+    adviser: Adviser | None
+    _physics: dict[bytes, Physics] = field(default_factory=dict)
+
+    def __call__(self, cost: float, bound: Binding) -> Reading:
+        """One choice of anchors, solved on the likeliest support that has room; else the first failure."""
+        anchors, outline = self.anchors, self.anchors.outline
+        descriptive = [c for c in outline.constraints if c.describes and anchors.describes(c, bound)]
+        binding = in_their_senses([c for c in outline.constraints if c not in descriptive], bound)
+        task = Task(anchors.layout, anchors.viewpoint, self.body, outline, binding, bound, anchors.copies)
+        failed = list[Reading]()
+        for mount, support in holdings(task):
+            body = {"wall": self.body.flat_to_wall, "ceiling": lambda: self.body}.get(mount, self.body.balanced)()
+            held = replace(task, body=body, mount=mount, support=support)
+            reading = Reading(held, bound, cost + _LESS_LIKELY_SUPPORT * bool(failed), descriptive)
+            try:
+                self._solve(reading)
+            except NoRoom as failure:
+                failed.append(replace(reading, failure=failure))
+            except InputError:
+                if not failed:
+                    raise  # A last resort that makes no sense of the words is merely no help.
+            else:
+                full = [r.task.support for r in failed if r.task.support and not isinstance(r.failure, Contradiction)]
+                reading.notes += [f"There is no room for it there on {thing.title}." for thing in full]
+                return reading
+        return next((reading for reading in failed if not isinstance(reading.failure, Contradiction)), failed[0])
+
+    def _solve(self, reading: Reading) -> None:
+        task = reading.task
+        if (key := task.body.to_body.tobytes()) not in self._physics:
+            self._physics[key] = Physics(task.layout, task.body)
+        reading.solver = _solver(reading, self._physics[key], self.seed, self.adviser)
+        reading.solutions = reading.solver.solve(1)
 
 
 def _solver(reading: Reading, physics: Physics, seed: int, adviser: Adviser | None) -> Solver:
     task = reading.task
-    patches, advised = adviser(task) if adviser else (task.patches, {})
+    patches, advised = adviser(task) if adviser else (patches_for(task), {})
     terms = [term for c in task.constraints if (term := advised.get(c) or term_of(task, c))]
     for constraint in reading.descriptive:
         # "On the worktop beside the stove" picks the worktop, and, since that is long, also the end of it.

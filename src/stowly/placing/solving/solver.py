@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from stowly.core.arrays import FloatArray
-from stowly.placing.errors import NoRoom
+from stowly.placing.errors import Contradiction, NoRoom
 from stowly.placing.scene.body import Body
 from stowly.placing.scene.patches import Patch, WallPatch, grid
 from stowly.placing.scene.plan_view import PLAN, quarter_turns
 from stowly.placing.scene.poses import Poses, Term
 from stowly.placing.solving.physics import Physics
+from stowly.placing.wording import in_words
 from stowly.scenes.scene import bounds_of
 
 _COARSE_POINTS, _FINE_POINTS = 500, 1200
@@ -69,7 +70,7 @@ class Solver:
                 break
             self._found.append(self._improved(*step_and_solution))
         if not self._found:
-            raise NoRoom(self._why_not(self._batches))
+            raise self._why_not(self._batches)
         return sorted(self._found, key=lambda solution: solution.cost)
 
     def residuals(self, solution: Solution) -> list[tuple[Term, float]]:
@@ -166,18 +167,18 @@ class Solver:
             solution = better[1] if better and better[1].cost < solution.cost else solution
         return solution
 
-    def _why_not(self, batches: list[_Batch]) -> str:
-        width, height, depth = self.body.size
-        size = f"The object ({width:.2f} m wide, {height:.2f} m high, {depth:.2f} m deep)"
+    def _why_not(self, batches: list[_Batch]) -> NoRoom:
+        width, height, depth = map(in_words, self.body.size)
+        size = f"The object ({width} wide, {height} high, {depth} deep)"
         if self.obstacles:
             owners = self.physics.layout.owners
             names = dict.fromkeys(owners[node].title for node, _ in self.obstacles.most_common(3) if node >= 0)
-            return f"{size} collides or topples wherever the words allow. In the way: {', '.join(names) or 'nothing'}."
+            in_the_way = f" In the way: {', '.join(names)}." if names else ""
+            return NoRoom(f"{size} collides or topples wherever the words allow.{in_the_way}")
         if not (batches := [batch for batch in batches if len(batch.poses)]):
-            return f"{size} has no open surface to touch there."
+            return NoRoom(f"{size} has no open surface to touch there.")
         batch = min(batches, key=lambda batch: batch.violation.min())
-        nearest = Solution(batch.patch, batch.poses[[int(batch.violation.argmin())]], 0)
-        broken = [term.name for term, residual in self.residuals(nearest) if residual > term.tolerance]
-        if not broken:
-            return f"{size} would overhang {batch.patch.thing.title}."
-        return f"No place on {batch.patch.thing.title} meets every constraint. The nearest breaks {', '.join(broken)}."
+        nearest, support = Solution(batch.patch, batch.poses[[int(batch.violation.argmin())]], 0), batch.patch.thing
+        if broken := [f'"{t.words}"' for t, residual in self.residuals(nearest) if residual > t.tolerance]:
+            return Contradiction(f"No place on {support.title} is {' and '.join(dict.fromkeys(broken))}, as asked.")
+        return NoRoom(f"{size} would overhang {support.title}.")

@@ -12,6 +12,7 @@ from stowly.core.arrays import FloatArray
 from stowly.core.errors import InputError
 from stowly.models import Model, Part
 from stowly.placing.grounding.shelves import tiers_of
+from stowly.placing.grounding.surfaces import patches_for
 from stowly.placing.grounding.task import Task
 from stowly.placing.outline import Constraint, Reference
 from stowly.placing.relations.between_surfaces import PAPER_KINDS, surface_term
@@ -85,7 +86,7 @@ class Vision:
 
     def advise(self, task: Task) -> tuple[Sequence[Patch], dict[Constraint, Term]]:
         """Choose the surfaces of each of the paper's constraints, and the distances that the sentence leaves open."""
-        patches, support = task.patches, task.support
+        patches, support = patches_for(task), task.support
         if task.mount == "surface" and support is not None and not support.members:
             usable = [tier.surface for tier in tiers_of(support) if tier.usable or tier.shut]
             usable = [surface for surface in support.levels if surface in usable]
