@@ -3,30 +3,15 @@ import json
 import numpy as np
 import pytest
 import trimesh
+from made_scenes import FLOOR, block, where, write
 
 import stowly
 from stowly.scenes import example
-from stowly.scenes.gltf_writer import display_glb
 from stowly.scenes.reading import read_scene
-from stowly.scenes.scene import Node, Scene
+from stowly.scenes.scene import Node
 from stowly.scenes.shapes import box
 from stowly.scenes.transforms import apply, translation, turn
 
-
-def write(path, *nodes):
-    path.write_bytes(display_glb(Scene(nodes)))
-    return path
-
-
-def block(name, low, high, matrix=None):
-    return Node(name, np.eye(4) if matrix is None else matrix, (box(low, high),))
-
-
-def where(result):
-    return result.placements[0].matrix[:3, 3]
-
-
-FLOOR = block("Floor", (-4, -0.1, -4), (4, 0, 4))
 CASES = [
     ("books", example.SENTENCE, lambda x, y, z: abs(y - 1.12) < 0.002 and -0.45 < x < -0.2),
     ("books", "on the bottom shelf of the bookcase", lambda x, y, z: abs(y - 0.04) < 0.002),

@@ -1,10 +1,17 @@
+import json
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from made_scenes import where, write
 from PIL import Image, ImageColor
 from scripted_models import scripted_model
 
 import stowly
+from stowly.models import Model
+from stowly.placing.vision import sightings
 from stowly.placing.vision.selection import select
+from stowly.scenes import example
 
 BLANK = {
     "words": "",
@@ -76,6 +83,58 @@ def test_what_a_model_cannot_express_is_refused(files):
     model = scripted_model([{"object_name": "lamp", "constraints": [], "cannot_express": ["orbiting"]}])
     with pytest.raises(stowly.InputError, match="orbiting"):
         stowly.Room(files / "room.glb", model=model).place(files / "lamp.glb", "orbiting the desk or the sofa")
+
+
+class Eyes:
+    """A small model that knows the example room's desk by its colour, and counts its looks."""
+
+    def __init__(self, name_of_desk):
+        self.name_of_desk, self.looks = name_of_desk, 0
+
+    def _is_desk(self, picture):
+        self.looks += 1
+        red, green, blue = np.moveaxis(np.asarray(picture, float), 2, 0)
+        return ((abs(red / (green + 1) - 1.33) < 0.08) & (abs(green / (blue + 1) - 1.33) < 0.08)).mean() > 0.03
+
+    def complete(self, instructions, turns, schema):
+        return json.dumps({"name": self.name_of_desk if self._is_desk(turns[0].parts[0]) else "This is a 3D"})
+
+    def odds_of_yes(self, picture, question):
+        return 4.0 if self._is_desk(picture) and "desk" in question else -5.0
+
+
+@pytest.fixture
+def unnamed(tmp_path):
+    kept = [node for node in example.room().nodes if node.name in ("Floor", "Desk", "Sofa", "Plant")]
+    return write(tmp_path / "s.glb", *(replace(node, name=f"Cube.{index}") for index, node in enumerate(kept)))
+
+
+def by_sight(scene, files, eyes, text="on the desk"):
+    sightings._IN_THIS_PROCESS.clear()
+    return stowly.place(scene, files / "lamp.glb", text, model=Model("eyes", eyes))
+
+
+@pytest.mark.parametrize("name_of_desk", ["Desk.", "a table", "Bridge"])
+def test_a_small_model_finds_an_anchor_and_what_it_saw_is_kept_beside_the_scene(unnamed, files, name_of_desk):
+    result = by_sight(unnamed, files, Eyes(name_of_desk))
+    assert where(result)[1] == pytest.approx(0.75, abs=0.002)
+    assert "by sight: desk" in result.to_dict()["notes"][0]
+    assert "Cube.1" in unnamed.with_suffix(".seen.json").read_text("utf-8")
+    assert where(by_sight(unnamed, files, again := Eyes(name_of_desk))) == pytest.approx(where(result))
+    assert again.looks == 0
+
+
+def test_a_small_model_that_sees_no_such_thing_leaves_it_to_the_user(unnamed, files):
+    with pytest.raises(stowly.AmbiguousAnchor, match="piano"):
+        by_sight(unnamed, files, Eyes("desk"), "on the piano")
+
+
+def test_a_small_model_is_not_asked_what_names_settle_and_its_guesses_are_not_written_as_labels(unnamed, files):
+    assert by_sight(files / "room.glb", files, eyes := Eyes("desk")).placements
+    assert eyes.looks == 0
+    room = stowly.Room(unnamed, model=Model("eyes", Eyes("desk")))
+    room.add(room.place(files / "lamp.glb", "on the desk"))
+    assert not any(room.names.values())
 
 
 def test_labelling_keeps_what_is_there(files):

@@ -18,21 +18,26 @@ from stowly.language.placing_model import ask_outline
 from stowly.language.placing_nouns import Unreadable
 from stowly.language.placing_sentences import read_outline
 from stowly.models import Model, open_model
+from stowly.models.local import Scorer
 from stowly.placing.grounding.anchors import Anchors
 from stowly.placing.grounding.viewpoint import Viewpoint
 from stowly.placing.outline import Outline
 from stowly.placing.result import Findings
 from stowly.placing.scene.copies import copies_of
+from stowly.placing.scene.labels import labels_path, read_labels
 from stowly.placing.scene.layout import Layout
 from stowly.placing.scene.objects import SceneObject
 from stowly.placing.solving.search import Reading, search
 from stowly.placing.solving.solver import Solution
-from stowly.placing.vision.labels import label_scene, labels_path, read_labels
+from stowly.placing.vision.labels import label_scene
+from stowly.placing.vision.recognition import Doubts, labels_from, recognise
+from stowly.placing.vision.sightings import Sightings
 from stowly.placing.vision.steps import Vision
 from stowly.placing.vocabulary import describe, name_words, split_words
 from stowly.scenes.edits import Edit
-from stowly.scenes.gltf_writer import display_glb
+from stowly.scenes.gltf_writer import display_glb, edited_glb
 from stowly.scenes.reading import OBJECT_SUFFIXES, read_scene
+from stowly.scenes.scene import Scene
 from stowly.scenes.writing import write_scene
 
 MODEL_STEPS = ("outline", "anchors", "surfaces", "pruning")
@@ -80,8 +85,12 @@ class Room:
         """The scene as it now stands, in view coordinates, for showing."""
         return display_glb(self.layout.scene)
 
+    def edited_glb(self) -> bytes:
+        """What `write` puts into a .glb file."""
+        return edited_glb(self._original, self._edits)
+
     def write(self, path: PathLike) -> None:
-        """The scene file with everything that was added or moved, as .glb, .usd* or .obj."""
+        """The scene file with everything that was added or moved, and its labels, as .glb, .usd* or .obj."""
         write_scene(self._original, self._edits, Path(path))
 
     def label(self, on_progress: Callable[[dict[str, str], int], None] = lambda labels, left: None) -> dict[str, str]:
@@ -110,55 +119,64 @@ class Room:
         up: str | None = None,
         scale: float | None = None,
         like: PathLike | Image.Image | None = None,
-        model_steps: Collection[str] = ("pruning",),
+        model_steps: Collection[str] | None = None,
         batch_size: int = 3,
     ) -> PlaceResult:
         """Up to `count` valid poses for an object file, or for a node of the scene, which is then to be moved.
 
         `anchors` maps a phrase of the sentence to a node's name. A model always reads what the built-in reader declines
-        and finds what names do not; `model_steps` are those of MODEL_STEPS that it does in any case.
+        and finds what names do not; `model_steps` are those of MODEL_STEPS that it does in any case: by default
+        pruning, but none for a local model. With `as_seen`, left and right are always those of the view from `eye`.
         """
-        _check_options(text, count, seed, model_steps)
+        _check_options(text, count, seed, model_steps or ())
         layout, edit = self._lifted(thing)
         body = checked_body(edit, layout.scene, front, up, scale)
-        camera = checked_camera(layout.scene, eye, look_at)
-        if as_seen and camera is None:
-            raise InputError("--as-seen needs --eye and --look-at, or a camera in the scene.")
+        camera, rest = checked_camera(layout.scene, eye, look_at, as_seen), layout.scene
         example = None if like is None else read_example(like)
         request = text or "as in the example"
         vision = None if self.model is None else Vision(self.model, layout, camera, request, batch_size)
-        steps = model_steps if vision else ()
-        outline = _outline(text, example, vision, "outline" in steps)
-        if not outline.subject or outline.subject == ("one",):
-            own = edit.label or (edit.name if edit.name != "object" else "")
-            outline = replace(outline, subject=split_words(own) if edit.label else name_words(own))
-        elif describe(outline.subject).head:
-            edit = replace(edit, label=edit.label or " ".join(outline.subject))
-        body = body.in_posture(outline.posture)
+        is_small = self.model is not None and isinstance(self.model.backend, Scorer)
+        steps = () if vision is None else (() if is_small else ("pruning",)) if model_steps is None else model_steps
+        outline, edit = _with_subject(_outline(text, example, vision, "outline" in steps), edit)
+        body, pins = body.in_posture(outline.posture), _pinned(layout, anchors or {}, text)
+        recognised, notes = _recognised(self.model, Viewpoint(layout, camera), outline, pins, "anchors" in steps)
+        if labels := labels_from(recognised):
+            layout = Layout(rest.labelled(labels), layout.placed)
+            pins = _pinned(layout, anchors or {}, text)
         choice = Anchors(
             layout,
             Viewpoint(layout, camera, as_seen),
             outline,
             copies_of(layout, body.faces),
-            _pinned(layout, anchors or {}, text),
-            vision.choose_anchor if vision else None,
-            "anchors" in steps,
-            0.7 * min(body.size[0], body.size[2]),
+            pins,
+            chooser=vision.choose_anchor if vision and not is_small else None,
+            always_look="anchors" in steps,
+            least_width=0.7 * min(body.size[0], body.size[2]),
+            recognised=recognised,
         )
         tried = 2 * count if "pruning" in steps else count
         reading = search(choice, body, tried, seed, vision.advise if vision and "surfaces" in steps else None)
         graded, remarks = _pruned(reading, vision if "pruning" in steps else None, example)
-        findings = Findings(text, outline, reading, graded[:count], vision.chosen_surfaces if vision else (), remarks)
-        return PlaceResult(findings, self._original, self._edits, edit)
+        surfaces = vision.chosen_surfaces if vision else ()
+        findings = Findings(text, outline, reading, graded[:count], surfaces, notes + remarks)
+        return PlaceResult(findings, self._original, self._edits, edit, rest)
 
     def add(self, result: PlaceResult, index: int = 0) -> None:
         """Keep one of a result's poses, so that the next object must reckon with it and can be placed by it."""
         if result.original is not self._original or result.earlier is not self._edits:
             raise InputError("The scene has changed since that result was found. Place the object again.")
-        edit, scene = result.edit(index), result.findings.reading.task.layout.scene
-        scene = scene.with_object(edit.name, edit.thing, edit.pose, edit.label)
-        self.layout = Layout(scene, {*self.layout.placed, edit.name})
-        self._edits = result.edits(index)
+        self._take(result.rest, result.edit(index), result.edits(index))
+
+    def restore(self, thing: PathLike, view_matrix: FloatArray, label: str = "") -> None:
+        """Add an object file in a pose that `place` found for it earlier in this same scene. Nothing is checked."""
+        edit = replace(self._lifted(thing)[1], pose=view_matrix, label=label)
+        if edit.address is not None:
+            raise InputError(f"{str(thing)!r} is a node of the scene. Only an object file can be restored.")
+        self._take(self.layout.scene, edit, (*self._edits, edit))
+
+    def _take(self, rest: Scene, edit: Edit, edits: tuple[Edit, ...]) -> None:
+        scene = rest.with_object(edit.name, edit.thing, edit.pose, edit.label)
+        self.layout, self._edits = Layout(scene, {*self.layout.placed, edit.name}), edits
 
     def _lifted(self, thing: PathLike) -> tuple[Layout, Edit]:
         """The scene without the object, and the object."""
@@ -223,6 +241,35 @@ def _outline(text: str, example: Image.Image | None, vision: Vision | None, alwa
         raise InputError("Placing from an example image needs a vision model. Name one with --model.")
     things = list(dict.fromkeys(thing.label or thing.name for thing in vision.layout.objects))[:150]
     return ask_outline(vision.model, text, vision.picture.image(), things, example)
+
+
+def _with_subject(outline: Outline, edit: Edit) -> tuple[Outline, Edit]:
+    """The object is what the sentence calls it, and keeps that as its label; or else it is what its name says."""
+    if outline.subject and outline.subject != ("one",):
+        return outline, replace(
+            edit, label=edit.label or " ".join(outline.subject) * bool(describe(outline.subject).head)
+        )
+    own = split_words(edit.label) or name_words(edit.name)
+    return replace(outline, subject=own if describe(own).head else ()), edit
+
+
+def _recognised(
+    model: Model | None, viewpoint: Viewpoint, outline: Outline, pins: Collection[str], always: bool
+) -> tuple[Doubts, list[str]]:
+    """What a small model takes the sentence's nouns for, and notes on that. A large one chooses during the search."""
+    if model is None or not isinstance(model.backend, Scorer):
+        return {}, []
+    seen, notes = Sightings(model, model.backend, viewpoint.layout), []
+    try:
+        found = recognise(viewpoint, [r for r in outline.references if r.phrase.lower() not in pins], seen, always)
+    finally:  # Minutes of looking must not be lost to Ctrl-C.
+        try:
+            seen.save()
+        except InputError as error:
+            notes.append(f"What the model saw is not kept. {error}")
+    if nouns := ", ".join(noun for noun, things in found.items() if things):
+        notes.append(f"The model picked out by sight: {nouns}. A label or an anchor overrules it.")
+    return found, notes
 
 
 def _pinned(layout: Layout, anchors: Mapping[str, str], text: str) -> dict[str, SceneObject]:

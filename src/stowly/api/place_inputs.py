@@ -66,9 +66,13 @@ def checked_body(edit: Edit, scene: Scene, front: str | None, up: str | None, sc
     return body
 
 
-def checked_camera(scene: Scene, eye: Sequence[float] | None, look_at: Sequence[float] | None) -> Camera | None:
+def checked_camera(
+    scene: Scene, eye: Sequence[float] | None, look_at: Sequence[float] | None, as_seen: bool
+) -> Camera | None:
     """The speaker: as given, else the scene's own first camera, else nobody."""
     if eye is None and look_at is None:
+        if as_seen and scene.camera is None:
+            raise InputError("--as-seen needs --eye and --look-at, or a camera in the scene.")
         return None if scene.camera is None else Camera(*scene.camera)
     if eye is None or look_at is None:
         raise InputError("Give both --eye and --look-at, or neither.")

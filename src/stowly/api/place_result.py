@@ -33,6 +33,7 @@ class PlaceResult:
     original: Scene
     earlier: tuple[Edit, ...]
     unplaced: Edit
+    rest: Scene  # The scene as it stood, without the object.
 
     @property
     def placements(self) -> list[Placement]:
@@ -48,9 +49,7 @@ class PlaceResult:
 
     def edit(self, index: int = 0) -> Edit:
         if not 0 <= index < len(self.placements):
-            raise InputError(
-                f"There is no pose number {index + 1}. {self.reason or f'There are {len(self.placements)}.'}"
-            )
+            raise InputError(self.reason or f"There is no pose number {index + 1}. There are {len(self.placements)}.")
         return replace(self.unplaced, pose=self.placements[index].view_matrix)
 
     def edits(self, index: int = 0) -> tuple[Edit, ...]:
@@ -61,7 +60,7 @@ class PlaceResult:
 
     def scene_glb(self) -> bytes:
         """The scene without the object, in view coordinates, for showing."""
-        return display_glb(self.findings.reading.task.layout.scene)
+        return display_glb(self.rest)
 
     def object_glb(self) -> bytes:
         """The object alone. A placement's `view_matrix` puts it into `scene_glb()`."""

@@ -20,7 +20,7 @@ def label(
     """Have a vision model describe a scene's things, once. Labels already in the file are kept."""
     from stowly.api.place import Room
     from stowly.core.files import write_atomically
-    from stowly.placing.vision.labels import labels_path
+    from stowly.placing.scene.labels import labels_path
 
     path = out or labels_path(scene)
 

@@ -55,8 +55,12 @@ def place(
     model: ModelName = None,
     model_url: ModelUrl = None,
     model_steps: Annotated[
-        str, typer.Option(help="What a model does in any case: outline,anchors,surfaces,pruning; all; none.")
-    ] = "pruning",
+        str | None,
+        typer.Option(
+            help="What a model does in any case: outline,anchors,surfaces,pruning; all; none. "
+            "Default: pruning, but none for a local model."
+        ),
+    ] = None,
     batch_size: Annotated[int, typer.Option(help="Candidates that the model sees at once.")] = 3,
 ) -> None:
     """Put an object into a 3D scene, from a sentence."""
@@ -67,6 +71,7 @@ def place(
         check_result_path(path)
     if malformed := [pair for pair in anchor or [] if "=" not in pair]:
         raise InputError(f'--anchor takes PHRASE=NODE, as in "the desk=Desk_02" (got {malformed[0]!r}).')
+    named = {"all": MODEL_STEPS, "none": ()}
     result = Room(scene, labels, None, model, model_url, scene_scale, scene_up).place(
         thing,
         text,
@@ -80,7 +85,7 @@ def place(
         up=up,
         scale=scale,
         like=like,
-        model_steps={"all": MODEL_STEPS, "none": ()}.get(model_steps, model_steps.replace(",", " ").split()),
+        model_steps=None if model_steps is None else named.get(model_steps, model_steps.replace(",", " ").split()),
         batch_size=batch_size,
     )
     _print(result)

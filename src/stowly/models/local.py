@@ -8,33 +8,31 @@ import json
 import re
 import threading
 from collections.abc import Sequence
-from functools import cached_property
-from typing import Any
+from copy import deepcopy
+from functools import lru_cache
+from typing import Any, Protocol, runtime_checkable
+
+from PIL import Image
 
 from stowly.core.errors import needs_extra
 from stowly.models.model import ModelError, Part, Turn
 
 _MOST_NEW_TOKENS = 12
+_PICTURES_KEPT = 64  # About 6 MB each with a model of 500 million parameters.
+_LOCK = threading.Lock()  # One call already uses every core.
+
+
+@runtime_checkable
+class Scorer(Protocol):
+    """A backend whose likelihoods can be read. A small model ranks far better by them than it chooses."""
+
+    def odds_of_yes(self, picture: Image.Image, question: str) -> float:
+        """The log of how much likelier "yes" is than "no"."""
 
 
 class LocalBackend:
     def __init__(self, name: str) -> None:
         self.name = name
-        self._lock = threading.Lock()  # One call already uses every core.
-
-    @cached_property
-    def _loaded(self) -> tuple[Any, Any]:
-        with needs_extra("vision", "A local vision model"):
-            import torch
-            import transformers
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
-            processor = transformers.AutoProcessor.from_pretrained(self.name, do_image_splitting=False)
-            network = transformers.AutoModelForImageTextToText.from_pretrained(self.name, dtype=torch.float32)
-        except (OSError, ValueError) as error:
-            raise ModelError(f"Cannot load the vision model {self.name}: {str(error).splitlines()[0]}") from None
-        return processor, network.to("cuda" if torch.cuda.is_available() else "cpu").eval()
 
     def complete(self, instructions: str, turns: Sequence[Turn], schema: dict[str, Any]) -> str:
         fields = schema["properties"]
@@ -44,47 +42,91 @@ class LocalBackend:
                 "rules or constraints. Reword the sentence, or use a hosted or served model."
             )
         parts, answer = [*turns[0].parts, instructions], dict[str, object]()
-        with self._lock:
+        with _LOCK:
+            network = _network(self.name)
             for name, field in fields.items():
                 if "enum" in field:
-                    answer[name] = self._choose(parts, field["enum"])
+                    answer[name] = network.choose(parts, field["enum"])
                 elif field["type"] == "number":
-                    number = re.search(r"\d+(\.\d+)?", self._write([*parts, f"Give the {name} as one number."]))
+                    number = re.search(r"\d+(\.\d+)?", network.write([*parts, f"Give the {name} as one number."]))
                     answer[name] = float(number[0]) if number else None
                 else:  # A reason is room for a large model to think; it does not help a small one.
-                    answer[name] = "" if name == "reason" else self._write(parts)
+                    answer[name] = "" if name == "reason" else network.write(parts)
         return json.dumps(answer)
 
-    def _inputs(self, parts: Sequence[Part], opening: str = "") -> Any:
-        processor, network = self._loaded
-        content = [
-            {"type": "text", "text": part + " "} if isinstance(part, str) else {"type": "image"} for part in parts
-        ]
-        prompt = processor.apply_chat_template([{"role": "user", "content": content}], add_generation_prompt=True)
-        images = [part for part in parts if not isinstance(part, str)]
-        return processor(text=prompt + opening, images=images or None, return_tensors="pt").to(network.device)
+    def odds_of_yes(self, picture: Image.Image, question: str) -> float:
+        with _LOCK:
+            return _network(self.name).odds_of_yes([picture, question])
 
-    def _choose(self, parts: Sequence[Part], options: list[str]) -> str:
+
+class _Network:
+    def __init__(self, name: str) -> None:
+        with needs_extra("vision", "A local vision model"):
+            import torch
+            import transformers
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            self._processor = transformers.AutoProcessor.from_pretrained(name, do_image_splitting=False)
+            network = transformers.AutoModelForImageTextToText.from_pretrained(name, dtype=torch.float32)
+        except (OSError, ValueError) as error:
+            raise ModelError(f"Cannot load the vision model {name}: {str(error).splitlines()[0]}") from None
+        self._network = network.to("cuda" if torch.cuda.is_available() else "cpu").eval().requires_grad_(False)
+        self._after_picture = lru_cache(_PICTURES_KEPT)(self._read_picture)
+
+    def choose(self, parts: Sequence[Part], options: list[str]) -> str:
         # Some tokenizers spell " 3" as a space and then the digit, so the space is given.
         opening = " " if options[0].isdigit() else ""
-        inputs = self._inputs([*parts, f"Answer with one of: {', '.join(options)}."], opening)
-        processor, network = self._loaded
-        output = network.generate(
-            **inputs, max_new_tokens=1, do_sample=False, output_logits=True, return_dict_in_generate=True
-        )
-        chances = output.logits[0][0].softmax(-1)
+        logits, _ = self._read([*parts, f"Answer with one of: {', '.join(options)}."], opening)
+        return max(options, key=lambda option: self._weight(logits, option))
 
-        def chance(option: str) -> float:
-            spellings = (
-                [option] if opening else [space + word for space in ("", " ") for word in (option, option.title())]
-            )
-            tokens = {processor.tokenizer.encode(text, add_special_tokens=False)[0] for text in spellings}
-            return float(sum(chances[token] for token in tokens))
+    def odds_of_yes(self, parts: Sequence[Part]) -> float:
+        logits, _ = self._read(parts)
+        return self._weight(logits, "yes") - self._weight(logits, "no")
 
-        return max(options, key=chance)
+    def write(self, parts: Sequence[Part]) -> str:
+        """The likeliest reply, up to the end of its first sentence."""
+        (logits, state), tokens, text = self._read(parts), [], ""
+        for _ in range(_MOST_NEW_TOKENS):
+            tokens.append(token := logits.argmax())
+            before, text = text, self._processor.decode(tokens, skip_special_tokens=True)
+            if text == before or re.search(r"\D\.$", text):
+                break
+            logits = self._network(input_ids=token.reshape(1, 1), cache=state).logits[0, -1]
+        return text.strip()
 
-    def _write(self, parts: Sequence[Part]) -> str:
-        inputs = self._inputs(parts)
-        processor, network = self._loaded
-        tokens = network.generate(**inputs, max_new_tokens=_MOST_NEW_TOKENS, do_sample=False)
-        return processor.decode(tokens[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True).strip()
+    def _read(self, parts: Sequence[Part], opening: str = "") -> tuple[Any, Any]:
+        """The logits of the reply's first token, and the state from which the reply goes on."""
+        inputs, picture = self._inputs(parts, opening), parts[0]
+        if not isinstance(picture, str) and all(isinstance(part, str) for part in parts[1:]):
+            # Reading a picture takes nearly all the time, so the state after it serves every question about it.
+            state = deepcopy(self._after_picture(picture.convert("RGB").tobytes(), picture.size))
+            inputs = {"input_ids": inputs["input_ids"][:, state.get_seq_length() :], "cache": state}
+        output = self._network(**inputs, use_cache=True, logits_to_keep=1)
+        return output.logits[0, -1], output.cache
+
+    def _read_picture(self, pixels: bytes, size: tuple[int, int]) -> Any:
+        inputs = self._inputs([Image.frombytes("RGB", size, pixels)])
+        end = int((inputs["input_ids"][0] == self._network.config.image_token_id).nonzero().max()) + 1
+        state = self._network(**inputs, use_cache=True, logits_to_keep=1).cache
+        state.crop(end - inputs["input_ids"].shape[1])
+        return state
+
+    def _inputs(self, parts: Sequence[Part], opening: str = "") -> Any:
+        images = [part for part in parts if not isinstance(part, str)]
+        content = [
+            {"type": "text", "text": part + " " * (index < len(parts))} if isinstance(part, str) else {"type": "image"}
+            for index, part in enumerate(parts, 1)
+        ]
+        prompt = self._processor.apply_chat_template([{"role": "user", "content": content}], add_generation_prompt=True)
+        inputs = self._processor(text=prompt + opening, images=images or None, return_tensors="pt")
+        return inputs.to(self._network.device)
+
+    def _weight(self, logits: Any, word: str) -> float:
+        """The log of the chance, but for a constant, that the next word is this one in any spelling."""
+        spellings = [word] if word.isdigit() else [space + w for space in ("", " ") for w in (word, word.title())]
+        tokens = {self._processor.tokenizer.encode(text, add_special_tokens=False)[0] for text in spellings}
+        return float(logits[sorted(tokens)].logsumexp(0))
+
+
+_network = lru_cache(1)(_Network)  # Each `place` call opens its model anew, and must not load the weights anew.

@@ -88,3 +88,11 @@ class Outline:
     hangs: bool = False
     posture: Posture = "upright"
     notes: tuple[str, ...] = ()
+
+    @property
+    def references(self) -> list[Reference]:
+        """Every thing that is spoken of, also those that only tell one anchor from another."""
+        found = [reference for constraint in self.constraints for reference in constraint.references]
+        for reference in found:
+            found += [inner for qualifier in reference.qualifiers for inner in qualifier.references]
+        return found

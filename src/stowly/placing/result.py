@@ -135,7 +135,7 @@ class Findings:
         notes += [f'"{phrase}" was taken as the room of the other anchors or the speaker.' for phrase in sorted(rooms)]
         if task.viewpoint.camera is None and any(c.sides for c in self.outline.constraints):
             notes.append(
-                "No speaker was given, so sides are as when facing the thing's front, or else looking along -Z."
+                "No viewpoint was given, so sides are as when facing the thing's front, or else looking along -Z."
             )
         return notes
 

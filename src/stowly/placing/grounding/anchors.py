@@ -1,14 +1,24 @@
 """Choosing the things that a sentence's phrases mean, all together: by words, by relations, and by what is in view."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 import numpy as np
 
 from stowly.core.errors import InputError
 from stowly.placing.errors import AmbiguousAnchor
-from stowly.placing.grounding.names import SIZES, Costs, confirms, matches, role_of, room_marks, size_of
+from stowly.placing.grounding.names import (
+    SIZES,
+    Costs,
+    confirms,
+    is_guess,
+    matches,
+    named_exactly,
+    role_of,
+    room_marks,
+    size_of,
+)
 from stowly.placing.grounding.shelves import is_one_board
 from stowly.placing.grounding.viewpoint import UNSEEN, Viewpoint
 from stowly.placing.outline import Constraint, Outline, Reference
@@ -31,7 +41,10 @@ _HOLDS = 0.75
 
 @dataclass
 class Anchors:
-    """`chooser` is a vision model's choice; `always_look` asks it even where names would do."""
+    """`chooser` is a vision model's choice; `always_look` asks it even where names would do.
+
+    `recognised` has, for a noun, the names of the things that a vision model took for it, each with its doubt.
+    """
 
     layout: Layout
     viewpoint: Viewpoint
@@ -41,6 +54,7 @@ class Anchors:
     chooser: Chooser | None = None
     always_look: bool = False
     least_width: float = 0.0  # Of the object, which must fit between two things.
+    recognised: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._named: dict[Reference, Costs] = {}
@@ -114,27 +128,41 @@ class Anchors:
     def _look_up(self, reference: Reference) -> Costs:
         if pinned := self.pinned.get(reference.phrase.lower()):
             return {pinned: 0.0}
-        bare = reference.phrase.lower().removeprefix("the ").strip("\"'")
-        exact = [thing for thing in self.layout.things if thing.name.lower() == bare]
-        if exact and not bare.replace(" ", "").isalpha():
+        if exact := named_exactly(self.layout, reference):
             return dict.fromkeys(exact, 0.0)
-        costs = matches(self.layout, reference.words) if reference.words else {}
-        if reference.phrase == "one like it":
-            costs |= dict.fromkeys(self.copies, 0.0)
-        if not reference.words or describe(reference.words).head == "one":
-            kin = matches(self.layout, split_words(describe(self.outline.subject).head)) if self.outline.subject else {}
-            costs = {thing: cost + 0.1 for thing, cost in kin.items()} | dict.fromkeys(self.copies, 0.0)
-            described = describe(reference.words).modifiers
-            costs = {t: cost + 0.35 * sum(not confirms(t, term) for term in described) for t, cost in costs.items()}
-        elif "other" in reference.phrase.lower().split() and not costs:
-            costs = dict.fromkeys(self.copies, 0.0)  # "The other chair" is like this one, whatever it is named.
-        if self.chooser and (self.always_look or not costs):
-            options = [thing for thing in self.layout.objects if thing not in self.layout.architecture]
-            chosen = self.chooser(reference, options)
-            costs = {} if chosen is None else {chosen: 0.0}
+        costs = self._by_likeness(reference) or self._by_words(reference)
         if not costs:
             raise AmbiguousAnchor(self._not_found(reference), reference.phrase)
         return {thing: cost - _JUST_PLACED * thing.just_placed for thing, cost in costs.items()}
+
+    def _by_likeness(self, reference: Reference) -> Costs:
+        """For "the others" and "the red one": things of the object's own kind."""
+        asked, copies = describe(reference.words), dict.fromkeys(self.copies, 0.0)
+        if reference.words and asked.head != "one":
+            # "The other chair" is like this one, whatever it is named.
+            is_other = "other" in reference.phrase.lower().split()
+            return copies if is_other and not matches(self.layout, reference.words) else {}
+        kin = matches(self.layout, split_words(describe(self.outline.subject).head)) if self.outline.subject else {}
+        costs = {thing: cost + 0.1 for thing, cost in kin.items()} | copies
+        return {t: cost + 0.35 * sum(not confirms(t, term) for term in asked.modifiers) for t, cost in costs.items()}
+
+    def _by_words(self, reference: Reference) -> Costs:
+        if not reference.words:
+            return {}
+        costs = matches(self.layout, reference.words)
+        if doubts := self.recognised.get(describe(reference.words).head):
+            return {thing: cost + doubts[thing.name] for thing, cost in costs.items() if thing.name in doubts}
+        unsure = is_guess(self.layout, reference.words, costs)
+        if self.chooser and (self.always_look or unsure):
+            chosen = self.chooser(reference, [t for t in self.layout.objects if t not in self.layout.architecture])
+            return {} if chosen is None else {chosen: 0.0}
+        if costs and unsure:
+            likeliest = sorted(costs, key=lambda thing: costs[thing] + self.viewpoint.obscurity(thing))
+            candidates = [thing.to_dict() for thing in likeliest[:_MOST_CANDIDATES]]
+            raise AmbiguousAnchor.among(
+                reference.phrase, "is not certain from the names in the scene. Perhaps", candidates
+            )
+        return costs
 
     def _not_found(self, reference: Reference) -> str:
         kinds = list(dict.fromkeys(thing.label or thing.name for thing in self.layout.objects))
@@ -218,7 +246,8 @@ class Anchors:
             c.kind in ("contact", "inside", "at") and c.anchor == relation.describes for c in self.outline.constraints
         )
         rivals = [t for t in self.named(relation.describes) if t.name != thing.name and t not in thing.members]
-        return (is_support or bool(rivals)) and self.misfit(thing, relation, other) < _HOLDS
+        ends = [bound[reference] for reference in relation.references if reference in bound]
+        return (is_support or bool(rivals)) and all(self.misfit(thing, relation, end) < _HOLDS for end in ends)
 
     def _groups(self, costs: Costs, count: int | None, use: Constraint) -> Costs:
         things = sorted(costs, key=costs.__getitem__)[:_MOST_CANDIDATES]

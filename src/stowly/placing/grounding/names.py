@@ -1,6 +1,7 @@
 """Which things in a scene answer to a few words, by their labels or else their names."""
 
 import colorsys
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -30,6 +31,7 @@ Costs = dict[SceneObject, float]
 
 _UNCONFIRMED = 0.3
 _ONLY_A_PART = 0.4
+_LOOSE = 0.45  # From this cost on, a name is only like the word, or has it in passing.
 _AS_GOOD = 0.32
 _HUE_ENDS = (14, 42, 68, 165, 255, 325)
 # For each word of size, the measure that it is about and whether more of it is meant.
@@ -48,10 +50,16 @@ def role_of(reference: Reference | None) -> str:
     return "wall" if head == "partition" else head if head in ARCHITECTURE else "room" if head in ROOM_FURNITURE else ""
 
 
+def named_exactly(layout: Layout, reference: Reference) -> list[SceneObject]:
+    """The nodes whose own name the phrase is, if that is no ordinary word: "Cube.004"."""
+    bare = reference.phrase.lower().removeprefix("the ").strip("\"'")
+    return [] if bare.replace(" ", "").isalpha() else [thing for thing in layout.things if thing.name.lower() == bare]
+
+
 def matches(layout: Layout, words: tuple[str, ...]) -> Costs:
     """The things that fit best, each with a cost: 0 when every word is confirmed."""
     asked = describe(words)
-    costs = {t: cost for t in layout.things if (cost := _head_cost(asked, t)) is not None}
+    costs = {t: cost for t in layout.things if (cost := head_cost(asked, t)) is not None}
     if not costs and asked.head not in KIND_OF and (meant := _respelt(layout, asked.head)):
         return matches(layout, tuple(meant if word.startswith(asked.head) else word for word in words))
     if not costs and asked.head not in KIND_OF and len(asked.head) > 2:
@@ -65,6 +73,22 @@ def matches(layout: Layout, words: tuple[str, ...]) -> Costs:
         costs = {t: costs[t] + extra for t, extra in _modifier_costs(layout, term, list(costs)).items()}
     best = min(costs.values(), default=0)
     return {_named_part(thing, asked): cost for thing, cost in costs.items() if cost <= best + _AS_GOOD}
+
+
+def is_guess(layout: Layout, words: tuple[str, ...], found: Costs) -> bool:
+    """Whether only names that prove little speak for these things. Labels are always believed."""
+    if any(thing.label or thing.just_placed for thing in found):
+        return False
+    asked = describe(words)
+    if all((cost := head_cost(asked, thing)) is None or cost >= _LOOSE for thing in found):
+        # A desk will do for "the table", unless something nameless of its size might be the table.
+        nameless = [t.length for t in layout.objects if not t.is_known and t not in layout.architecture]
+        return not found or any(thing.length / 2 < length < 2 * thing.length for thing in found for length in nameless)
+    # `SofaLeather` on things of several shapes is the name of their material.
+    shapes = defaultdict(set)
+    for thing in (thing for thing in found if thing.descriptions and thing.descriptions[0].head != thing.kind):
+        shapes[thing.descriptions[0]].add(thing.likeness)
+    return any(len(likenesses) > 1 for likenesses in shapes.values())
 
 
 def unconfirmed(thing: SceneObject, words: tuple[str, ...]) -> list[str]:
@@ -94,7 +118,7 @@ def room_marks(layout: Layout, room: str) -> list[SceneObject]:
     return named or [thing for thing in layout.objects if thing.kind in ROOM_FURNITURE[room]]
 
 
-def _head_cost(asked: Description, thing: SceneObject) -> float | None:
+def head_cost(asked: Description, thing: SceneObject) -> float | None:
     costs = []
     for description in thing.descriptions:
         # A label ends on its noun; a name may have it anywhere, as in SofaLeather.

@@ -1,7 +1,5 @@
 """What holds the object: what the sentence says, or else what is likely, in order."""
 
-from collections.abc import Iterator
-
 from stowly.placing.grounding.names import role_of
 from stowly.placing.grounding.task import NEARBY_KINDS, Task
 from stowly.placing.outline import Constraint
@@ -20,8 +18,14 @@ def holdings(task: Task) -> list[Holding]:
         return [stated]
     if task.is_furniture:
         return [("floor", None)]
+    located = [(c, task.thing(c.anchor)) for c in task.constraints if c.kind in NEARBY_KINDS and not c.negated]
+    if shared := [holding for c, thing in located if thing and (holding := _by_neighbour(task, c, thing))]:
+        return list(dict.fromkeys(shared))  # The floor under a desk is not next to the laptop.
+    likely: list[Holding] = [("surface", top) for top in _tops_nearby(task)]
+    if task.copies and not task.nearby:
+        likely.append(task.layout.holder(min(task.copies, key=task.viewpoint.obscurity)))
     hangs = task.is_flat and task.is_in("wall_hung")
-    return list(dict.fromkeys([*_likely(task), ("wall" if hangs else "floor", None)]))
+    return list(dict.fromkeys([*likely, ("wall" if hangs else "floor", None)]))
 
 
 def _stated(task: Task) -> Holding | None:
@@ -39,17 +43,6 @@ def _stated(task: Task) -> Holding | None:
     if task.outline.hangs or "height" in kinds or ("above" in kinds and not task.is_furniture):
         return "wall", None
     return None
-
-
-def _likely(task: Task) -> Iterator[Holding]:
-    for constraint in task.constraints:
-        thing = task.thing(constraint.anchor)
-        locates = thing is not None and constraint.kind in NEARBY_KINDS and not constraint.negated
-        if thing and locates and (holding := _by_neighbour(task, constraint, thing)):
-            yield holding
-    yield from (("surface", top) for top in _tops_nearby(task))
-    if task.copies and not task.nearby:
-        yield task.layout.holder(min(task.copies, key=task.viewpoint.obscurity))
 
 
 def _by_neighbour(task: Task, constraint: Constraint, thing: SceneObject) -> Holding | None:

@@ -37,13 +37,20 @@ class Viewpoint:
         if self.camera is None:
             return 0.0
         if thing not in self._obscurity:
-            middle = thing.bounds.mean(0)[PLAN] - self.eye
-            away, off = float(np.linalg.norm(middle)), float(angle_between(middle, self.forward))
-            cost = 0.035 * min(away, 15) + 0.25 * min(off, 1.5)
-            if off > HALF_VIEW + np.arctan2(thing.length / 2, away) or not self._in_sight(thing, self.camera.eye):
-                cost += UNSEEN
-            self._obscurity[thing] = cost
+            away, off = self._bearing(thing)
+            self._obscurity[thing] = 0.035 * min(away, 15) + 0.25 * min(off, 1.5) + UNSEEN * (not self.sees(thing))
         return self._obscurity[thing]
+
+    def sees(self, thing: SceneObject) -> bool:
+        if self.camera is None:
+            return True
+        away, off = self._bearing(thing)
+        return bool(off <= HALF_VIEW + np.arctan2(thing.length / 2, away)) and self._in_sight(thing, self.camera.eye)
+
+    def _bearing(self, thing: SceneObject) -> tuple[float, float]:
+        """How far away it is, and at what angle from straight ahead."""
+        middle = thing.bounds.mean(0)[PLAN] - self.eye
+        return float(np.linalg.norm(middle)), float(angle_between(middle, self.forward))
 
     def _in_sight(self, thing: SceneObject, eye: FloatArray) -> bool:
         """Furniture in the way does not hide a thing from someone in the same room; a wall does."""

@@ -12,7 +12,7 @@ from stowly.placing.relations import arrangements, headings, neighbours, regions
 from stowly.placing.scene.poses import Measure, Poses, Term
 from stowly.placing.wording import plainly
 
-_MEANINGS: dict[str, Callable[[Task, Constraint], Term | None]] = {
+MEANINGS: dict[str, Callable[[Task, Constraint], Term | None]] = {
     "contact": regions.contact,
     "inside": regions.contact,
     "no_overhang": lambda task, constraint: None,  # Every patch enforces it.
@@ -41,9 +41,9 @@ _MEANINGS: dict[str, Callable[[Task, Constraint], Term | None]] = {
 
 def term_of(task: Task, constraint: Constraint) -> Term | None:
     """None if the patches already see to it."""
-    if constraint.kind not in _MEANINGS:
+    if constraint.kind not in MEANINGS:
         raise InputError(f'"{constraint.words}" describes a thing, but no thing comes before it. Say which one.')
-    term = _MEANINGS[constraint.kind](task, constraint)
+    term = MEANINGS[constraint.kind](task, constraint)
     if term is not None and constraint.negated:
         term = Term(term.name, _negation(term), "")
     return term and replace(term, words=constraint.words or plainly(constraint))

@@ -57,7 +57,7 @@ def gap_scores(constraint: Constraint, gap: FloatArray, usual: float, widest: fl
 
 def widest_gap(task: Task, thing: SceneObject, stretch: float = np.inf) -> float:
     """On a table some way from the window, "by the window" is the table's near part, if within `stretch` of it."""
-    return _WIDEST_GAP[task.mount] + min(task.support.gap(thing) if task.support else 0, stretch)
+    return _WIDEST_GAP[task.mount] + min(task.support.hull.distance(thing.hull) if task.support else 0, stretch)
 
 
 def gap_to(task: Task, poses: Poses, thing: SceneObject) -> FloatArray:

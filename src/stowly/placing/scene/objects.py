@@ -1,5 +1,6 @@
 """A thing in the scene: a node with its descendants, a part of one, or several taken together."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -83,6 +84,13 @@ class SceneObject:
     @cached_property
     def faces(self) -> Faces:
         return self.part or Faces(self.scene.triangles(self.nodes))
+
+    @cached_property
+    def likeness(self) -> str:
+        """The same for every copy of one model, wherever it stands and in whatever file."""
+        paints = sorted({(m.paint.name, *m.paint.colour) for node in self.nodes for m in self.scene.nodes[node].meshes})
+        traits = f"{len(self.faces.triangles)} {self.faces.areas.sum():.3g} {self.size[1]:.3g} {np.array(paints)}"
+        return hashlib.sha256(traits.encode()).hexdigest()[:16]
 
     @cached_property
     def rays(self) -> Rays:

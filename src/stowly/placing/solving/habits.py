@@ -87,7 +87,7 @@ def _central(task: Task, weight: float) -> Measure:
 
 def _in_the_same_room(task: Task) -> Measure:
     eye = task.viewpoint.eye
-    watching = eye is not None and (not task.bound or not task.walls.separate(eye, task.focus)[0])
+    watching = eye is not None and not task.walls.separate(eye, task.focus)[0]
 
     def measure(poses: Poses) -> Scores:
         # A window's centre lies in its wall, so the test starts from the speaker when they are in the room.

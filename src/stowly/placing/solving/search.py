@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import starmap
 
 import numpy as np
 
@@ -29,7 +30,6 @@ _LESS_LIKELY_SUPPORT = 0.3
 _EQUAL = 0.06
 _PLAINER = 0.015
 _MOST_READINGS, _MOST_FURTHER_READINGS = 5, 8
-_LISTED = 10
 _LONG_METRES = 1.2
 
 # A vision model's say in a task: the patches that it keeps, and a term for each constraint that it has taken over.
@@ -59,7 +59,7 @@ def search(anchors: Anchors, body: Body, count: int, seed: int, adviser: Adviser
     likely = [(cost, bound) for cost, bound in bindings if cost < bindings[0][0] + _PLAUSIBLE]
     readings = [attempt(cost, bound) for cost, bound in likely[:_MOST_READINGS]]
     if not any(reading.solutions for reading in readings) and isinstance(readings[0].failure, Contradiction):
-        likely = _further(bindings[len(readings) :], *bindings[0])
+        likely = _further(anchors, bindings[len(readings) :], *bindings[0])
         readings += [attempt(cost, bound) for cost, bound in likely]
     solved = sorted((reading for reading in readings if reading.solutions), key=lambda reading: reading.total)
     if not solved:
@@ -75,7 +75,8 @@ def search(anchors: Anchors, body: Body, count: int, seed: int, adviser: Adviser
             options = list({b[reference].name: b[reference] for _, b in likely if b not in failed}.values())
             chosen = anchors.chooser(reference, options) if anchors.chooser else None
             if chosen is None:
-                raise _ambiguity(reference, options)
+                trouble = f"fits {len(options)} things equally"
+                raise AmbiguousAnchor.among(reference.phrase, trouble, [thing.to_dict() for thing in options])
             pinned = {**anchors.pinned, reference.phrase.lower(): chosen}
             return search(replace(anchors, pinned=pinned), body, count, seed, adviser)
     if readings[0].failure:
@@ -89,14 +90,17 @@ def search(anchors: Anchors, body: Body, count: int, seed: int, adviser: Adviser
     return best
 
 
-def _further(others: list[tuple[float, Binding]], least: float, likeliest: Binding) -> list[tuple[float, Binding]]:
-    """Less likely anchors, but only for bare phrases: "the left chair" is never given up for the right one."""
-    singled_out = [reference for reference in likeliest if reference.picks or reference.qualifiers]
-    return [
-        (cost, bound)
-        for cost, bound in others
-        if cost < least + _CONCEIVABLE and all(bound[r].name == likeliest[r].name for r in singled_out)
-    ][:_MOST_FURTHER_READINGS]
+def _further(
+    anchors: Anchors, others: list[tuple[float, Binding]], least: float, likeliest: Binding
+) -> list[tuple[float, Binding]]:
+    """Less likely anchors in view, and only for bare phrases: "the left chair" is never given up for the right one."""
+
+    def may_mean(reference: Reference, thing: SceneObject) -> bool:
+        is_bare = not (reference.picks or reference.qualifiers)
+        return thing.name == likeliest[reference].name or (is_bare and anchors.viewpoint.sees(thing))
+
+    near = [(cost, bound) for cost, bound in others if cost < least + _CONCEIVABLE]
+    return [(cost, bound) for cost, bound in near if all(starmap(may_mean, bound.items()))][:_MOST_FURTHER_READINGS]
 
 
 @dataclass
@@ -179,15 +183,3 @@ def _disputed(best: Reading, rival: Reading) -> Reference | None:
     if any(reference.any_will_do for reference in differing):
         return None
     return next(iter(differing), None)
-
-
-def _ambiguity(reference: Reference, options: list[SceneObject]) -> AmbiguousAnchor:
-    places = [", ".join(f"{value:.2f}" for value in thing.bounds.mean(0)) for thing in options]
-    listed = "; ".join([f"{thing.title} at ({at})" for thing, at in zip(options, places, strict=True)][:_LISTED])
-    listed += "; ..." * (len(options) > _LISTED)
-    return AmbiguousAnchor(
-        f'"{reference.phrase}" fits {len(options)} things equally: {listed}. '
-        f'Say which, as in "the one nearer the door", or pass --anchor "{reference.phrase}={options[0].name}".',
-        reference.phrase,
-        [thing.to_dict() for thing in options],
-    )

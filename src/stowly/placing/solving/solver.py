@@ -92,7 +92,11 @@ class Solver:
             patch, good = batch.patch, batch.poses.position[score <= score.min() + _PROMISING]
             region = bounds_of(patch.coordinates(good, self.body)) + np.array([[-1], [1]]) * batch.step
             points, step = grid(region.clip(*patch.bounds), _FINE_POINTS, _FINEST_METRES)
-            batches.append(self._batch(patch, points, step))
+            batches.append(fine := self._batch(patch, points, step))
+            if len(fine.poses) and 0 < fine.violation.min() < step:  # An exact length can fall between its points.
+                nearly = np.where(fine.violation < step, fine.cost + 3 * fine.violation, np.inf).argmin()
+                around = patch.coordinates(fine.poses.position[[nearly]], self.body) + np.array([[-step], [step]])
+                batches.append(self._batch(patch, *grid(around, _COARSE_POINTS, _FINEST_METRES)))
             if len(self.hints):
                 batches.append(self._batch(patch, patch.coordinates(self.hints[:, :3], self.body), step))
         return batches

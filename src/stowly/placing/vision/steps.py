@@ -23,6 +23,7 @@ from stowly.placing.scene.patches import Patch
 from stowly.placing.scene.plan_view import in_space, right_of
 from stowly.placing.scene.poses import Term
 from stowly.placing.vision import views
+from stowly.placing.vision.recognition import MOST_OBJECTS
 from stowly.placing.vision.selection import ask_choice, in_parallel, select
 from stowly.scenes.render import Camera, Colour, Picture, render
 from stowly.scenes.scene import Mesh, Node, Scene
@@ -30,7 +31,6 @@ from stowly.scenes.surfaces import Faces, Surface, box_face, levels
 from stowly.scenes.transforms import UP
 
 _LEAST_PIXELS = 12
-_MOST_UNSEEN = 90
 _MOST_SURFACES = 8
 _GRADES = (
     "The object tinted red was put into the scene to follow the request. Grade that from 1 to 4. "
@@ -68,7 +68,7 @@ class Vision:
                 )
 
             return select(self.model, question, seen, show, self.batch_size)
-        if len(options) > _MOST_UNSEEN:
+        if len(options) > MOST_OBJECTS:
             raise InputError(
                 f'Finding "{reference.phrase}" would mean looking at {len(options)} things. '
                 "Say where you stand with --eye and --look-at, or run `stowly label` once."

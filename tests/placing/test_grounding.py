@@ -1,0 +1,165 @@
+"""Scenes as other people build and name them."""
+
+import numpy as np
+import pytest
+from made_scenes import FLOOR, block, blocks, table, walls, where, write
+
+import stowly
+from stowly.placing.wording import in_words
+
+MUG = block("object", (-0.04, 0, -0.04), (0.04, 0.1, 0.04))
+
+
+@pytest.fixture
+def place(tmp_path):
+    def place(nodes, text, thing=MUG, **options):
+        return stowly.place(write(tmp_path / "s.glb", *nodes), write(tmp_path / "o.glb", thing), text, **options)
+
+    return place
+
+
+@pytest.mark.parametrize("text", ["on the table, next to the keyboard", "next to the keyboard", "left of the keyboard"])
+@pytest.mark.parametrize(
+    "cover",
+    [block("Mouse_pad", (-0.78, 0.75, -0.39), (0.78, 0.755, 0.39)),
+     block("Plane.003", (-0.78, 0.75, -0.39), (0.78, 0.755, 0.39)),
+     blocks("Tablecloth", ((-0.82, 0.75, -0.42), (0.82, 0.755, 0.42)), ((-0.82, 0.5, 0.41), (0.82, 0.75, 0.42)))],
+    ids=lambda node: node.name,
+)  # fmt: skip
+def test_a_mat_on_a_table_is_that_table(place, cover, text):
+    keyboard = block("Keyboard", (-0.2, 0.755, -0.07), (0.2, 0.775, 0.07))
+    x, y, z = where(place([FLOOR, table("Table", 0, 0), cover, keyboard], text))
+    assert y == pytest.approx(0.755, abs=0.001)
+    assert 0.23 < abs(x) < 0.4 or 0.1 < abs(z) < 0.25
+
+
+def test_a_flat_thing_that_is_no_mat_is_not_stood_on(place):
+    x, y, z = where(
+        place([FLOOR, table("Table", 0, 0), block("Tablet", (-0.1, 0.75, -0.1), (0.1, 0.757, 0.1))], "on the table")
+    )
+    assert y == pytest.approx(0.75, abs=0.001)
+    assert max(abs(x), abs(z)) > 0.135
+
+
+@pytest.mark.parametrize("clutter", ["Table_objects", "TableProps", "table_decor"])
+def test_the_things_on_a_table_are_not_the_table(place, clutter):
+    nodes = [FLOOR, table("Desk", 0, 0), block(clutter, (0.2, 0.75, -0.2), (0.7, 0.9, 0.2))]
+    assert where(place(nodes, "on the table"))[1] == pytest.approx(0.75, abs=0.001)
+
+
+@pytest.mark.parametrize("step", [-0.3, 0, 0.12])
+@pytest.mark.parametrize("names", [("Room", "Porch_floor"), ("Cube.001", "Cube.002"), ("Floor", "Floor.001")])
+@pytest.mark.parametrize("view", [{}, {"eye": (3, 9, 6), "look_at": (0, 0, 0)}])
+def test_the_floor_is_the_rooms_and_not_the_porchs(place, names, step, view):
+    room, porch = block(names[0], (-2, -0.1, -2), (2, 0, 2)), block(names[1], (-1, step - 0.1, 2.1), (1, step, 3.6))
+    x, y, z = where(place([room, porch, walls(2), table("Table", 1, -1)], "on the floor", **view))
+    assert max(abs(x), abs(z)) < 2
+    assert y == pytest.approx(0, abs=0.001)
+
+
+def test_the_floor_is_the_last_resort_where_no_support_is_named(room, files):
+    x, y, z = where(room.place(files / "books.glb", "in the middle of the room"))
+    assert y < 0.02 and abs(x) < 0.3 and abs(z) < 0.3
+    x, y, z = where(room.place(files / "books.glb", "in front of the bookcase"))
+    assert y < 0.02 and abs(x + 0.55) < 0.1 and -1.57 < z < -0.9
+
+
+def test_the_floor_under_a_full_table_is_not_next_to_what_is_on_it(place):
+    nodes = [FLOOR, table("Table", 0, 0, 0.4, 0.4), block("Radio", (-0.2, 0.75, -0.2), (0.2, 0.9, 0.2))]
+    assert not place(nodes, "next to the radio").placements
+
+
+@pytest.mark.parametrize(
+    ("text", "height"), [("on the second shelf", 1.12), ("on the 3rd shelf", 0.76), ("on the bottom shelf", 0.04)]
+)
+def test_a_shelf_needs_no_owner(room, files, text, height):
+    assert where(room.place(files / "books.glb", text))[1] == pytest.approx(height, abs=0.002)
+
+
+def test_separate_boards_are_counted_too(place):
+    boards = [block(f"Shelf_{y}", (0, y - 0.02, 0), (1, y, 0.3)) for y in (1.0, 1.4, 1.8)]
+    assert where(place([FLOOR, *boards], "on the second shelf"))[1] == pytest.approx(1.4, abs=0.001)
+    with pytest.raises(stowly.InputError, match="no number 9"):
+        place([FLOOR, *boards], "on the ninth shelf")
+
+
+@pytest.mark.parametrize("owner", ["", " of the bookcase"])
+def test_a_shelf_that_is_not_there_is_not_replaced_by_another(room, files, owner):
+    for ordinal in ("ninth", "twelfth", "12th", "21st"):
+        assert "has 5 shelves" in room.place(files / "books.glb", f"on the {ordinal} shelf{owner}").reason
+    for ordinal in ("thirtieth", "twenty-first", "100th"):
+        with pytest.raises(stowly.InputError, match="not understood"):
+            room.place(files / "books.glb", f"on the {ordinal} shelf{owner}")
+
+
+def test_free_height_starts_where_the_object_stands(place):
+    nodes = [FLOOR, block("Rug", (1, 0, 1), (3, 0.02, 3)), table("Table", -2, -2)]
+    ceiling = block("Ceiling", (-4, 2.6, -4), (4, 2.7, 4))
+    for scene, text, free in [
+        (nodes, "on the rug", None),
+        ([*nodes, ceiling], "on the rug", 2.58),
+        (nodes, "under the table", 0.72),
+    ]:
+        assert place(scene, text).to_dict()["surfaces"][0]["free_height"] == pytest.approx(free, abs=0.002)
+
+
+CHANDELIER = block("Chandelier", (-0.3, 3.8, -0.3), (0.3, 4.4, 0.3))
+
+
+@pytest.mark.parametrize(
+    ("file", "noun"), [("lamp_table", "lamp"), ("bottle_wine", "bottle"), ("radio_desk_02", "radio")]
+)
+def test_an_object_just_placed_answers_to_its_name(tmp_path, file, noun):
+    rival = block(noun.title(), (3, 0, 3), (3.2, 0.3, 3.2))
+    room = stowly.Room(write(tmp_path / "s.glb", FLOOR, table("Table", 0, 0), CHANDELIER, rival))
+    thing = write(tmp_path / f"{file}.glb", block("a", (0, 0, 0), (0.2, 0.4, 0.2)))
+    room.add(room.place(thing, "at the left end of the table"))
+    for text in (f"next to the {noun}", f"on the table, next to the {noun}"):
+        result = room.place(write(tmp_path / "mug.glb", MUG), text)
+        assert (f"the {noun}", file) in [(anchor["phrase"], anchor["name"]) for anchor in result.to_dict()["anchors"]]
+        assert where(result)[1] == pytest.approx(0.75, abs=0.001)
+
+
+@pytest.mark.parametrize(
+    "text", ["next to the chandelier", "on the table, next to the chandelier", "on the table, by the lamp"]
+)
+def test_nothing_is_next_to_what_hangs_three_metres_up(place, text):
+    result = place([FLOOR, table("Table", 0, 0), CHANDELIER], text)
+    assert not result.placements
+    assert "No place on" in result.reason
+
+
+def test_anchors_are_chosen_so_that_everything_holds(place):
+    # The nearer table is wholly right of the cabinet.
+    nodes = [FLOOR, block("Cabinet", (0, 0, 0), (0.5, 1, 0.5)), table("Table_1", 1.1, 0, 1), table("Table_2", -2, 0, 1)]
+    result = place(nodes, "left of the cabinet, on the table")
+    assert where(result)[0] < -1.4
+    assert "cannot be done with Table_1" in result.to_dict()["notes"][0]
+
+
+def test_names_that_prove_little_lead_to_a_question(place):
+    nameless = [FLOOR, table("Desk", -2, 0), table("Cube.007", 2, 0)]
+    material = [FLOOR, table("TableOak_1", -2, 0), table("TableOak_2", 2, 0, 0.4, 0.4, 0.45)]
+    for nodes, offered in ((nameless, {"Desk"}), (material, {"TableOak_1", "TableOak_2"})):
+        with pytest.raises(stowly.AmbiguousAnchor, match="not certain") as caught:
+            place(nodes, "on the table", eye=(-2, 1.6, 3), look_at=(-2, 1, 0))
+        assert {candidate["name"] for candidate in caught.value.candidates} == offered
+    assert where(place(nameless, "on the table", anchors={"the table": "Cube.007"}))[0] > 1
+
+
+@pytest.mark.parametrize("degrees", range(10, 360, 50))
+@pytest.mark.parametrize("text", ["on the desk, {} of the laptop", "at the {} end of the desk"])
+def test_as_seen_left_is_left_in_the_picture_from_every_side(room, files, degrees, text):
+    target, angle = np.array([1.0, 0.75, -1.4]), np.radians(degrees)
+    eye = target + np.array([3 * np.sin(angle), 4, 3 * np.cos(angle)])
+    forward = target - eye
+    across = []
+    for side in ("left", "right"):
+        result = room.place(files / "paper.glb", text.format(side), eye=eye, look_at=target, as_seen=True, count=1)
+        across += [(where(result) - eye) @ np.cross(forward, (0, 1, 0)) / ((where(result) - eye) @ forward)]
+    assert across[0] < across[1]
+
+
+def test_lengths_are_said_plainly():
+    lengths = [0.00004, 0.004, 0.35, 0.999, 2.4, 10, 1180]
+    assert list(map(in_words, lengths)) == ["0.04 mm", "4 mm", "35 cm", "1 m", "2.4 m", "10 m", "1,180 m"]
