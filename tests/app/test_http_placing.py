@@ -61,6 +61,17 @@ def test_linked_files_and_labels_come_with_the_upload_and_a_kept_object_stays(cl
     assert b'"mug' in client.get(f"{path}/result/glb").content
 
 
+def test_a_placing_can_be_restored_in_a_scene_that_is_uploaded_again(client):
+    order = {"text": "Put the cup on the left table"}
+    result = client.post(f"{scene_with_mug(client, {'hall.glb': two_tables_glb()})}/place", json=order).json()
+    placing = {"order": order, "view_matrix": result["placements"][1]["view_matrix"]}
+    placing |= {key: result[key] for key in ("label", "to_view")}
+    path = scene_with_mug(client, {"hall.glb": two_tables_glb()})
+    assert client.post(f"{path}/restore", json=placing | {"view_matrix": [[1]]}).status_code == 422
+    assert client.post(f"{path}/restore", json=placing).json()["things"]["mug"] == "cup"
+    assert b'"stowly_label":"cup"' in client.get(f"{path}/kept.glb").content
+
+
 def test_a_scene_in_centimetres_is_refused_until_its_units_are_given(client):
     files = {"hall.glb": two_tables().scaled(100).export(file_type="glb")}
     assert "units" in upload(client, "scenes", files).json()["detail"]

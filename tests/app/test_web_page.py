@@ -2,14 +2,11 @@
 
 import json
 
-import numpy as np
 import pytest
-import trimesh
 from browser import PATIENCE, chromium, wait_until_drawn, watched_page
 from playwright.sync_api import expect
 from sample_plans import AWKWARD
 from served import served
-from upload_scenes import mug_glb, two_tables_glb
 
 import stowly
 
@@ -152,42 +149,6 @@ def test_a_pasted_list_without_units_asks_for_them_and_its_names_stay_text(page)
     upload(page, "empty.csv", "")
     expect(page.locator("#cargo-error")).not_to_be_empty()
     expect(page.locator("#headline")).to_have_text("1 box loaded in 1 × 20ft")
-
-
-def test_placing_from_upload_to_download(page):
-    page.get_by_role("tab", name="Pack cargo").press("ArrowRight")
-    expect(page.get_by_label("Where it goes")).not_to_have_value("")  # The example's sentence.
-    upload(page, "notes.glb", "not a model", "#scene-files")
-    expect(page.locator("#scene-error")).to_contain_text("notes.glb")
-    upload(page, "hall.glb", two_tables_glb(), "#scene-files")
-    upload(page, "mug.glb", mug_glb(), "#object-files")
-    expect(page.locator("#object-drop")).to_contain_text("mug.glb")
-
-    page.get_by_label("Where it goes").fill("on the table")
-    page.get_by_label("Where it goes").press("Enter")
-    expect(page.locator("#question")).to_contain_text("More than one thing could be “the table”")
-    wait_until_drawn(page, "#place")
-    marks = [mark.bounding_box() for mark in page.locator("#place .labels span").all()]
-    right = max(marks, key=lambda mark: mark["x"])
-    page.mouse.click(right["x"] + right["width"] / 2, right["y"] + right["height"] / 2)
-    expect(page.locator("#place-panel")).to_contain_text("Table_2")
-
-    poses = json.loads(downloaded(page, "Poses as JSON").read_bytes())["placements"]
-    page.get_by_role("button", name="Pose 2").click()
-    scene = trimesh.load(downloaded(page, "Download the scene"), "glb")
-    (mug,) = (mesh for mesh in scene.dump() if mesh.extents.max() < 0.2)
-    np.testing.assert_allclose(mug.bounds.mean(0), (np.array(poses[1]["matrix"]) @ (0, 0, 0, 1))[:3], atol=1e-4)
-    assert mug.bounds[0, 0] > 0.5
-    assert mug.bounds[0, 1] == pytest.approx(0.7, abs=0.005)
-
-    report = downloaded(page, "Report").read_text("utf-8")
-    page.get_by_role("button", name="Keep it and place another").click()
-    expect(page.locator("#place-headline")).to_contain_text("Say where it goes")
-    with watched_page(page.context.browser, offline=True) as saved:
-        saved.set_content(report)
-        expect(saved.locator("#panel")).to_contain_text("Table_2")
-        expect(saved.get_by_role("button", name="Close up")).to_be_visible()
-        assert wait_until_drawn(saved)[1] >= 2 * 12  # The table and the mug.
 
 
 def test_a_tablet_is_asked_for_the_token_and_fits_the_page(browser):

@@ -5,9 +5,10 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 from starlette.datastructures import FormData
+from starlette.exceptions import HTTPException
 
 from stowly.app.server.exchange import file_response, form_body, json_body, json_response, parsed, service_of
-from stowly.app.server.scene_session import PlaceOrder, SceneFrame, SceneSession
+from stowly.app.server.scene_session import PlaceOrder, Placing, SceneFrame, SceneSession
 from stowly.app.server.work import Recent, Workers
 from stowly.core import limits
 
@@ -78,6 +79,26 @@ async def keep(request: Request, id: str, pose: Pose = 0) -> Response:
     return await _chore(request, id, add)
 
 
+@router.post("/{id}/restore", openapi_extra=json_body(Placing))
+async def restore(request: Request, id: str) -> Response:
+    """Add the object as it was once placed, in a scene that was uploaded again. `misfit` says why not, if it is not."""
+
+    def add(scene: SceneSession) -> Response:
+        misfit = scene.restore(parsed(Placing, body))
+        return json_response({"id": id, **scene.describe(), "misfit": misfit})
+
+    workers = service_of(request).solvers
+    async with workers.turn():
+        body = await request.body()
+        return await _with_scene(request, id, workers, add)
+
+
+@router.get("/{id}/kept.glb", response_class=Response)
+async def kept_file(request: Request, id: str) -> Response:
+    """The scene's own file with whatever was kept, and its labels."""
+    return await _chore(request, id, lambda scene: file_response(scene.room.edited_glb(), "placed", "glb"))
+
+
 @router.get("/{id}/scene.glb", response_class=Response)
 async def scene_model(request: Request, id: str) -> Response:
     """The scene with whatever was kept, in metres with Y up."""
@@ -119,7 +140,10 @@ async def _chore(request: Request, name: str, work: Callable[[SceneSession], Res
 async def _with_scene(
     request: Request, name: str, workers: Workers, work: Callable[[SceneSession], Response]
 ) -> Response:
-    scene: SceneSession = request.app.state.scenes[name]
+    try:
+        scene: SceneSession = request.app.state.scenes[name]
+    except HTTPException as error:
+        return json_response({"detail": error.detail, "forgotten": True}, error.status_code)
 
     def alone() -> Response:
         with scene.in_use():

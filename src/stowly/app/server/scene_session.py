@@ -13,8 +13,10 @@ from pydantic import Field
 from starlette.datastructures import FormData
 
 from stowly.app.server.uploads import save_upload
+from stowly.core.arrays import FloatArray
 from stowly.core.documents import Document
 from stowly.core.errors import InputError
+from stowly.core.limits import MAX_SENTENCE_CHARACTERS
 
 if TYPE_CHECKING:
     from stowly.api.place_result import PlaceResult
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 
 Axis = Literal["+X", "-X", "+Y", "-Y", "+Z", "-Z"]
 Point = tuple[float, float, float]
+Row = tuple[float, float, float, float]
+Matrix = tuple[Row, Row, Row, Row]
 
 
 class SceneFrame(Document):
@@ -34,10 +38,20 @@ class PlaceOrder(Document):
     anchors: dict[str, str] = Field(default_factory=dict, description="A phrase of the text -> the thing that it means")
     eye: Point | None = Field(None, description="Where the speaker stands, in the coordinates of scene.glb")
     look_at: Point | None = None
+    as_seen: bool = Field(False, description="Left and right are those of that view, whichever way furniture faces")
     front: Axis | None = None
     up: Axis | None = None
     scale: float | None = Field(None, gt=0)
     seed: int = Field(0, ge=0, le=2**32 - 1)
+
+
+class Placing(Document):
+    """How an object was once placed: its order, and what the answer to that gave."""
+
+    order: PlaceOrder
+    view_matrix: Matrix
+    to_view: Matrix
+    label: str = Field("", max_length=MAX_SENTENCE_CHARACTERS)
 
 
 class SceneSession:
@@ -70,8 +84,11 @@ class SceneSession:
             try:
                 yield
             except InputError as error:
-                error.args = (str(error).replace(str(self._root), ""),)
+                error.args = (self._as_uploaded(error),)
                 raise
+
+    def _as_uploaded(self, refusal: InputError) -> str:
+        return str(refusal).replace(str(self._root), "")
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -96,13 +113,33 @@ class SceneSession:
                 shutil.rmtree(spare, ignore_errors=True)
 
     def place(self, order: PlaceOrder) -> dict[str, Any]:
+        self._result = result = self._solve(order, self.room.to_view)
+        return result.to_dict() | {"label": result.unplaced.label, "to_view": self.room.to_view.tolist()}
+
+    def restore(self, placing: Placing) -> str | None:
+        """Add the object where it was. If the scene's units or way up have changed since, that pose means nothing, so
+        the object is placed anew from its order. Returns the reason if that fails."""
+        if np.allclose(placing.to_view, self.room.to_view):
+            self.room.restore(self._object_path, np.array(placing.view_matrix), placing.label)
+        else:
+            try:
+                self.room.add(self._solve(placing.order, np.array(placing.to_view)))
+            except InputError as refusal:
+                return self._as_uploaded(refusal)
+        self._result, self._object_folder = None, None
+        return None
+
+    @property
+    def _object_path(self) -> Path:
         if self._object is None:
             raise InputError("There is no object to place yet. Upload one first.")
-        from_view = np.linalg.inv(self.room.to_view)
+        return self._object
+
+    def _solve(self, order: PlaceOrder, to_view: FloatArray) -> "PlaceResult":
+        from_view = np.linalg.pinv(to_view)
         eye, look_at = (point and tuple((from_view @ (*point, 1))[:3]) for point in (order.eye, order.look_at))
-        options = order.model_dump(include={"anchors", "front", "up", "scale", "seed"})
-        self._result = self.room.place(self._object, order.text, eye=eye, look_at=look_at, **options)
-        return self._result.to_dict()
+        options = order.model_dump(include={"anchors", "as_seen", "front", "up", "scale", "seed"})
+        return self.room.place(self._object_path, order.text, eye=eye, look_at=look_at, **options)
 
     def result(self, pose: int | None = None) -> "PlaceResult":
         """The last result, which must have the pose numbered `pose` if that is given."""

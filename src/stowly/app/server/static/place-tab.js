@@ -1,128 +1,118 @@
 // The placing tab: a scene, an object and a sentence go in, and poses to choose among come out.
-import { byId, counted, element, fill } from "viewer/dom.js";
-import { describe, placementSections } from "viewer/placement-panel.js";
-import { SceneViewer, membersOf } from "viewer/scene-viewer.js";
-import { Refusal, ask, download, reporting, request } from "./api.js";
-import { ModelPicker } from "./model-picker.js";
+import { byId, counted, element, fill, labelled, section } from "viewer/dom.js";
+import { placementSections } from "viewer/placement-panel.js";
+import { SceneViewer } from "viewer/scene-viewer.js";
+import { askWhich } from "./anchor-question.js";
+import { download, reporting, request } from "./api.js";
+import { PlaceInputs } from "./place-inputs.js";
+import { PlaceWork } from "./place-work.js";
+import { SceneLink, frameOf } from "./scene-link.js";
 
-const SCENE_SUFFIXES = [".glb", ".gltf", ".obj", ".usd", ".usda", ".usdc", ".usdz"];
-const AXES = ["+X", "-X", "+Y", "-Y", "+Z", "-Z"];
-const METRES = { m: 1, cm: 0.01, mm: 0.001, inches: 0.0254, feet: 0.3048 };
 const OTHER_FORMATS = { html: "Report", png: "Picture", json: "Poses as JSON" };
+const UNSAVED = "This browser cannot keep your work, so it will be lost on a reload. Download the scene first.";
+
+const contentsOf = (state) => JSON.stringify([frameOf(state), state.kept]);
+/** All that poses depend on, but for the words: they stay in view while the sentence is refined. */
+const basisOf = (state) => JSON.stringify([contentsOf(state), state.object, state.front, state.up, state.scale]);
 
 export class PlaceTab {
-  /** The server's session: { id, scene, object, things: { name: label } }. */
-  #scene = null;
-  #sceneForm = null;
-  #objectForm = null;
-  #anchors = {};
-  #pose = 0;
-  #queue = Promise.resolve();
+  #viewer = new SceneViewer(byId("scene-viewer"));
+  #queue;
+  #work;
+  #link;
+  #inputs;
+  #basis = null;
+  /** The state whose scene is in the viewer. */
+  #drawn = null;
+  /** The poses on show: { state, order, result, pose }. */
+  #found = null;
 
   constructor() {
-    this.viewer = new SceneViewer(byId("scene-viewer"));
-    this.scenePicker = new ModelPicker(byId("scene-drop"), {
-      what: "scene",
-      suffixes: SCENE_SUFFIXES,
-      hint: "Or drop it here: glTF, USD or OBJ, with any files that it needs.",
-      onUpload: (form) => {
-        byId("scene-scale").value = byId("scene-up").value = "";
-        this.#uploadScene(form);
-      },
+    this.#queue = PlaceWork.open().then((work) => {
+      this.#work = work;
+      this.#link = new SceneLink(work);
+      this.#inputs = new PlaceInputs(work);
+      work.onChange = () => {
+        work.save().catch(() => (byId("place-error").textContent = UNSAVED));
+        this.#follow();
+      };
+      this.#follow();
     });
-    this.objectPicker = new ModelPicker(byId("object-drop"), {
-      what: "object",
-      suffixes: [...SCENE_SUFFIXES, ".stl", ".ply"],
-      hint: "Or drop it here: glTF, USD, OBJ, STL or PLY.",
-      onUpload: (form) => {
-        byId("front").value = byId("up").value = byId("scale").value = "";
-        this.#work("Uploading the object…", "object-error", () => this.#openObject(form));
-      },
-    });
-    for (const id of ["front", "up", "scene-up"]) byId(id).append(...AXES.map((axis) => element("option", {}, axis)));
-    byId("scene-scale").append(...Object.entries(METRES).map(([unit, value]) => element("option", { value }, unit)));
-    byId("scene-frame").onchange = () => this.#uploadScene(this.#sceneForm);
     byId("place-form").onsubmit = (event) => {
       event.preventDefault();
-      this.#anchors = {};
       this.#place();
     };
-    byId("sentence").onkeydown = (event) => {
-      if (event.key !== "Enter" || event.isComposing) return;
-      event.preventDefault();
-      byId("place-form").requestSubmit();
-    };
-    byId("keep").onclick = () => this.#work("Adding it to the scene…", "place-error", () => this.#keep());
-    this.#offerDownloads();
-    this.#work("Opening the example…", "scene-error", () => this.#openScene("scenes/example", {}));
+    byId("keep").onclick = () => this.#keep();
   }
 
   /** One thing at a time, in the order asked. */
-  #work(words, errorPlace, work) {
-    const run = async () => {
+  #inTurn(words, errorPlace, task) {
+    this.#queue = this.#queue.then(async () => {
       byId("place").classList.add("working");
       byId("place-progress").textContent = words;
-      await reporting(byId(errorPlace), work).catch(reportError);
+      await reporting(byId(errorPlace), task).catch(reportError);
       byId("place").classList.remove("working");
       byId("place-progress").textContent = "";
-    };
-    this.#queue = this.#queue.then(run);
+    });
+  }
+
+  /** Bring the form, the server and the view into step with the work. */
+  #follow() {
+    const state = this.#work.present;
+    this.#inputs.draw(this.#link.scene);
+    if (this.#basis === basisOf(state)) return;
+    this.#basis = basisOf(state);
+    this.#show(null, "");
+    this.#inTurn("Opening the scene…", "scene-error", () => this.#drawScene(state));
+    this.#inTurn("Opening the object…", "object-error", async () => {
+      if (!this.#link.scene) return;
+      await this.#link.withScene(state, () => this.#link.sendObject(state.object));
+      this.#inputs.draw(this.#link.scene);
+      this.#show(null, this.#link.scene.object ? "Say where it goes, then press Place" : "Choose an object to place");
+    });
+  }
+
+  async #drawScene(state) {
+    byId("place-error").textContent = "";
+    const before = this.#drawn;
+    try {
+      await this.#link.withScene(state, async () => {
+        if (before && contentsOf(before) === contentsOf(state)) return;
+        await this.#viewer.setScene(await this.#bytes("scene.glb"));
+      });
+    } catch (error) {
+      this.#drawn = null;
+      await this.#viewer.setScene(null);
+      this.#show(null, "The scene is not open");
+      throw error;
+    }
+    this.#drawn = state;
+    if (!before || frameOf(before) !== frameOf(state)) this.#viewer.overview();
+    if (this.#work.present.sentence === null) this.#work.amend({ sentence: this.#link.scene.sentence });
   }
 
   async #bytes(name) {
-    return (await request(`scenes/${this.#scene.id}/${name}`)).arrayBuffer();
-  }
-
-  #uploadScene(form) {
-    this.#sceneForm = form;
-    byId("scene-frame").hidden = false;
-    for (const field of ["scale", "up"]) form.set(field, byId(`scene-${field}`).value);
-    this.#work("Opening the scene…", "scene-error", () => this.#openScene("scenes", form));
-  }
-
-  async #openScene(path, body) {
-    this.#adopt(await ask(path, body));
-    if (this.#scene.sentence) byId("sentence").value ||= this.#scene.sentence;
-    await this.viewer.setScene(await this.#bytes("scene.glb"));
-    if (this.#objectForm) await this.#openObject(this.#objectForm);
-  }
-
-  async #openObject(form) {
-    if (this.#scene) this.#adopt(await ask(`scenes/${this.#scene.id}/object`, form));
-    this.#objectForm = form;
-  }
-
-  async #keep() {
-    this.#adopt(await ask(`scenes/${this.#scene.id}/keep?pose=${this.#pose}`, {}));
-    await this.viewer.setScene(await this.#bytes("scene.glb"));
-    byId("sentence").select();
-  }
-
-  #adopt(scene) {
-    this.#scene = scene;
-    this.scenePicker.label.textContent = scene.scene;
-    this.objectPicker.label.textContent = scene.object ?? "No object yet";
-    byId("place-error").textContent = "";
-    this.#show(null, scene.object ? "Say where it goes, then press Place" : "Choose an object to place");
+    return (await request(this.#link.path(name))).arrayBuffer();
   }
 
   #place() {
-    this.#work("Looking for poses…", "place-error", async () => {
-      if (!this.#scene) throw new Refusal({ detail: "Choose a scene in step 1." });
+    const view = this.#viewer.holdView();
+    this.#inTurn("Looking for poses…", "place-error", async () => {
+      const state = this.#work.present;
+      if (!this.#drawn) await this.#drawScene(state);
+      const { things } = this.#link.scene;
+      const inScene = ([, name]) => name.split(" + ").some((part) => part in things) || name in things;
       const order = {
-        text: byId("sentence").value,
-        anchors: this.#anchors,
-        front: byId("front").value || null,
-        up: byId("up").value || null,
-        scale: byId("scale").valueAsNumber || null,
-        ...(byId("from-here").checked && this.viewer.viewpoint()),
+        text: state.sentence ?? "",
+        anchors: Object.fromEntries(this.#work.answersInUse.filter(inScene)),
+        front: state.front || null,
+        up: state.up || null,
+        scale: Number(state.scale) || null,
+        ...(state.asSeen && { ...view, as_seen: true }),
       };
       this.#show(null, "Not placed yet");
       try {
-        const result = await ask(`scenes/${this.#scene.id}/place`, order);
-        await this.viewer.setObject(await this.#bytes("object.glb"));
-        const count = result.placements.length;
-        this.#show(result, count ? `${counted(count, "pose")} found` : "It does not fit there");
+        await this.#link.withScene(state, () => this.#findPoses(state, order));
       } catch (error) {
         if (!error.more?.phrase) throw error;
         this.#askWhich(error.more);
@@ -130,62 +120,65 @@ export class PlaceTab {
     });
   }
 
-  #show(result, headline) {
-    const placed = result?.placements.length > 0;
-    this.#pose = 0;
-    this.viewer.onPick = () => {};
-    this.viewer.show(result);
+  async #findPoses(state, order) {
+    const result = await this.#link.place(state.object, order);
+    await this.#viewer.setObject(await this.#bytes("object.glb"));
+    if (this.#basis !== basisOf(state)) return;
+    const count = result.placements.length;
+    this.#show({ state, order, result, pose: 0 }, count ? `${counted(count, "pose")} found` : "It does not fit there");
+  }
+
+  #askWhich(question) {
+    byId("place-headline").textContent = "Which one?";
+    askWhich(byId("question"), this.#viewer, question, this.#link.scene.things, (name) => {
+      this.#work.answer(question.phrase, name);
+      byId("place-start").focus();
+      this.#place();
+    });
+  }
+
+  #keep() {
+    const { order, result, pose } = this.#found;
+    const { view_matrix } = result.placements[pose];
+    this.#work.keep({ order, view_matrix, label: result.label, to_view: result.to_view });
+    byId("sentence").select();
+  }
+
+  #show(found, headline) {
+    const placed = found?.result.placements.length > 0;
+    const kept = this.#work.present.kept.map(({ object, placing }) => [
+      this.#work.nameOf(object) ?? "The example’s object",
+      placing.order.text,
+    ]);
+    this.#found = found;
+    this.#viewer.onPick = () => {};
+    this.#viewer.show(found?.result);
     byId("place-headline").textContent = headline;
     byId("question").hidden = true;
     byId("keep").hidden = !placed;
-    byId("place-downloads").hidden = !placed;
-    fill(byId("place-panel"), result && placementSections(result, this.viewer, (index) => (this.#pose = index)));
-  }
-
-  /** The sentence names something that fits several things, or none: the user points at the one that they mean. */
-  #askWhich({ phrase, candidates }) {
-    const { things } = this.#scene;
-    const answer = (name) => {
-      if (!name) return;
-      this.#anchors = { ...this.#anchors, [phrase]: name };
-      byId("place-start").focus();
-      this.#place();
-    };
-    const choice = (thing, index) =>
-      element("button", { onclick: () => answer(thing.name) }, `${index + 1}. ${describe(thing)}`);
-    const listed = Object.entries(things).map(([name, label]) =>
-      element("option", { value: name }, describe({ name, label })),
+    fill(
+      byId("place-panel"),
+      this.#link.misfits.map((words) => element("p.notice", {}, words)),
+      found && placementSections(found.result, this.#viewer, (index) => (found.pose = index)),
+      kept.length > 0 && section("Kept", labelled(kept, "long-labels")),
     );
-    const list = element("select", { "aria-label": "Things in the scene" }, listed);
-    const choices = candidates.length
-      ? candidates.map(choice)
-      : [list, element("button", { onclick: () => answer(list.value) }, "Use this")];
-    const words = candidates.length
-      ? `More than one thing could be “${phrase}”.`
-      : `Nothing here is known as “${phrase}”.`;
-    fill(byId("question"), element("span", {}, `${words} Click the one that you mean.`), choices);
-    byId("question").hidden = false;
-    byId("question").querySelector("button, select").focus();
-    byId("place-headline").textContent = "Which one?";
-    this.viewer.pointOut(candidates);
-    this.viewer.onPick = (names) => {
-      const offered = candidates.find((candidate) => membersOf(candidate).some((name) => names.includes(name)));
-      const known = names.filter((name) => Object.hasOwn(things, name));
-      answer(offered?.name ?? known.find((name) => things[name]) ?? known[0]); // A labelled whole before its parts.
-    };
+    const others = Object.entries(placed ? OTHER_FORMATS : {}).map(([format, label]) =>
+      element("button.link", { onclick: () => this.#download(format) }, label),
+    );
+    const scene = element("button", { onclick: () => this.#download("glb") }, "Download the scene");
+    fill(byId("place-downloads"), scene, placed && element("div.actions", {}, others));
+    byId("place-downloads").hidden = !placed && !kept.length;
   }
 
-  #offerDownloads() {
-    const button = (selector, label, format) => {
-      const name = () =>
-        `${this.#scene.scene
-          .split("/")
-          .at(-1)
-          .replace(/\.\w+$/, "")} placed.${format}`;
-      const save = () => download(name(), `scenes/${this.#scene.id}/result/${format}?pose=${this.#pose}`);
-      return element(selector, { onclick: () => this.#work("Writing the file…", "place-error", save) }, label);
+  /** The scene as it shows: with what was kept, and with the pose on show if there is one. */
+  #download(format) {
+    const found = this.#found?.result.placements.length ? this.#found : null;
+    const state = found?.state ?? this.#work.present;
+    const save = async () => {
+      if (found) await this.#link.recall(state.object, found.order);
+      const name = `${this.#link.scene.scene.replace(/\.\w+$/, "")} placed.${format}`;
+      await download(name, this.#link.path(found ? `result/${format}?pose=${found.pose}` : "kept.glb"));
     };
-    const others = Object.entries(OTHER_FORMATS).map(([format, label]) => button("button.link", label, format));
-    fill(byId("place-downloads"), button("button", "Download the scene", "glb"), element("div.actions", {}, others));
+    this.#inTurn("Writing the file…", "place-error", () => this.#link.withScene(state, save));
   }
 }

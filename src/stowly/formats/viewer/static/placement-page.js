@@ -12,6 +12,7 @@ try {
   await viewer.setScene(await decoded(scene));
   await viewer.setObject(await decoded(object));
   viewer.show(result);
+  viewer.lookClosely();
 } catch (error) {
   byId("panel").prepend(element("p.notice", {}, `The scene cannot be drawn here: ${error.message}`));
 }

@@ -17,13 +17,16 @@ export function placementSections(result, viewer, onChoose = () => {}) {
     element("button", { "aria-pressed": index === 0, onclick: () => choose(index) }, `Pose ${index + 1}`);
   const poses = element("div.chips", { role: "group", "aria-label": "Poses" }, placements.map(button));
   const part = (title, rows) => rows.length > 0 && section(title, labelled(rows, "long-labels"));
-  const room = ({ free_height: free }) => (free ? `${number(Number(free.toFixed(2)))} m free above` : "used");
+  const room = ({ free_height: free, normal }) => {
+    if (free) return `${number(Number(free.toFixed(2)))} m free above`;
+    return normal[1] > 0.5 ? "nothing above" : "touched";
+  };
   return [
     placements.length > 0 ? section("Poses, best first", poses, residuals) : element("p.notice", {}, reason),
     notes.map((note) => element("p.notice", {}, note)),
     part(
       "How it was read",
-      outline.map(({ words, meaning }) => [words ? `“${words}”` : "Always", meaning]),
+      outline.map(({ words, plainly }) => [words ? `“${words}”` : "Always", plainly]),
     ),
     part(
       "Anchors, in blue",
@@ -39,6 +42,6 @@ export function placementSections(result, viewer, onChoose = () => {}) {
 function fit({ residuals, plausibility }) {
   const missed = (residual, unit) =>
     residual < 5e-4 ? "met" : `off by ${number(Number(residual.toFixed(3)))} ${unit}`;
-  const rows = residuals.map(({ constraint, residual, unit }) => [constraint, missed(residual, unit)]);
+  const rows = residuals.map(({ words, residual, unit }) => [words, missed(residual, unit)]);
   return labelled([...rows, ["Plausibility", plausibility && `${number(plausibility)} of 4`]], "long-labels");
 }

@@ -1,7 +1,7 @@
 // A furnished scene to look at, with an object in one of its poses, lit anchors and outlined surfaces.
+// Showing something never moves the camera: what is left and right in the view is the user's to decide.
 import { Box3, BufferGeometry, DirectionalLight, Group, HemisphereLight } from "viewer/vendor/three.js";
 import { LineBasicMaterial, LineLoop, Plane, Vector3 } from "viewer/vendor/three.js";
-import { project } from "viewer/camera.js";
 import { element, fill } from "viewer/dom.js";
 import { dispose, loadModel, namesOf, underCeiling } from "viewer/models.js";
 import { Stage } from "viewer/stage.js";
@@ -10,7 +10,6 @@ const OVERVIEW = new Vector3(0.35, 1.5, 1);
 const METRES_AROUND = 1;
 const ANCHOR_GLOW = 0x14407a;
 const ANCHOR_TINT = { r: 0.5, g: 0.7, b: 1 }; // A glow alone does not show on white.
-const OBJECT_GLOW = 0x5a2c00;
 const SURFACE_LINE = 0x00b37e;
 
 /** The names of the nodes that a thing stands for: several taken together are named "A + B". */
@@ -45,7 +44,7 @@ export class SceneViewer {
         this.#room && raycaster.intersectObject(this.#room).find(({ point }) => point.y <= this.#cut.constant);
       if (hit) this.onPick(namesOf(hit.object));
     };
-    this.closeUpButton = element("button", { hidden: true, onclick: () => this.#lookClosely() }, "Close up");
+    this.closeUpButton = element("button", { hidden: true, onclick: () => this.lookClosely() }, "Close up");
     const overview = element("button", { onclick: () => this.overview() }, "Whole scene");
     const group = element("div.segments", { role: "group", "aria-label": "Viewpoint" }, overview, this.closeUpButton);
     this.#stage.root.append(element("div.toolbar", {}, group));
@@ -53,20 +52,21 @@ export class SceneViewer {
     fill(root, this.#stage.root);
   }
 
+  /** With null, nothing shows. */
   async setScene(bytes) {
-    const room = await loadModel(bytes);
+    const room = bytes && (await loadModel(bytes));
     dispose(this.#room);
-    this.#stage.scene.add((this.#room = room));
+    this.#room = room;
+    this.show(null);
+    if (!room) return;
+    this.#stage.scene.add(room);
     room.traverse(({ isMesh, material }) => isMesh && (material.clippingPlanes = [this.#cut]));
     room.updateMatrixWorld(true);
     this.#ceiling = underCeiling(room);
-    this.show(null);
-    this.overview();
   }
 
   async setObject(bytes) {
     const object = await loadModel(bytes);
-    object.traverse(({ isMesh, material }) => isMesh && material.emissive.setHex(OBJECT_GLOW));
     dispose(this.#pose.children[0]);
     this.#pose.add(object);
   }
@@ -85,9 +85,8 @@ export class SceneViewer {
     }
     this.#light(result?.anchors.map(({ name }) => name) ?? []);
     this.setPose(result?.placements[0]);
-    this.#closeUp = result?.view && [result.view.eye, result.view.look_at].map((point) => new Vector3(...point));
-    this.closeUpButton.hidden = !this.#closeUp;
-    this.#lookClosely();
+    const view = result && [result.view.eye, result.view.look_at].map((point) => new Vector3(...point));
+    this.#offerCloseUp(view && (() => this.#stage.look(...view)));
   }
 
   setPose(pose) {
@@ -97,11 +96,10 @@ export class SceneViewer {
     const bounds = new Box3().setFromObject(this.#pose);
     const top = bounds.getCenter(new Vector3()).setY(bounds.max.y);
     this.#stage.setLabels(pose ? [{ text: "▼", point: top, className: "above" }] : []);
-    if (pose && !project(this.#stage.camera, top)) this.#stage.look(this.#stage.camera.position.clone(), top);
     this.#stage.redraw();
   }
 
-  /** Light up and number the things that the user is to choose among, with all of them in sight. */
+  /** Light up and number the things that the user is to choose among. */
   pointOut(things) {
     this.#light(things.flatMap(membersOf));
     this.#stage.setLabels(
@@ -111,13 +109,16 @@ export class SceneViewer {
         className: "choice",
       })),
     );
-    if (!things.length) return this.overview();
     const corners = things.flatMap(({ low, high }) => [new Vector3(...low), new Vector3(...high)]);
-    this.#stage.frame(new Box3().setFromPoints(corners).expandByScalar(METRES_AROUND), OVERVIEW);
+    const bounds = new Box3().setFromPoints(corners).expandByScalar(METRES_AROUND);
+    this.#offerCloseUp(things.length > 0 && (() => this.#stage.frame(bounds, OVERVIEW)));
   }
 
-  viewpoint() {
-    return { eye: this.#stage.camera.position.toArray(), look_at: this.#stage.controls.target.toArray() };
+  /** The user's view, which from now on stays as it is even when the page around it shifts. */
+  holdView() {
+    const [eye, target] = [this.#stage.camera.position.clone(), this.#stage.controls.target.clone()];
+    if (this.#room) this.#stage.look(eye, target);
+    return { eye: eye.toArray(), look_at: target.toArray() };
   }
 
   #light(names) {
@@ -135,7 +136,12 @@ export class SceneViewer {
     if (this.#room) this.#stage.frame(new Box3().setFromObject(this.#room), OVERVIEW);
   }
 
-  #lookClosely() {
-    if (this.#closeUp) this.#stage.look(...this.#closeUp);
+  lookClosely() {
+    if (this.#closeUp) this.#closeUp();
+  }
+
+  #offerCloseUp(look) {
+    this.#closeUp = look;
+    this.closeUpButton.hidden = !look;
   }
 }
