@@ -21,11 +21,11 @@ from stowly.placing.scene.poses import Poses
 from stowly.placing.vision.selection import ask_choice
 from stowly.placing.vision.steps import Vision
 
-# What a model does in each variant of Stowly. Without a model they are all the same.
+# What a model does in each variant of Stowly; None is the default. Without a model they are all the same.
 STEPS = {
-    "stowly": ("pruning",),
-    "unlabelled": ("pruning",),
-    "no-geometry": ("pruning",),
+    "stowly": None,
+    "unlabelled": None,
+    "no-geometry": None,
     "paper": ("outline", "anchors", "surfaces", "pruning"),
     "vision": ("anchors", "surfaces", "pruning"),
     "no-selection": ("outline", "surfaces", "pruning"),

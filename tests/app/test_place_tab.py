@@ -31,13 +31,17 @@ def address():
 @pytest.fixture
 def page(browser, address):
     with watched_page(browser) as page:
+        asked = []
+        page.on("request", lambda request: asked.append(request.url))
         page.goto(address)
+        expect(page.locator("#cargo-summary")).to_contain_text("Example")
         open_tab(page)
         yield page
+        assert all(url.startswith((address, "blob:", "data:")) for url in asked)
 
 
 def open_tab(page):
-    page.get_by_role("tab", name="Place an object").click()
+    page.get_by_role("tab", name="Pack cargo").press("ArrowRight")
     expect(page.locator("#place-headline")).to_contain_text("Say where it goes")
     wait_until_drawn(page, "#place")
 

@@ -57,7 +57,7 @@ def read_obj(path: Path, root: Path | None) -> Scene:
 
 def _text(path: Path) -> str:
     content = read_bytes(path, MAX_SCENE_BYTES)
-    text = content.decode(chardet.detect(content)["encoding"] or "utf-8", "replace")
+    text = content.decode(chardet.detect(content, max_bytes=len(content) + 1)["encoding"] or "utf-8", "replace")
     return "".join(line + "\n" for line in text.removeprefix("\ufeff").splitlines())
 
 

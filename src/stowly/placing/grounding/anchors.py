@@ -231,7 +231,7 @@ class Anchors:
         if relation.kind in ("contact", "inside"):
             return 0.0 if other.carries(thing) else min(0.5 + gap, 2)
         next_to = relation.kind in ("close_to", "against") and not relation.loose
-        return min((0.9 if next_to else 0.5) * gap + 0.4 * (relation.kind == "with"), 2)
+        return min((0.7 if next_to else 0.5) * gap + 0.4 * (relation.kind == "with"), 2)
 
     def describes(self, relation: Constraint, bound: Binding) -> bool:
         """Whether words such as "by the window" were about the anchor before them, not about the object."""
