@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from made_scenes import where, write
+from made_scenes import FLOOR, block, where, write
 from PIL import Image, ImageColor
 from scripted_models import scripted_model
 
@@ -122,6 +122,13 @@ def test_a_small_model_finds_an_anchor_and_what_it_saw_is_kept_beside_the_scene(
     assert "Cube.1" in unnamed.with_suffix(".seen.json").read_text("utf-8")
     assert where(by_sight(unnamed, files, again := Eyes(name_of_desk))) == pytest.approx(where(result))
     assert again.looks == 0
+
+
+def test_a_small_model_looks_at_what_shows_from_over_the_roof(tmp_path, files):
+    desk = next(replace(node, name="Cube") for node in example.room().nodes if node.name == "Desk")
+    scene = write(tmp_path / "s.glb", FLOOR, desk, block("Ceiling", (-4, 2.5, -4), (4, 2.6, 4)))
+    view = {"eye": (1, 9, 3), "look_at": (1, 0, -1), "model": Model("eyes", Eyes("desk"))}
+    assert stowly.place(scene, files / "lamp.glb", "on the desk", **view).placements
 
 
 def test_a_small_model_that_sees_no_such_thing_leaves_it_to_the_user(unnamed, files):

@@ -136,7 +136,7 @@ class Room:
         request = text or "as in the example"
         vision = None if self.model is None else Vision(self.model, layout, camera, request, batch_size)
         is_small = self.model is not None and isinstance(self.model.backend, Scorer)
-        steps = () if vision is None else (() if is_small else ("pruning",)) if model_steps is None else model_steps
+        steps = _steps(model_steps, is_small) if vision else ()
         outline, edit = _with_subject(_outline(text, example, vision, "outline" in steps), edit)
         body, pins = body.in_posture(outline.posture), _pinned(layout, anchors or {}, text)
         recognised, notes = _recognised(self.model, Viewpoint(layout, camera), outline, pins, "anchors" in steps)
@@ -226,6 +226,12 @@ def _check_options(text: str, count: int, seed: int, model_steps: Collection[str
         raise InputError(f"The number of poses must be from 1 to {MAX_POSES}, and the seed must not be negative.")
     if unknown := set(model_steps) - set(MODEL_STEPS):
         raise InputError(f"There is no model step {min(unknown)!r}. Choose from {', '.join(MODEL_STEPS)}.")
+
+
+def _steps(asked: Collection[str] | None, is_small: bool) -> Collection[str]:
+    """A small model's grades say little, and each takes seconds."""
+    usual = () if is_small else ("pruning",)
+    return usual if asked is None else asked
 
 
 def _outline(text: str, example: Image.Image | None, vision: Vision | None, always_ask: bool) -> Outline:

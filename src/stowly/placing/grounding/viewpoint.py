@@ -32,6 +32,11 @@ class Viewpoint:
     def room_yaw(self) -> float:
         return self.layout.walls.yaw(self.layout.scene.extent.mean(0)[PLAN] if self.eye is None else self.eye)
 
+    @cached_property
+    def _is_over_the_roof(self) -> bool:
+        is_high = self.camera is not None and self.camera.eye[1] > self.layout.scene.extent[1, 1]
+        return bool(is_high and self.layout.ceilings)
+
     def obscurity(self, thing: SceneObject) -> float:
         """How unlikely the speaker is to mean it: 0 when close and straight ahead, UNSEEN or more if hidden."""
         if self.camera is None:
@@ -42,7 +47,8 @@ class Viewpoint:
         return self._obscurity[thing]
 
     def sees(self, thing: SceneObject) -> bool:
-        if self.camera is None:
+        """From over the roof everything counts as seen, since a viewer lifts the ceiling off."""
+        if self.camera is None or self._is_over_the_roof:
             return True
         away, off = self._bearing(thing)
         return bool(off <= HALF_VIEW + np.arctan2(thing.length / 2, away)) and self._in_sight(thing, self.camera.eye)

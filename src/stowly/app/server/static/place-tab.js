@@ -96,10 +96,10 @@ export class PlaceTab {
   }
 
   #place() {
-    const view = this.#viewer.holdView();
     this.#inTurn("Looking for poses…", "place-error", async () => {
       const state = this.#work.present;
       if (!this.#drawn) await this.#drawScene(state);
+      const view = this.#viewer.holdView();
       const { things } = this.#link.scene;
       const inScene = ([, name]) => name.split(" + ").some((part) => part in things) || name in things;
       const order = {
