@@ -22,6 +22,7 @@ Doubts = dict[str, dict[str, float]]  # For each noun, the names of the things t
 MOST_OBJECTS = 90
 _SHORT_LIST = 6
 _SMALLEST_FURNITURE = 0.35
+_UNLIKE = 2.5  # Things that differ more in size are hardly of one kind.
 _AS_LIKELY = 5.0
 _COST_OF_DOUBT = 0.06
 # The evidence of a name that is the noun, a broader word, or only a word for something like it.
@@ -40,7 +41,12 @@ def recognise(viewpoint: Viewpoint, references: Sequence[Reference], seen: Sight
         head = describe(reference.words).head
         if head not in ("", "one") and not role_of(reference) and not named_exactly(layout, reference):
             found = matches(layout, reference.words)
-            if is_guess(layout, reference.words, found) or (always and not any(thing.label for thing in found)):
+            # A sofa and its cushions may all be named after one material, `Sofa`.
+            sizes = [thing.size.max() for thing in found]
+            in_doubt = always or max(sizes, default=0) > _UNLIKE * min(sizes, default=0)
+            if is_guess(layout, reference.words, found) or (
+                in_doubt and not any(t.label or t.just_placed for t in found)
+            ):
                 nouns.setdefault(head, reference)
     things = _in_view(viewpoint) if nouns else []
     doubts = {noun: _doubts(_evidence(reference, things, seen)) for noun, reference in nouns.items()}
