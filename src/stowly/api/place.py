@@ -18,21 +18,26 @@ from stowly.language.placing_model import ask_outline
 from stowly.language.placing_nouns import Unreadable
 from stowly.language.placing_sentences import read_outline
 from stowly.models import Model, open_model
-from stowly.placing.anchors import Anchors
-from stowly.placing.labels import label_scene, labels_path, read_labels
+from stowly.models.local import Scorer
+from stowly.placing.grounding.anchors import Anchors
+from stowly.placing.grounding.viewpoint import Viewpoint
 from stowly.placing.outline import Outline
 from stowly.placing.result import Findings
-from stowly.placing.search import Reading, search
-from stowly.placing.setting import Setting
-from stowly.placing.solver import Solution
-from stowly.placing.speaker import Speaker
-from stowly.placing.things import Thing
-from stowly.placing.twins import twins_of
-from stowly.placing.vision import Vision
-from stowly.placing.vocabulary import describe, split_words
+from stowly.placing.scene.copies import copies_of
+from stowly.placing.scene.labels import labels_path, read_labels
+from stowly.placing.scene.layout import Layout
+from stowly.placing.scene.objects import SceneObject
+from stowly.placing.solving.search import Reading, search
+from stowly.placing.solving.solver import Solution
+from stowly.placing.vision.labels import label_scene
+from stowly.placing.vision.recognition import Doubts, labels_from, recognise
+from stowly.placing.vision.sightings import Sightings
+from stowly.placing.vision.steps import Vision
+from stowly.placing.vocabulary import describe, name_words, split_words
 from stowly.scenes.edits import Edit
-from stowly.scenes.gltf_writer import display_glb
+from stowly.scenes.gltf_writer import display_glb, edited_glb
 from stowly.scenes.reading import OBJECT_SUFFIXES, read_scene
+from stowly.scenes.scene import Scene
 from stowly.scenes.writing import write_scene
 
 MODEL_STEPS = ("outline", "anchors", "surfaces", "pruning")
@@ -59,10 +64,11 @@ class Room:
         scene_up: str | None = None,
     ) -> None:
         self.model, self._root = open_model(model, model_url), root
-        self._original = checked_scene(read_scene(scene, root), scene_scale, scene_up)
+        opened = checked_scene(read_scene(scene, root), scene_scale, scene_up)
         if labels is None and labels_path(scene).is_file():
             labels = labels_path(scene)
-        self.setting = Setting(self._original, read_labels({} if labels is None else labels, self._original))
+        self._original = opened.labelled(read_labels({} if labels is None else labels, opened))
+        self.layout = Layout(self._original)
         self._edits: tuple[Edit, ...] = ()
 
     @property
@@ -73,14 +79,18 @@ class Room:
     @property
     def names(self) -> dict[str, str]:
         """Every node that can be an anchor, with its label or "" if it has none."""
-        return {thing.name: thing.label for thing in self.setting.things}
+        return {thing.name: thing.label for thing in self.layout.things}
 
     def glb(self) -> bytes:
         """The scene as it now stands, in view coordinates, for showing."""
-        return display_glb(self.setting.scene)
+        return display_glb(self.layout.scene)
+
+    def edited_glb(self) -> bytes:
+        """What `write` puts into a .glb file."""
+        return edited_glb(self._original, self._edits)
 
     def write(self, path: PathLike) -> None:
-        """The scene file with everything that was added or moved, as .glb, .usd* or .obj."""
+        """The scene file with everything that was added or moved, and its labels, as .glb, .usd* or .obj."""
         write_scene(self._original, self._edits, Path(path))
 
     def label(self, on_progress: Callable[[dict[str, str], int], None] = lambda labels, left: None) -> dict[str, str]:
@@ -89,8 +99,9 @@ class Room:
             raise InputError(
                 "Labelling needs a vision model, such as --model local:HuggingFaceTB/SmolVLM-500M-Instruct."
             )
-        labels = label_scene(self.setting, self.model, on_progress)
-        self.setting = Setting(self.setting.scene, labels)
+        labels = label_scene(self.layout, self.model, on_progress)
+        self._original = self._original.labelled(labels)
+        self.layout = Layout(self.layout.scene.labelled(labels), self.layout.placed)
         return labels
 
     def place(
@@ -100,6 +111,7 @@ class Room:
         *,
         eye: Point = None,
         look_at: Point = None,
+        as_seen: bool = False,
         seed: int = 0,
         count: int = 3,
         anchors: Mapping[str, str] | None = None,
@@ -107,67 +119,78 @@ class Room:
         up: str | None = None,
         scale: float | None = None,
         like: PathLike | Image.Image | None = None,
-        model_steps: Collection[str] = ("pruning",),
+        model_steps: Collection[str] | None = None,
         batch_size: int = 3,
     ) -> PlaceResult:
         """Up to `count` valid poses for an object file, or for a node of the scene, which is then to be moved.
 
         `anchors` maps a phrase of the sentence to a node's name. A model always reads what the built-in reader declines
-        and finds what names do not; `model_steps` are those of MODEL_STEPS that it does in any case.
+        and finds what names do not; `model_steps` are those of MODEL_STEPS that it does in any case: by default
+        pruning, but none for a local model. With `as_seen`, left and right are always those of the view from `eye`.
         """
-        _check_options(text, count, seed, model_steps)
-        setting, edit = self._lifted(thing)
-        body = checked_body(edit, setting.scene, front, up, scale)
-        camera = checked_camera(setting.scene, eye, look_at)
+        _check_options(text, count, seed, model_steps or ())
+        layout, edit = self._lifted(thing)
+        body = checked_body(edit, layout.scene, front, up, scale)
+        camera, rest = checked_camera(layout.scene, eye, look_at, as_seen), layout.scene
         example = None if like is None else read_example(like)
         request = text or "as in the example"
-        vision = None if self.model is None else Vision(self.model, setting, camera, request, batch_size)
-        steps = model_steps if vision else ()
-        outline = _outline(text, example, vision, "outline" in steps)
-        if not outline.subject or outline.subject == ("one",):
-            own = self.setting.labels.get(edit.name, edit.name if edit.name != "object" else "")
-            outline = replace(outline, subject=split_words(own))
-        body = body.in_posture(outline.posture)
+        vision = None if self.model is None else Vision(self.model, layout, camera, request, batch_size)
+        is_small = self.model is not None and isinstance(self.model.backend, Scorer)
+        steps = _steps(model_steps, is_small) if vision else ()
+        outline, edit = _with_subject(_outline(text, example, vision, "outline" in steps), edit)
+        body, pins = body.in_posture(outline.posture), _pinned(layout, anchors or {}, text)
+        recognised, notes = _recognised(self.model, Viewpoint(layout, camera), outline, pins, "anchors" in steps)
+        if labels := labels_from(recognised):
+            layout = Layout(rest.labelled(labels), layout.placed)
+            pins = _pinned(layout, anchors or {}, text)
         choice = Anchors(
-            setting,
-            Speaker(setting, camera),
+            layout,
+            Viewpoint(layout, camera, as_seen),
             outline,
-            twins_of(setting, body.faces),
-            _pinned(setting, anchors or {}, text),
-            vision.choose_anchor if vision else None,
-            "anchors" in steps,
-            0.7 * min(body.size[0], body.size[2]),
+            copies_of(layout, body.faces),
+            pins,
+            chooser=vision.choose_anchor if vision and not is_small else None,
+            always_look="anchors" in steps,
+            least_width=0.7 * min(body.size[0], body.size[2]),
+            recognised=recognised,
         )
         tried = 2 * count if "pruning" in steps else count
         reading = search(choice, body, tried, seed, vision.advise if vision and "surfaces" in steps else None)
         graded, remarks = _pruned(reading, vision if "pruning" in steps else None, example)
-        findings = Findings(text, outline, reading, graded[:count], vision.chosen_surfaces if vision else (), remarks)
-        return PlaceResult(findings, self._original, self._edits, edit)
+        surfaces = vision.chosen_surfaces if vision else ()
+        findings = Findings(text, outline, reading, graded[:count], surfaces, notes + remarks)
+        return PlaceResult(findings, self._original, self._edits, edit, rest)
 
     def add(self, result: PlaceResult, index: int = 0) -> None:
         """Keep one of a result's poses, so that the next object must reckon with it and can be placed by it."""
         if result.original is not self._original or result.earlier is not self._edits:
             raise InputError("The scene has changed since that result was found. Place the object again.")
-        edit, setting = result.edit(index), result.findings.reading.site.setting
-        scene = setting.scene.with_object(edit.name, edit.thing, edit.pose)
-        name, subject = scene.nodes[len(setting.scene.nodes)].name, result.findings.outline.subject
-        labels = {name: " ".join(subject)} if describe(subject).head else {}
-        self.setting = Setting(scene, labels | dict(self.setting.labels))
-        self._edits = result.edits(index, name)
+        self._take(result.rest, result.edit(index), result.edits(index))
 
-    def _lifted(self, thing: PathLike) -> tuple[Setting, Edit]:
-        """The setting without the object, and the object."""
-        scene = self.setting.scene
+    def restore(self, thing: PathLike, view_matrix: FloatArray, label: str = "") -> None:
+        """Add an object file in a pose that `place` found for it earlier in this same scene. Nothing is checked."""
+        edit = replace(self._lifted(thing)[1], pose=view_matrix, label=label)
+        if edit.address is not None:
+            raise InputError(f"{str(thing)!r} is a node of the scene. Only an object file can be restored.")
+        self._take(self.layout.scene, edit, (*self._edits, edit))
+
+    def _take(self, rest: Scene, edit: Edit, edits: tuple[Edit, ...]) -> None:
+        scene = rest.with_object(edit.name, edit.thing, edit.pose, edit.label)
+        self.layout, self._edits = Layout(scene, {*self.layout.placed, edit.name}), edits
+
+    def _lifted(self, thing: PathLike) -> tuple[Layout, Edit]:
+        """The scene without the object, and the object."""
+        scene = self.layout.scene
         index = None if Path(thing).is_file() else scene.find(str(thing))
         if index is None:
             if Path(thing).suffix.lower() not in OBJECT_SUFFIXES and not Path(thing).exists():
                 raise InputError(f"{str(thing)!r} is neither a file nor the name of a node in the scene.")
-            return self.setting, Edit(Path(thing).stem, read_scene(thing, self._root), np.eye(4))
+            return self.layout, Edit(scene.free_name(Path(thing).stem), read_scene(thing, self._root), np.eye(4))
         rest, taken = scene.split(index)
         node = scene.nodes[index]
-        placed_here = any(edit.name == node.name for edit in self._edits) and node.address is None
-        if node.address is None and not placed_here:
-            raise InputError(f"{node.name!r} is part of an instance or of a placed object, and cannot move on its own.")
+        placed_here = node.address is None
+        if not node.movable:
+            raise InputError(f"{node.name!r} is part of an instance, and cannot move on its own.")
         if not placed_here and node.address is not None:
             inner = {
                 self._original.nodes[i].address for i in self._original.subtree(self._original.index_at(node.address))
@@ -176,8 +199,8 @@ class Room:
                 raise InputError(f"{moved[0]!r} was moved out of {node.name!r}. Write the scene and open it again.")
         if not len(taken.triangles()) or not any(len(other.triangles) for other in rest.nodes):
             raise InputError(f"{node.name!r} has no surfaces, or is the whole scene, so it cannot be moved.")
-        return Setting(rest, self.setting.labels), Edit(
-            node.name, taken, np.eye(4), AGAIN if placed_here else node.address
+        return Layout(rest, self.layout.placed), Edit(
+            node.name, taken, np.eye(4), AGAIN if placed_here else node.address, node.label
         )
 
 
@@ -205,6 +228,12 @@ def _check_options(text: str, count: int, seed: int, model_steps: Collection[str
         raise InputError(f"There is no model step {min(unknown)!r}. Choose from {', '.join(MODEL_STEPS)}.")
 
 
+def _steps(asked: Collection[str] | None, is_small: bool) -> Collection[str]:
+    """A small model's grades say little, and each takes seconds."""
+    usual = () if is_small else ("pruning",)
+    return usual if asked is None else asked
+
+
 def _outline(text: str, example: Image.Image | None, vision: Vision | None, always_ask: bool) -> Outline:
     if example is None and not always_ask:
         try:
@@ -216,12 +245,41 @@ def _outline(text: str, example: Image.Image | None, vision: Vision | None, alwa
                 ) from None
     if vision is None:
         raise InputError("Placing from an example image needs a vision model. Name one with --model.")
-    things = list(dict.fromkeys(thing.label or thing.name for thing in vision.setting.objects))[:150]
+    things = list(dict.fromkeys(thing.label or thing.name for thing in vision.layout.objects))[:150]
     return ask_outline(vision.model, text, vision.picture.image(), things, example)
 
 
-def _pinned(setting: Setting, anchors: Mapping[str, str], text: str) -> dict[str, Thing]:
-    things, pinned = {thing.name: thing for thing in setting.things}, {}
+def _with_subject(outline: Outline, edit: Edit) -> tuple[Outline, Edit]:
+    """The object is what the sentence calls it, and keeps that as its label; or else it is what its name says."""
+    if outline.subject and outline.subject != ("one",):
+        return outline, replace(
+            edit, label=edit.label or " ".join(outline.subject) * bool(describe(outline.subject).head)
+        )
+    own = split_words(edit.label) or name_words(edit.name)
+    return replace(outline, subject=own if describe(own).head else ()), edit
+
+
+def _recognised(
+    model: Model | None, viewpoint: Viewpoint, outline: Outline, pins: Collection[str], always: bool
+) -> tuple[Doubts, list[str]]:
+    """What a small model takes the sentence's nouns for, and notes on that. A large one chooses during the search."""
+    if model is None or not isinstance(model.backend, Scorer):
+        return {}, []
+    seen, notes = Sightings(model, model.backend, viewpoint.layout), []
+    try:
+        found = recognise(viewpoint, [r for r in outline.references if r.phrase.lower() not in pins], seen, always)
+    finally:  # Minutes of looking must not be lost to Ctrl-C.
+        try:
+            seen.save()
+        except InputError as error:
+            notes.append(f"What the model saw is not kept. {error}")
+    if nouns := ", ".join(noun for noun, things in found.items() if things):
+        notes.append(f"The model picked out by sight: {nouns}. A label or an anchor overrules it.")
+    return found, notes
+
+
+def _pinned(layout: Layout, anchors: Mapping[str, str], text: str) -> dict[str, SceneObject]:
+    things, pinned = {thing.name: thing for thing in layout.things}, {}
     for phrase, names in anchors.items():
         if text and not set(split_words(phrase)) - {"the"} <= set(split_words(text)):
             raise InputError(f'The anchor "{phrase}" is not a phrase of the sentence.')
@@ -229,7 +287,7 @@ def _pinned(setting: Setting, anchors: Mapping[str, str], text: str) -> dict[str
         if missing := [name for name in members if name not in things]:
             raise InputError(f"The scene has no node with surfaces called {missing[0]!r}.")
         bare = phrase.strip().lower().removeprefix("the ")
-        pinned[bare] = pinned[f"the {bare}"] = Thing.group([things[name] for name in members])
+        pinned[bare] = pinned[f"the {bare}"] = SceneObject.group([things[name] for name in members])
     return pinned
 
 
@@ -239,7 +297,7 @@ def _pruned(
     """Poses that the model finds sensible (3 or 4), best first; if there are none, those that it likes most."""
     if vision is None or not reading.solutions:
         return [(solution, None) for solution in reading.solutions], []
-    grades = vision.plausibility(reading.site.body, [solution.matrix for solution in reading.solutions], example)
+    grades = vision.plausibility(reading.task.body, [solution.matrix for solution in reading.solutions], example)
     graded = sorted(zip(reading.solutions, grades, strict=True), key=lambda pair: -pair[1])
     remarks = [f"The model grades no pose above {max(grades)} of 4."] if max(grades) < 3 else []
     return [(solution, grade) for solution, grade in graded if grade >= min(3, max(grades))], remarks

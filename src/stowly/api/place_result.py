@@ -33,6 +33,7 @@ class PlaceResult:
     original: Scene
     earlier: tuple[Edit, ...]
     unplaced: Edit
+    rest: Scene  # The scene as it stood, without the object.
 
     @property
     def placements(self) -> list[Placement]:
@@ -48,20 +49,18 @@ class PlaceResult:
 
     def edit(self, index: int = 0) -> Edit:
         if not 0 <= index < len(self.placements):
-            raise InputError(
-                f"There is no pose number {index + 1}. {self.reason or f'There are {len(self.placements)}.'}"
-            )
+            raise InputError(self.reason or f"There is no pose number {index + 1}. There are {len(self.placements)}.")
         return replace(self.unplaced, pose=self.placements[index].view_matrix)
 
-    def edits(self, index: int = 0, name: str | None = None) -> tuple[Edit, ...]:
+    def edits(self, index: int = 0) -> tuple[Edit, ...]:
         edit = self.edit(index)
         if edit.address == AGAIN:
             return tuple(replace(e, pose=edit.pose @ e.pose) if e.name == edit.name else e for e in self.earlier)
-        return (*self.earlier, replace(edit, name=name or edit.name))
+        return (*self.earlier, edit)
 
     def scene_glb(self) -> bytes:
         """The scene without the object, in view coordinates, for showing."""
-        return display_glb(self.findings.reading.site.setting.scene)
+        return display_glb(self.rest)
 
     def object_glb(self) -> bytes:
         """The object alone. A placement's `view_matrix` puts it into `scene_glb()`."""

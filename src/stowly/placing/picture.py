@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from stowly.core.arrays import BoolArray, FloatArray
-from stowly.placing import views
 from stowly.placing.result import Findings
+from stowly.placing.vision import views
 from stowly.scenes.render import Colour, Picture, render
 
 _SIZE = (800, 600)
@@ -24,18 +24,18 @@ def draw(findings: Findings, index: int = 0) -> Image.Image:
 
 
 def photograph(findings: Findings, index: int = 0, size: tuple[int, int] = _SIZE, shadow_rays: int = 1) -> Image.Image:
-    site, camera = findings.reading.site, findings.camera
+    task, camera = findings.reading.task, findings.camera
     large = (size[0] * 3 // 2, size[1] * 3 // 2)  # Shrinking it afterwards smooths edges and shadows.
     if findings.placements:
         pose = findings.placements[index].view_matrix
-        camera = views.view_of_pose(site.setting, site.body, pose, site.speaker.camera)
-        picture, nodes = views.placed(site.setting, site.body, pose, camera, large, shadow_rays)
+        camera = views.view_of_pose(task.layout, task.body, pose, task.viewpoint.camera)
+        picture, nodes = views.placed(task.layout, task.body, pose, camera, large, shadow_rays)
     else:
-        picture, nodes = render(site.setting.scene, [site.setting.rays], camera, large, shadow_rays), range(0)
+        picture, nodes = render(task.layout.scene, [task.layout.rays], camera, large, shadow_rays), range(0)
     image = picture.image([(_on_surfaces(findings, picture), _SURFACE)], 0.25)
     depths = np.nan_to_num(np.linalg.norm(picture.points - camera.eye, axis=2), nan=np.inf)
     for _, thing in findings.anchors:
-        if thing not in site.setting.architecture:
+        if thing not in task.layout.architecture:
             _outline(image, picture.mask(thing.nodes), _ANCHOR, depths)
     _outline(image, picture.mask(nodes), _OBJECT, depths)
     return image.resize(size, Image.Resampling.LANCZOS)
@@ -60,22 +60,14 @@ def _outline(image: Image.Image, mask: BoolArray, colour: Colour, depths: FloatA
 def _panel(findings: Findings, index: int) -> Image.Image:
     sections: list[tuple[str, Colour, list[str]]] = [
         (findings.text, _OBJECT, [findings.reason] if findings.reason else []),
-        ("Outline", _INK, [row["meaning"] for row in findings.outline_rows()]),
+        ("How it was read", _INK, [row["plainly"] for row in findings.outline_rows()]),
         ("Anchors", _ANCHOR, [f"{phrase}: {thing.title}" for phrase, thing in findings.anchors]),
         (
             "Surfaces",
             _SURFACE,
             [f"{thing.name}{f', {free:.2f} m free' if free else ''}" for thing, _, free in findings.surfaces],
         ),
-        (
-            "Residuals",
-            _INK,
-            [
-                f"{r.constraint}: {r.residual:g} {r.unit}"
-                for p in findings.placements[index : index + 1]
-                for r in p.residuals
-            ],
-        ),
+        ("Checks", _INK, [str(r) for p in findings.placements[index : index + 1] for r in p.residuals]),
         ("Notes", _INK, findings.notes),
     ]
     rows: list[tuple[str, Colour, int]] = []

@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from stowly.core.arrays import FloatArray
-from stowly.placing import views
-from stowly.placing.names import role_of, unconfirmed
+from stowly.placing.grounding.names import role_of, unconfirmed
 from stowly.placing.outline import Outline
-from stowly.placing.search import Reading
-from stowly.placing.solver import Solution
-from stowly.placing.supports import FloorPatch
-from stowly.placing.things import Thing
+from stowly.placing.scene.objects import SceneObject
+from stowly.placing.scene.patches import FloorPatch
+from stowly.placing.solving.search import Reading
+from stowly.placing.solving.solver import Solution
+from stowly.placing.vision import views
 from stowly.placing.vocabulary import describe
+from stowly.placing.wording import in_words, plainly
 from stowly.scenes.render import Camera
 from stowly.scenes.surfaces import Surface
 
@@ -27,6 +28,11 @@ class Residual:
     constraint: str
     residual: float
     unit: str
+    words: str  # the constraint, for people
+
+    def __str__(self) -> str:
+        amount = in_words(self.residual) if self.unit == "m" else f"{self.residual:.3g} {self.unit}"
+        return f"{self.words}: {f'off by {amount}' if self.residual else 'met'}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,64 +63,64 @@ class Findings:
     outline: Outline
     reading: Reading
     graded: Sequence[tuple[Solution, int | None]]
-    model_surfaces: Sequence[tuple[Thing, Surface]] = ()
+    model_surfaces: Sequence[tuple[SceneObject, Surface]] = ()
     remarks: Sequence[str] = ()
 
     @cached_property
     def placements(self) -> list[Placement]:
-        site = self.reading.site
-        to_file = np.linalg.inv(site.setting.scene.to_view)
+        task = self.reading.task
+        to_file = np.linalg.inv(task.layout.scene.to_view)
         return [
-            Placement(to_file @ s.matrix @ site.body.scene.to_view, s.matrix, s.cost, self._residuals(s), grade)
+            Placement(to_file @ s.matrix @ task.body.scene.to_view, s.matrix, s.cost, self._residuals(s), grade)
             for s, grade in self.graded
         ]
 
     @property
     def reason(self) -> str | None:
         """Why there is no placement, if there is none."""
-        return None if self.graded else self.reading.reason
+        return None if self.graded else str(self.reading.failure)
 
-    def holder(self, solution: Solution) -> Thing:
-        setting, patch = self.reading.site.setting, solution.patch
+    def holder(self, solution: Solution) -> SceneObject:
+        layout, patch = self.reading.task.layout, solution.patch
         if not isinstance(patch, FloorPatch):
             return patch.thing
-        under = setting.rays.cast(solution.position - 0.002 * patch.towards, patch.towards).node[0]
-        return setting.owners.get(int(under), patch.thing)
+        under = layout.rays.cast(solution.position - 0.002 * patch.towards, patch.towards).node[0]
+        return layout.owners.get(int(under), patch.thing)
 
     def _residuals(self, solution: Solution) -> tuple[Residual, ...]:
         assert self.reading.solver is not None
         holder, overhang = self.holder(solution), float(solution.patch.overhang(solution.pose)[0])
         physical = [
-            Residual(f"Contact({holder.label or holder.name})", 0.0, "m"),
-            Residual("NoCollision()", 0.0, "m"),
-            Residual("NoOverhang()", round(100 * overhang, 1), "%"),
+            Residual(f"Contact({holder.label or holder.name})", 0.0, "m", f"touches {holder.label or holder.name}"),
+            Residual("NoCollision()", 0.0, "m", "collides with nothing"),
+            Residual("NoOverhang()", round(100 * overhang, 1), "%", "does not overhang"),
         ]
         measured = (
-            Residual(term.name, round(float(np.degrees(value)) if term.unit == "degrees" else value, 3), term.unit)
-            for term, value in self.reading.solver.residuals(solution)
+            Residual(t.name, round(float(np.degrees(value)) if t.unit == "degrees" else value, 3), t.unit, t.words)
+            for t, value in self.reading.solver.residuals(solution)
         )
         return (*physical, *dict.fromkeys(measured))
 
     @cached_property
-    def anchors(self) -> list[tuple[str, Thing]]:
+    def anchors(self) -> list[tuple[str, SceneObject]]:
         found = [(r.phrase, m) for r, thing in self.reading.bound.items() for m in thing.members or [thing]]
         if self.graded and (holder := self.holder(self.graded[0][0])).name not in {thing.name for _, thing in found}:
             found.insert(0, ("its support", holder))
         return found
 
     @cached_property
-    def surfaces(self) -> list[tuple[Thing, Surface, float | None]]:
+    def surfaces(self) -> list[tuple[SceneObject, Surface, float | None]]:
         """Those that the poses touch, each with its free height there; then those that a model chose."""
-        touched: dict[Surface, tuple[Thing, Surface, float | None]] = {}
+        touched: dict[Surface, tuple[SceneObject, Surface, float | None]] = {}
         for solution, _ in self.graded:
             patch, holder = solution.patch, self.holder(solution)
             surface = patch.surface if holder is patch.thing or not holder.levels else holder.levels[0]
-            touched.setdefault(surface, (holder, surface, patch.free_height(solution.position)))
+            touched.setdefault(surface, (holder, surface, patch.free_height(solution.pose)))
         return [*touched.values(), *((thing, surface, None) for thing, surface in self.model_surfaces)]
 
     @cached_property
     def notes(self) -> list[str]:
-        notes, site = [*self.outline.notes, *dict.fromkeys(self.reading.notes), *self.remarks], self.reading.site
+        notes, task = [*self.outline.notes, *dict.fromkeys(self.reading.notes), *self.remarks], self.reading.task
         for reference, thing in self.reading.bound.items():
             if words := unconfirmed((thing.members or [thing])[0], reference.words):
                 notes.append(
@@ -127,28 +133,28 @@ class Findings:
             if role_of(r) == "room" and describe(r.words).head != "room"
         }
         notes += [f'"{phrase}" was taken as the room of the other anchors or the speaker.' for phrase in sorted(rooms)]
-        if site.speaker.camera is None and any(c.sides for c in self.outline.constraints):
+        if task.viewpoint.camera is None and any(c.sides for c in self.outline.constraints):
             notes.append(
-                "No speaker was given, so sides are as when facing the thing's front, or else looking along -Z."
+                "No viewpoint was given, so sides are as when facing the thing's front, or else looking along -Z."
             )
         return notes
 
     @cached_property
     def camera(self) -> Camera:
-        site = self.reading.site
+        task = self.reading.task
         if self.graded:
-            return views.view_of_pose(site.setting, site.body, self.graded[0][0].matrix, site.speaker.camera)
+            return views.view_of_pose(task.layout, task.body, self.graded[0][0].matrix, task.viewpoint.camera)
         if self.anchors:
-            return views.close_up(site.setting, self.anchors[0][1], site.speaker.camera)
-        return views.overview(site.setting, site.speaker.camera)
+            return views.close_up(task.layout, self.anchors[0][1], task.viewpoint.camera)
+        return views.overview(task.layout, task.viewpoint.camera)
 
     def outline_rows(self) -> list[dict[str, str]]:
         rows = []
         for constraint in self.outline.constraints:
-            meaning = constraint.meaning()
-            if constraint in self.reading.descriptive and constraint.describes:
-                meaning += f", which picks out {constraint.describes.phrase}"
-            rows.append({"kind": constraint.kind, "words": constraint.words, "meaning": meaning})
+            picks = constraint in self.reading.descriptive and constraint.describes
+            more = f", which picks out {picks.phrase}" if picks else ""
+            readings = {"meaning": constraint.meaning() + more, "plainly": plainly(constraint) + more}
+            rows.append({"kind": constraint.kind, "words": constraint.words, **readings})
         return rows
 
     def to_dict(self) -> dict[str, Any]:

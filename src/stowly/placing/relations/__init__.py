@@ -1,19 +1,21 @@
 """What each kind of constraint means, as a term over poses. A new kind is one function and one line here."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from stowly.core.errors import InputError
+from stowly.placing.grounding.task import Task
 from stowly.placing.outline import Constraint
-from stowly.placing.poses import Measure, Poses, Term
 from stowly.placing.relations import arrangements, headings, neighbours, regions, vertical
-from stowly.placing.site import Site
+from stowly.placing.scene.poses import Measure, Poses, Term
+from stowly.placing.wording import plainly
 
-_MEANINGS: dict[str, Callable[[Site, Constraint], Term | None]] = {
+MEANINGS: dict[str, Callable[[Task, Constraint], Term | None]] = {
     "contact": regions.contact,
     "inside": regions.contact,
-    "no_overhang": lambda site, constraint: None,  # Every patch enforces it.
+    "no_overhang": lambda task, constraint: None,  # Every patch enforces it.
     "at": regions.at,
     "centred": regions.centred,
     "height": regions.height,
@@ -37,14 +39,14 @@ _MEANINGS: dict[str, Callable[[Site, Constraint], Term | None]] = {
 }
 
 
-def term_of(site: Site, constraint: Constraint) -> Term | None:
+def term_of(task: Task, constraint: Constraint) -> Term | None:
     """None if the patches already see to it."""
-    if constraint.kind not in _MEANINGS:
+    if constraint.kind not in MEANINGS:
         raise InputError(f'"{constraint.words}" describes a thing, but no thing comes before it. Say which one.')
-    term = _MEANINGS[constraint.kind](site, constraint)
-    if term is None or not constraint.negated:
-        return term
-    return Term(term.name, _negation(term), "")
+    term = MEANINGS[constraint.kind](task, constraint)
+    if term is not None and constraint.negated:
+        term = Term(term.name, _negation(term), "")
+    return term and replace(term, words=constraint.words or plainly(constraint))
 
 
 def _negation(term: Term) -> Measure:
