@@ -277,6 +277,91 @@ OPEN = {
     "an instruction on no line": ("name,size (cm),kg // a,9x9x9,1 // Do not stack", 1, 1),
 }
 
+STACKS = "a,3,120x80x130,1500 // b,2,120x80x110,640"
+CARTONS = "a,10,240,24,50x40x30,9 // b,5,100,20,50x40x40,8"
+STATED |= {
+    "kinds of pallet in the cells": ("Item;Anzahl;Size (cm);kg each // a;3 Einwegpaletten;120x80x90;200", 3, 600),
+    "pallets that say what they carry": (f"Pallet ID,Cases on pallet,Size (cm),Gross kg // {PALLETS}", 2, 780),
+    "counted pallets and their boxes": (
+        "Item,Pallets,Pallet boxes,Size (cm),kg/pallet // a,3,48,120x80x130,500",
+        3,
+        1500,
+    ),
+    "per pallet, with the pallet": (f"Item,Pallets,Size (cm),kg per pallet incl. pallet // {STACKS}", 5, 5780),
+    "dittos beside a size run": (
+        'Item,Size S,M,L,Ctns,Carton size (cm),kg/ctn // a,4,8,8,2,60x40x35,9 // b,4,8,8,3,-do-,9 // c,4,8,8,1,"""",-do-',
+        6,
+        54,
+    ),
+    "dittos under the weights": (
+        "Item,Ctns,Size (cm),Kilos each // a,2,60x40x35,9 // b,3,idem,idem // c,1,idem,idem",
+        6,
+        54,
+    ),
+}
+PROVED |= {
+    "a total of weights with their pallets": (
+        f"Item,Pallets,Size (cm),Gross weight incl. pallets (kg) // {STACKS} // Total,5,,2140",
+        5,
+        2140,
+    ),
+    "a sum of single weights beside the lines' total": (
+        "Item,Ctns,Size (cm),kg/ctn,Total kg // a,3,90x70x80,96.5,289.5 // b,21,60x45x40,8.3,174.3 // Total,24,,104.8,463.8",
+        *BOTH,
+    ),
+    "pieces that agree with the cartons": (f"Item,Ctns,Total pcs,Pcs/ctn,Size (cm),kg/ctn // {CARTONS}", 15, 130),
+}
+OPEN |= {
+    f"lines' weights under {header}": (f"Item,Pallets,Size (cm),{header} // {STACKS}", 5, 2140)
+    for header in (
+        *[
+            "Weight including the pallet (kg)",
+            "Gewicht inkl. Paletten (kg)",
+            "Poids avec palettes (kg)",
+            "kg w/ pallet",
+        ],
+        *["Weight of pallets (kg)", "Weight + pallet (kg)", "Peso bultos (kg)", "Weight and pallet (kg)"],
+        *["Weight without pallets (kg)", "Peso sumando palet (kg)", "Packing weight (kg)"],
+    )
+} | {
+    "a total against the header": (f"Item,Pallets,Size (cm),Pallet weight (kg) // {STACKS} // Total,5,,2140", 5, 2140),
+    "a sum of single weights, so headed": (f"Item,Ctns,Size (cm),kg/ctn // {UNIT_WEIGHTS} // Total,24,,104.8", *BOTH),
+    "a total against Stowly's own field": (
+        "name,qty,size_cm,weight_kg // a,3,90x70x80,95 // b,2,90x70x80,5 // Total,5,,100",
+        5,
+        100,
+    ),
+    "a total in the titles against the header": (
+        f"Gross weight:,2140 kg // Item,Pallets,Size (cm),kg/pallet // {STACKS}",
+        5,
+        2140,
+    ),
+    "a footer against the header": (f"Item,Pallets,Size (cm),kg each // {STACKS} // Total weight 2140 kg", 5, 2140),
+    "more net than gross": ("Item,Ctns,Size (cm),Total G.W. (kg),N.W./ctn (kg) // a,4,40x30x20,12,11", 4, 48),
+    "pieces against the cartons": (
+        f"Item,Ctns,Total pcs,Pcs/ctn,Size (cm),kg/ctn // {CARTONS.replace('a,10', 'a,24')}",
+        15,
+        130,
+    ),
+    "a line's volume that is one package's": (
+        "Item,Qty,Size (cm),Total kg,Total CBM // a,24,100x100x100,300,1",
+        1,
+        300,
+    ),
+    "a sum of single volumes": ("Item,Qty,Size (cm),Total kg,CBM // a,24,100x100x100,300,1 // Total,,,300,1", 1, 300),
+    "an unknown kind of package": (
+        "Item,Colli,Size (cm),kg each // a,3 IBCs,120x100x116,900 // b,1 octabin,120x100x90,300",
+        4,
+        3000,
+    ),
+    "a total under codes of packages": (
+        "Item,Colli,Size (cm),kg // a,EP3,120x80x90,600 // b,BP2,120x100x90,300 // Total,5",
+        2,
+        900,
+    ),
+    "cases on a pallet with no number": ("Item,Cases on pallet,Size (cm),Total kg // a,24,120x80x140,560", 1, 560),
+}
+
 # Headers over 240 and 100 things, packed 24 and 20 to a carton. In some cases a column of 6 and 4 stands between.
 PACK_SIZES = [
     *["Order qty (pcs),Master carton Pcs", "Order qty,Carton pcs", "Qty,Master carton", "Qty,Master carton qty"],

@@ -13,8 +13,7 @@ from stowly.core.text import fold
 from stowly.core.units import FACTORS
 from stowly.formats.lists.counts import possible_counts
 from stowly.formats.lists.grid import Row
-from stowly.formats.lists.numbering import are_serials, numbered_count
-from stowly.formats.lists.totals import divides_evenly, rounding_slack, total_objections, total_proofs
+from stowly.formats.lists.totals import divides_evenly, rounding_slack, summed_weights, total_objections, total_proofs
 from stowly.formats.lists.weights import Weighing, stated_bases
 
 _AIR, _LEAD = Decimal("1.2e-9"), Decimal("11.4e-6")  # In kg per cubic mm.
@@ -23,6 +22,7 @@ _WIDEST, _LONGEST = 10_000, 60_000  # In mm.
 # A drum fills four fifths of its box, and volumes are often estimated.
 _SAME_VOLUME, _LIKE_VOLUME = Decimal("1.15"), Decimal("1.5")
 _SAME_WEIGHT, _MOST_PACKAGING = Decimal("1.02"), Decimal("1.5")
+_WEAK_PROOFS = {"volume", "heavier than its carton"}  # These do not say what the cargo weighs.
 
 
 class Reading:
@@ -65,16 +65,34 @@ class Reading:
 
     @cached_property
     def disagreement(self) -> str | None:
-        return next(chain(self._range_objections(), self._volume_objections(), total_objections(self.weighing)), None)
+        of_lines = chain(self._count_objections(), self._volume_objections(), self._weight_objections())
+        return next(chain(of_lines, total_objections(self.weighing)), None)
 
-    def _range_objections(self) -> Iterator[str]:
-        counts = self.count.lots.counts
-        for other in possible_counts(self.count) if self.count.fields.keys() & {"quantity", "pieces"} else ():
-            numbers = other.fields.get("package_numbers", self.count.column)
-            ranged = numbers != self.count.column and not are_serials(self.table.samples[numbers or 0])
-            for row, count in counts.items() if ranged and other.level == self.count.level else ():
-                if count and numbered_count(other.numbers(row)) not in (None, 1, count):
-                    yield f"{self.table.holds(row, numbers)}, but the line has {count:,} packages."
+    @cached_property
+    def doubt(self) -> str:
+        """People add up single weights too, so such a total refutes nothing. But the reading then needs a proof."""
+        summed = next(summed_weights(self.weighing), "")
+        return self.weighing.doubt or (summed if summed and self.proofs <= _WEAK_PROOFS else "")
+
+    def _count_objections(self) -> Iterator[str]:
+        """A line's range of numbers, or its pieces by the pieces in a package, give another count."""
+        table, own = self.table, self.count
+        for other in possible_counts(own) if own.fields.keys() & {"quantity", "pieces"} else ():
+            roles = [table.counting[index] for index in other.fields.values()]
+            divided = roles == ["pieces", "contents"] and len(table.counters("pieces", "contents")) == 2
+            if (divided or "package_numbers" in other.fields) and other.level == own.level:
+                for row, count in own.lots.counts.items() if own.column not in other.fields.values() else ():
+                    if count and row not in own.lots.inside and other.lots.counts.get(row, 1) not in (1, count):
+                        yield f"{table.holds(row, min(other.fields.values()))}, but the line has {count:,} packages."
+
+    def _weight_objections(self) -> Iterator[str]:
+        """The goods cannot outweigh their packages, whatever the net weight is of."""
+        table, gross = self.table, self.table.meaning(self.weighing.column).has("gross")
+        for index in (index for index in table.weighing if gross > table.meanings[index].has("gross")):
+            nets = [Weighing(self.count, basis, index).lines[0] for basis in stated_bases(self.count, index)]
+            for row, ours in self.weights.items() if nets and table.meanings[index].has("net") else ():
+                if all((net.get(row) or 0) > ours * _SAME_WEIGHT for net in nets):
+                    yield f"{table.holds(row, index)}, which comes to more than the line's gross weight."
 
     @cached_property
     def _volumes(self) -> dict[Row, Decimal]:
@@ -93,9 +111,12 @@ class Reading:
         return _close(stated, ours, factor, 2 * rounding_slack(self.table, row, self.table.fields["volume"], stated))
 
     def _volume_objections(self) -> Iterator[str]:
+        meaning, index = self.table.meaning("volume"), self.table.fields.get("volume")
+        summed = any(self.table.text(row, index) for row, _ in self.count.body.totals)
+        single = not meaning.has("total") and (meaning.has("each", "per", "unit") or not summed)
         for row in self._volumes:
             count = self.count.lots.counts[row]
-            if not (self._has_volume(row, count, _LIKE_VOLUME) or self._has_volume(row, 1, _LIKE_VOLUME)):
+            if not (self._has_volume(row, count, _LIKE_VOLUME) or (single and self._has_volume(row, 1, _LIKE_VOLUME))):
                 ours = math.prod(self.count.sizes[row], start=Decimal(count)) / 10**9
                 yield f"{self.table.holds(row, 'volume')}, but the line's sizes and quantity give {ours:.4g} m3."
 
@@ -104,7 +125,7 @@ class Reading:
         """The figures that come out with this reading. They count against a reading with which they do not."""
         counts, volumes = self.count.lots.counts, self._volumes
         of_lines = not self.table.meaning("volume").has("each", "per", "unit")
-        proofs = {*total_proofs(self.weighing), *self._agreeing_weights()}
+        proofs = {*map(str, total_proofs(self.weighing)), *self._agreeing_weights()}
         if volumes and of_lines and all(self._has_volume(row, counts[row], _SAME_VOLUME) for row in volumes):
             proofs |= {"volume", *["net, gross and volume"] * self._is_shippers_form()}
         return frozenset(proofs if self._too_light else proofs | {"heavier than its carton"})

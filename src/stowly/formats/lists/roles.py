@@ -30,6 +30,7 @@ FORCED_ROLES = {
 _VAGUE = {"number", "name", "total", "product", "ordered", "shipped", "load", "to", "unit", "per", "size"}
 _SHORTFALL = {"ordered", "shipped"}  # Of two headers that differ only so, the second counts.
 _OF_A_PACK = {"count", "piece", "each", "inner", "inside", "description", "outer", *PACKAGES}
+_DIGIT = re.compile(r"\d")
 _WHOLE = re.compile(r"[1-9]\d{0,4}([.,]0+)?( ?\D{1,12})?")
 
 
@@ -39,7 +40,7 @@ def counting_role(table: Table, index: int) -> str | None:
         return "quantity" if meaning.concepts == ("count",) and not meaning.unknown else None
     if role := _numbering_role(table, index):
         return role
-    numeric = any(map(is_number, cells)) if meaning.has("package") else mostly(cells, is_number)
+    numeric = any(map(_is_count, cells)) if meaning.has("package") else mostly(cells, is_number)
     if meaning.has("weight", "volume", "cost", *AXES) or meaning.length_unit or not (numeric or meaning.has("count")):
         return None
     if meaning.has("ordered") and any({*one.concepts} ^ {*meaning.concepts} == _SHORTFALL for one in table.meanings):
@@ -55,7 +56,7 @@ def _numbering_role(table: Table, index: int) -> str | None:
     meaning, cells = table.meanings[index], table.samples[index]
     if not meaning.has("count", "weight", "size", "stop") and are_successive_ranges(cells):
         return "numbers"
-    if not meaning.only("number", "code", "from", "to", "per", *PACKAGES) or not mostly(cells, _has_digit):
+    if not meaning.only("number", "code", "from", "to", "per", *PACKAGES) or not mostly(cells, _DIGIT.search):
         return None
     if meaning.has("from") != meaning.has("to"):
         return "numbers" if meaning.has("from") else "last"
@@ -67,7 +68,7 @@ def _numbering_role(table: Table, index: int) -> str | None:
         return "numbers"
     if _is_singular(table, index) and are_line_numbers(cells) and cells[0] != "10":
         return "numbers"
-    return None if any(map(is_number, cells)) else "labels"
+    return None if any(map(_is_count, cells)) else "labels"
 
 
 def _ratio_role(table: Table, index: int) -> str | None:
@@ -93,6 +94,8 @@ def _count_role(table: Table, index: int) -> str | None:
     counted = [heading(unit) for unit in counting_units(table, index)]
     if counted and all(unit.has("package") and not unit.has("per") for unit in counted):
         return "packages"
+    if 0 < max(map(meaning.concepts.count, ("pallet", "crate", "carrier"))) < meaning.concepts.count("package"):
+        return "unexplained"  # Of two kinds of package, as in "Cases on pallet", one may hold the other.
     if meaning.has("package"):
         # Only a header that says nothing else states the count. Any further word may make it that of the contents.
         plain = meaning.only("count", "number", "name", "total", "shipped", "ordered", "other", "outer", *PACKAGES)
@@ -162,8 +165,9 @@ def _is_singular(table: Table, index: int) -> bool:
     return spaced(table.headers[index]) in CELL_WORDS["one_package"]
 
 
-def _has_digit(cell: str) -> bool:
-    return any(map(str.isdigit, cell))
+def _is_count(cell: str) -> bool:
+    """Under a header that names packages, "5 IBCs" is one, though the word is not known."""
+    return is_number(cell) or bool(re.match(r"\d{1,4}(?: [^\W\d]| ?[a-z]{3})", cell))
 
 
 def _suffix(cell: str) -> str:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from stowly.core.amounts import three_figures
+from stowly.core.amounts import figure, three_figures
 from stowly.formats.lists.counts import Count, Level, forced_count, possible_counts
 from stowly.formats.lists.layout import names_an_axis
 from stowly.formats.lists.numbering import ONE_OF_SEVERAL
@@ -141,8 +141,9 @@ def _doubt(count: Count) -> str:
     if not table.samples[index]:
         return f"{table.label(index)} is empty."
     units = counting_units(table, index) | set(re.findall(r"(?<=[(\[])[^)\]]*|(?<=\bin )\w+$", table.headers[index]))
-    if measures := sorted(unit for unit in units if spaced(unit) in CELL_WORDS["measures"]):
-        return f"{table.label(index)} is in {measures[0]}, which is no count of packages."
+    words = (figure(cell) for cell in {row.cell(index) for row in count.lots.counts} if not is_number(cell))
+    if strange := {unit for unit in units if spaced(unit) in CELL_WORDS["measures"]} | {w.suffix for w in words if w}:
+        return f"{table.label(index)} is in {min(strange)}, which is not known to count packages."
     return f"It is not clear whether {table.label(index)} counts packages." if _may_be_contents(table, index) else ""
 
 

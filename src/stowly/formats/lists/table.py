@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
+from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate, islice
 from typing import TypeVar
 
 from stowly.cargo.problem import EDGES
@@ -31,7 +33,8 @@ Place = int | str | None  # A column, by its index or its field. The table may h
 
 class Table:
     def __init__(self, block: Block, options: Options) -> None:
-        self.block, self.options = block, options
+        # A reading writes on its rows, and must not change those of the next answer that is tried.
+        self.block, self.options = replace(block, rows=list(map(copy, block.rows))), options
         self.fields: dict[str, int] = {}
         self.forced: list[str] = []  # The fields that the user named, in order.
         self.kept: set[int | None] = set()  # The columns that the user made attributes.
@@ -135,7 +138,8 @@ class Table:
             return None
         wholes = [value for value in (found.by_point, found.by_comma) if value is not None and value == int(value)]
         value = abs(wholes[0]) if found.ambiguous and len(wholes) == 1 else self.value(row, place, found)
-        if value != int(value) or (found.suffix and not counts(found.suffix)):
+        named = self.meaning(place).has("package") and not (found.unit or heading(found.suffix).concepts)
+        if value != int(value) or (found.suffix and not (named or counts(found.suffix))):
             raise ListError(f"{self.holds(row, place)}, where a whole number is needed.")
         return int(value)
 
@@ -266,7 +270,8 @@ def by_row(read: Callable[[Row], _T], rows: Iterable[Row]) -> tuple[dict[Row, _T
 
 
 def _filled(rows: list[Row], index: int) -> Iterator[str]:
-    return (cell for row in rows if index < len(row.cells) and not is_blank(cell := row.cells[index]))
+    cells = (cell for row in rows if not is_blank(cell := row.cell(index)))
+    return accumulate(cells, lambda above, cell: above if cell.lower() in CELL_WORDS["ditto"] else cell)
 
 
 def mostly(cells: Iterable[_T], test: Callable[[_T], object]) -> bool:

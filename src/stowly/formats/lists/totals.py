@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from decimal import Decimal
 from itertools import accumulate, chain
 
@@ -13,7 +14,7 @@ from stowly.formats.lists.grid import Row
 from stowly.formats.lists.rows import Body
 from stowly.formats.lists.table import Table, by_row
 from stowly.formats.lists.weights import Weighing
-from stowly.formats.lists.words import heading, is_number
+from stowly.formats.lists.words import Heading, heading, is_number
 
 _LABELLED = re.compile(r"([^\d]+?)(\d[\d.,' ]*\d|\d) ?([^\W\d]*)")
 _Figures = Mapping[Row, Decimal | int | None]
@@ -26,22 +27,36 @@ def rounding_slack(table: Table, row: Row, index: int | None, value: Decimal) ->
     return value / written * Decimal(1).scaleb(int(written.as_tuple().exponent)) / 2 if written else Decimal(0)
 
 
+def _totals_under(count: Count, index: int, lines: _Figures) -> Iterator[tuple[Row, bool, bool]]:
+    """Each total under a column, with whether it is the sum of `lines`, and whether of the column's own cells."""
+    table, body, weighed = count.table, count.body, index in count.table.weighing
+    # A totals row is free-form, so a cell that cannot be read there is passed over.
+    cells = _read(table, index, [row for row, _ in body.totals if not _is_of_something_else(row, weighed)])
+    sums = [_running(body, one) for one in (lines, _cells(count, index))] if any(cells.values()) else []
+    for row, above in body.totals:
+        if stated := Decimal(cells.get(row) or 0):
+            slack = stated / 100 + rounding_slack(table, row, index, stated) if weighed else Decimal(0)
+            yield row, _adds_up(body, above, stated, slack, sums[0]), _adds_up(body, above, stated, slack, sums[1])
+
+
 def total_objections(weighing: Weighing) -> Iterator[str]:
     """A total under a column is the sum of that column, or of what the lines make of it."""
-    count = weighing.count
-    table, body = count.table, count.body
-    if not body.totals or weighing.faults:
+    count, table = weighing.count, weighing.count.table
+    if weighing.faults:
         return
     made: dict[int | None, _Figures] = {weighing.column: weighing.lines[0], count.fields.get("pieces"): {}}
-    made[count.fields.get("quantity")] = count.lots.counts
+    numbered = (index for index in table.counters("numbers", "labels") if index == count.column or not count.fields)
+    made |= dict.fromkeys([count.fields.get("quantity"), *numbered], count.lots.counts)
     for index in (index for index in made if index is not None):
-        sums = [_running(body, _cells(count, index)), _running(body, made[index])]
-        for row, above, stated in _stated(count, index):
-            if not any(_adds_up(body, above, stated, _slack(table, row, index, stated), one) for one in sums):
-                unit = " kg" if index == weighing.column and table.units_seen["weight"] else ""
-                ours = sums[bool(made[index])][-1].normalize()
-                yield f"{table.holds(row, index)} as a total, but all the lines add up to {ours:,f}{unit}."
+        for row in (row for row, *sums in _totals_under(count, index, made[index]) if not any(sums)):
+            unit = " kg" if index == weighing.column and table.units_seen["weight"] else ""
+            ours = _running(count.body, made[index] or _cells(count, index))[-1].normalize()
+            yield f"{table.holds(row, index)} as a total, but all the lines add up to {ours:,f}{unit}."
     yield from _package_objections(count)
+    gross = weighing.column is not None and not table.meanings[weighing.column].has("net")
+    for row, label, agrees in _totals_in_words(weighing) if gross else ():
+        if not agrees and label.only("total", "gross", "weight") and row not in total_proofs(weighing):
+            yield f"The lines do not add up to the weight in {row}."
 
 
 def _package_objections(count: Count) -> Iterator[str]:
@@ -58,26 +73,25 @@ def _package_objections(count: Count) -> Iterator[str]:
             yield f"The lines add up to {running[above] or running[-1]:,} packages, unlike {row}."
 
 
-def total_proofs(weighing: Weighing) -> Iterator[str]:
-    """The places that state the weight which this reading gives."""
-    count = weighing.count
-    table, body = count.table, count.body
-    running = _running(body, weighing.lines[0])
-    for index in table.weighing if body.totals else ():
-        for row, above, stated in _stated(count, index):
-            adds_up = _adds_up(body, above, stated, _slack(table, row, index, stated), running)
-            if adds_up and not (running == _running(body, _cells(count, index)) and _is_blind_sum(weighing, row)):
-                yield f"total in row {row.number}"
-    for row in [*table.block.titles[-30:], *body.skipped[-10:], *(row for row, _ in body.totals[-10:])]:
-        if any(abs(stated - running[-1]) <= stated / 200 for stated in _weights_in_words(weighing, row)):
-            yield f"total in row {row.number}"
+def total_proofs(weighing: Weighing) -> Iterator[Row]:
+    """The rows that state the weight which this reading gives."""
+    count, table = weighing.count, weighing.count.table
+    # People also add up single weights. But a gross total is declared, and lines' weights are multiples.
+    meant = table.meaning(weighing.column).has("gross", "total") or divides_evenly(count, weighing.column, 1)
+    for index in table.weighing:
+        for row, of_lines, of_cells in _totals_under(count, index, weighing.lines[0]):
+            if of_lines and (not of_cells or (meant and not is_number(table.text(row, "height")))):
+                yield row
+    yield from (row for row, _, agrees in _totals_in_words(weighing) if agrees)
 
 
-def _is_blind_sum(weighing: Weighing, row: Row) -> bool:
-    """People also add up a column of single weights. A gross total is declared, and lines' weights are multiples."""
-    table = weighing.count.table
-    declared = table.meaning(weighing.column).has("gross", "total")
-    return is_number(table.text(row, "height")) or not (declared or divides_evenly(weighing.count, weighing.column, 1))
+def summed_weights(weighing: Weighing) -> Iterator[str]:
+    """Totals under the weights that the lines do not come to. A row that sums the heights too states none."""
+    table, index = weighing.count.table, weighing.column
+    if index is not None and weighing.count.body.totals and weighing.basis not in table.forced:
+        for row, of_lines, _ in _totals_under(weighing.count, index, replace(weighing, tare=None).lines[0]):
+            if not (of_lines or is_number(table.text(row, "height"))):
+                yield f"{table.holds(row, index)} as a total, as if the column gave the weights of whole lines."
 
 
 def divides_evenly(count: Count, index: int | None, more_places: int = 0) -> bool:
@@ -86,15 +100,19 @@ def divides_evenly(count: Count, index: int | None, more_places: int = 0) -> boo
     return all(int(digits[row] or 0) * 10**more_places % (boxes or 1) == 0 for row, boxes in count.lots.counts.items())
 
 
-def _weights_in_words(weighing: Weighing, row: Row) -> Iterator[Decimal]:
-    """Such as "Gross weight: 75 kg"."""
-    own = None if weighing.column is None else weighing.count.table.unit_of(weighing.column)
-    for label, number, suffix in _LABELLED.findall(" | ".join(filter(None, row.cells))[:300]):
-        meaning, found = heading(label), figure(f"{number} {suffix}")
-        if found and meaning.has("weight", "gross") and not meaning.has("max", "tare", "volume", "other", "each"):
-            unit = found.unit or meaning.weight_unit or own or "kg"
-            values = {found.by_point, found.by_comma} if kind_of(unit) == "weight" else ()
-            yield from (value * FACTORS[unit] for value in values if value)
+def _totals_in_words(weighing: Weighing) -> Iterator[tuple[Row, Heading, bool]]:
+    """Such as "Gross weight: 75 kg", each with its label and whether the lines come to it."""
+    table, body = weighing.count.table, weighing.count.body
+    own = None if weighing.column is None else table.unit_of(weighing.column)
+    whole = sum(weight or 0 for weight in weighing.lines[0].values())
+    for row in [*table.block.titles[-30:], *body.skipped[-10:], *(row for row, _ in body.totals[-10:])]:
+        for text, number, suffix in _LABELLED.findall(" | ".join(filter(None, row.cells))[:300]):
+            label, found = heading(text.strip(" |:").rpartition("|")[2]), figure(f"{number} {suffix}")
+            if found and label.has("weight", "gross") and not label.has("max", "tare", "volume", "other", "each"):
+                unit = found.unit or label.weight_unit or own or "kg"
+                values = [value * FACTORS[unit] for value in (found.by_point, found.by_comma) if value]
+                if values and kind_of(unit) == "weight":
+                    yield row, label, any(abs(stated - whole) <= stated / 200 for stated in values)
 
 
 def _read(table: Table, index: int, rows: list[Row]) -> _Figures:
@@ -108,13 +126,6 @@ def _cells(count: Count, index: int) -> _Figures:
     return {line: sum(cells.get(row) or 0 for row in rows) for line, rows in groups.items()}
 
 
-def _stated(count: Count, index: int) -> list[tuple[Row, int, Decimal]]:
-    """A totals row is free-form, so a cell that cannot be read there is passed over."""
-    table, totals = count.table, count.body.totals
-    cells = _read(table, index, [row for row, _ in totals if not _is_of_something_else(row, index in table.weighing)])
-    return [(row, above, Decimal(stated)) for row, above in totals if (stated := cells.get(row))]
-
-
 def _is_of_something_else(row: Row, weighed: bool) -> bool:
     """The figure after "Total weight" is no count, whichever column it happens to stand in."""
     filled = list(filter(None, row.cells))
@@ -124,10 +135,6 @@ def _is_of_something_else(row: Row, weighed: bool) -> bool:
     if weighed:
         return label.has("volume", "net", "package", "piece") and not label.has("gross")
     return label.has("weight", "volume", "gross", "net", "package", "piece") or bool(label.weight_unit)
-
-
-def _slack(table: Table, row: Row, index: int, stated: Decimal) -> Decimal:
-    return stated / 100 + rounding_slack(table, row, index, stated) if index in table.weighing else Decimal(0)
 
 
 def _running(body: Body, figures: _Figures) -> list[Decimal]:

@@ -6,15 +6,18 @@ from decimal import Decimal
 from functools import cached_property
 
 from stowly.core.amounts import figure
+from stowly.core.text import fold
 from stowly.formats.lists.counts import Count, Level, inner_packages
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.questions import ListError
 from stowly.formats.lists.roles import names_a_small_pack
 from stowly.formats.lists.table import Table, basis_words, by_row
-from stowly.formats.lists.words import Heading
+from stowly.formats.lists.words import Heading, heading
 
 BASES = {"weight": "one package", "total_weight": "the whole line", "piece_weight": "one piece"}
 _BARE = ("weight", "total_weight")
+_NOT_ONE = re.compile(r"\w+(?:s|en|i|y|[iu]ng)\b")  # Plurals, and words for packaging.
+_JOINED = re.compile(r"(?i)[+&]|\b(?:and|und|et)\b")
 _PER_MANY = re.compile(r"(?:per|pro|je|par|por|/) ?(100|1[., ]?000)\b", re.IGNORECASE)
 
 
@@ -154,7 +157,7 @@ def stated_bases(count: Count, index: int) -> tuple[str, ...]:
         return "weight", "piece_weight"
     in_cells = (basis_words(found) for cell in table.samples[index][:20] if (found := figure(cell)))
     for said in (meaning, *in_cells):
-        if bases := _said_bases(said, has_pieces):
+        if bases := _said_bases(said, has_pieces, _names_one_package(table.headers[index])):
             return _BARE if bases == ("total_weight",) and _is_repeated(count, index) else bases
     if meaning.has("count") or any(other.has("waybill") for other in table.meanings):
         return ("total_weight",)  # "Quantity (kg)", and every weight on a bill of lading.
@@ -166,10 +169,16 @@ def _is_of_another_package(meaning: Heading, count: Count) -> bool:
     return named and Level.of(meaning) != count.level
 
 
-def _said_bases(said: Heading, has_pieces: bool) -> tuple[str, ...]:
+def _names_one_package(header: str) -> bool:
+    """Such as "Carton weight", unlike "Weight of cartons", "Packing weight" and "Weight + pallet"."""
+    several = any(heading(word).concepts[:1] == ("package",) for word in _NOT_ONE.findall(fold(header)))
+    return not (several or heading(header).unknown or _JOINED.search(header))
+
+
+def _said_bases(said: Heading, has_pieces: bool, of_one: bool) -> tuple[str, ...]:
     if said.has("total") and not said.has("each") and not (said.has("per") and said.has("package", "piece", "unit")):
         return ("total_weight",)
-    if said.has("package", "outer"):
+    if said.has("package", "outer") and (of_one or said.has("each") or said.per & {"package", "outer"}):
         return ("weight",)
     # A gross weight includes the packaging, so that "each" is then each package.
     of_piece = ("piece_weight",) * (has_pieces and (said.has("piece", "unit") or not said.has("gross")))

@@ -25,6 +25,7 @@ AXES = ("length", "width", "height", "depth", "diameter")
 _RUN_TOGETHER = ("hlw", "dhw", "bhl", "bht", "dhl", "bdh", "вдш", "вгш")  # As in "Size (HWD)", sorted.
 _STEMS = {"stack": "stacking", "tilt": "tipping"}
 _DENIAL = re.compile(r"(?:is)?(?:do|can)?(?:no|un|dont|cant|nicht|niet|never)")  # As in DONOTSTACK.
+_WRAPPED = re.compile(rf"\bwith(out)?((?: (?:{'|'.join(PACKAGES)}))*)")
 _MANNER = frozenset({"may", "must"})
 _LONGEST_HEADER = 200
 _LONGEST_PHRASE = 4
@@ -46,6 +47,8 @@ for _key, _words in VOCABULARY["headers"].items():
     for _word in _words:
         _CONCEPTS.setdefault(_word, []).extend(_key.split())
 _VITAL = frozenset({*AXES, "weight", "count", "not", "stack", "tilt", "upright", "fragile"})
+_KINDS = "|".join(word for word, concepts in _CONCEPTS.items() if len(word) > 4 and {"pallet", "crate"} & {*concepts})
+_COMPOUND_PACKAGE = re.compile(rf"\b[^\W\d]{{3,}}(?:{_KINDS})\b")
 _WORTH_A_GUESS = [word for word, concepts in _CONCEPTS.items() if len(word) > 5 and _VITAL.issuperset(concepts)]
 
 
@@ -102,7 +105,7 @@ class Heading:
 
 @lru_cache(4096)
 def heading(text: str) -> Heading:
-    text = _ONE_EDGE_TWICE.sub("", text[:_LONGEST_HEADER])
+    text = _ONE_EDGE_TWICE.sub("", text[:_LONGEST_HEADER]).replace(" w/o ", " without ").replace(" w/ ", " with ")
     initials = _THREE_LETTERS.search(text)
     initials = initials if initials and initials[1] < FIRST_UNSPACED else None  # There, a letter is a word.
     text = _CAMEL_JOINT.sub(" ", text.replace(initials[0], " ") if initials else text)
@@ -146,6 +149,7 @@ def heading(text: str) -> Heading:
     # A header such as "cm/in" settles nothing.
     length_unit, weight_unit = (found.pop() if len(found) == 1 else None for found in (lengths, weights))
     measured = bool(units or len(letters) in (1, 3) or {"weight", "size", *AXES} & set(concepts))
+    concepts = _WRAPPED.sub(lambda said: said[2] and ("net" if said[1] else "packed"), " ".join(concepts)).split()
     concepts = [("gross" if measured else "shipped") if concept == "packed" else concept for concept in concepts]
     manner = frozenset(concepts) & _MANNER
     concepts = [concept for concept in concepts if concept not in manner]
@@ -162,7 +166,8 @@ def is_number(text: str) -> bool:
 def counts(suffix: str) -> bool:
     """Whether this word after a number says what is counted, as in "30 ctns"."""
     words = " ".join(word for word in suffix.split() if word not in CELL_WORDS["make"])
-    meaning = heading(words.replace("dozen", "twelves"))  # As a header it is Dutch for boxes.
+    # As a header, "dozen" is Dutch for boxes. A compound such as "europallets" is a kind of what it ends with.
+    meaning = heading(_COMPOUND_PACKAGE.sub("package", words.replace("dozen", "twelves")))
     return suffix in ("x", "st", "st.", "u", "un") or (
         meaning.has("package", "piece", "unit", "each") and not meaning.unknown and not meaning.weight_unit
     )
