@@ -293,6 +293,11 @@ STATED |= {
         6,
         54,
     ),
+    "a ditto under a subtotal": (
+        "Item,Ctns,Pcs,Size (cm),kg/ctn // a,2,8,60x40x35,9 // Subtotal grey,2,8,,18 // b,3,9,60x40x30,ditto",
+        5,
+        45,
+    ),
     "dittos under the weights": (
         "Item,Ctns,Size (cm),Kilos each // a,2,60x40x35,9 // b,3,idem,idem // c,1,idem,idem",
         6,
@@ -358,6 +363,20 @@ OPEN |= {
         "Item,Colli,Size (cm),kg // a,EP3,120x80x90,600 // b,BP2,120x100x90,300 // Total,5",
         2,
         900,
+    ),
+    "a title in other words": (f"Shipment gross weight 2140 kg // Item,Pallets,Size (cm),kg each // {STACKS}", 5, 2140),
+    "a count run into its unit": ("Item,Pallets,Size (cm),Total kg // a,3EP,120x80x90,900", 3, 900),
+    "an unknown word before the packages": ("Item,Packages,Size (cm),Total kg // a,4 big bags,90x90x90,900", 4, 900),
+    "codes under a plural": ("Item,Pallets,Size (cm),Total kg // a,EUR1,120x80x90,900", 1, 900),
+    "cartons on each of the pallets": (
+        "Item,Pallets,Cartons on pallet,Carton size (cm),kg/ctn // a,2,24,40x30x30,10",
+        48,
+        480,
+    ),
+    "dittos under a cancelled line": (
+        "Item,Ctns,Size (cm),kg/ctn,Status // a,5,60x40x40,10,Cancelled // b,4,ditto,12,ditto // c,3,ditto,ditto,ok",
+        3,
+        36,
     ),
     "cases on a pallet with no number": ("Item,Cases on pallet,Size (cm),Total kg // a,24,120x80x140,560", 1, 560),
 }

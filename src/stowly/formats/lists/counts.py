@@ -69,10 +69,6 @@ class Count:
         return Level.of(self.meaning)
 
     @property
-    def entries(self) -> dict[str, str]:
-        return {name: self.table.reference(index) for name, index in self.fields.items()} or {"quantity": "none"}
-
-    @property
     def label(self) -> str:
         names = {name: self.table.label(index) for name, index in self.fields.items()}
         return next(
@@ -152,6 +148,7 @@ def possible_counts(none: Count) -> Iterator[Count]:
     """Every way that the columns allow, likely or not."""
     table = none.table
     things = table.counters("quantity", "pieces", "packages") or table.counters("unexplained")
+    pallets = [index for index in table.counters("packages") if table.meanings[index].has("pallet")]
     last = dict(zip(["last_package"], table.counters("last"), strict=False))
     for index in table.counters("packages", "either", "quantity", "pieces", "unexplained"):
         yield none.by(quantity=index)
@@ -160,6 +157,8 @@ def possible_counts(none: Count) -> Iterator[Count]:
             yield none.by(package_numbers=index, **last)
         if role == "parts":
             yield from (none.by(pieces=i, packages_per_piece=index) for i in table.counters("quantity", "pieces"))
+        if role in ("contents", "unexplained") and table.meanings[index].has("pallet"):
+            yield from (none.by(pieces=i, packages_per_piece=index) for i in pallets)
         if role in ("contents", "either", "unexplained", "pieces", "quantity"):
             inner = inner_packages(table, Level.of(table.meanings[index]))
             yield from (none.by(pieces=i, pieces_per_package=index) for i in inner or things if i != index)

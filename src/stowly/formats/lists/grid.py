@@ -16,14 +16,13 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\x1a"))
 class Row:
     number: int
     cells: list[str]
-    hidden: bool = False
+    doubtful: bool = False  # Hidden, struck through or marked as cancelled.
     merged: frozenset[int] = frozenset()  # The cells that continue one above, and repeat its text.
-    withdrawn: bool = False  # Struck through, or marked as cancelled.
     comment: str = ""  # The notes that a workbook pins to its cells.
 
     @property
-    def doubtful(self) -> bool:
-        return self.hidden or self.withdrawn
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
 
     def cell(self, index: int) -> str:
         return self.cells[index] if index < len(self.cells) else ""

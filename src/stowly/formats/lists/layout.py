@@ -1,6 +1,7 @@
 """Finding the tables on a sheet: their headers, of one row or several, and the rows under them."""
 
 import re
+from copy import copy
 from dataclasses import dataclass, replace
 
 from stowly.core.amounts import UNIT_WORDS, three_figures
@@ -14,6 +15,9 @@ _OF_ANY_AMOUNT = (*PACKAGES, "piece", "per", "total", "unit")
 THREE_SIZES = re.compile(r"\d[a-z\"]{0,2} ?[x×*] ?\d[\d.,]*[a-z\"]{0,2} ?[x×*] ?\d", re.IGNORECASE)
 _SECOND_UNIT = re.compile(r" ?[(\[](\w+)[)\]]| ?/ ?(\w+)")
 _CONVERTED = re.compile(r"(\d[^(\[/]*?) ?(?:[(\[]\d[^()]*[)\]]|/ ?\d[^/]*)")
+_TOTALS = "|".join(sorted(CELL_WORDS["total"]))
+_TOTAL_WORD = re.compile(rf"^(?:{_TOTALS})\b|\b(?:{_TOTALS})$")
+_DITTOS, _DITTO_REACH = CELL_WORDS["ditto"], 50
 _MOST_HEADER_ROWS = 3
 _MOST_ROWS_ACROSS = 60
 
@@ -49,21 +53,34 @@ def is_labelled_total(row: Row) -> bool:
     return len(label) < 20 and not label[-1:].isdecimal() and spaced(label) in CELL_WORDS["total"]
 
 
+def says_total(cell: str) -> bool:
+    return _TOTAL_WORD.search(re.sub(r"\d+", "", spaced(cell)).strip()) is not None
+
+
+def _without_dittos(block: Block) -> Block:
+    """Its rows are copies, so that one reading leaves nothing behind for the next. A ditto passes over a subtotal."""
+    rows = list(map(copy, block.rows))
+    for at, row in enumerate(rows):
+        if not _DITTOS.isdisjoint(map(str.lower, row.cells)):
+            above = (one for one in reversed(rows[max(at - _DITTO_REACH, 0) : at]) if has_sizes(one))
+            line = next((one for one in above if one.filled >= row.filled or not any(map(says_total, one.cells))), row)
+            row.cells = [line.cell(i) if cell.lower() in _DITTOS else cell for i, cell in enumerate(row.cells)]
+    return replace(block, rows=rows)
+
+
 def find_blocks(sheet: Sheet) -> list[Block]:
     """One block for each header that names sizes; failing that, a guess that the user's own columns can go on."""
     rows = sheet.rows
-    down_the_side = [heading(row.cell(0)) for row in rows[:_MOST_ROWS_ACROSS]]
-    if sum(names_an_axis(one) and one.has(*AXES) and _known(one) for one in down_the_side) >= 3 and (
-        block := _across(sheet)
-    ):
-        return [block]
+    side = [heading(row.cell(0)) for row in rows[:_MOST_ROWS_ACROSS]]
+    if sum(one.has(*AXES) and _known(one) for one in side) >= 3 and (block := _across(sheet)):
+        return [_without_dittos(block)]
     anchors = [index for index, row in enumerate(rows) if _is_header(row)]
     spans: list[tuple[int, int]] = []
     for anchor, limit in zip(anchors, [*anchors[1:], len(rows)], strict=False):
         if any(map(has_sizes, rows[anchor + 1 : limit])):
             spans.append(_header_span(rows, anchor))
     if not spans:
-        return [_across(sheet) or _guess(sheet)]
+        return [_without_dittos(_across(sheet) or _guess(sheet))]
     titles = rows[: spans[0][0]]
     lost = [row for row in titles if sum(map(is_number, row.cells)) >= 4 or any(map(three_figures, row.cells))]
     if len(lost) > 1:
@@ -79,7 +96,7 @@ def find_blocks(sheet: Sheet) -> list[Block]:
             blocks[-1].rows.extend(rows[last + 1 : end])
         else:
             blocks.append(Block(sheet.name, headers, rows[last + 1 : end], [] if blocks else titles))
-    return list(map(_without_conversions, blocks))
+    return [_without_conversions(_without_dittos(block)) for block in blocks]
 
 
 def _is_header(row: Row) -> bool:
@@ -193,7 +210,7 @@ def _is_part(group: Heading, part: Heading) -> bool:
 def _across(sheet: Sheet) -> Block | None:
     if not 1 < sheet.rows[-1].number <= _MOST_ROWS_ACROSS:
         return None
-    by_number = {row.number: row for row in sheet.rows if sum(map(bool, row.cells)) > 1}
+    by_number = {row.number: row for row in sheet.rows if row.filled > 1}
     lines = [by_number.get(number + 1, Row(0, [])) for number in range(sheet.rows[-1].number)]
     columns = [
         Row(index + 1, [line.cell(index) for line in lines]) for index in range(max(len(line.cells) for line in lines))

@@ -167,7 +167,7 @@ def _is_singular(table: Table, index: int) -> bool:
 
 def _is_count(cell: str) -> bool:
     """Under a header that names packages, "5 IBCs" is one, though the word is not known."""
-    return is_number(cell) or bool(re.match(r"\d{1,4}(?: [^\W\d]| ?[a-z]{3})", cell))
+    return is_number(cell) or bool(re.match(r"\d{1,4} ?[^\W\d]{2}", cell))
 
 
 def _suffix(cell: str) -> str:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from stowly.core.amounts import figure, three_figures
 from stowly.core.text import fold
 from stowly.formats.lists.grid import Row, some_rows
-from stowly.formats.lists.layout import THREE_SIZES, is_labelled_total
+from stowly.formats.lists.layout import THREE_SIZES, is_labelled_total, says_total
 from stowly.formats.lists.questions import ListError, Unclear
 from stowly.formats.lists.sizes import SIZE_FIELDS, size_of
 from stowly.formats.lists.table import Table, by_row
@@ -16,8 +16,6 @@ from stowly.formats.lists.words import CELL_WORDS, counts, heading, is_number, s
 
 _COUNTS = ("packages", "either", "quantity", "pieces")
 _LAST_ROWS = 8
-_TOTALS = "|".join(sorted(CELL_WORDS["total"]))
-_TOTAL_WORD = re.compile(rf"^(?:{_TOTALS})\b|\b(?:{_TOTALS})$")
 
 
 @dataclass
@@ -38,7 +36,6 @@ def sort_rows(table: Table, rows: list[Row]) -> Body:
     may_nest = table.counters("packages", "either", "numbers")
     for row in rows:
         previous = body.cargo[-1] if body.cargo else None
-        _fill_dittos(row, previous)
         given = [_is_size(row.cell(table.fields[name])) for name in sizes]
         sized = any(given)
         if _is_total(table, row, sized) or (sized and _sums_every_column(table, row, body)):
@@ -88,7 +85,7 @@ def _mark_withdrawn(table: Table) -> None:
         signs = CELL_WORDS["no" if spaced(header) in CELL_WORDS["shipping"] else "cancelled"]
         if withdrawn := {cell for cell in table.distinct[index] if not cell[-1].isdecimal() and fold(cell) in signs}:
             for row in table.block.rows:
-                row.withdrawn |= row.cell(index) in withdrawn
+                row.doubtful |= row.cell(index) in withdrawn
 
 
 def _sums_every_column(table: Table, row: Row, body: Body) -> bool:
@@ -96,7 +93,7 @@ def _sums_every_column(table: Table, row: Row, body: Body) -> bool:
     if len(body.cargo) < 2 or row not in table.block.rows[-_LAST_ROWS:]:
         return False
     name = table.text(row, "name")
-    if "name" not in table.fields or (name and not _TOTAL_WORD.search(spaced(name))):
+    if "name" not in table.fields or (name and not says_total(name)):
         return False
     sizes = by_row(lambda one: size_of(table, one), [*body.cargo, row])[0]
     return sizes.pop(row, None) == tuple(map(sum, zip(*sizes.values(), strict=True)))
@@ -113,18 +110,11 @@ def _is_size(text: str) -> bool:
     return bool(text) and (is_number(text) or bool(re.search(r"\d ?[x×*] ?\d", text.lower()) or three_figures(text)))
 
 
-def _fill_dittos(row: Row, previous: Row | None) -> None:
-    if previous is not None and not CELL_WORDS["ditto"].isdisjoint(map(str.lower, row.cells)):
-        row.cells = [
-            previous.cell(i) if cell.lower() in CELL_WORDS["ditto"] else cell for i, cell in enumerate(row.cells)
-        ]
-
-
 def _is_total(table: Table, row: Row, sized: bool) -> bool:
     if sized:
         # A customer may be called Total too, but then the row has a name as well.
         return is_labelled_total(row) and spaced(table.text(row, "name")) in {"", *CELL_WORDS["total"]}
-    return any(_TOTAL_WORD.search(re.sub(r"\d+", "", spaced(cell)).strip()) for cell in row.cells if cell)
+    return any(map(says_total, row.cells))
 
 
 def _is_label(cell: str) -> bool:
@@ -137,7 +127,7 @@ def _is_label(cell: str) -> bool:
 
 def _lacks_sizes(table: Table, row: Row) -> bool:
     """Whether a row without sizes is meant as cargo all the same, so that it must be refused and not dropped."""
-    if table.text(row, "order") and sum(map(bool, row.cells)) > 1:
+    if table.text(row, "order") and row.filled > 1:
         return True
     name, quantities = table.text(row, "name"), [table.text(row, index) for index in table.counters(*_COUNTS)]
     sizes = [table.text(row, field) for field in SIZE_FIELDS]

@@ -10,7 +10,7 @@ from stowly.formats.lists.layout import names_an_axis
 from stowly.formats.lists.numbering import ONE_OF_SEVERAL
 from stowly.formats.lists.roles import counting_units, names_a_small_pack
 from stowly.formats.lists.table import Table, by_row, mostly
-from stowly.formats.lists.words import CELL_WORDS, Heading, heading, is_number, spaced
+from stowly.formats.lists.words import CELL_WORDS, PLURAL, Heading, heading, is_number, spaced
 
 _MOST_ON_A_PALLET = 4_500_000_000  # In cubic mm: 1.2 x 1.2 m, and higher than any container.
 # In square mm. A quarter pallet is no larger than a big carton, so only a half one is plainly a pallet.
@@ -130,6 +130,9 @@ def _fits_the_sizes(count: Count, rivals: list[Count]) -> bool:
 
 def _doubt(count: Count) -> str:
     table, index = count.table, count.column
+    coded = [i for i in table.counters("labels") if PLURAL.search(table.headers[i].lower())]
+    if coded and not table.counters("packages", "quantity"):
+        return f"{table.label(coded[0])} may say how many packages there are, but holds no plain numbers."
     if index is None:
         names = table.samples[table.fields["name"]] if "name" in table.fields else []
         counted = next(filter(_COUNT_IN_NAME.search, names), None)

@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from copy import copy
-from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
-from itertools import accumulate, islice
+from itertools import islice
 from typing import TypeVar
 
 from stowly.cargo.problem import EDGES
@@ -17,7 +15,7 @@ from stowly.formats.lists.grid import Row, column_letters
 from stowly.formats.lists.layout import Block, has_sizes, is_labelled_total
 from stowly.formats.lists.options import UNIT_SETTINGS, Options
 from stowly.formats.lists.questions import Column, ListError, Unclear
-from stowly.formats.lists.words import CELL_WORDS, Heading, counts, heading, spaced
+from stowly.formats.lists.words import CELL_WORDS, PACKAGES, Heading, counts, heading, spaced
 
 KINDS = {
     **dict.fromkeys(("length", "width", "height", "sizes", "diameter", "door_width", "door_height"), "length"),
@@ -33,8 +31,7 @@ Place = int | str | None  # A column, by its index or its field. The table may h
 
 class Table:
     def __init__(self, block: Block, options: Options) -> None:
-        # A reading writes on its rows, and must not change those of the next answer that is tried.
-        self.block, self.options = replace(block, rows=list(map(copy, block.rows))), options
+        self.block, self.options = block, options
         self.fields: dict[str, int] = {}
         self.forced: list[str] = []  # The fields that the user named, in order.
         self.kept: set[int | None] = set()  # The columns that the user made attributes.
@@ -50,7 +47,7 @@ class Table:
         width = max([len(block.headers), *(len(row.cells) for row in cargo)])
         self.headers = block.headers + [""] * (width - len(block.headers))
         self.meanings = list(map(heading, self.headers))
-        self.samples = [list(islice(_filled(cargo, index), _SAMPLES)) for index in range(width)]
+        self.samples = [[*islice(filter(None, (self.text(row, i) for row in cargo)), _SAMPLES)] for i in range(width)]
         columns = ({row.cells[index] for row in block.rows if index < len(row.cells)} for index in range(width))
         self.distinct = [{cell for cell in cells if not is_blank(cell)} for cells in columns]
 
@@ -138,7 +135,9 @@ class Table:
             return None
         wholes = [value for value in (found.by_point, found.by_comma) if value is not None and value == int(value)]
         value = abs(wholes[0]) if found.ambiguous and len(wholes) == 1 else self.value(row, place, found)
-        named = self.meaning(place).has("package") and not (found.unit or heading(found.suffix).concepts)
+        named = (
+            self.meaning(place).has("package") and not found.unit and {*heading(found.suffix).concepts} <= {*PACKAGES}
+        )
         if value != int(value) or (found.suffix and not (named or counts(found.suffix))):
             raise ListError(f"{self.holds(row, place)}, where a whole number is needed.")
         return int(value)
@@ -267,11 +266,6 @@ def by_row(read: Callable[[Row], _T], rows: Iterable[Row]) -> tuple[dict[Row, _T
         except ListError as fault:
             faults[row] = fault.with_traceback(None)
     return values, faults
-
-
-def _filled(rows: list[Row], index: int) -> Iterator[str]:
-    cells = (cell for row in rows if not is_blank(cell := row.cell(index)))
-    return accumulate(cells, lambda above, cell: above if cell.lower() in CELL_WORDS["ditto"] else cell)
 
 
 def mostly(cells: Iterable[_T], test: Callable[[_T], object]) -> bool:

@@ -55,7 +55,8 @@ def total_objections(weighing: Weighing) -> Iterator[str]:
     yield from _package_objections(count)
     gross = weighing.column is not None and not table.meanings[weighing.column].has("net")
     for row, label, agrees in _totals_in_words(weighing) if gross else ():
-        if not agrees and label.only("total", "gross", "weight") and row not in total_proofs(weighing):
+        of_all = not label.has("net", "per", "package", "piece", "unit", "container")
+        if of_all and not agrees and row not in total_proofs(weighing):
             yield f"The lines do not add up to the weight in {row}."
 
 

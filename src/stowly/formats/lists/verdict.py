@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from stowly.formats.lists.counts import Count, forced_count, possible_counts
 from stowly.formats.lists.evidence import Reading
-from stowly.formats.lists.questions import Choices, Contradiction, Unclear
+from stowly.formats.lists.questions import Choices, Contradiction, Entries, Unclear
 from stowly.formats.lists.standing import open_counts
 from stowly.formats.lists.weights import Weighing, is_stowlys_own, open_weighings, other_weighings
 
@@ -111,4 +111,9 @@ def _other_counts(none: Count) -> Choices:
 
 
 def _choices(ways: Iterable[Count | Weighing]) -> Choices:
-    return {way.label: way.entries for way in ways}
+    return {way.label: _entries(way) for way in ways}
+
+
+def _entries(way: Count | Weighing) -> Entries:
+    table, field = (way.table, "quantity") if isinstance(way, Count) else (way.count.table, "weight")
+    return {name: table.reference(index) for name, index in way.fields.items()} or {field: "none"}

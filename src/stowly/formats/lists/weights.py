@@ -12,12 +12,11 @@ from stowly.formats.lists.grid import Row
 from stowly.formats.lists.questions import ListError
 from stowly.formats.lists.roles import names_a_small_pack
 from stowly.formats.lists.table import Table, basis_words, by_row
-from stowly.formats.lists.words import Heading, heading
+from stowly.formats.lists.words import PLURAL, Heading, heading
 
 BASES = {"weight": "one package", "total_weight": "the whole line", "piece_weight": "one piece"}
 _BARE = ("weight", "total_weight")
-_NOT_ONE = re.compile(r"\w+(?:s|en|i|y|[iu]ng)\b")  # Plurals, and words for packaging.
-_JOINED = re.compile(r"(?i)[+&]|\b(?:and|und|et)\b")
+_NOT_ONE = re.compile(r"[+&]|\b(?:and|und|et|packing|packaging|verpackung)\b")
 _PER_MANY = re.compile(r"(?:per|pro|je|par|por|/) ?(100|1[., ]?000)\b", re.IGNORECASE)
 
 
@@ -35,10 +34,6 @@ class Weighing:
     def fields(self) -> dict[str, int]:
         fields = {self.basis: self.column, "tare": self.tare}
         return {name: index for name, index in fields.items() if index is not None}
-
-    @property
-    def entries(self) -> dict[str, str]:
-        return {name: self.count.table.reference(index) for name, index in self.fields.items()} or {"weight": "none"}
 
     @property
     def label(self) -> str:
@@ -171,8 +166,8 @@ def _is_of_another_package(meaning: Heading, count: Count) -> bool:
 
 def _names_one_package(header: str) -> bool:
     """Such as "Carton weight", unlike "Weight of cartons", "Packing weight" and "Weight + pallet"."""
-    several = any(heading(word).concepts[:1] == ("package",) for word in _NOT_ONE.findall(fold(header)))
-    return not (several or heading(header).unknown or _JOINED.search(header))
+    several = any(heading(word).concepts[:1] == ("package",) for word in PLURAL.findall(fold(header)))
+    return not (several or heading(header).unknown or _NOT_ONE.search(fold(header)))
 
 
 def _said_bases(said: Heading, has_pieces: bool, of_one: bool) -> tuple[str, ...]:

@@ -55,7 +55,9 @@ def _sheet(workbook: CalamineWorkbook, name: str, hidden: bool, marks: Marks | N
                 merged[below].add(left)
     struck = {row for row, column in marks.struck if row < len(grid) and any(grid[row][column : column + 1])}
     rows = [
-        Row(at + 1, cells, at in marks.hidden, frozenset(merged.get(at, ())), at in struck, marks.comments.get(at, ""))
+        Row(
+            at + 1, cells, at in marks.hidden or at in struck, frozenset(merged.get(at, ())), marks.comments.get(at, "")
+        )
         for at, cells in enumerate(grid)
         if any(cell and column not in merged.get(at, ()) for column, cell in enumerate(cells))
     ]
