@@ -378,6 +378,11 @@ OPEN |= {
         3,
         36,
     ),
+    "a total against the header, beside a bare net weight": (
+        "Item,Pallets,Size (cm),Net kg,Pallet gross kg // a,3,120x80x130,1380,1500 // Total,3,,1380,1500",
+        3,
+        1500,
+    ),
     "cases on a pallet with no number": ("Item,Cases on pallet,Size (cm),Total kg // a,24,120x80x140,560", 1, 560),
 }
 

@@ -21,7 +21,7 @@ from stowly.formats.lists.weights import BASES
 from stowly.formats.lists.words import AXES, PACKAGES, Heading, is_number
 
 _EITHER_WILL_DO = ("name", "volume", "tags", "handling", "tare")
-_WEIGHED, _COUNTED = "a weight", "a count"  # Claims that several columns may hold at once.
+_WEIGHED = "a weight"  # A claim that several columns may hold at once.
 
 
 def assign_columns(table: Table, tables: list[Table]) -> None:
@@ -66,12 +66,13 @@ def settle_claims(table: Table, free: list[int], claim: Callable[[Table, int], C
         if index in table.fields.values():
             continue
         if units := _unit_column(table, index):
+            meaning = table.meanings[index]
+            rank = 0 if meaning.has("net", "count") else 2 if meaning.has("size", "weight", *AXES) else 1
             for kind in units:
-                claims[f"{kind}_unit"][index] = _unit_rank(table.meanings[index])
+                claims[f"{kind}_unit"][index] = rank
         elif (found := claim(table, index)) is not None:
             claims[found[0]][index] = found[1]
     table.weighing += claims.pop(_WEIGHED, ())
-    claims.pop(_COUNTED, None)
     best = {
         field: [index for index, rank in ranks.items() if rank == max(ranks.values())]
         for field, ranks in claims.items()
@@ -94,10 +95,6 @@ def _unit_column(table: Table, index: int) -> set[str]:
     return set.intersection(*map(set, filter(None, found))) if all(found) or (named and any(found)) else set()
 
 
-def _unit_rank(meaning: Heading) -> int:
-    return 0 if meaning.has("net", "count") else 2 if meaning.has("size", "weight", *AXES) else 1
-
-
 def _claim(table: Table, index: int) -> Claim | None:
     meaning, cells = table.meanings[index], table.samples[index]
     if not cells and meaning.has("remark"):  # Only rows without sizes fill it, such as those of goods in a carton.
@@ -107,7 +104,7 @@ def _claim(table: Table, index: int) -> Claim | None:
     if role := counting_role(table, index):
         table.counting[index] = role
         if role not in ("numbers", "labels", "unexplained"):
-            return _COUNTED, 0
+            return None
     return _name_claim(meaning, cells) if cells else None
 
 

@@ -71,9 +71,8 @@ class Count:
     @property
     def label(self) -> str:
         names = {name: self.table.label(index) for name, index in self.fields.items()}
-        return next(
-            (text.format_map(names) for name, text in _LABELS.items() if name in names), "Each row is one package"
-        )
+        texts = (text.format_map(names) for name, text in _LABELS.items() if name in names)
+        return next(texts, "Each row is one package")
 
     @cached_property
     def lots(self) -> Lots:

@@ -74,10 +74,8 @@ def _refuse_remarks_on_figures(table: Table) -> None:
         for cell in dict.fromkeys(table.samples[index]) if is_text else ():
             said = heading(cell)
             several = is_packages_per_piece(said) and not table.counters("packages")
-            other_unit = (said.has("size", "weight", *AXES) or said.only()) and not {
-                said.length_unit,
-                said.weight_unit,
-            } <= units
+            strange = {said.length_unit, said.weight_unit} - units
+            other_unit = strange and (said.has("size", "weight", *AXES) or said.only())
             whole_line = (header.has("weight") or said.has("weight")) and said.has("total") and not totalled
             if several or ((whole_line or (other_unit and header.has("remark"))) and not re.search(r"\d", cell)):
                 cause = f"The remark {cell!r:.60} under {table.label(index)} may change what its line's figures mean."

@@ -13,7 +13,7 @@ from stowly.core.text import fold
 from stowly.core.units import FACTORS
 from stowly.formats.lists.counts import possible_counts
 from stowly.formats.lists.grid import Row
-from stowly.formats.lists.totals import divides_evenly, rounding_slack, summed_weights, total_objections, total_proofs
+from stowly.formats.lists.totals import divides_evenly, rounding_slack, total_objections, total_proofs
 from stowly.formats.lists.weights import Weighing, stated_bases
 
 _AIR, _LEAD = Decimal("1.2e-9"), Decimal("11.4e-6")  # In kg per cubic mm.
@@ -22,7 +22,6 @@ _WIDEST, _LONGEST = 10_000, 60_000  # In mm.
 # A drum fills four fifths of its box, and volumes are often estimated.
 _SAME_VOLUME, _LIKE_VOLUME = Decimal("1.15"), Decimal("1.5")
 _SAME_WEIGHT, _MOST_PACKAGING = Decimal("1.02"), Decimal("1.5")
-_WEAK_PROOFS = {"volume", "heavier than its carton"}  # These do not say what the cargo weighs.
 
 
 class Reading:
@@ -67,12 +66,6 @@ class Reading:
     def disagreement(self) -> str | None:
         of_lines = chain(self._count_objections(), self._volume_objections(), self._weight_objections())
         return next(chain(of_lines, total_objections(self.weighing)), None)
-
-    @cached_property
-    def doubt(self) -> str:
-        """People add up single weights too, so such a total refutes nothing. But the reading then needs a proof."""
-        summed = next(summed_weights(self.weighing), "")
-        return self.weighing.doubt or (summed if summed and self.proofs <= _WEAK_PROOFS else "")
 
     def _count_objections(self) -> Iterator[str]:
         """A line's range of numbers, or its pieces by the pieces in a package, give another count."""

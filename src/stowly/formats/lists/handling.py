@@ -61,10 +61,7 @@ class Handling:
         for index, cells in enumerate([] if "handling" in table.forced else table.distinct):
             if index not in taken and (index in self._remarks or any(has_instruction(c, False) for c in sift(cells))):
                 self._texts.append(index)
-        self._columns = [
-            *self._texts,
-            *(table.fields[f] for f in table.fields.keys() & {*HANDLING_FIELDS, "weight_unit"}),
-        ]
+        self._columns = self._texts + [table.fields[f] for f in table.fields.keys() & {*HANDLING_FIELDS, "weight_unit"}]
         self._known: dict[tuple[object, ...], dict[str, Any]] = {}
 
     def _column_answers(self, field: str, rows: list[Row]) -> dict[str, bool | None]:
@@ -130,9 +127,8 @@ class Handling:
         said = (index in self._remarks and _CODES.get(fold(text))) or instructions(text, remark)
         if remark and said.rest and not is_blank(text):
             self.passed_over[text] = None
-        return self._understood(
-            said if main else replace(said, marks=said.marks - {"any"}), self.table.holds(row, index)
-        )
+        said = said if main else replace(said, marks=said.marks - {"any"})
+        return self._understood(said, self.table.holds(row, index))
 
     def _understood(self, said: Instructions, where: str) -> Instructions:
         choice = self.table.options.settings.get("remarks")
@@ -164,7 +160,6 @@ class Handling:
         meaning = heading(text)
         edges = tuple(edge for edge in EDGES if meaning.has(edge) or edge[0] in meaning.letters)
         if not edges or not meaning.only("per", *EDGES):
-            raise ListError(
-                f"{self.table.holds(row, 'vertical')}. List the edges that may point up, such as width, height."
-            )
+            cell = self.table.holds(row, "vertical")
+            raise ListError(f"{cell}. List the edges that may point up, such as width, height.")
         return edges

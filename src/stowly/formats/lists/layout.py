@@ -3,6 +3,7 @@
 import re
 from copy import copy
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from stowly.core.amounts import UNIT_WORDS, three_figures
 from stowly.core.errors import InputError
@@ -39,12 +40,8 @@ def names_an_axis(meaning: Heading) -> bool:
 
 def has_sizes(row: Row) -> bool:
     """Whether the row has enough figures to be a line of cargo."""
-    return (
-        sum(map(str.isdecimal, row.cells)) >= 3
-        or sum(map(is_number, row.cells)) >= 3
-        or any(map(three_figures, row.cells))
-        or any(map(THREE_SIZES.search, row.cells[1:]))
-    )
+    numbers = sum(map(str.isdecimal, row.cells)) >= 3 or sum(map(is_number, row.cells)) >= 3
+    return numbers or any(map(three_figures, row.cells)) or any(map(THREE_SIZES.search, row.cells[1:]))
 
 
 def is_labelled_total(row: Row) -> bool:
@@ -123,9 +120,7 @@ def _header_span(rows: list[Row], anchor: int) -> tuple[int, int]:
 
 
 def _known(meaning: Heading) -> bool:
-    return not meaning.unknown and bool(
-        meaning.concepts or meaning.letters or meaning.length_unit or meaning.weight_unit
-    )
+    return not meaning.unknown and any([meaning.concepts, meaning.letters, meaning.length_unit, meaning.weight_unit])
 
 
 def _continues(row: Row) -> bool:
@@ -179,25 +174,19 @@ def _without_conversions(block: Block) -> Block:
         plain = header.replace(second[0], "")
         stated = heading(plain).length_unit or heading(plain).weight_unit or re.search(r"\bin\b", plain)
         if stated and any(_CONVERTED.fullmatch(row.cell(index)) for row in block.rows):
-            headers = [*block.headers[:index], plain, *block.headers[index + 1 :]]
-            block = replace(block, headers=headers, rows=[_first_figure(row, index) for row in block.rows])
+            block.headers[index] = plain
+            for row in block.rows:
+                if found := _CONVERTED.fullmatch(row.cell(index)):
+                    row.cells = [*row.cells[:index], found[1], *row.cells[index + 1 :]]
     return block
-
-
-def _first_figure(row: Row, index: int) -> Row:
-    found = _CONVERTED.fullmatch(row.cell(index))
-    return replace(row, cells=[*row.cells[:index], found[1], *row.cells[index + 1 :]]) if found else row
 
 
 def _is_part(group: Heading, part: Heading) -> bool:
     if group.has("size") or (group.length_unit and group.only(*_QUALIFIERS)):
         return names_an_axis(part) or (part.only("unit") and not part.weight_unit)
     if group.has("weight", "gross", "net"):
-        return (
-            part.only("net", "gross", "tare", "weight", "each", *_OF_ANY_AMOUNT)
-            and not part.length_unit
-            and not part.letters
-        )
+        weighs = part.only("net", "gross", "tare", "weight", "each", *_OF_ANY_AMOUNT)
+        return weighs and not (part.length_unit or part.letters)
     if group.has("package") and part.has("from", "to"):
         return part.only("from", "to")
     if group.has("count"):
@@ -212,10 +201,8 @@ def _across(sheet: Sheet) -> Block | None:
         return None
     by_number = {row.number: row for row in sheet.rows if row.filled > 1}
     lines = [by_number.get(number + 1, Row(0, [])) for number in range(sheet.rows[-1].number)]
-    columns = [
-        Row(index + 1, [line.cell(index) for line in lines]) for index in range(max(len(line.cells) for line in lines))
-    ]
-    columns = [column for column in columns if any(column.cells)]
+    turned = enumerate(zip_longest(*(line.cells for line in lines), fillvalue=""), 1)
+    columns = [Row(number, list(cells)) for number, cells in turned if any(cells)]
     if len(columns) < 2 or not _is_header(columns[0]) or not has_sizes(columns[1]):
         return None
     return Block(sheet.name, columns[0].cells, columns[1:], [], across=True)

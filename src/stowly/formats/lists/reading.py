@@ -97,9 +97,7 @@ def _merge_repeats(lines: list[Line]) -> list[Line]:
     for line in lines:
         key = _identity(line)
         if first := merged.get(key):
-            line = Line(
-                first.row, first.order, {**first.item, "quantity": first.item["quantity"] + line.item["quantity"]}
-            )
+            line = replace(first, item={**first.item, "quantity": first.item["quantity"] + line.item["quantity"]})
         merged[key] = line
     return list(merged.values())
 

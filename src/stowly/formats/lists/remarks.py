@@ -100,22 +100,17 @@ def _clauses(text: str) -> list[str]:
     return clauses
 
 
-def _phrases(words: str) -> set[str]:
-    return {_MEANINGS[phrase] for phrase in pattern("handling").findall(words)}
-
-
 def _read_clause(clause: str, stacking: bool, remark: bool, place: int) -> Instructions:
     """A known phrase, a limit or a plain denial is understood. Whatever else speaks of stacking is left `unread`."""
     words = spaced(clause)
     if (remark or place) and words in _ALONE:
         return Instructions(frozenset({_ALONE[words]}))
-    found, rest = _phrases(words), pattern("handling").sub(" ", words)
+    found = {_MEANINGS[phrase] for phrase in pattern("handling").findall(words)}
     if limit := _limit(clause, stacking, remark):
         return replace(limit, marks=frozenset(found - _OF_STACKING))
-    denied, other = (
-        says("denial", rest),
-        _without(rest, "stacking", "on_top", "upon", "tipping", "denial", "permission"),
-    )
+    rest = pattern("handling").sub(" ", words)
+    other = _without(rest, "stacking", "on_top", "upon", "tipping", "denial", "permission")
+    denied = says("denial", rest)
     denied |= says("denial", words) and rest.split()[:1] in (["or"], ["nor"])  # "Do not tilt or stack"
     qualified = says("condition", rest) or bool(other and (denied or says("relation", rest) or re.search(r"\d", other)))
     found -= {"stack", "any", "fragile"} if denied else {"any"} if qualified else set()

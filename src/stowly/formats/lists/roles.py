@@ -27,6 +27,7 @@ FORCED_ROLES = {
     "package_numbers": "numbers",
     "last_package": "last",
 }
+OUTERS = {"package", "outer"}
 _VAGUE = {"number", "name", "total", "product", "ordered", "shipped", "load", "to", "unit", "per", "size"}
 _SHORTFALL = {"ordered", "shipped"}  # Of two headers that differ only so, the second counts.
 _OF_A_PACK = {"count", "piece", "each", "inner", "inside", "description", "outer", *PACKAGES}
@@ -73,7 +74,7 @@ def _numbering_role(table: Table, index: int) -> str | None:
 
 def _ratio_role(table: Table, index: int) -> str | None:
     meaning, header = table.meanings[index], table.headers[index].lower()
-    if mostly(table.samples[index], lambda cell: _is_per_package(heading(_suffix(cell)))):
+    if mostly(table.samples[index], lambda cell: heading(_suffix(cell)).per & OUTERS):
         return "contents"
     if re.search(r"/[^/]*s\W*$", header) and meaning.has("package"):
         # Before a plural, a slash is no "per". In "Colli / Packages" it joins two languages.
@@ -81,7 +82,7 @@ def _ratio_role(table: Table, index: int) -> str | None:
         return "packages" if twice and meaning.only("count", "per", "total", *PACKAGES) else "either"
     if is_packages_per_piece(meaning):
         return "parts"
-    if _is_per_package(meaning) or (meaning.has("outer") and meaning.only("outer", "count", "piece")):
+    if meaning.per & OUTERS or (meaning.has("outer") and meaning.only("outer", "count", "piece")):
         return "contents"
     return "unexplained" if _is_per_something(meaning) else None
 
@@ -150,10 +151,6 @@ def may_be_numbers(table: Table, index: int) -> bool:
     if _is_singular(table, index):
         return steps <= {0, 1} or (min(steps) >= 0 and numbers[0] > 100)
     return steps <= {0, 1} and len(set(numbers)) > 3
-
-
-def _is_per_package(meaning: Heading) -> bool:
-    return bool(meaning.per & {"package", "outer"})
 
 
 def _is_per_something(meaning: Heading) -> bool:

@@ -15,6 +15,7 @@ from stowly.formats.lists.table import Table, by_row
 from stowly.formats.lists.words import CELL_WORDS, counts, heading, is_number, spaced
 
 _COUNTS = ("packages", "either", "quantity", "pieces")
+_OF_LABELS = ("weight", "volume", "size", "count", "other", "number")
 _LAST_ROWS = 8
 
 
@@ -71,9 +72,8 @@ def going_rows(table: Table) -> list[Row]:
         choices = {"Leave it out": {"hidden": "skip"}, "Load it": {"hidden": "keep"}}
         raise Unclear(f"Some cargo is hidden, struck through or marked as not going: {some_rows(hidden)}.", choices)
     if hidden:
-        table.notes.append(
-            f"Hidden or withdrawn rows {'read' if choice == 'keep' else 'left out'}: {some_rows(hidden)}."
-        )
+        fate = "read" if choice == "keep" else "left out"
+        table.notes.append(f"Hidden or withdrawn rows {fate}: {some_rows(hidden)}.")
     return [row for row in rows if not (choice == "skip" and row.doubtful)]
 
 
@@ -120,9 +120,7 @@ def _is_total(table: Table, row: Row, sized: bool) -> bool:
 def _is_label(cell: str) -> bool:
     """Such as "Gross weight" or "Seal no.:", which start the lines under a list."""
     meaning = heading(cell)
-    return cell.endswith(":") or (
-        meaning.has("weight", "volume", "size", "count", "other", "number") and not meaning.unknown
-    )
+    return cell.endswith(":") or (meaning.has(*_OF_LABELS) and not meaning.unknown)
 
 
 def _lacks_sizes(table: Table, row: Row) -> bool:

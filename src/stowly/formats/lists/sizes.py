@@ -51,7 +51,7 @@ def assign_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid: 
 
 
 def _choose_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid: tuple[str, ...]) -> None:
-    sets: dict[tuple[int, str], dict[int, str]] = defaultdict(dict)
+    sets: dict[tuple[int, object], dict[int, str]] = defaultdict(dict)  # By rank, and by what tells sets apart.
     whole: list[tuple[int, dict[str, int]]] = []
     footprints: list[int] = []
     for index in free:
@@ -71,7 +71,8 @@ def _choose_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid:
         elif meaning.has("size") and not meaning.has(*AXES) and samples and mostly(samples, _has_times_sign):
             whole.append((-6, {"sizes": index}))  # So that its cells are refused by name.
         elif names_an_axis(meaning) and samples and not meaning.has("door"):
-            sets[rank, _family(meaning)][index] = next((c for c in meaning.concepts if c in AXES), meaning.letters)
+            family = meaning.has("pallet"), meaning.has("carton"), meaning.length_unit in ("in", "ft")
+            sets[rank, family][index] = next((c for c in meaning.concepts if c in AXES), meaning.letters)
 
     given = {table.fields[field]: field for field in SIZE_FIELDS if field in table.fields}
     complete = [(rank, found) for (rank, _), names in sets.items() if (found := _complete(names | given))]
@@ -107,12 +108,6 @@ def edge_named(meaning: Heading) -> str:
     return next((concept for concept in meaning.concepts if concept in AXES), _LETTERS.get(meaning.letters, ""))
 
 
-def _family(meaning: Heading) -> str:
-    """What tells one set of size columns from another."""
-    kinds = [concept for concept in ("pallet", "carton") if meaning.has(concept)]
-    return f"{kinds} {meaning.length_unit in ('in', 'ft')}"
-
-
 def _has_times_sign(cell: str) -> bool:
     return sum(map(cell.lower().count, "x×*")) >= 2
 
@@ -137,11 +132,8 @@ def _spread(table: Table, index: int, free: list[int]) -> dict[str, int] | None:
     meaning = heading(table.headers[index])
     if (not meaning.has("size") or names_an_axis(meaning)) and len(_named_axes(meaning)) != 3:
         return None
-    alike = [
-        i
-        for i in free
-        if not table.headers[i] or table.meanings[i] == meaning or table.meanings[i].concepts == ("size",)
-    ]
+    alike = {i for i, one in enumerate(table.meanings) if one == meaning or one.concepts == ("size",)}
+    alike = {i for i in free if i in alike or not table.headers[i]}
     under = takewhile(alike.__contains__, range(index, len(table.headers)))
     columns = [other for other in under if table.samples[other] and mostly(table.samples[other], is_number)][:3]
     return dict(zip(_header_order(table, index), columns, strict=True)) if len(columns) == 3 else None

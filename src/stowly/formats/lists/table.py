@@ -82,12 +82,11 @@ class Table:
 
     def columns(self) -> tuple[Column, ...]:
         field_at = {index: field for field, index in self.fields.items()}
+        units = {index: self.unit_of(index) for index, field in field_at.items() if field in KINDS}
         return tuple(
-            Column(
-                index, header, tuple(self.samples[index][:5]), field, self.unit_of(index) if field in KINDS else None
-            )
+            Column(index, header, tuple(self.samples[index][:5]), field_at.get(index), units.get(index))
             for index, header in enumerate(self.headers)
-            if (field := field_at.get(index)) or header or self.samples[index]
+            if index in field_at or header or self.samples[index]
         )
 
     def text(self, row: Row, place: Place) -> str:
@@ -154,7 +153,7 @@ class Table:
         if unit:
             self.units_seen[kind].add(unit)
             return value * FACTORS[unit]
-        if value and self._has_units[kind]:
+        if value and kind in self._with_units:
             raise ListError(f"{self.holds(row, index)} with no unit, but other cells have one. Add it, or use --units.")
         if value and kind not in self.first_bare:
             self.first_bare[kind] = self.holds(row, index)
@@ -236,10 +235,8 @@ class Table:
         return f"{kind}_unit" in self.fields or any(found.unit for found in figures)
 
     @cached_property
-    def _has_units(self) -> dict[str, bool]:
-        return {
-            kind: self._units_in_cells(kind) or any(map(self.unit_of, self._of_kind(kind))) for kind in UNIT_SETTINGS
-        }
+    def _with_units(self) -> set[str]:
+        return {k for k in UNIT_SETTINGS if self._units_in_cells(k) or any(map(self.unit_of, self._of_kind(k)))}
 
     @cached_property
     def remarks(self) -> list[Heading]:

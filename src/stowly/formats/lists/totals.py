@@ -77,22 +77,24 @@ def _package_objections(count: Count) -> Iterator[str]:
 def total_proofs(weighing: Weighing) -> Iterator[Row]:
     """The rows that state the weight which this reading gives."""
     count, table = weighing.count, weighing.count.table
-    # People also add up single weights. But a gross total is declared, and lines' weights are multiples.
-    meant = table.meaning(weighing.column).has("gross", "total") or divides_evenly(count, weighing.column, 1)
-    for index in table.weighing:
+    for index in table.weighing if count.body.totals else ():
+        # People also add up single weights. But a gross total is declared, and lines' weights are multiples.
+        meant = table.meanings[index].has("gross", "total") or divides_evenly(count, weighing.column, 1)
         for row, of_lines, of_cells in _totals_under(count, index, weighing.lines[0]):
             if of_lines and (not of_cells or (meant and not is_number(table.text(row, "height")))):
                 yield row
     yield from (row for row, _, agrees in _totals_in_words(weighing) if agrees)
 
 
-def summed_weights(weighing: Weighing) -> Iterator[str]:
-    """Totals under the weights that the lines do not come to. A row that sums the heights too states none."""
+def summed_weights(weighing: Weighing) -> str:
+    """People add up single weights, so such a total refutes nothing. But only another total excuses it."""
     table, index = weighing.count.table, weighing.column
     if index is not None and weighing.count.body.totals and weighing.basis not in table.forced:
         for row, of_lines, _ in _totals_under(weighing.count, index, replace(weighing, tare=None).lines[0]):
-            if not (of_lines or is_number(table.text(row, "height"))):
-                yield f"{table.holds(row, index)} as a total, as if the column gave the weights of whole lines."
+            if not (of_lines or is_number(table.text(row, "height"))):  # A row that sums the heights states nothing.
+                cause = f"{table.holds(row, index)} as a total, as if the column gave the weights of whole lines."
+                return "" if any(total_proofs(weighing)) else cause
+    return ""
 
 
 def divides_evenly(count: Count, index: int | None, more_places: int = 0) -> bool:

@@ -10,6 +10,7 @@ from stowly.formats.lists.counts import Count, forced_count, possible_counts
 from stowly.formats.lists.evidence import Reading
 from stowly.formats.lists.questions import Choices, Contradiction, Entries, Unclear
 from stowly.formats.lists.standing import open_counts
+from stowly.formats.lists.totals import summed_weights
 from stowly.formats.lists.weights import Weighing, is_stowlys_own, open_weighings, other_weighings
 
 _OTHER_UNITS = {
@@ -26,7 +27,7 @@ def settle(none: Count) -> Weighing:
     if readings[0].weighing.faults and "order" not in none.table.fields:
         return readings[0].weighing  # To be refused by its cells, since no answer would mend them.
     first = readings[0]
-    sound = not (first.count.doubt or first.doubt or first.impossibility or first.disagreement)
+    sound = not (first.count.doubt or first.impossibility or first.disagreement)
     if sound and all(_is_like(first, other) for other in readings[1:]):
         readings = [first]  # There is nothing to decide.
     readings = _unrefuted(readings, none)
@@ -98,11 +99,12 @@ def _sole_weighing(readings: list[Reading]) -> Weighing:
     first = readings[0]
     rivals = [one for one in readings[1:] if not _is_like(first, one)]
     own = first.weighing.basis == "weight" and all(is_stowlys_own(first.table, one.weighing.column) for one in readings)
-    if not first.doubt and all(own and one.proofs <= first.proofs for one in rivals):
+    doubt = first.weighing.doubt or summed_weights(first.weighing)
+    if not doubt and all(own and one.proofs <= first.proofs for one in rivals):
         return first.weighing
     weighings = [one.weighing for one in (first, *rivals)]
     columns = dict.fromkeys(first.table.label(one.column) for one in weighings if one.column is not None)
-    cause = first.doubt or f"It is not clear what is weighed under {' and '.join(columns)}."
+    cause = doubt or f"It is not clear what is weighed under {' and '.join(columns)}."
     raise Unclear(cause, _choices(weighings), _choices(other_weighings(first.count)))
 
 

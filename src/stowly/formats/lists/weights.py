@@ -10,11 +10,12 @@ from stowly.core.text import fold
 from stowly.formats.lists.counts import Count, Level, inner_packages
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.questions import ListError
-from stowly.formats.lists.roles import names_a_small_pack
+from stowly.formats.lists.roles import OUTERS, names_a_small_pack
 from stowly.formats.lists.table import Table, basis_words, by_row
 from stowly.formats.lists.words import PLURAL, Heading, heading
 
 BASES = {"weight": "one package", "total_weight": "the whole line", "piece_weight": "one piece"}
+_OF_SOMETHING_ELSE = ("other", "volume", "max", "inner")  # Such as a chargeable or a volumetric weight.
 _BARE = ("weight", "total_weight")
 _NOT_ONE = re.compile(r"[+&]|\b(?:and|und|et|packing|packaging|verpackung)\b")
 _PER_MANY = re.compile(r"(?:per|pro|je|par|por|/) ?(100|1[., ]?000)\b", re.IGNORECASE)
@@ -126,14 +127,9 @@ def other_weighings(count: Count) -> list[Weighing]:
     ]
 
 
-def _is_of_something_else(meaning: Heading) -> bool:
-    """Such as a chargeable or a volumetric weight."""
-    return meaning.has("other", "volume", "max", "inner")
-
-
 def _grade(meaning: Heading) -> int:
     """An unknown word may make it the weight of something else."""
-    if _is_of_something_else(meaning):
+    if meaning.has(*_OF_SOMETHING_ELSE):
         return -4
     return 1 if meaning.has("gross") else -2 * meaning.has("net") - bool(meaning.unknown)
 
@@ -142,7 +138,8 @@ def stated_bases(count: Count, index: int) -> tuple[str, ...]:
     """What a column may be the weight of, by its header or its cells."""
     table = count.table
     meaning, has_pieces = table.meanings[index], piece_columns(count) != (None, None)
-    if _is_of_something_else(meaning) or _is_of_another_package(meaning, count):
+    named = meaning.has("carton", "pallet") and count.meaning.has("carton", "pallet")
+    if meaning.has(*_OF_SOMETHING_ELSE) or (named and Level.of(meaning) != count.level):
         return ()
     if _PER_MANY.search(table.headers[index]):
         return ("piece_weight",) * has_pieces
@@ -159,11 +156,6 @@ def stated_bases(count: Count, index: int) -> tuple[str, ...]:
     return _BARE
 
 
-def _is_of_another_package(meaning: Heading, count: Count) -> bool:
-    named = meaning.has("carton", "pallet") and count.meaning.has("carton", "pallet")
-    return named and Level.of(meaning) != count.level
-
-
 def _names_one_package(header: str) -> bool:
     """Such as "Carton weight", unlike "Weight of cartons", "Packing weight" and "Weight + pallet"."""
     several = any(heading(word).concepts[:1] == ("package",) for word in PLURAL.findall(fold(header)))
@@ -173,7 +165,7 @@ def _names_one_package(header: str) -> bool:
 def _said_bases(said: Heading, has_pieces: bool, of_one: bool) -> tuple[str, ...]:
     if said.has("total") and not said.has("each") and not (said.has("per") and said.has("package", "piece", "unit")):
         return ("total_weight",)
-    if said.has("package", "outer") and (of_one or said.has("each") or said.per & {"package", "outer"}):
+    if said.has(*OUTERS) and (of_one or said.has("each") or said.per & OUTERS):
         return ("weight",)
     # A gross weight includes the packaging, so that "each" is then each package.
     of_piece = ("piece_weight",) * (has_pieces and (said.has("piece", "unit") or not said.has("gross")))

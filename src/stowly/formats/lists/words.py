@@ -169,9 +169,8 @@ def counts(suffix: str) -> bool:
     words = " ".join(word for word in suffix.split() if word not in CELL_WORDS["make"])
     # As a header, "dozen" is Dutch for boxes. A compound such as "europallets" is a kind of what it ends with.
     meaning = heading(_COMPOUND_PACKAGE.sub("package", words.replace("dozen", "twelves")))
-    return suffix in ("x", "st", "st.", "u", "un") or (
-        meaning.has("package", "piece", "unit", "each") and not meaning.unknown and not meaning.weight_unit
-    )
+    known = meaning.has("package", "piece", "unit", "each") and not (meaning.unknown or meaning.weight_unit)
+    return known or suffix in ("x", "st", "st.", "u", "un")
 
 
 def _without_legend(match: re.Match[str]) -> str:

@@ -38,11 +38,7 @@ def xlsx_marks(archive: zipfile.ZipFile) -> dict[str, Marks]:
 
 def _worksheets(archive: zipfile.ZipFile, workbook: ElementTree.Element) -> dict[str, str]:
     """Each worksheet's place in the archive."""
-    paths = {
-        link.attrib["Id"]: _target(link, "xl")
-        for link in ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-        if link.attrib["Type"].endswith("/worksheet")
-    }
+    paths = _links(archive, "xl/workbook.xml", "/worksheet")
     return {
         sheet.attrib["name"]: paths[value]
         for sheet in workbook.iterfind(".//{*}sheet")
@@ -95,15 +91,16 @@ def _add_styles(marks: Marks, markup: bytes, styles: dict[bytes, str]) -> None:
 
 
 def _add_comments(marks: Marks, archive: zipfile.ZipFile, path: str) -> None:
+    for target in set(_links(archive, path, "/comments").values()).intersection(archive.namelist()):
+        for comment in ElementTree.fromstring(archive.read(target)).iterfind(".//{*}comment"):
+            text = "".join(part.text or "" for part in comment.iterfind(".//{*}t"))
+            marks.add_comment(int(re.sub(r"\D", "", comment.attrib["ref"])) - 1, text)
+
+
+def _links(archive: zipfile.ZipFile, path: str, kind: str) -> dict[str, str]:
+    """By id, the parts of this kind that a part of the archive refers to."""
     folder, name = posixpath.split(path)
-    if (links := f"{folder}/_rels/{name}.rels") not in archive.namelist():
-        return
-    for link in ElementTree.fromstring(archive.read(links)):
-        if link.attrib["Type"].endswith("/comments") and (target := _target(link, folder)) in archive.namelist():
-            for comment in ElementTree.fromstring(archive.read(target)).iterfind(".//{*}comment"):
-                text = "".join(part.text or "" for part in comment.iterfind(".//{*}t"))
-                marks.add_comment(int(re.sub(r"\D", "", comment.attrib["ref"])) - 1, text)
-
-
-def _target(link: ElementTree.Element, folder: str) -> str:
-    return posixpath.normpath(posixpath.join("/", folder, link.attrib["Target"])).lstrip("/")
+    if (listing := f"{folder}/_rels/{name}.rels") not in archive.namelist():
+        return {}
+    links = (one.attrib for one in ElementTree.fromstring(archive.read(listing)) if one.attrib["Type"].endswith(kind))
+    return {one["Id"]: posixpath.normpath(posixpath.join("/", folder, one["Target"])).lstrip("/") for one in links}
