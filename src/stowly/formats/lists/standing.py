@@ -4,13 +4,13 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from stowly.core.amounts import three_figures
+from stowly.core.amounts import figure, three_figures
 from stowly.formats.lists.counts import Count, Level, forced_count, possible_counts
 from stowly.formats.lists.layout import names_an_axis
 from stowly.formats.lists.numbering import ONE_OF_SEVERAL
 from stowly.formats.lists.roles import counting_units, names_a_small_pack
 from stowly.formats.lists.table import Table, by_row, mostly
-from stowly.formats.lists.words import CELL_WORDS, Heading, heading, is_number, spaced
+from stowly.formats.lists.words import CELL_WORDS, PLURAL, Heading, heading, is_number, spaced
 
 _MOST_ON_A_PALLET = 4_500_000_000  # In cubic mm: 1.2 x 1.2 m, and higher than any container.
 # In square mm. A quarter pallet is no larger than a big carton, so only a half one is plainly a pallet.
@@ -130,6 +130,9 @@ def _fits_the_sizes(count: Count, rivals: list[Count]) -> bool:
 
 def _doubt(count: Count) -> str:
     table, index = count.table, count.column
+    coded = [i for i in table.counters("labels") if PLURAL.search(table.headers[i].lower())]
+    if coded and not table.counters("packages", "quantity"):
+        return f"{table.label(coded[0])} may say how many packages there are, but holds no plain numbers."
     if index is None:
         names = table.samples[table.fields["name"]] if "name" in table.fields else []
         counted = next(filter(_COUNT_IN_NAME.search, names), None)
@@ -141,8 +144,9 @@ def _doubt(count: Count) -> str:
     if not table.samples[index]:
         return f"{table.label(index)} is empty."
     units = counting_units(table, index) | set(re.findall(r"(?<=[(\[])[^)\]]*|(?<=\bin )\w+$", table.headers[index]))
-    if measures := sorted(unit for unit in units if spaced(unit) in CELL_WORDS["measures"]):
-        return f"{table.label(index)} is in {measures[0]}, which is no count of packages."
+    words = (figure(cell) for cell in {row.cell(index) for row in count.lots.counts} if not is_number(cell))
+    if strange := {unit for unit in units if spaced(unit) in CELL_WORDS["measures"]} | {w.suffix for w in words if w}:
+        return f"{table.label(index)} is in {min(strange)}, which is not known to count packages."
     return f"It is not clear whether {table.label(index)} counts packages." if _may_be_contents(table, index) else ""
 
 

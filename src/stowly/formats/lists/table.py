@@ -15,7 +15,7 @@ from stowly.formats.lists.grid import Row, column_letters
 from stowly.formats.lists.layout import Block, has_sizes, is_labelled_total
 from stowly.formats.lists.options import UNIT_SETTINGS, Options
 from stowly.formats.lists.questions import Column, ListError, Unclear
-from stowly.formats.lists.words import CELL_WORDS, Heading, counts, heading, spaced
+from stowly.formats.lists.words import CELL_WORDS, PACKAGES, Heading, counts, heading, spaced
 
 KINDS = {
     **dict.fromkeys(("length", "width", "height", "sizes", "diameter", "door_width", "door_height"), "length"),
@@ -47,7 +47,7 @@ class Table:
         width = max([len(block.headers), *(len(row.cells) for row in cargo)])
         self.headers = block.headers + [""] * (width - len(block.headers))
         self.meanings = list(map(heading, self.headers))
-        self.samples = [list(islice(_filled(cargo, index), _SAMPLES)) for index in range(width)]
+        self.samples = [[*islice(filter(None, (self.text(row, i) for row in cargo)), _SAMPLES)] for i in range(width)]
         columns = ({row.cells[index] for row in block.rows if index < len(row.cells)} for index in range(width))
         self.distinct = [{cell for cell in cells if not is_blank(cell)} for cells in columns]
 
@@ -82,12 +82,11 @@ class Table:
 
     def columns(self) -> tuple[Column, ...]:
         field_at = {index: field for field, index in self.fields.items()}
+        units = {index: self.unit_of(index) for index, field in field_at.items() if field in KINDS}
         return tuple(
-            Column(
-                index, header, tuple(self.samples[index][:5]), field, self.unit_of(index) if field in KINDS else None
-            )
+            Column(index, header, tuple(self.samples[index][:5]), field_at.get(index), units.get(index))
             for index, header in enumerate(self.headers)
-            if (field := field_at.get(index)) or header or self.samples[index]
+            if index in field_at or header or self.samples[index]
         )
 
     def text(self, row: Row, place: Place) -> str:
@@ -135,7 +134,10 @@ class Table:
             return None
         wholes = [value for value in (found.by_point, found.by_comma) if value is not None and value == int(value)]
         value = abs(wholes[0]) if found.ambiguous and len(wholes) == 1 else self.value(row, place, found)
-        if value != int(value) or (found.suffix and not counts(found.suffix)):
+        named = (
+            self.meaning(place).has("package") and not found.unit and {*heading(found.suffix).concepts} <= {*PACKAGES}
+        )
+        if value != int(value) or (found.suffix and not (named or counts(found.suffix))):
             raise ListError(f"{self.holds(row, place)}, where a whole number is needed.")
         return int(value)
 
@@ -151,7 +153,7 @@ class Table:
         if unit:
             self.units_seen[kind].add(unit)
             return value * FACTORS[unit]
-        if value and self._has_units[kind]:
+        if value and kind in self._with_units:
             raise ListError(f"{self.holds(row, index)} with no unit, but other cells have one. Add it, or use --units.")
         if value and kind not in self.first_bare:
             self.first_bare[kind] = self.holds(row, index)
@@ -233,10 +235,8 @@ class Table:
         return f"{kind}_unit" in self.fields or any(found.unit for found in figures)
 
     @cached_property
-    def _has_units(self) -> dict[str, bool]:
-        return {
-            kind: self._units_in_cells(kind) or any(map(self.unit_of, self._of_kind(kind))) for kind in UNIT_SETTINGS
-        }
+    def _with_units(self) -> set[str]:
+        return {k for k in UNIT_SETTINGS if self._units_in_cells(k) or any(map(self.unit_of, self._of_kind(k)))}
 
     @cached_property
     def remarks(self) -> list[Heading]:
@@ -263,10 +263,6 @@ def by_row(read: Callable[[Row], _T], rows: Iterable[Row]) -> tuple[dict[Row, _T
         except ListError as fault:
             faults[row] = fault.with_traceback(None)
     return values, faults
-
-
-def _filled(rows: list[Row], index: int) -> Iterator[str]:
-    return (cell for row in rows if index < len(row.cells) and not is_blank(cell := row.cells[index]))
 
 
 def mostly(cells: Iterable[_T], test: Callable[[_T], object]) -> bool:

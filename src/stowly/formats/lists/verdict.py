@@ -8,8 +8,9 @@ from collections.abc import Iterable
 
 from stowly.formats.lists.counts import Count, forced_count, possible_counts
 from stowly.formats.lists.evidence import Reading
-from stowly.formats.lists.questions import Choices, Contradiction, Unclear
+from stowly.formats.lists.questions import Choices, Contradiction, Entries, Unclear
 from stowly.formats.lists.standing import open_counts
+from stowly.formats.lists.totals import summed_weights
 from stowly.formats.lists.weights import Weighing, is_stowlys_own, open_weighings, other_weighings
 
 _OTHER_UNITS = {
@@ -98,11 +99,12 @@ def _sole_weighing(readings: list[Reading]) -> Weighing:
     first = readings[0]
     rivals = [one for one in readings[1:] if not _is_like(first, one)]
     own = first.weighing.basis == "weight" and all(is_stowlys_own(first.table, one.weighing.column) for one in readings)
-    if not first.weighing.doubt and all(own and one.proofs <= first.proofs for one in rivals):
+    doubt = first.weighing.doubt or summed_weights(first.weighing)
+    if not doubt and all(own and one.proofs <= first.proofs for one in rivals):
         return first.weighing
     weighings = [one.weighing for one in (first, *rivals)]
     columns = dict.fromkeys(first.table.label(one.column) for one in weighings if one.column is not None)
-    cause = first.weighing.doubt or f"It is not clear what is weighed under {' and '.join(columns)}."
+    cause = doubt or f"It is not clear what is weighed under {' and '.join(columns)}."
     raise Unclear(cause, _choices(weighings), _choices(other_weighings(first.count)))
 
 
@@ -111,4 +113,9 @@ def _other_counts(none: Count) -> Choices:
 
 
 def _choices(ways: Iterable[Count | Weighing]) -> Choices:
-    return {way.label: way.entries for way in ways}
+    return {way.label: _entries(way) for way in ways}
+
+
+def _entries(way: Count | Weighing) -> Entries:
+    table, field = (way.table, "quantity") if isinstance(way, Count) else (way.count.table, "weight")
+    return {name: table.reference(index) for name, index in way.fields.items()} or {field: "none"}
