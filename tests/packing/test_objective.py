@@ -92,11 +92,17 @@ def test_packing_a_plan_again_returns_nothing_worse(method):
 
 def part_load(**fields):
     items = [item(name, *size, 24) for name, size in {"a": (60, 40, 30), "b": (50, 35, 45), "c": (40, 40, 40)}.items()]
-    return packed(hold(400, 200, 200), [*items, item("pump", 50, 50, 30, 2)], work=0.2, **fields)
+    return packed(
+        hold(400, 200, 200, door=DOOR if "units" in fields else None),
+        [*items, item("pump", 50, 50, 30, 2)],
+        work=0.2,
+        **fields,
+    )
 
 
-def test_a_new_line_moves_nothing_where_there_is_room():
-    plan = part_load()
+@pytest.mark.parametrize("fields", [{}, {"units": METRIC}])
+def test_a_new_line_moves_nothing_where_there_is_room(fields):
+    plan = part_load(**fields)
     document = plan.to_dict()
     document["problem"]["items"].append(item("late", 30, 30, 30, 5))
     again = repacked(document)

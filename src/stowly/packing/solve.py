@@ -21,7 +21,7 @@ from stowly.packing.search.compaction import Compaction
 from stowly.packing.search.incumbent import Incumbent
 from stowly.packing.search.repair import repaired
 from stowly.packing.search.selection import BinSelection
-from stowly.packing.search.single import Fill, fill_by_search, fill_by_varied_search
+from stowly.packing.search.single import FEW_BOXES, Fill, fill_by_search, fill_by_varied_search
 from stowly.packing.search.walls import builds_walls, is_uneven, rebuild_walls, spread_evenly
 from stowly.packing.search.wishes import Hardening
 from stowly.packing.settings import Settings
@@ -35,7 +35,7 @@ _PUBLISH_SECONDS = 5e-4, 3e-5  # Kept back to verify and write the plan: for any
 # The share of the time left that a stage may take while a later one has work to do. What it does not need passes on.
 _REPAIRING = 0.4
 _CHOOSING, _CHOOSING_BEFORE_WISHES = 0.8, 0.5
-_GRANTING = 0.5
+_GRANTING, _GRANTING_FEW = 0.5, 0.8  # Containers of few boxes each are hard to share out, and quick to arrange.
 _SPREADING = 0.6
 _ARRANGING_BEFORE_WISHES = 0.6
 
@@ -69,7 +69,9 @@ def _asks_for_more(rulebook: Rulebook, plan: Plan) -> bool:
     """Otherwise the plan is being packed again for a better one, however much moves."""
     known = [report.rule for report in plan.rules]
     new_rules = any(statement.rule.to_dict() not in known for statement in rulebook.statements)
-    return new_rules or rulebook.listed_problem.items != plan.problem.items
+    # A line is added by editing the plan's own problem, so it shows in boxes that the plan does not account for.
+    accounted = plan.box_count + sum(left.quantity for left in plan.unplaced)
+    return new_rules or rulebook.listed_problem.items != plan.problem.items or accounted != plan.problem.box_count
 
 
 class _Run:
@@ -116,7 +118,9 @@ class _Run:
         while True:
             began = clock.now
             selection.improve(clock.share(self._share_for_choosing()))
-            self.hardening.run(clock.share(_GRANTING), balance=not first_round or len(self.incumbent.best.packings) > 1)
+            containers = len(self.incumbent.best.packings)
+            few = containers > 1 and self.instance.loadable.sum() <= FEW_BOXES * containers
+            self.hardening.run(clock.share(_GRANTING_FEW if few else _GRANTING), not first_round or containers > 1)
             if self._weights_are_uneven():
                 selection.level_weights(clock.share(_GRANTING))
             if first_round and self.searches and is_uneven(self.incumbent.best):

@@ -22,7 +22,8 @@ from stowly.rules.terms import Balance, Custom
 
 Wishes = frozenset[Statement]
 
-_FIRST_SHARE = 0.08  # Of the time, for the first try at some wishes. Each further try at them gets twice as long.
+_MENDING = 0.75  # Of a try. The rest is for packing afresh.
+_FIRST_SHARE = 0.2  # Of the time, for the first try at some wishes. Each further try at them gets twice as long.
 
 
 class Hardening:
@@ -69,7 +70,16 @@ class Hardening:
         met = frozenset(wishes).difference(unmet)
         targets = [met | {wish} for wish in unmet] + [frozenset(wishes)] * bool(unmet)
         targets += [met.intersection(wishes[: wishes.index(wish)]) | {wish} for wish in unmet]
-        return [target for target in targets if not self._hopeless(target)]
+        # A hard balance slows every move, so the other wishes are granted first, and it is restored afterwards.
+        steps = [target if self._reached(target - self._of_weight) else target - self._of_weight for target in targets]
+        return [target for target in steps if not self._hopeless(target)]
+
+    def _reached(self, target: Wishes) -> Sequence[Packing]:
+        """Packings that meet these wishes and cost no more than the best, if any are known."""
+        if target.isdisjoint(self.unmet()):
+            return self._incumbent.best.packings
+        search = self._searches.get(target)
+        return search.current.packings if search and not self._behind(search) else ()
 
     def _hopeless(self, target: Wishes) -> bool:
         search = self._searches.get(target)
@@ -89,7 +99,8 @@ class Hardening:
         try:
             search = self._searches.get(target) or self._begin(target, clock)
             if self.saved or self._behind(search):
-                self._mend(search, clock.share(0.5))
+                start = self.saved or self._reached(target - self._of_weight) or self._incumbent.best.packings
+                self._mend(search, start, clock.share(_MENDING))
             search.improve(clock, goal=self._incumbent.best)
         except InputError:  # Boxes that are fixed in place already break it.
             self._searches[target] = None
@@ -101,8 +112,8 @@ class Hardening:
         search.start(clock)
         return search
 
-    def _mend(self, search: BinSelection, clock: Clock) -> None:
-        packings = list(map(search.instance.adopt, self.saved or self._incumbent.best.packings))
+    def _mend(self, search: BinSelection, start: Sequence[Packing], clock: Clock) -> None:
+        packings = list(map(search.instance.adopt, start))
         seed = self._seed + 100 * self._tries.total()
         mended = repaired(packings, search.loader, bool(self.saved), self._threads, seed, clock)
         if not search.instance.rulebook.breaches(Solution(search.instance, mended).loads):
