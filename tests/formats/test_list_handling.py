@@ -179,3 +179,12 @@ def test_an_instruction_for_some_lines_is_refused(text):
 
 def test_an_instruction_on_no_line_can_be_applied_to_all():
     assert stackable("Notes", "", "", below="Do not stack", columns="remarks=no_stack") == [False, False]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"), [("Loaded by", ("Forklift", "hand", "")), ("Forklift", ("yes", "no", ""))]
+)
+def test_a_column_says_what_goes_by_forklift(header, cells):
+    rows = [f"box {number},60,40,30,{cell}" for number, cell in enumerate(cells)]
+    text = "\n".join([f"Name,Length (cm),Width (cm),Height (cm),{header}", *rows])
+    assert [item.loaded_by for item in read_list(text.encode(), "list.csv").items] == ["forklift", "hand", None]

@@ -110,8 +110,12 @@ class Knapsack:
         style.loyal, style.temper, style.gap, style.patience = (
             (0, IN_ORDER, 0.5, 300) if mixing else (1, AT_THE_FRONT, 0.1, 80)
         )
-        # What a rule sends away from the front of the work can only be fitted in out of turn.
-        style.laxest = ANYHOW if self.box_types["guided"].any() or len(self.bin_type.fixed) else IN_ORDER
+        # What a rule sends away from the front of the work can only be fitted in out of turn. Once it is in, every
+        # space would be searched in vain under each stricter temper.
+        pinned = self.bin_type.fixed_counts.sum() > len(self.bin_type.already_loaded)
+        style.laxest = IN_ORDER
+        if pinned or self.box_types["guided"].any():
+            style.temper = style.laxest = ANYHOW
 
     def build_anyhow(self) -> None:
         """Fill every gap that the crew can get at, however often they must change product."""
