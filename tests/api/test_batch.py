@@ -170,3 +170,10 @@ def test_no_order_is_lost_or_doubled_when_a_dask_worker_is_killed(out):
                 worker.kill()
                 worker.wait()
     assert summary.complete and plans(out).keys() == set(map(str, range(300)))
+
+
+@pytest.mark.parametrize(("handling", "left_out"), [(None, {"A": 1}), ("lift=10mm", {}), ("off", {})])
+def test_handling_limits_apply_to_each_order(handling, left_out):
+    orders = b"Order,Name,Length (mm),Width (mm),Height (mm),Weight each (kg)\nA,press,1000,1000,2260,900\n"
+    summary = stowly.batch((orders, "orders.csv"), by="Order", containers="20ft", handling=handling, workers=1)
+    assert summary.left_out == left_out

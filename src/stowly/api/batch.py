@@ -87,6 +87,7 @@ def batch(
     prefer: Sequence[str] | str = (),
     rules: Rules = (),
     min_support: float | None = None,
+    handling: str | None = None,
     method: str = "auto",
     seconds: float | None = None,
     work: float | None = None,
@@ -113,7 +114,9 @@ def batch(
         raise InputError(f"workers must be from 1 to 1,024, not {workers}.")
     if out is not None and os.path.splitext(out)[1].lower() not in (".jsonl", ".ndjson"):
         raise InputError(f"A batch writes one plan a line, so its output must end in .jsonl, unlike {out}.")
-    read = read_orders(orders, by, containers, units, columns, min_support, shared_names=bool(prefer or rules))
+    read = read_orders(
+        orders, by, containers, units, columns, min_support, handling, shared_names=bool(prefer or rules)
+    )
     statements: tuple[Statement, ...] = ()
     if prefer or rules:
         whole = read.catalogue().model_copy(update={"rules": ()})

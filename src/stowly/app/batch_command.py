@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from stowly.app.pack_command import INCOMPLETE, Remember
+from stowly.app.pack_command import INCOMPLETE, Handling, Remember
 
 if TYPE_CHECKING:
     from stowly.api.batch import BatchSummary
@@ -30,6 +30,7 @@ def batch(
     min_support: Annotated[
         float | None, Option(help="Least supported share of each base; 0 for parcels with filling.")
     ] = None,
+    handling: Handling = None,
     method: Annotated[str, Option(metavar="NAME", help="auto, search, diffusion or a baseline.")] = "auto",
     seed: int = 0,
     workers: Annotated[int | None, Option(help="Processes on this machine. By default, all cores.")] = None,
@@ -77,6 +78,7 @@ def batch(
                 prefer=prefer or (),
                 rules=rules or (),
                 min_support=min_support,
+                handling=handling,
                 method=method,
                 seconds=seconds,
                 work=work,

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from stowly.cargo import Container, Problem, Units
+from stowly.cargo.problem import Handling
 from stowly.core.errors import InputError
 from stowly.core.files import PathLike
-from stowly.formats.containers import read_equipment
+from stowly.formats.containers import read_equipment, read_handling
 from stowly.formats.lists import ListError
 from stowly.formats.lists.answers import read_lines
 from stowly.formats.lists.lines import Line
@@ -33,6 +34,7 @@ class Fittings:
     containers: tuple[Container, ...]
     units: Units | None
     min_support: float | None
+    handling: Handling | bool | None
 
     def problem(self, lines: Sequence[Line]) -> Problem:
         items, rules = items_of(lines)
@@ -57,6 +59,7 @@ def read_orders(
     units: str | None = None,
     columns: Columns = None,
     min_support: float | None = None,
+    handling: str | None = None,
     shared_names: bool = False,
 ) -> Orders:
     """An order's rows need not be neighbours. With `shared_names`, a name means the same item in every order."""
@@ -78,7 +81,8 @@ def read_orders(
         grouped[previous or f"row {line.row}"].append(Line(line.row, previous, {}, fault))
     if not grouped:
         raise InputError(f"{filename} has no line with sizes, so there is nothing to pack.")
-    fittings = Fittings(*list_containers(equipment, options, read.units, read.bare), min_support)
+    stock, stock_units = list_containers(equipment, options, read.units, read.bare)
+    fittings = Fittings(stock, stock_units, min_support, read_handling(handling, stock_units) if handling else None)
     # A fault of the containers, such as a cost for only some, is not one of each order.
     Problem.from_dict({**vars(fittings), "items": [{"name": "any", "length": 1, "width": 1, "height": 1}]})
     return Orders([Order(name, lines) for name, lines in grouped.items()], fittings, read.notes)

@@ -31,7 +31,7 @@ class _Announcer(Listener):
     def on_start(self, event: Event) -> None:
         if not self.announced:
             self.announced = True
-            logging.getLogger("stowly").warning("Compiling Stowly's kernels. This takes about half a minute, once.")
+            logging.getLogger("stowly").warning("Compiling Stowly's kernels. This takes up to a minute, once.")
 
     def on_end(self, event: Event) -> None:
         pass
