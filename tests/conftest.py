@@ -1,5 +1,8 @@
 import os
 
+import pytest
+from browser import chromium
+
 from stowly.api.pack import warmup
 
 
@@ -8,3 +11,9 @@ def pytest_sessionstart(session):
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if not hasattr(session.config, "workerinput"):
         warmup()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser

@@ -7,37 +7,18 @@ import httpx
 import numpy as np
 import pytest
 import trimesh
-from browser import PATIENCE, chromium, wait_until_drawn, watched_page
+from browser import PATIENCE, wait_until_drawn, watched_page
 from PIL import Image
 from playwright.sync_api import expect
-from served import served
 from upload_scenes import block, mug_glb, two_tables, two_tables_glb
 
 expect.set_options(timeout=PATIENCE)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
-def address():
-    with served() as address:
-        yield address
-
-
 @pytest.fixture
-def page(browser, address):
-    with watched_page(browser) as page:
-        asked = []
-        page.on("request", lambda request: asked.append(request.url))
-        page.goto(address)
-        expect(page.locator("#cargo-summary")).to_contain_text("Example")
-        open_tab(page)
-        yield page
-        assert all(url.startswith((address, "blob:", "data:")) for url in asked)
+def page(page):
+    open_tab(page)
+    return page
 
 
 def open_tab(page):

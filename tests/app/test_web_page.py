@@ -2,8 +2,7 @@
 
 import json
 
-import pytest
-from browser import PATIENCE, chromium, wait_until_drawn, watched_page
+from browser import PATIENCE, wait_until_drawn, watched_page
 from playwright.sync_api import expect
 from sample_plans import AWKWARD
 from served import served
@@ -18,29 +17,6 @@ LIST = (
     "Glassware;40;30;25;5,5;4\n"
     "Towels;40;40;30;4;6\n"
 )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
-def address():
-    with served() as address:
-        yield address
-
-
-@pytest.fixture
-def page(browser, address):
-    with watched_page(browser) as page:
-        asked = []
-        page.on("request", lambda request: asked.append(request.url))
-        page.goto(address)
-        expect(page.locator("#cargo-summary")).to_contain_text("Example")
-        yield page
-        assert all(url.startswith((address, "blob:", "data:")) for url in asked)
 
 
 def upload(page, name, content, field="#list-file"):

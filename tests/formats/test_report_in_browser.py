@@ -1,5 +1,4 @@
-import pytest
-from browser import chromium, wait_until_drawn, watched_page
+from browser import wait_until_drawn, watched_page
 from playwright.sync_api import expect
 from sample_plans import AWKWARD, grid, van_plan
 
@@ -7,12 +6,6 @@ from stowly.cargo import Plan
 from stowly.formats.outputs import write_plan
 
 TRIANGLES_IN_A_BOX = 12
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 def report(plan, folder):

@@ -71,7 +71,7 @@ def _asks_for_more(rulebook: Rulebook, plan: Plan) -> bool:
     new_rules = any(statement.rule.to_dict() not in known for statement in rulebook.statements)
     # A line is added by editing the plan's own problem, so it shows in boxes that the plan does not account for.
     accounted = plan.box_count + sum(left.quantity for left in plan.unplaced)
-    return new_rules or rulebook.listed_problem.items != plan.problem.items or accounted != plan.problem.box_count
+    return new_rules or accounted != plan.problem.box_count
 
 
 class _Run:
