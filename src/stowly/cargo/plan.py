@@ -1,5 +1,6 @@
 """The plan document: where every box goes, in loading order. Numbers are in the problem's units."""
 
+from collections import Counter
 from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue, PlainSerializer
@@ -20,6 +21,8 @@ class Box(Document):
     length: Number
     width: Number
     height: Number
+    axis: Literal["x", "y", "z"] | None = Field(None, description="Of a cylinder, whose bounding box this is")
+    pallet: int | None = Field(None, ge=0, description="Of a pallet: its index in the plan's pallets")
 
 
 Facing = Literal["front", "door", "left", "right"]
@@ -55,6 +58,10 @@ class LoadedContainer(Document):
     centre_of_gravity: tuple[float, float, float] | None = None
     loading_metres: float | None = Field(None, description="Floor length taken, for a container with a door")
     securing: tuple[Securing, ...] | None = Field(None, description="Behind a door and in known units")
+    gross_weight: Number | None = Field(None, description="With its tare")
+    billed_weight: Number | None = Field(None, description="In its tariff's unit")
+    cost: Number | None = Field(None, description="With its tariff")
+    label: str | None = Field(None, description="Of a pallet: its name as cargo, which those built alike share")
 
 
 class Unplaced(Document):
@@ -83,6 +90,7 @@ class Plan(Document):
     format_version: Literal[1] = 1
     order: str | None = Field(None, description="The order that it packs, in a batch")
     containers: tuple[LoadedContainer, ...]
+    pallets: tuple[LoadedContainer, ...] | None = Field(None, description="Each one, with z from the top of its deck")
     unplaced: tuple[Unplaced, ...] = ()
     rules: tuple[RuleReport, ...] = ()
     cost: Number | None = Field(None, description="Of all its containers, where they have costs")
@@ -93,7 +101,13 @@ class Plan(Document):
 
     @property
     def box_count(self) -> int:
-        return sum(len(container.boxes) for container in self.containers)
+        return self.placed.total()
+
+    @property
+    def placed(self) -> Counter[str]:
+        """The packages of each item, whether loose or on pallets."""
+        holders = (*self.containers, *(self.pallets or ()))
+        return Counter(box.item for holder in holders for box in holder.boxes if box.pallet is None)
 
     @property
     def utilisation(self) -> float:

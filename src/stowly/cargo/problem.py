@@ -3,7 +3,7 @@
 import numbers
 from collections import Counter
 from decimal import ROUND_DOWN, Context, Decimal
-from itertools import permutations
+from itertools import pairwise, permutations
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
@@ -69,6 +69,7 @@ Share = Annotated[Decimal, Field(ge=0, le=1), *_EXACT]
 Name = Annotated[str, Field(min_length=1, max_length=500)]
 Edge = Literal["length", "width", "height"]
 Side = Literal["rear", "left", "right", "top"]
+Pattern = Literal["interlock", "column"]
 Size = tuple[Decimal, Decimal, Decimal]
 
 
@@ -123,6 +124,28 @@ class Handling(Document):
     hand_weight: Amount | None = Field(None, description="Heavier boxes go in by forklift; 100 kg")
 
 
+class Sizes(Document):
+    length: Length
+    width: Length
+    height: Length
+
+
+class Tariff(Document):
+    """What a carrier charges for a parcel, by the greater of its gross weight and its outside volume over a divisor."""
+
+    divisor: Length = Field(description="Cubic centimetres to a kg, such as 5000; or cubic inches to a lb, such as 139")
+    unit: Literal["kg", "lb"] = Field("kg", description="Of all the weights here, whatever the problem's")
+    step: Amount = Field(Decimal(0), description="The billed weight is rounded up to a multiple of this")
+    bands: tuple[tuple[Amount, Amount], ...] = Field((), description="Pairs of a weight and the price up to it, rising")
+    rate: Amount = Field(Decimal(1), description="The price of each unit of billed weight, beyond the last band")
+
+    @model_validator(mode="after")
+    def _bands_rise(self) -> Self:
+        if any(weight >= heavier or price > dearer for (weight, price), (heavier, dearer) in pairwise(self.bands)):
+            raise ValueError("each band must be heavier than the one before it, and no cheaper")
+        return self
+
+
 class Cuboid(Document):
     name: Name
     length: Length
@@ -135,7 +158,8 @@ class Cuboid(Document):
 
     @property
     def volume(self) -> float:
-        return float(self.length * self.width * self.height)
+        length, width, height = self.size
+        return float(length * width * height)
 
 
 class Container(Cuboid):
@@ -150,6 +174,40 @@ class Container(Cuboid):
     )
     axles: Axles | None = None
     obstacles: Annotated[tuple[Obstacle, ...], Field(max_length=limits.MAX_OBSTACLES)] | None = None
+    tare: Amount | None = Field(None, description="Its own weight")
+    outside: Sizes | None = Field(None, description="Its outside sizes; by default those inside")
+    padding: Distance | None = Field(None, description="Kept free along every wall, the floor and the top")
+    shrink: bool | None = Field(None, description="Its sizes are the largest allowed, and are cut down to the load")
+    tariff: Tariff | None = Field(None, description="Its price by billed weight, which adds to its cost")
+    deck: Distance | None = Field(None, description="A pallet's own height")
+    overhang: Distance | None = Field(None, description="How far cargo may stick out past each edge of a pallet")
+    pattern: Pattern | None = Field(None, description="Insists that layers of like boxes interlock, or form columns")
+
+    @property
+    def inset(self) -> Size:
+        """Where the room for cargo begins, from the container's own corner."""
+        padding = self.padding or Decimal(0)
+        return (sideways := padding - (self.overhang or 0)), sideways, padding
+
+    @property
+    def size(self) -> Size:
+        """Of the room for cargo: less the padding, or with the overhang. Searches and rules know no other."""
+        if not (self.padding or self.overhang):
+            return self.length, self.width, self.height
+        x, y, z = self.inset
+        return self.length - 2 * x, self.width - 2 * y, self.height - 2 * z
+
+    @property
+    def is_priced(self) -> bool:
+        return self.cost is not None or self.tariff is not None
+
+    def resized(self, length: Decimal, width: Decimal, height: Decimal) -> Self:
+        """With these inside sizes, and walls as thick as before."""
+        inside = {"length": length, "width": width, "height": height}
+        outside = self.outside and Sizes.model_construct(
+            None, **{edge: size + inside[edge] - getattr(self, edge) for edge, size in self.outside}
+        )
+        return self.model_copy(update={**inside, "outside": outside})
 
     @property
     def openings(self) -> tuple[Side, ...]:
@@ -169,6 +227,15 @@ class Container(Cuboid):
         for low, _ in (obstacle.bounds for obstacle in self.obstacles or ()):
             if any(at >= edge for at, edge in zip(low, self.size, strict=True)):
                 raise ValueError("an obstacle lies outside it")
+        if any(size < getattr(self, edge) for edge, size in self.outside or ()):
+            raise ValueError("it is smaller outside than inside")
+        if min(self.size) <= 0:
+            raise ValueError("its padding leaves no room")
+        own_room = [name for name in ("padding", "overhang", "shrink") if getattr(self, name)]
+        if own_room and (self.axles or self.obstacles or not self.loads_from_above):
+            raise ValueError(f"{own_room[0]} is for what is loaded from above, and has no axles or obstacles")
+        if self.overhang and len(own_room) > 1:
+            raise ValueError(f"overhang is for a pallet, which cannot have {' or '.join(set(own_room) - {'overhang'})}")
         return self
 
     @model_serializer(mode="wrap")
@@ -177,11 +244,27 @@ class Container(Cuboid):
         return {**serialise(self), "count": self.count}
 
 
+class Pallet(Container):
+    """A type of pallet to build the cargo on, before it goes into the containers."""
+
+    count: int | None = Field(None, ge=0, description="How many there are; null is any number")
+
+    @model_validator(mode="after")
+    def _is_open(self) -> Self:
+        for name in ("door", "opens", "axles", "obstacles", "outside", "padding", "shrink", "tariff"):
+            if getattr(self, name):
+                raise ValueError(f"a pallet has no {name}")
+        return self
+
+
 class Item(Cuboid):
     """One line of a packing list: `quantity` like packages."""
 
     weight: Amount | None = Field(None, description="Gross, of one package")
-    quantity: int = Field(1, ge=0)
+    quantity: int | None = Field(1, ge=0, description="null: as many as fit in the room that the other items leave")
+    shape: Literal["box", "cylinder"] | None = Field(
+        None, description="A cylinder's length and width are its diameter, and its height runs along its axis"
+    )
     rotation: Literal["any", "upright", "none"] = "upright"
     vertical: Annotated[tuple[Edge, ...], Field(min_length=1)] | None = Field(
         None, description="In place of rotation: the edges that may point up"
@@ -191,8 +274,30 @@ class Item(Cuboid):
     stop: int | None = Field(None, ge=0, le=10**9, description="Delivery stop; stop 1 is unloaded first")
     priority: int = Field(0, ge=-(10**9), le=10**9, description="When not all fits, higher priorities go first")
     loaded_by: Literal["hand", "forklift"] | None = Field(None, description="By default it follows from the weight")
+    loose: bool | None = Field(None, description="It goes into the container without a pallet")
+    alone: bool | None = Field(None, description="Each one ships by itself")
     tags: tuple[str, ...] = ()
     attributes: dict[str, str | bool | int | float | None] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _is_round(self) -> Self:
+        if self.is_cylinder and self.length != self.width:
+            raise ValueError("a cylinder's length and width are both its diameter, and its height runs along its axis")
+        return self
+
+    @model_serializer(mode="wrap")
+    def _keep_open_quantity(self, serialise: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        fields = serialise(self)
+        return fields if self.quantity is not None else {**fields, "quantity": None}
+
+    @property
+    def is_cylinder(self) -> bool:
+        return self.shape == "cylinder"
+
+    @property
+    def pieces(self) -> int:
+        """Its quantity. An open one counts as 1, until a search has said how many fit."""
+        return 1 if self.quantity is None else self.quantity
 
     def orientations(self) -> list[Size]:
         """Every distinct size along (x, y, z) in which it may stand, sorted."""
@@ -206,7 +311,10 @@ class Item(Cuboid):
 class Problem(Document):
     format_version: Literal[1] = 1
     units: Units | None = None
-    containers: tuple[Container, ...] = Field(min_length=1, max_length=limits.MAX_CONTAINER_TYPES)
+    containers: tuple[Container, ...] = Field((), max_length=limits.MAX_CONTAINER_TYPES)
+    pallets: Annotated[tuple[Pallet, ...], Field(max_length=limits.MAX_CONTAINER_TYPES)] | None = Field(
+        None, description="The cargo is built on these first. With no containers, that is all."
+    )
     items: tuple[Item, ...] = Field(min_length=1, max_length=limits.MAX_ITEMS)
     min_support: Share | None = Field(
         None, description="Least share of each base that is supported; absent: more than 0.7; 0: boxes may hang"
@@ -220,7 +328,9 @@ class Problem(Document):
 
     @model_validator(mode="after")
     def _check_as_a_whole(self) -> Self:
-        for what, members in (("items", self.items), ("containers", self.containers)):
+        if not self.holders:
+            raise ValueError("containers: give at least one, or pallets")
+        for what, members in (("items", self.items), ("containers", (*self.containers, *(self.pallets or ())))):
             name, times = Counter(member.name for member in members).most_common(1)[0]
             if times > 1:
                 raise ValueError(f"{times} {what} are called {name!r}. Give each a name of its own.")
@@ -229,12 +339,21 @@ class Problem(Document):
             raise ValueError("Every quantity is 0, so there is nothing to pack.")
         if isinstance(self.handling, Handling) and not (self.units and self.units.length):
             raise ValueError("handling needs units, because a loader's size is known only in those.")
-        costed = [container.cost is not None for container in self.containers]
-        if any(costed) and not all(costed):
-            name = self.containers[costed.index(False)].name
-            raise ValueError(f"The container {name!r} has no cost, but others have. Give a cost for all or for none.")
+        for what, types in (("container", self.containers), ("pallet", self.pallets or ())):
+            if any(priced := [each.is_priced for each in types]) and not all(priced):
+                name = types[priced.index(False)].name
+                raise ValueError(f"The {what} {name!r} has no cost, but others have. Give a cost for all or for none.")
+        if any(each.tariff for each in self.containers) and not (
+            self.units and self.units.length and self.units.weight
+        ):
+            raise ValueError("A tariff needs units of length and of weight, because it compares the two.")
         return self
 
     @property
+    def holders(self) -> tuple[Container, ...]:
+        """What the cargo ends up in: the containers or, with none, the pallets."""
+        return self.containers or self.pallets or ()
+
+    @property
     def box_count(self) -> int:
-        return sum(item.quantity for item in self.items)
+        return sum(item.pieces for item in self.items)

@@ -92,7 +92,7 @@ def _listed_types(knapsack: Knapsack) -> IntArray:
     """The box type of each box on offer, in the order of the packing list."""
     boxes, left, box_types = knapsack.bin_type.boxes, knapsack.cargo.copy(), []
     for index, box_type in sorted(boxes.of_item.items()):
-        taken = min(left[box_type], boxes.problem.items[index].quantity)
+        taken = min(left[box_type], boxes.problem.items[index].pieces)
         left[box_type] -= taken
         box_types += [box_type] * taken
     return np.array(box_types, np.int64)

@@ -33,7 +33,7 @@ def named_loads(loads: list[Load], boxes: BoxTypes) -> list[Load]:
     items, box_type_of = boxes.problem.items, np.zeros(len(boxes.problem.items), np.int64)
     box_type_of[boxes.first_item] = np.arange(len(boxes))
     owners = [index for members in boxes.members for index in members]
-    queue = np.repeat(owners, [items[index].quantity for index in owners])
+    queue = np.repeat(owners, [items[index].pieces for index in owners])
     box_types = box_type_of[np.concatenate([load.kinds for load in loads])]
     counts = np.bincount(box_types, minlength=len(boxes))
     skipped = np.cumsum(boxes.quantity - counts) - (boxes.quantity - counts)

@@ -33,7 +33,7 @@ class _Index(dict[str, Any]):
         self.cargo = cargo
         for box, kind in enumerate(kinds.tolist()):
             item = cargo.items[kind]
-            if item.quantity > 1:
+            if item.pieces > 1:
                 self.setdefault(item.name, []).append(box)
             else:
                 self[item.name] = box

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from stowly.cargo.problem import Container
-from stowly.core.arrays import IntArray
+from stowly.core.arrays import BoolArray, IntArray
 from stowly.rules.rule import Column, Distance, Rule, Weight
 from stowly.rules.selection import EVERYTHING, Catalogue, Selection, listed
 from stowly.rules.terms import (
@@ -128,6 +128,24 @@ class PerContainer(Rule):
                 CountLimit(np.where(chosen, np.nan_to_num(cargo.known_numbers("weight")), 0.0), self.total_weight)
             )
         return terms
+
+
+def alone_terms(chosen: BoolArray) -> list[Term]:
+    """The count says nothing more, but it tells the bounds how many containers are needed."""
+    return [Forbid(Pairs.between(chosen, np.ones_like(chosen)), Relation.WITH), CountLimit(chosen.astype(float), 1)]
+
+
+class Alone(Rule):
+    """Each of these ships by itself, with no other box in its container or on its pallet."""
+
+    rule: Literal["alone"] = "alone"
+    items: Selection
+
+    def words(self, cargo: Catalogue) -> str:
+        return f"{cargo.say(self.items)}: each ships by itself"
+
+    def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
+        return alone_terms(cargo.mask(self.items))
 
 
 class WholeSets(GroupRule):

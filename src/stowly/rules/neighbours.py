@@ -6,7 +6,7 @@ import numpy as np
 
 from stowly.cargo.load import Load
 from stowly.core.arrays import BoolArray, FloatArray, IntArray
-from stowly.rules.terms import Compare, Pairs, Relation
+from stowly.rules.terms import SQUARELY, Compare, Pairs, Relation
 
 _BLOCK = 128
 _PARTNERS_AT_ONCE = 1024
@@ -24,9 +24,15 @@ def touching_pairs(load: Load, relation: Relation = Relation.TOUCHING) -> tuple[
     if relation in (Relation.ON, Relation.UNDER):
         upper, lower, _ = load.contacts
         return (upper, lower) if relation == Relation.ON else (lower, upper)
+    if relation >= Relation.SQUARELY_ON:
+        upper, lower, _ = load.contacts
+        shared, base = load.shared(upper, lower)[:, :2], load.size[upper, :2]
+        askew = (np.maximum(base, load.size[lower, :2]) - shared > load.eps).any(1)
+        keep = askew if relation == Relation.ASKEW_ON else shared.prod(1) > SQUARELY * base.prod(1) * (1 + 1e-9)
+        return upper[keep], lower[keep]
     first, second, shared = load.neighbours
     crosses = shared > load.eps
-    meet = crosses.sum(1) == 2
+    meet = crosses.sum(1) >= 2  # The bounds of staggered cylinders overlap.
     if relation != Relation.TOUCHING:
         meet &= ~crosses[:, _SIDES[relation][0]] if relation in _SIDES else crosses[:, 2]
     first, second = np.concatenate([first[meet], second[meet]]), np.concatenate([second[meet], first[meet]])
@@ -42,7 +48,7 @@ def related(load: Load, pairs: Pairs, relation: Relation, distance: float, *, in
     found = np.zeros(len(load), bool)
     if relation == Relation.NEAR and not distance and not inclusive:
         relation = Relation.TOUCHING
-    if relation <= Relation.TOUCHING:
+    if relation <= Relation.TOUCHING or relation >= Relation.SQUARELY_ON:
         first, second = touching_pairs(load, relation)
         found[first[pairs.hold(load.kinds[first], load.kinds[second])]] = True
         return found

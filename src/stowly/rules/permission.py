@@ -31,12 +31,7 @@ class Allow(Rule):
         return [Permitted(cargo.mask(self.items), self.what, weight=1.0)]
 
     def amend(self, problem: Problem) -> Problem:
-        chosen = Catalogue(problem).mask(self.items)
-        items = (
-            item.model_copy(update=_LIFTED[self.what]) if lift else item
-            for item, lift in zip(problem.items, chosen, strict=True)
-        )
-        return problem.model_copy(update={"items": tuple(items)})
+        return Catalogue(problem).with_fields(self.items, **_LIFTED[self.what])
 
 
 class AsUsual(Rule):

@@ -13,9 +13,10 @@ from stowly.rules.direction import Further, Graded, LoadShape, Towards
 from stowly.rules.formula import Formula
 from stowly.rules.functions import CostFunction, InpaintFunction
 from stowly.rules.good_practice import GoodPractice
-from stowly.rules.grouping import OneContainer, PerContainer, Together, Unmixed, WholeSets
+from stowly.rules.grouping import Alone, OneContainer, PerContainer, Together, Unmixed, WholeSets
 from stowly.rules.loaded import Loaded
 from stowly.rules.orientation import Orientation
+from stowly.rules.palletising import LayerPattern, Loose
 from stowly.rules.permission import Allow, AsUsual
 from stowly.rules.position import Against, ClearZone, InCorner, OffFloor, OnFloor, OnlyIn, Zone
 from stowly.rules.relations import Apart, Clearance, InLine, Near, Never, Relative
@@ -30,7 +31,8 @@ RULE_TYPES: dict[str, type[Rule]] = {
         *(Towards, Further, Graded, LoadShape),
         *(NothingOn, NoHeavierOnLighter, StackAlike, MaxLoad, MaxLayers, MinSupport),
         *(Relative, Never, Near, Apart, Clearance, InLine),
-        *(Together, OneContainer, Unmixed, PerContainer, WholeSets),
+        *(Together, OneContainer, Unmixed, PerContainer, Alone, WholeSets),
+        *(LayerPattern, Loose),
         *(LoadInTurn, UnloadBefore, UnloadInTurn, MustGo),
         *(CentreOfGravity, AxleLoads, SameWeights),
         *(Orientation, Allow, AsUsual, Loaded, GoodPractice),

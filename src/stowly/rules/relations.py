@@ -1,6 +1,7 @@
 """How boxes stand to other boxes: on, beside, near, apart, in line."""
 
 from collections.abc import Sequence
+from math import inf
 from typing import Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ from pydantic import Field
 from stowly.cargo.problem import Container
 from stowly.rules.rule import Distance, Rule
 from stowly.rules.selection import EVERYTHING, Catalogue, Selection
-from stowly.rules.terms import Aligned, Attract, Forbid, Pairs, Relation, Require, Term
+from stowly.rules.terms import Aligned, Attract, Forbid, Margin, Pairs, Region, Relation, Require, Term
 
 RelationName = Literal["on", "under", "in_front", "behind", "left", "right", "beside", "touching", "over", "with"]
 _RELATION_HELP = (
@@ -96,18 +97,22 @@ class Apart(PairRule):
 
 
 class Clearance(Rule):
-    """Free space on all four sides of each of these, up to any other box."""
+    """Free space on all four sides of each of these, up to any other box and, with `walls`, up to the walls."""
 
     rule: Literal["clearance"] = "clearance"
     items: Selection = EVERYTHING
     distance: Distance = Field(gt=0)
+    walls: bool = False
 
     def words(self, cargo: Catalogue) -> str:
-        return f"{cargo.say(self.items)}: {cargo.say_length(self.distance)} from other boxes on all four sides"
+        neighbours = "other boxes" + " and the walls" * self.walls
+        return f"{cargo.say(self.items)}: {cargo.say_length(self.distance)} from {neighbours} on all four sides"
 
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
-        pairs = Pairs.between(cargo.mask(self.items), np.ones(len(cargo.items), bool))
-        return [Forbid(pairs, Relation.CROWDING, self.distance)]
+        chosen, gap, (length, width, _) = cargo.mask(self.items), self.distance, map(float, container.size)
+        inside = Region(low_min=(gap, gap, -inf), high_max=(length - gap, width - gap, inf))
+        crowding = Forbid(Pairs.between(chosen, np.ones_like(chosen)), Relation.CROWDING, gap)
+        return [crowding, Margin(chosen, (inside,), gap)] if self.walls else [crowding]
 
 
 class InLine(Rule):

@@ -106,7 +106,7 @@ class Catalogue:
 
     @cached_property
     def quantity(self) -> IntArray:
-        return np.array([item.quantity for item in self.items], np.int64)
+        return np.array([item.pieces for item in self.items], np.int64)
 
     @cached_property
     def weight(self) -> FloatArray:
@@ -247,8 +247,14 @@ class Catalogue:
     def say_weight(self, value: float) -> str:
         return f"{value:.8g} {(self.problem.units and self.problem.units.weight) or ''}".strip()
 
+    def with_fields(self, selection: Selection, **fields: object) -> Problem:
+        """The problem, with these fields of the selected items changed."""
+        chosen = zip(self.items, self.mask(selection), strict=True)
+        items = tuple(item.model_copy(update=fields) if changed else item for item, changed in chosen)
+        return self.problem.model_copy(update={"items": items})
+
     def container(self, name: str) -> Container:
-        known = {container.name: container for container in self.problem.containers}
+        known = {container.name: container for container in self.problem.holders}
         if name not in known:
             raise InputError(f"No container is called {name!r}. Choose from {listed(list(known), 'or')}.")
         return known[name]

@@ -72,6 +72,11 @@ class Relation(IntEnum):
     PAST = 11  # a reaches more than `distance` further towards the door than b's front-wall face
     WITH = 12  # anywhere in the same container
     CROWDING = 13  # heights overlap, and the gap is below `distance` along both x and y
+    SQUARELY_ON = 14  # a rests on b with more than `SQUARELY` of its base
+    ASKEW_ON = 15  # a rests on b, and their footprints differ
+
+
+SQUARELY = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +119,13 @@ class Within(Term):
 
     kinds: BoolArray
     regions: tuple[Region, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Margin(Within):
+    """Its one region keeps these boxes this far from the four walls, which must move out with it if they shrink."""
+
+    distance: float
 
 
 @dataclass(frozen=True, eq=False)

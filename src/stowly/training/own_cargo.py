@@ -25,9 +25,9 @@ class _Stock:
         quantities = []
         for item in problem.items:
             fitting = [size for size in item.orientations() if all(map(operator.le, size, container.size))]
-            if fitting and item.quantity:
+            if fitting and item.pieces:
                 self.shapes.append(np.maximum(1, np.array(fitting, float) * scale).astype(np.int64))
-                quantities.append(item.quantity)
+                quantities.append(item.pieces)
         self.kinds = np.repeat(np.arange(len(quantities)), quantities)
 
     def draw(self, boxes: int, rng: np.random.Generator) -> tuple[IntArray, IntArray]:

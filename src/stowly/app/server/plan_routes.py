@@ -109,10 +109,10 @@ def _opened(content: bytes, name: str, units: str | None, columns: dict[str, str
 
 def _cargo(items: tuple[Item, ...], units: Units | None) -> dict[str, Any]:
     say = wording.Measures.of(units)
-    weight = sum((item.weight or 0) * item.quantity for item in items)
+    weight = sum((item.weight or 0) * item.pieces for item in items)
     totals = [
         wording.counted(len(items), "line"),
-        wording.counted(sum(item.quantity for item in items), "box", "boxes"),
+        wording.counted(sum(item.pieces for item in items), "box", "boxes"),
     ]
     return {
         "items": [item_view(item, kind, say) for kind, item in enumerate(items)],

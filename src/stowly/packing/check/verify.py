@@ -19,7 +19,7 @@ _ROUNDING = 1e-11
 def accounting_faults(plan: Plan) -> list[Fault]:
     """Whether the document matches its problem. Only then can its loads be checked."""
     problem = plan.problem
-    types, wanted = {c.name: c for c in problem.containers}, {item.name: item.quantity for item in problem.items}
+    types, wanted = {c.name: c for c in problem.containers}, {item.name: item.pieces for item in problem.items}
     counted = Counter(box.item for container in plan.containers for box in container.boxes)
     for left in plan.unplaced:
         counted[left.item] += left.quantity

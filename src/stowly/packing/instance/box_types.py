@@ -33,7 +33,7 @@ class BoxTypes:
         self.of_item = {index: box_type for box_type, members in enumerate(self.members) for index in members}
         self.items = [problem.items[index] for index in first]
         self.orientations = [[tuple(map(scale.exact, size)) for size in item.orientations()] for item in self.items]
-        self.quantity = np.array([sum(problem.items[i].quantity for i in members) for members in self.members])
+        self.quantity = np.array([sum(problem.items[i].pieces for i in members) for members in self.members])
         self.volume: FloatArray = np.array([sizes[0] for sizes in self.orientations], float).prod(1)
         self.weight = np.array([item.weight or 0 for item in self.items], float)
         self.priority = priority[first]
@@ -76,7 +76,7 @@ def _alike(problem: Problem, terms: list[t.Term], keys: list[FloatArray]) -> lis
     members: dict[tuple[object, ...], list[int]] = {}
     for index in sorted(range(len(items)), key=lambda i: items[i].name):
         item = items[index]
-        if item.quantity:
+        if item.pieces:
             limits = (item.weight or 0, item.stackable, inf if item.max_load is None else item.max_load)
             handling = (item.loaded_by or "", inf if item.stop is None else item.stop)
             signature = (

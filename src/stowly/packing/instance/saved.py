@@ -17,7 +17,7 @@ from stowly.packing.instance.records import joined
 def packings_of(plan: Plan, instance: Instance) -> list[Packing]:
     """Less the boxes and containers that the instance no longer has. What remains need not be valid."""
     problem, packings, used = instance.problem, [], Counter[str]()
-    left = {item.name: item.quantity for item in problem.items}
+    left = {item.name: item.pieces for item in problem.items}
     index_of = {item.name: index for index, item in enumerate(problem.items)}
     for loaded in plan.containers:
         if (bin_type := _bin_type_for(loaded, used[loaded.name], instance)) is None:

@@ -26,7 +26,7 @@ from stowly.rules.terms import Compare, Relation
 
 GREATER, SAME = int(Compare.GREATER), int(Compare.SAME)
 ON, UNDER, IN_FRONT, BEHIND, LEFT, RIGHT, BESIDE, TOUCHING, NEAR, OVER, BLOCKING, PAST, WITH, CROWDING = map(
-    int, Relation
+    int, list(Relation)[:-2]
 )
 
 
