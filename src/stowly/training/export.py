@@ -61,8 +61,8 @@ def _trace(architecture: Architecture) -> dict[str, onnx.ModelProto]:
     by_box, by_head = {0: free, 1: free}, {0: free, 2: free}
     context_axes = [by_box, by_head if architecture.pair_bias else by_box, *[by_head] * (len(context) - 2)]
     return {
-        PREPARE_GRAPH: _graph(_Prepare(network), (sizes,), (by_box,), ["sizes"], names),
-        STEP_GRAPH: _graph(
+        PREPARE_GRAPH: weightless_graph(_Prepare(network), (sizes,), (by_box,), ["sizes"], names),
+        STEP_GRAPH: weightless_graph(
             _Step(network),
             (noisy, guess, torch.rand(1), sizes, context),
             (by_box, by_box, None, by_box, context_axes),
@@ -72,7 +72,7 @@ def _trace(architecture: Architecture) -> dict[str, onnx.ModelProto]:
     }
 
 
-def _graph(
+def weightless_graph(
     module: nn.Module, example: tuple[Any, ...], axes: tuple[Any, ...], inputs: list[str], outputs: list[str]
 ) -> onnx.ModelProto:
     """The module's graph, with the weights as further inputs, so that none is folded into it."""

@@ -1,0 +1,1 @@
+"""The corpus and the trainer of Stowly's parser of sentences. See README.md."""
