@@ -58,12 +58,39 @@ def size_of(encoded):
 def test_chat_completions_request(provider):
     request = request_with_picture(provider)
     assert (request.path, request.headers["authorization"]) == ("/v1/chat/completions", f"Bearer {KEY}")
-    system, user = request.body["messages"]
-    assert system["content"] == "Count."
+    system, *_, user = request.body["messages"]
+    assert system["content"].startswith("Count.")
     assert size_of(user["content"][1]["image_url"]["url"].removeprefix("data:image/png;base64,")) == (1568, 10)
     wanted = request.body["response_format"]["json_schema"]
     assert wanted["strict"] and wanted["schema"]["additionalProperties"] is False
-    assert ("temperature" in request.body) == ("max_tokens" in request.body) == (provider == "compatible")
+    assert ("temperature" in request.body) == (provider == "compatible")
+    assert not {"max_tokens", "max_completion_tokens"} & set(request.body)
+
+
+def test_a_server_that_ignores_the_schema_finds_it_in_the_prompt():
+    with ScriptedServer(
+        lambda request: {"boxes": 3} if "boxes" in str(request.body["messages"]) else "Three."
+    ) as server:
+        assert ask(server) == 3
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("rejected", "message"),
+    [
+        ("json_schema", "This response_format type is unavailable now"),
+        ("max_tokens", "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."),
+        ("temperature", "Unsupported value: 'temperature' does not support 0 with this model."),
+    ],
+)
+def test_what_a_server_rejects_is_left_out(rejected, message, monkeypatch):
+    monkeypatch.setenv("STOWLY_MODEL_TOKENS", "300")
+    with ScriptedServer(
+        lambda r: Fault(400, message) if f'"{rejected}"' in json.dumps(r.body) else {"boxes": 3}
+    ) as server:
+        assert ask(server) == 3
+    _, second = server.requests
+    assert second.body["max_completion_tokens"] == 300 and "boxes" in str(second.body["messages"])
 
 
 def test_anthropic_request():

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -17,8 +18,8 @@ from stowly.models.model import ModelError, Part, Turn
 
 _RETRIES = 3
 _LONGEST_IMAGE_EDGE = 1568  # Providers scale larger pictures down, or refuse them.
-_HOSTED_REPLY_TOKENS = 16_000  # Reasoning counts against it.
-_LOCAL_REPLY_TOKENS = 4_000
+_ANTHROPIC_REPLY_TOKENS = 16_000  # That API needs a limit, and reasoning counts against it.
+_SCHEMA = re.compile("response_format|schema|structured output")
 _DETAIL_CHARACTERS = 300
 
 
@@ -59,29 +60,40 @@ class ServedBackend:
         with needs_extra("llm", "A language model"):
             client = self._client()
         async with client, asyncio.timeout(self.seconds):
-            if client.profile.get("supports_json_schema_output"):
+            settings, enforced = self._settings(), bool(client.profile.get("supports_json_schema_output"))
+            while True:
+                parameters = models.ModelRequestParameters(
+                    output_mode="native" if enforced else "prompted",
+                    output_object=OutputObjectDefinition(schema, name="answer", strict=True),
+                )
                 try:
-                    return await self._send(client, history, schema, enforced=True)
-                except exceptions.ModelSchemaTooComplexError:
-                    pass
-            return await self._send(client, history, schema, enforced=False)
+                    return await model_request(
+                        client, history, model_settings=settings, model_request_parameters=parameters, instrument=False
+                    )
+                except exceptions.ModelAPIError as error:
+                    # Servers differ in what they take, and name what they do not. Each is given up at most once.
+                    said = str(getattr(error, "body", "")).lower() if _is_rejection(error) else ""
+                    if "max_tokens" in said and "extra_body" in settings:
+                        del settings["extra_body"]
+                    elif "temperature" in said and "temperature" in settings:
+                        del settings["temperature"]
+                    elif enforced and (
+                        isinstance(error, exceptions.ModelSchemaTooComplexError) or _SCHEMA.search(said)
+                    ):
+                        enforced = False
+                    else:
+                        raise
 
-    async def _send(
-        self, client: models.Model, history: list[messages.ModelMessage], schema: dict[str, Any], enforced: bool
-    ) -> messages.ModelResponse:
-        parameters = models.ModelRequestParameters(
-            output_mode="native" if enforced else "prompted",
-            output_object=OutputObjectDefinition(schema, name="answer", strict=True),
-        )
+    def _settings(self) -> ModelSettings:
+        """No limit is sent unless it is asked for, since any may be more than a model or its context allows."""
         settings = ModelSettings(max_retries=_RETRIES, timeout=self.seconds + 1)
-        if self.provider == "compatible":
-            # Local servers know only the older name of the limit. Several hosted models reject a temperature.
-            settings.update({"temperature": 0, "extra_body": {"max_tokens": self.reply_tokens or _LOCAL_REPLY_TOKENS}})
-        else:
-            settings["max_tokens"] = self.reply_tokens or _HOSTED_REPLY_TOKENS
-        return await model_request(
-            client, history, model_settings=settings, model_request_parameters=parameters, instrument=False
-        )
+        if tokens := self.reply_tokens or (_ANTHROPIC_REPLY_TOKENS if self.provider == "anthropic" else None):
+            settings["max_tokens"] = tokens
+        if self.provider == "compatible":  # Several hosted models reject a temperature.
+            settings["temperature"] = 0
+            if tokens:  # Local servers know only the older name of the limit.
+                settings["extra_body"] = {"max_tokens": tokens}
+        return settings
 
     def _client(self) -> models.Model:
         """A new client, since each belongs to one event loop. Only the chosen provider's library is imported."""
@@ -104,9 +116,9 @@ class ServedBackend:
         if self.provider == "openai":
             return OpenAIChatModel(self.model_name, provider=OpenAIProvider(api_key=key, base_url=self.url))
         assert self.url is not None
-        server = OpenAICompatibleProvider(
-            "server", base_url=self.url, api_key=key, profile={"supports_json_schema_output": True}
-        )
+        # Some servers accept a schema and ignore it, so the prompt has it too.
+        profile: Any = {"supports_json_schema_output": True, "native_output_requires_schema_in_instructions": True}
+        server = OpenAICompatibleProvider("server", base_url=self.url, api_key=key, profile=profile)
         return OpenAIChatModel(self.model_name, provider=server)
 
     def _explain(self, error: Exception) -> str:
@@ -130,6 +142,10 @@ class ServedBackend:
     def _without_key(self, text: str) -> str:
         # Short placeholder keys of local servers are ordinary words.
         return text.replace(self.key, "[key]") if self.key and len(self.key) >= 8 else text
+
+
+def _is_rejection(error: Exception) -> bool:
+    return getattr(error, "status_code", None) in (400, 422)
 
 
 def _messages(instructions: str, turns: Sequence[Turn]) -> list[messages.ModelMessage]:
