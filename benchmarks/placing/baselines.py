@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from tasks import Task
 
 from stowly import InputError
-from stowly.language.placing_sentences import read_outline
+from stowly.language.outlines import read_outline
 from stowly.models import Model
 from stowly.placing.grounding.anchors import Anchors
 from stowly.placing.grounding.viewpoint import Viewpoint

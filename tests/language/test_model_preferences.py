@@ -1,11 +1,17 @@
 import json
+import re
 
 import pytest
-from scripted_models import scripted_model
+from scripted_models import ScriptedServer, scripted_model
 
+import stowly
 from stowly import InputError, Problem
 from stowly.language.model_preferences import read_with_model
 from stowly.language.model_prompt import OFFERED, groups_of, instructions
+from stowly.language.preferences import read_preferences
+from stowly.models import open_model
+from stowly.rules import Rulebook
+from stowly.rules.selection import Catalogue
 
 SIZE = {"length": 40, "width": 30, "height": 20}
 DOCUMENT = {
@@ -124,8 +130,42 @@ def test_every_offered_rule_is_described_and_has_room_for_its_groups():
     assert all(f"\n{rule}(" in instructions() and len(groups_of(rule)) <= 2 for rule in OFFERED)
 
 
-def test_of_a_long_list_the_model_sees_the_likely_items():
-    items = [{"name": f"part {number}", **SIZE} for number in range(1000)] + DOCUMENT["items"]
-    model = scripted_model([answer(draft("on_floor", choice("pumps"), words="pumps go down"))])
-    read_with_model("pumps go down", Problem.from_dict({**DOCUMENT, "items": items}), model)
-    assert '"pumps"' in model.backend.requests[0].text and "703 more items" in model.backend.requests[0].text
+def test_of_a_long_list_the_model_sees_the_likely_items_within_a_small_context():
+    line = {**SIZE, "weight": 12.5, "attributes": {"customer": "Harbour Hotel", "order": "SO-10417"}}
+    items = [{"name": f"spare part {number}", **line} for number in range(297)] + DOCUMENT["items"]
+    spares = draft("on_floor", choice(where=[("name", "contains", "Spare")]), words="spares and pumps go down")
+    problem = Problem.from_dict({**DOCUMENT, "items": items})
+    with ScriptedServer([answer(spares)]) as server:
+        (statement,) = read_with_model("spares and pumps go down", problem, open_model("any", server.url))
+    sent = "".join(str(message["content"]) for message in server.requests[0].body["messages"])
+    assert "pumps" in sent and "more items are not shown" in sent
+    assert len(sent) < 20_000  # About 6,400 tokens.
+    assert Catalogue(problem).mask(statement.rule.items).sum() == 297
+
+
+def test_the_model_takes_only_what_the_parser_is_unsure_of():
+    model = scripted_model([answer(draft("unload_before", choice("towels"), words="towels first")) | {"drop": []}])
+    statements = read_preferences(["pumps on the floor", "towels first"], PROBLEM, model)
+    assert [statement.rule.rule for statement in statements] == ["on_floor", "unload_before"]
+
+
+def test_without_weights_heavier_is_larger():
+    problem = Problem.from_dict({**DOCUMENT, "items": [{"name": "cube", **SIZE}]})
+    assert read_with_model(SENTENCE, problem, scripted_model([answer(draft("graded"))]))[0].rule.by == "volume"
+
+
+def test_in_refining_the_model_sees_how_the_plan_met_the_rules_and_may_change_them():
+    plan = stowly.pack(PROBLEM, prefer=["pumps on the floor", "towels no higher than 1 m"], work=0.05, threads=1)
+    earlier = Rulebook.from_plan(plan).statements
+    lower = draft("zone", choice("towels"), words="lower than that", settings=[("of", "floor"), ("at_most", "50 cm")])
+    replies = [
+        answer(lower) | {"drop": [{"words": "no", "number": 9}]},
+        answer(lower) | {"drop": [{"words": "no", "number": 2}]},
+        answer() | {"drop": [{"words": "drop the first one", "number": 1}]},
+    ]
+    model = scripted_model(replies)
+    standing = read_preferences(["no, lower than that", "drop the first one"], PROBLEM, model, plan, earlier)
+    assert [one.rule.at_most for one in standing if one.origin == "sentence"] == [50]
+    first, repair, _ = model.backend.requests
+    assert re.search(r'2\. zone, hard.*"towels no higher than 1 m".* Met, .*z \d+ to \d+', first.text)
+    assert "no earlier rule 9" in repair.text

@@ -14,12 +14,12 @@ from stowly.core.arrays import FloatArray
 from stowly.core.errors import InputError
 from stowly.core.files import PathLike
 from stowly.core.limits import MAX_POSES, MAX_SENTENCE_CHARACTERS, require_at_most
+from stowly.language.outlines import read_outline
 from stowly.language.placing_model import ask_outline
-from stowly.language.placing_nouns import Unreadable
-from stowly.language.placing_sentences import read_outline
 from stowly.models import Model, open_model
 from stowly.models.local import Scorer
 from stowly.placing.grounding.anchors import Anchors
+from stowly.placing.grounding.names import matches
 from stowly.placing.grounding.viewpoint import Viewpoint
 from stowly.placing.outline import Outline
 from stowly.placing.result import Findings
@@ -137,7 +137,7 @@ class Room:
         vision = None if self.model is None else Vision(self.model, layout, camera, request, batch_size)
         is_small = self.model is not None and isinstance(self.model.backend, Scorer)
         steps = _steps(model_steps, is_small) if vision else ()
-        outline, edit = _with_subject(_outline(text, example, vision, "outline" in steps), edit)
+        outline, edit = _with_subject(_outline(text, layout, example, vision, "outline" in steps), edit)
         body, pins = body.in_posture(outline.posture), _pinned(layout, anchors or {}, text)
         recognised, notes = _recognised(self.model, Viewpoint(layout, camera), outline, pins, "anchors" in steps)
         if labels := labels_from(recognised):
@@ -234,15 +234,15 @@ def _steps(asked: Collection[str] | None, is_small: bool) -> Collection[str]:
     return usual if asked is None else asked
 
 
-def _outline(text: str, example: Image.Image | None, vision: Vision | None, always_ask: bool) -> Outline:
+def _outline(
+    text: str, layout: Layout, example: Image.Image | None, vision: Vision | None, always_ask: bool
+) -> Outline:
     if example is None and not always_ask:
         try:
-            return read_outline(text)
-        except Unreadable as error:
-            if vision is None:
-                raise Unreadable(
-                    f"Cannot read the sentence: {error} Reword it, or name a model with --model."
-                ) from None
+            return read_outline(text, lambda reference: bool(matches(layout, reference.words)))
+        except InputError:
+            if vision is None or isinstance(vision.model.backend, Scorer) or not text.strip():
+                raise
     if vision is None:
         raise InputError("Placing from an example image needs a vision model. Name one with --model.")
     things = list(dict.fromkeys(thing.label or thing.name for thing in vision.layout.objects))[:150]

@@ -1,12 +1,12 @@
-"""A list's questions, asked on the spot in a terminal, and the answers saved for its layout."""
+"""Questions about a list or a sentence, asked on the spot in a terminal, and the answers saved for a list's layout."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 from stowly.app.terminal import Terminal
-from stowly.core.errors import InputError
+from stowly.core.errors import Choice, InputError, UnsureError
 from stowly.formats.lists import ListError, Question
 from stowly.formats.lists.options import as_text, option_for, read_options
 from stowly.formats.saved_answers import Entries, lasting, save_answers, saved_answers
@@ -27,7 +27,7 @@ def with_answers(cargo: Path, columns: str | None, remember: bool, read: Callabl
             break
         except ListError as error:
             # A list from a pipe cannot be read again.
-            if not (error.question and sys.stdin.isatty() and sys.stderr.isatty()) or cargo.is_fifo():
+            if not (error.question and _is_attended()) or cargo.is_fifo():
                 raise
             answers += _answer(error.question, terminal)
     if answers:
@@ -37,15 +37,33 @@ def with_answers(cargo: Path, columns: str | None, remember: bool, read: Callabl
     return result
 
 
+def choose_reading(unsure: UnsureError) -> Choice:
+    """Without a terminal, the choices are the refusal."""
+    if not _is_attended():
+        raise unsure
+    terminal = Terminal(stderr=True)
+    choice = unsure.choices[_picked(unsure.question, [choice.words for choice in unsure.choices], terminal)]
+    terminal.say(f"To have it read so at once, give: {choice.text}", "dim")
+    return choice
+
+
+def _is_attended() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
 def _answer(question: Question, terminal: Terminal) -> Entries:
-    terminal.say(question.text, "bold")
-    numbered = {str(number): answer for number, answer in enumerate(question.answers, 1)}
-    for number, answer in numbered.items():
+    return list(question.answers[_picked(question.text, question.answers, terminal)].columns.items())
+
+
+def _picked(question: str, answers: Sequence[object], terminal: Terminal) -> int:
+    terminal.say(question, "bold")
+    numbers = [str(number) for number in range(1, len(answers) + 1)]
+    for number, answer in zip(numbers, answers, strict=True):
         terminal.say(f"  {number}. {answer}")
-    while (choice := _typed(f"Type {' or '.join(numbered)}, or nothing to stop:")) not in numbered:
+    while (choice := _typed(f"Type {' or '.join(numbers)}, or nothing to stop:")) not in numbers:
         if not choice:
-            raise InputError("The question was not answered, so nothing was packed.")
-    return list(numbered[choice].columns.items())
+            raise InputError("The question was not answered, so nothing was done.")
+    return numbers.index(choice)
 
 
 def _typed(prompt: str) -> str:

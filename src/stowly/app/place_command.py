@@ -1,11 +1,12 @@
 """`stowly place`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stowly.core.errors import InputError
+from stowly.core.errors import InputError, UnsureError
 
 if TYPE_CHECKING:
     from stowly.api.place_result import PlaceResult
@@ -72,9 +73,9 @@ def place(
     if malformed := [pair for pair in anchor or [] if "=" not in pair]:
         raise InputError(f'--anchor takes PHRASE=NODE, as in "the desk=Desk_02" (got {malformed[0]!r}).')
     named = {"all": MODEL_STEPS, "none": ()}
-    result = Room(scene, labels, None, model, model_url, scene_scale, scene_up).place(
+    attempt = partial(
+        Room(scene, labels, None, model, model_url, scene_scale, scene_up).place,
         thing,
-        text,
         eye=_point(eye, "--eye"),
         look_at=_point(look_at, "--look-at"),
         as_seen=as_seen,
@@ -88,6 +89,12 @@ def place(
         model_steps=None if model_steps is None else named.get(model_steps, model_steps.replace(",", " ").split()),
         batch_size=batch_size,
     )
+    try:
+        result = attempt(text)
+    except UnsureError as unsure:
+        from stowly.app.asking import choose_reading
+
+        result = attempt(choose_reading(unsure).text)
     _print(result)
     for path in out or []:
         if result.placements or path.suffix.lower() in REPORT_SUFFIXES:

@@ -1,4 +1,4 @@
-"""Sentences that say how far the crew has come with a plan, such as "steps 1 to 20 are loaded"."""
+"""How far the crew has come with a plan, as in "steps 1 to 20 are loaded"."""
 
 import re
 
@@ -6,32 +6,35 @@ from stowly.cargo import Plan
 from stowly.cargo.load import loads_of
 from stowly.cargo.steps import loading_steps
 from stowly.core.errors import InputError
+from stowly.language.amounts import read_amount
+from stowly.language.notation import Phrase, Span
 from stowly.rules.loaded import Loaded
 
-_WHERE = r"(?: (?:of|in) (?:container|truck|trailer|van|pallet) (?P<{}>\d{{1,9}}))?"
-_SENTENCE = re.compile(
-    r"(?:steps? (?:(?P<first>\d{1,9}) ?(?:to|through|-|–) ?)?(?P<last>\d{1,9})|(?:the )?first (?P<count>\d{1,9}) steps)"
-    + _WHERE.format("where")
-    + r" (?:are|is|have been|has been) (?:already )?(?:loaded|done|in)(?: already)?"
-    + _WHERE.format("where_after")
-    + r"[.!]?"
-)
 
-
-def loaded_steps(sentence: str, plan: Plan | None) -> Loaded | None:
-    """The rule that keeps the boxes of those steps where they are, or None if the sentence is about something else."""
-    if not (said := _SENTENCE.fullmatch(" ".join(sentence.lower().split()))):
-        return None
-    refused = f'"{sentence}" was refused.'
-    if plan is None:
-        raise InputError(f"{refused} Steps belong to a plan, so give the saved plan as the cargo.")
-    if int(said["first"] or 1) != 1:
-        raise InputError(f"{refused} A container is loaded from step 1.")
+def already_loaded(said: Phrase, plan: Plan | None) -> list[Loaded]:
+    """The rules that keep those boxes where they are."""
+    if plan is None or not plan.containers:
+        raise InputError("Stowly does not know what is loaded. Give the saved plan as the cargo.")
     count = len(plan.containers)
-    if not 1 <= (number := int(said["where"] or said["where_after"] or count == 1)) <= count:
-        raise InputError(f'{refused} The plan has {count} containers. Say which, as in "... of container 1".')
-    loaded, steps = plan.containers[number - 1], loading_steps(loads_of(plan)[number - 1])
-    if not 1 <= (last := int(said["last"] or said["count"])) <= len(steps):
-        raise InputError(f"{refused} That container has {len(steps)} steps.")
-    ordinal = sum(earlier.name == loaded.name for earlier in plan.containers[: number - 1])
-    return Loaded(boxes=loaded.boxes[: steps[last - 1].stop], container=loaded.name, ordinal=ordinal)
+    numbers = _numbers(said["container"]) if said["container"] else list(range(1, count + 1))
+    if (said["done"] and len(numbers) > 1) or not 1 <= numbers[0] <= numbers[-1] <= count:
+        raise InputError(f'The plan has {count} containers. Say which, as in "... of container 1".')
+    return [_loaded(plan, number - 1, said["done"]) for number in numbers]
+
+
+def _loaded(plan: Plan, index: int, span: Span | None) -> Loaded:
+    loaded = plan.containers[index]
+    boxes, ordinal = loaded.boxes, sum(earlier.name == loaded.name for earlier in plan.containers[:index])
+    if span:
+        (*first, last), steps = _numbers(span), loading_steps(loads_of(plan)[index])
+        if first not in ([], [1]):
+            raise InputError("A container is loaded from step 1.")
+        if not 1 <= last <= len(steps):
+            raise InputError(f"That container has {len(steps)} steps.")
+        boxes = boxes[: steps[last - 1].stop]
+    return Loaded(boxes=boxes, container=loaded.name, ordinal=ordinal)
+
+
+def _numbers(span: Span) -> list[int]:
+    amounts = map(read_amount, re.split(r"\bto\b|\bthrough\b|(?<=\d) ?[-–]", span.text))
+    return [int(amount.value) if amount else 0 for amount in amounts]

@@ -5,19 +5,28 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, create_model
 
-from stowly.cargo import Problem
+from stowly.cargo import Plan, Problem
 from stowly.core import limits
 from stowly.core.errors import InputError
 from stowly.core.units import LENGTH_WORDS, WEIGHT_WORDS, convert_length, convert_weight
-from stowly.language.model_prompt import OFFERED, groups_of, instructions, request, settings_of, shown_items
+from stowly.language.model_prompt import (
+    OFFERED,
+    groups_of,
+    instructions,
+    request,
+    settings_of,
+    shown_items,
+    shown_rules,
+)
 from stowly.models import Model, ModelError
 from stowly.rules import RULE_TYPES, Rule, Rulebook, Statement
 from stowly.rules.selection import Catalogue
 
 _EVERYTHING, _UNKNOWN, _TAG = "everything", "unknown", "tag:"
-_MOST_NAMES_IN_A_SCHEMA = 100
+_MOST_NAMES_IN_A_SCHEMA = 40
 _AMOUNT = re.compile(r"(-?\d+(?:\.\d+)?) ?([^\d\s.]+)\.?")
 # Chinese and Japanese have no spaces, so there each character stands for a word.
 _WORD = re.compile(r"\d+|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]{3,}")
@@ -32,34 +41,47 @@ class _Form(BaseModel):
 
 class _Filter(_Form):
     column: str
-    test: Literal["=", "!=", "<", "<=", ">", ">=", "most", "least"]
+    test: Literal["=", "!=", "<", "<=", ">", ">=", "most", "least", "contains"]
     value: str
 
 
-def read_with_model(sentence: str, problem: Problem, model: Model) -> list[Statement]:
+class _Drop(_Form):
+    words: str
+    number: int
+
+
+def read_with_model(
+    sentence: str, problem: Problem, model: Model, earlier: Sequence[Statement] = (), plan: Plan | None = None
+) -> list[Statement]:
+    """The `earlier` statements that still stand, and the sentence's own. `plan` was made under the earlier ones."""
     limits.require_at_most(len(sentence), limits.MAX_SENTENCE_CHARACTERS, "characters in one sentence")
     cargo = Catalogue(problem)
-    items = shown_items(cargo, sentence)
+    items, shown = shown_items(cargo, sentence), shown_rules(earlier)
     names = [item.name for item in items] + [_TAG + tag for tag in sorted(set().union(*cargo.marks))]
+
+    def standing(answer: Any) -> list[Statement] | None:
+        """None if the model declines. A fault raises InputError, in words meant for the model."""
+        if (own := _statements(answer, sentence, cargo)) is None:
+            return None
+        dropped = {drop.number for drop in getattr(answer, "drop", ())}
+        if dropped - set(shown):
+            raise InputError(f"There is no earlier rule {min(dropped - set(shown))} to drop.")
+        statements = [*(one for number, one in enumerate(earlier, 1) if number not in dropped), *own]
+        Rulebook(problem, statements)  # Refuses what matches nothing or contradicts itself.
+        return list(dict.fromkeys(statements))
+
+    answer_type = _answer_type(names if len(items) == len(cargo.items) else [], bool(shown))
     try:
-        answer = model.ask(
-            instructions(),
-            [request(cargo, items, sentence)],
-            _answer_type(names if len(items) == len(cargo.items) else []),
-            lambda draft: _statements(draft, sentence, cargo),
-        )
+        answer = model.ask(instructions(), [request(cargo, items, shown, plan, sentence)], answer_type, standing)
     except ModelError as error:
         raise ModelError(f'"{sentence}" was not read. {error}') from None
-    if not (statements := _statements(answer, sentence, cargo)):
-        cause = (
-            "".join(filter(str.isprintable, answer.cannot.strip()[:300]))
-            or "it names something that is not in the cargo"
-        )
+    if (statements := standing(answer)) is None:
+        cause = "".join(filter(str.isprintable, answer.cannot.strip()[:300])) or "it names what is not in the cargo"
         raise InputError(f'"{sentence}" was not understood by the model {model.name}: {cause}')
     return statements
 
 
-def _answer_type(names: Sequence[str]) -> type[Any]:
+def _answer_type(names: Sequence[str], may_drop: bool) -> type[Any]:
     """Where the names are few and plain, the schema lists them, and a server that enforces it allows no others."""
     listable = 0 < len(names) <= _MOST_NAMES_IN_A_SCHEMA and not re.search(r'["\\\n]', "".join(names))
     name: Any = _one_of([*names, _EVERYTHING, _UNKNOWN]) if listable else str
@@ -69,7 +91,8 @@ def _answer_type(names: Sequence[str]) -> type[Any]:
     draft: Any = _form(
         "Rule", words=str, rule=_one_of(OFFERED), items=choice, others=choice, settings=list[setting], hard=bool
     )
-    return _form("Answer", rules=list[draft], set_aside=list[str], cannot=str)
+    drops = {"drop": list[_Drop]} if may_drop else {}
+    return _form("Answer", rules=list[draft], **drops, set_aside=list[str], cannot=str)
 
 
 def _one_of(values: Sequence[str]) -> Any:
@@ -81,18 +104,15 @@ def _form(title: str, /, **fields: Any) -> type[_Form]:
     return create_model(title, __base__=_Form, **required)
 
 
-def _statements(answer: Any, sentence: str, cargo: Catalogue) -> list[Statement]:
-    """None if the model declines. A fault raises InputError, in words meant for the model."""
+def _statements(answer: Any, sentence: str, cargo: Catalogue) -> list[Statement] | None:
     named = {name for draft in answer.rules for one in (draft.items, draft.others) for name in one.names + one.but_not}
     if answer.cannot.strip() or (_UNKNOWN in named and all(item.name != _UNKNOWN for item in cargo.items)):
-        return []
-    if not answer.rules:
+        return None
+    if not (parts := [*answer.rules, *getattr(answer, "drop", ())]):
         raise InputError('Give at least one rule, or say under "cannot" why there is none.')
     set_aside = tuple(filter(str.strip, answer.set_aside))
-    _check_quotes(sentence, [draft.words for draft in answer.rules], set_aside)
-    statements = [Statement(_rule(draft, cargo), "sentence", sentence, set_aside) for draft in answer.rules]
-    Rulebook(cargo.problem, statements)  # Refuses what matches nothing or contradicts itself.
-    return list(dict.fromkeys(statements))
+    _check_quotes(sentence, [part.words for part in parts], set_aside)
+    return [Statement(_rule(draft, cargo), "sentence", sentence, set_aside) for draft in answer.rules]
 
 
 def _check_quotes(sentence: str, ruled: Sequence[str], set_aside: Sequence[str]) -> None:
@@ -124,6 +144,8 @@ def _rule(draft: Any, cargo: Catalogue) -> Rule:
             document.setdefault(setting.key, []).append(setting.value)
         else:
             document[setting.key] = _value(setting.value, cargo.problem)
+    if document.get("by", "weight") == "weight" and draft.rule == "graded" and np.isnan(cargo.weight).all():
+        document["by"] = "volume"  # As in DiffusionPack, and as the parser has it.
     can_be_hard = kind.model_fields["hard"].annotation is bool
     return kind.from_dict({**document, "hard": draft.hard and can_be_hard})
 
@@ -141,6 +163,12 @@ def _selection(choice: Any, cargo: Catalogue) -> dict[str, Any] | None:
     for test in choice.where:
         if test.test in ("most", "least"):
             selection[test.test] = test.column
+        elif test.test == "contains":
+            texts = (str(value).casefold() for value in cargo.values(test.column))
+            lacking = [
+                item.name for item, text in zip(cargo.items, texts, strict=True) if test.value.casefold() not in text
+            ]
+            selection.setdefault("except_names", []).extend(lacking)
         else:
             # An attribute such as "2 m" is text to be matched, not a length.
             as_written = test.column.casefold() in cargo.attributes

@@ -1,13 +1,13 @@
 """A constraint outline from a language or vision model, for a sentence or an example image."""
 
+from dataclasses import replace
 from typing import Literal
 
 from PIL import Image
 from pydantic import BaseModel
 
 from stowly.core.errors import InputError
-from stowly.language.placing_nouns import Unreadable, read_place
-from stowly.language.placing_scanner import Piece
+from stowly.language.outlines import read_outline
 from stowly.models import Model, Part
 from stowly.placing.outline import Constraint, Outline, Reference, Side
 from stowly.placing.vocabulary import split_words
@@ -105,7 +105,9 @@ def _constraint(said: _Constraint) -> Constraint:
 def _reference(phrase: str | None) -> Reference | None:
     if phrase is None or not (words := split_words(phrase)):
         return None
-    try:
-        return read_place(Piece(words, phrase)).thing or Reference(phrase, words)
-    except Unreadable:
-        return Reference(phrase, words)
+    try:  # The parser knows "the left chair" and "the chair with the cushion".
+        constraints = read_outline(f"next to {phrase}").constraints
+    except InputError:
+        constraints = ()
+    thing = constraints[0].anchor if len(constraints) == 1 else None
+    return replace(thing, phrase=phrase) if thing else Reference(phrase, words)

@@ -1,0 +1,252 @@
+"""Statements of the notation as typed rules."""
+
+import re
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from stowly.cargo import Plan, Problem
+from stowly.core.arrays import BoolArray
+from stowly.core.errors import InputError
+from stowly.language.cargo_names import Names
+from stowly.language.cargo_terms import Terms
+from stowly.language.loaded_steps import already_loaded
+from stowly.language.notation import Phrase, Task
+from stowly.language.reading import Meaning, is_unread
+from stowly.rules import Rule, Rulebook, Statement
+from stowly.rules.position import FACES
+from stowly.rules.registry import read_rule
+from stowly.rules.selection import EVERYTHING, Catalogue, Selection
+
+Document = dict[str, Any]
+_OPPOSITES = {"front": "door", "left": "right", "floor": "ceiling", "side": "centre line", "any wall": "middle"}
+_OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
+_LINES = {"along": ["y", "z"], "across": ["x", "z"], "upward": ["x", "y"]}
+_ONLY_LEANS = re.compile(r"\b(towards?|more|nearer|closer|further)\b", re.IGNORECASE)
+_ABOUT_A_GROUP = ("together", "same_container", "per_container", "aligned", "complete_sets")
+_MOST_PAIRS = 10_000
+_LIKE_SHAPE = 0.99  # The least cosine between the sorted edges of two items of similar shape.
+
+
+class CargoGround:
+    """`previous` is the plan that is being refined. `spoken_of` has the items that earlier sentences named."""
+
+    task: Task = "pack"
+    odds = 1.8
+    advice = "It asks for something that no rule can say, or is too vague. docs/preferences.md lists the rules."
+
+    def __init__(self, problem: Problem, previous: Plan | None = None) -> None:
+        self.cargo, self.previous = Catalogue(problem), previous
+        self.names, self.spoken_of = Names(self.cargo), np.zeros(len(problem.items), bool)
+
+    def meaning(self, statements: list[Phrase], text: str) -> Meaning[list[Rule]]:
+        terms = Terms(self.names, statements, self.spoken_of)
+        documents = _axles([statement for statement in statements if statement["verb"] == "axle"], terms)
+        for statement in statements:
+            if statement["verb"] == "keep_loaded":
+                documents += [rule.to_dict() for rule in already_loaded(statement, self.previous)]
+            elif statement["verb"] != "axle":
+                made = _about_items(statement, terms, text) if statement["items"] else _about_all(statement, terms)
+                documents += [document | {"hard": False} if statement["wish"] else document for document in made]
+        rules = list(dict.fromkeys(read_rule({k: v for k, v in one.items() if v is not None}) for one in documents))
+        rules = [rule for rule in rules if rule.rule != "as_usual"] or rules
+        book = Rulebook(self.cargo.problem, map(Statement, rules))  # Refuses what contradicts itself.
+        words = "; ".join(rule.words(book.cargo) + " (a wish)" * (not rule.hard) for rule in rules)
+        spans = [span for statement in statements for span in statement.spans()]
+        unruled = {
+            w.text for w, kinds in self.names.mentions(text) if is_unread(w, spans) and not terms.named[kinds].any()
+        }
+        gist = frozenset(part for rule in rules for part in self._gist(rule))
+        return Meaning(rules, gist, words, len(unruled), tuple(rule.to_dict() for rule in rules))
+
+    def _gist(self, rule: Rule) -> list[Any]:
+        """What it demands, item by item, so that wordings of one demand agree. A hard rule includes the wish."""
+        masks = [self.cargo.mask(selection) for selection in rule.selections()]
+        settings = tuple((key, value) for key, value in rule if key != "hard" and not isinstance(value, Selection))
+        parts: list[Any] = [(settings, *(mask.tobytes() for mask in masks))]
+        if rule.rule in ("load_order", "unload_before"):
+            sides = self.cargo.sides(*rule.selections())[:: -1 if ("when", "before") in settings else 1]
+            parts = [tuple(side.tobytes() for side in sides)]
+        elif rule.rule in ("never", "apart") and masks[0].sum() * masks[1].sum() <= _MOST_PAIRS:
+            pair: Any = frozenset if getattr(rule, "relation", "with") in ("with", "touching", "beside") else tuple
+            parts = [(settings, pair(kinds)) for kinds in product(*map(np.flatnonzero, masks))]
+        elif masks and rule.rule not in _ABOUT_A_GROUP:
+            parts = [(kind, settings, *(mask.tobytes() for mask in masks[1:])) for kind in np.flatnonzero(masks[0])]
+        return [(part, hard) for part in parts for hard in {False, rule.hard} if rule.rule != "as_usual"]
+
+
+def _axles(statements: list[Phrase], terms: Terms) -> list[Document]:
+    if not statements:
+        return []
+    own = next((one.axles for one in terms.cargo.problem.containers if one.axles), None)
+    rule: Document = {key: float(value) for key, value in own} if own else {}
+    for statement in statements:
+        rule[f"{statement['axle']}_most"] = terms.measure(statement["amount"], "weight")
+        rule |= {f"{statement['axle']}_x": terms.length(statement["position"])} if statement["position"] else {}
+    if len(rule) < 4:
+        raise InputError('Give both axles, as in "front axle at 0.5 m takes 900 kg, rear axle at 3.2 m takes 1400 kg".')
+    return [rule | {"rule": "axle_loads"}]
+
+
+def _about_all(said: Phrase, terms: Terms) -> list[Document]:
+    """The statements that choose no items."""
+    verb, amount = said["verb"], said["amount"]
+    match verb:
+        case "nothing":
+            return [{"rule": "as_usual", "what": said["what"] or "permitted"}]
+        case "no_larger_on_smaller":
+            return [{"rule": "no_heavier_on_lighter", "by": "footprint"}]
+        case "graded":
+            by = {"weight": terms.heaviness, "size": "volume"}.get(said["by"]) or terms.column(said["by"])
+            return [{"rule": verb, "by": by, "direction": terms.direction(said["direction"])}]
+        case "shape":
+            return [{"rule": "load_shape", "goal": said["goal"]}]
+        case "unmixed":
+            by = terms.column(said["by"])
+            return [{"rule": verb, "by": by, "containers": not said["touching"], "distance": terms.length(amount)}]
+        case "unload_in_turn" if said["by"] == "stop" and terms.named.any() and not any(terms.cargo.values("stop")):
+            return []  # The text itself has given the order of the stops.
+        case "unload_in_turn":
+            overlap = 0 if amount == "clean" else terms.length(amount)
+            return [{"rule": verb, "by": terms.column(said["by"]), "overlap": overlap}]
+        case "balance":
+            share = amount and terms.share(amount)
+            limit = {"within": share or terms.length(amount), "shares": bool(share), "hard": bool(amount)}
+            axes = {"across": "y", "along": "x", "both": "xy", "low": "z"}[said["line"]]
+            if axes == "z" and not amount:
+                return [{"rule": "graded", "by": terms.heaviness}]
+            return [
+                {"rule": "centre_of_gravity", "axis": axis, "at": terms.length(said["position"])} | limit
+                for axis in axes
+            ]
+        case "keep_clear":
+            return [
+                _clear_zone(said.every("bands"), terms, one.size) | {"container": one.name}
+                for one in terms.cargo.problem.containers
+            ]
+    return [{"rule": verb}]
+
+
+def _clear_zone(bands: list[Phrase], terms: Terms, size: Any) -> Document:
+    zone: Document = {"rule": "keep_clear"}
+    for band in bands:
+        if (face := terms.direction(band["direction"])) not in FACES:
+            raise InputError("Say from which wall the space to keep clear is measured.")
+        (axis, is_far), depth = FACES[face], terms.measure(band["depth"], "length")
+        zone |= (
+            {"xyz"[axis]: max(float(size[axis]) - depth, 0)} if is_far else {("length", "width", "height")[axis]: depth}
+        )
+    return zone
+
+
+def _about_items(said: Phrase, terms: Terms, text: str) -> list[Document]:
+    verb, amount, cargo = said["verb"], said["amount"], terms.cargo
+    chosen = terms.items(said["items"])
+    rule: Document = {"rule": verb, "items": _selection(chosen, cargo)}
+    direction = said["direction"] and terms.direction(said["direction"])
+    if said["others"]:
+        return _between(said, terms, rule, chosen)
+    match verb:
+        case "against":
+            rule["wall"] = direction
+        case "corner":
+            rule |= {"rule": "in_corner", "end": direction, "side": said["side"]}
+        case "towards" | "away":
+            way = direction if verb == "towards" else _OPPOSITES[direction]
+            rules = [rule | {"rule": "towards", "direction": way}]
+            volume = (cargo.numbers("volume") * cargo.quantity)[chosen].sum()
+            fits = volume <= min(one.volume for one in cargo.problem.containers) / 4 and not _ONLY_LEANS.search(text)
+            if fits and way in ("front", "door", "left", "right"):
+                rules.append(rule | {"rule": "zone", "of": way, "at_most": 0.5, "shares": True})
+            return rules
+        case "zone":
+            share, bound = terms.share(amount), "at_most" if said["bound"] == "within" else "at_least"
+            rule |= {"of": direction, bound: share or terms.length(amount), "shares": bool(share)}
+        case "only_in":
+            rule["containers"] = terms.names.containers(said["container"])
+        case "on_top":
+            bare = rule | {"rule": "nothing_on", "other_than": rule["items"]}
+            return [bare, rule | {"rule": "towards", "direction": "ceiling"}]
+        case "together" if said["by"] == "shape":
+            return [rule | {"items": _selection(like, cargo), "hard": False} for like in _like_shapes(chosen, cargo)]
+        case "stack_alike" | "together" | "same_container":
+            rule["by"] = said["by"] and terms.column(said["by"])
+        case "max_load":
+            rule["most"] = terms.measure(amount, "weight")
+        case "max_layers":
+            rule["most"] = terms.count(amount)
+        case "clearance":
+            rule["distance"] = terms.length(amount)
+        case "support":
+            part = terms.amount(amount) if amount else None
+            rule |= {"rule": "min_support", "share": part and float(part.value / (100 if part.value > 1 else 1))}
+        case "aligned":
+            rule["axes"] = _LINES[said["line"]]
+        case "flush":
+            rule |= {"rule": "aligned", "axes": ["xyz"[FACES.get(direction, (1,))[0]]]}
+        case "per_container":
+            is_weight = amount != "one" and (found := terms.amount(amount)) and found.kind == "weight"
+            rule |= {"total_weight": terms.measure(amount, "weight")} if is_weight else {"count": terms.count(amount)}
+        case "unload_first" | "unload_last" if said["as_loading"]:
+            rule |= {"rule": "load_order", "when": "after" if verb == "unload_first" else "before"}
+        case "unload_first":
+            rule["rule"] = "unload_before"
+        case "unload_last":
+            rule = {
+                "rule": "unload_before",
+                "items": _selection(terms.names.present & ~chosen, cargo),
+                "others": rule["items"],
+            }
+        case "must_go" | "filler":
+            rule |= {"rule": "priority", "level": 1 if verb == "must_go" else -1}
+        case "way":
+            rule |= {"rule": "orientation", "way": said["way"]}
+        case "allow" | "pattern":
+            rule |= {"what": said["what"], "pattern": said["pattern"]}
+    return [rule]
+
+
+def _between(said: Phrase, terms: Terms, rule: Document, chosen: BoolArray) -> list[Document]:
+    """The statements about two groups."""
+    verb, cargo = said["verb"], terms.cargo
+    others = terms.items(said["others"], besides=chosen)
+    # "Away from everything" is not away from itself, whereas "never on anything" is never on its own kind either.
+    if verb != "nothing_on" and said["relation"] not in ("on", "under", "over") and (chosen != others).any():
+        chosen, others = cargo.sides(rule["items"], _selection(others, cargo))
+    if (chosen == others).all() and (said["relation"] == "with" or verb in ("unload", "further")):
+        raise InputError("It compares items with themselves.")
+    rule |= {"items": _selection(chosen, cargo)}
+    second = _selection(others, cargo)
+    match verb:
+        case "nothing_on":
+            return [rule | {"other_than": second}]
+        case "further":
+            return [rule | {"direction": terms.direction(said["direction"]), "than": second}]
+        case "unload":
+            order = {"rule": "load_order", "when": "after"} if said["as_loading"] else {"rule": "unload_before"}
+            return [rule | order | {"others": second}]
+        case "must" | "never":
+            return [
+                rule | {"rule": "relative" if verb == "must" else verb, "relation": said["relation"], "others": second}
+            ]
+    rule |= {"others": second, "distance": terms.length(said["amount"])}
+    far = {"distance": float(max(cargo.problem.containers[0].size)) / 10, "hard": False}
+    return [rule, rule | far] if said["amount"] == "far" else [rule]
+
+
+def _selection(chosen: BoolArray, cargo: Catalogue) -> Selection:
+    if not chosen.any():
+        raise InputError("No other item is left for it to be about.")
+    return EVERYTHING if chosen.sum() > 1 and (chosen == (cargo.quantity > 0)).all() else cargo.selecting(chosen)
+
+
+def _like_shapes(chosen: BoolArray, cargo: Catalogue) -> list[BoolArray]:
+    """Groups whose edges have nearly the same proportions: the cosine of DiffusionPack's A.2.2."""
+    shapes = np.sort(np.array([item.size for item in cargo.items], float))
+    shapes /= np.linalg.norm(shapes, axis=1, keepdims=True)
+    groups, left = [], chosen.copy()
+    while left.any():
+        groups.append(left & (shapes @ shapes[left.argmax()] >= _LIKE_SHAPE))
+        left &= ~groups[-1]
+    return [group for group in groups if cargo.quantity[group].sum() > 1] or groups[:1]
