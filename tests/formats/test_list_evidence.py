@@ -12,6 +12,7 @@ from stowly.formats.problems import read_problem
 
 LINE_WEIGHTS = "Ovens,3,90x70x80,289.5 // Quilts,21,60x45x40,174.3"
 UNIT_WEIGHTS = "Ovens,3,90x70x80,96.5 // Quilts,21,60x45x40,8.3"
+STACKS = "a,3,120x80x130,1500 // b,2,120x80x110,640"
 BOTH = 24, 463.8
 PALLETS = "1,40,120x100x150,480 // 2,60,120x100x130,300"
 
@@ -59,14 +60,6 @@ STATED = {
         "Item;Bultos;Medidas;Peso por bulto (kg) // a;3;0,9 x 0,7 x 0,8 mts;96,5 // b;21;0,6 x 0,45 x 0,4 mts;8,3",
         *BOTH,
     ),
-    "pack size in the cells": (
-        "Item,Qty,Packing,Size (cm),kg/ctn // a,24,8 pcs/ctn,90x70x80,96.5 // b,420,20 pcs/ctn,60x45x40,8.3",
-        *BOTH,
-    ),
-    "anything per carton": (
-        "Item,Qty,Tubes/Ctn,Size (cm),kg/ctn // a,24,8,90x70x80,96.5 // b,420,20,60x45x40,8.3",
-        *BOTH,
-    ),
     "inner and master": (
         "Item,Order qty,Inner,Master,Master size (cm),Master G.W. (kg) // a,24,2,8,90x70x80,96.5 // b,420,5,20,60x45x40,8.3",
         *BOTH,
@@ -80,10 +73,6 @@ STATED = {
         *BOTH,
     ),
     "two names for one count": (f"Item,Anzahl / Cartons,Size (cm),kg each // {UNIT_WEIGHTS}", *BOTH),
-    "a count in two languages": (
-        "Item,Qty,Colli / Packages,Size (cm),kg/ctn // a,24,3,90x70x80,96.5 // b,420,21,60x45x40,8.3",
-        *BOTH,
-    ),
     "a count in numbers": (f"Item,Packages (nos),Size (cm),kg each // {UNIT_WEIGHTS}", *BOTH),
     "ranges under any header": (
         "No.,Item,Qty,Size (cm),kg/ctn // 1-3,a,24,90x70x80,96.5 // 4-24,b,420,60x45x40,8.3",
@@ -130,7 +119,6 @@ STATED = {
         3,
         1500,
     ),
-    "serials": ("Ctn no,Size (cm),kg // 24-101,60x40x35,4 // 24-102,60x40x30,4", 2, 8),
     "a pallet's number and its pieces": (f"Pallet no,Pcs,Size (cm),kg // {PALLETS}", 2, 780),
     "one of several": ("Case,Qty,Size (cm),kg // 1 of 2,4,120x80x70,260 // 2 of 2,6,120x80x60,110", 2, 370),
     "a case's contents": ("Case no,Contents,Qty,Size (cm),kg // 1,a,4,120x80x70,260 // 2,b,6,120x80x60,110", 2, 370),
@@ -146,8 +134,17 @@ STATED = {
     ),
 }
 PROVED = {
+    "a Qty that no trailer would hold": (
+        "Item,Qty,Rolls/Ctn,Carton size (cm),kg/ctn // a,7200,36,45x32x30,9 // b,1200,6,52x32x22,14",
+        400,
+        4600,
+    ),
+    "the true total of single volumes": (
+        "Item,Ctns,Size (cm),kg each,CBM // a,4,100x100x50,90,0.5 // Total,,,,2",
+        4,
+        360,
+    ),
     "a total of single weights": (f"Item,Ctns,Size (cm),G.W. (kg) // {UNIT_WEIGHTS} // Total,24,,463.8", *BOTH),
-    "a total of lines": (f"Item,Ctns,Size (cm),weight_kg // {LINE_WEIGHTS} // Total,24,,463.8", *BOTH),
     "a total in words": (f"Item,Ctns,Size (cm),kg // {LINE_WEIGHTS} // Total gross weight (kg),463.8", *BOTH),
     "a total in the titles": (f"Gross weight:,463.8 kg // Item,Ctns,Size (cm),kg // {LINE_WEIGHTS}", *BOTH),
     "line gross beside line net": (
@@ -174,6 +171,44 @@ PROVED = {
     "too small for a pallet": ("Pallets,Cartons,Size (cm),kg/ctn // 1,40,40x30x30,10", 40, 400),
 }
 OPEN = {
+    "a plain sum of cartons' gross weights": (
+        f"Item,Ctns,Size (cm),G.W. (kg) // {UNIT_WEIGHTS} // Total,24,,104.8",
+        *BOTH,
+    ),
+    "that sum under a longer label": (
+        f"Item,Ctns,Size (cm),G.W. (kg) // {UNIT_WEIGHTS} // Total gross weight,,,104.8",
+        *BOTH,
+    ),
+    "round counts that a pack size happens to divide": (
+        "Item,Qty,Pcs/ctn,Size (cm),kg/ctn // a,100,10,50x40x30,9 // b,60,12,50x40x40,8",
+        160,
+        1380,
+    ),
+    "cartons' weights that the counts divide only with their zeros": (
+        "Item,Ctns,Size (cm),N.W.,G.W. (kg),CBM // a,10,30x20x20,11.00,12.00,0.12 // b,20,30x20x20,8.00,9.00,0.24 // c,5,30x20x20,6.00,7.00,0.06",
+        35,
+        335,
+    ),
+    "a total volume that disagrees": ("Item,Ctns,Size (cm),kg each,CBM // a,2,100x100x50,90,1 // Total,,,,5", 2, 180),
+    "a total of weights with their pallets": (
+        f"Item,Pallets,Size (cm),Gross weight incl. pallets (kg) // {STACKS} // Total,5,,2140",
+        5,
+        2140,
+    ),
+    "a total of lines": (f"Item,Ctns,Size (cm),weight_kg // {LINE_WEIGHTS} // Total,24,,463.8", *BOTH),
+    "serials": ("Ctn no,Size (cm),kg // 24-101,60x40x35,4 // 24-102,60x40x30,4", 2, 8),
+    "a count in two languages": (
+        "Item,Qty,Colli / Packages,Size (cm),kg/ctn // a,24,3,90x70x80,96.5 // b,420,21,60x45x40,8.3",
+        *BOTH,
+    ),
+    "a Qty that a pack size divides": (
+        "Item,Qty,Tubes/Ctn,Size (cm),kg/ctn // a,24,8,90x70x80,96.5 // b,420,20,60x45x40,8.3",
+        *BOTH,
+    ),
+    "a Qty that a pack size in the cells divides": (
+        "Item,Qty,Packing,Size (cm),kg/ctn // a,24,8 pcs/ctn,90x70x80,96.5 // b,420,20 pcs/ctn,60x45x40,8.3",
+        *BOTH,
+    ),
     "a bare weight, of each": ("Item,Ctns,Size (cm),Weight (kg) // a,3,90x70x80,96.5", 3, 289.5),
     "a bare weight, of lines": (f"Item,Ctns,Size (cm),G.W. (kg) // {LINE_WEIGHTS}", *BOTH),
     "a sum of single weights": ("Item,Ctns,Size (cm),kg // a,3,90x70x80,95 // b,2,90x70x80,5 // Total,5,,100", 5, 295),
@@ -277,7 +312,6 @@ OPEN = {
     "an instruction on no line": ("name,size (cm),kg // a,9x9x9,1 // Do not stack", 1, 1),
 }
 
-STACKS = "a,3,120x80x130,1500 // b,2,120x80x110,640"
 CARTONS = "a,10,240,24,50x40x30,9 // b,5,100,20,50x40x40,8"
 STATED |= {
     "kinds of pallet in the cells": ("Item;Anzahl;Size (cm);kg each // a;3 Einwegpaletten;120x80x90;200", 3, 600),
@@ -305,11 +339,6 @@ STATED |= {
     ),
 }
 PROVED |= {
-    "a total of weights with their pallets": (
-        f"Item,Pallets,Size (cm),Gross weight incl. pallets (kg) // {STACKS} // Total,5,,2140",
-        5,
-        2140,
-    ),
     "a sum of single weights beside the lines' total": (
         "Item,Ctns,Size (cm),kg/ctn,Total kg // a,3,90x70x80,96.5,289.5 // b,21,60x45x40,8.3,174.3 // Total,24,,104.8,463.8",
         *BOTH,

@@ -188,3 +188,18 @@ def test_a_column_says_what_goes_by_forklift(header, cells):
     rows = [f"box {number},60,40,30,{cell}" for number, cell in enumerate(cells)]
     text = "\n".join([f"Name,Length (cm),Width (cm),Height (cm),{header}", *rows])
     assert [item.loaded_by for item in read_list(text.encode(), "list.csv").items] == ["forklift", "hand", None]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "field"),
+    [
+        ("Loose", ("yes", "no"), "loose"),
+        ("Palletised?", ("N", "Y"), "loose"),
+        ("Packing", ("Loose", "Carton"), "loose"),
+        ("Notes", ("Fragile, do not palletise", "contains loose parts"), "loose"),
+        ("Ships alone", ("x", ""), "alone"),
+        ("Notes", ("ship separately", "do not ship alone"), "alone"),
+    ],
+)
+def test_a_line_may_go_loose_or_alone(header, cells, field):
+    assert [getattr(item, field) for item in read(header, *cells).items] == [True, None]

@@ -71,7 +71,6 @@ SAME_CARGO = {
     "Russian": "Наименование;Кол-во мест;Габариты ДхШхВ, см;Вес брутто, кг // Pumps;2;120х80х95;412,5 // Towels;40;58х38х42;11,2",
     "Chinese": "品名,每箱数量,箱数,外箱尺寸(厘米),每箱毛重(公斤) // Pumps,1,2,120*80*95,412.5 // Towels,20,40,58*38*42,11.2",
     "net and tare": "Item,Qty,Size (cm),Net kg each,Tare kg each // Pumps,2,120x80x95,400,12.5 // Towels,40,58x38x42,10,1.2",
-    "line weights that the total and their density show": "Item,Ctns,Size (cm),G.W. (kg) // Pumps,2,120x80x95,825 // Towels,40,58x38x42,448 // Total,42,,1273",
     "crated beside bare": "Item,Qty,Size (cm),Crated size (cm),Weight (kg),Crated weight (kg) // Pumps,2,1x2x3,120x80x95,400,412.5 // Towels,40,1x2x3,58x38x42,10,11.2",
     "packed beside ordered": "Item,Qty ordered,Qty packed,Size (cm),kg,Shipping // Pumps,3,2,120x80x95,412.5,80 // Towels,50,40,58x38x42,11.2,65",
     "numbers that count no packages": "Item,Qty,Packing group,Box type,Pallet spaces,Size (cm),kg // Pumps,2,3,4,2,120x80x95,412.5 // Towels,40,2,7,1,58x38x42,11.2",
@@ -229,7 +228,9 @@ def test_a_total_under_a_column_of_flags_does_not_make_it_a_layer_limit():
 
 
 def test_the_pieces_in_a_bundle_are_not_bundles():
-    assert read("Species,Pcs in bundle,Size (cm) // Oak,40,300x90x60").items[0].quantity == 1
+    with pytest.raises(ListError) as caught:
+        read("Species,Pcs in bundle,Size (cm) // Oak,40,300x90x60")
+    assert list(caught.value.choices) == ["Each row is one package"]
 
 
 def test_a_fraction_with_a_hyphen_is_one_size():
@@ -286,3 +287,39 @@ def test_numbers_without_a_unit_are_refused_against_a_preset(header, cell):
 def test_the_example_is_a_part_load_for_a_20_ft_container(pytestconfig):
     problem = read_problem(pytestconfig.rootpath / "examples" / "shipment.csv", ["20ft"]).problem
     assert 0.65 < sum(item.volume * item.quantity for item in problem.items) / problem.containers[0].volume < 0.75
+
+
+STANDS, LIES = [(200, 200, 900)], [(200, 900, 200), (900, 200, 200)]
+
+
+@pytest.mark.parametrize(
+    ("text", "orientations"),
+    [
+        ("name,Diameter (cm),Height (cm) // drum,20,90", STANDS),
+        ("name,Diameter (cm),Length (cm) // pipe,20,90", LIES),
+        ("name,Diameter (cm),Length (cm),Width (cm),Height (cm) // pipe,20,90,,", LIES),
+        ("name,Diameter (cm),Length (cm),Height (cm) // drum,20,,90", STANDS),
+        ("name,Diameter (cm),Length (cm),Notes // roll,20,90,keep upright", STANDS),
+        ("name,Diameter (cm),Height (cm),Notes // roll,20,90,any way up", sorted(STANDS + LIES)),
+        ("name,Size // drum,Ø20 x 90 cm", STANDS),
+        ("name,Size // pipe,L900 x Ø200 mm", LIES),
+        ("name,Size // pipe,Ø10 x 600 cm", [(100, 6000, 100), (6000, 100, 100)]),
+    ],
+)
+def test_a_line_with_a_diameter_is_a_cylinder(text, orientations):
+    (item,) = read(text).items
+    assert item.is_cylinder and item.orientations() == orientations
+
+
+def test_something_round_in_a_box_is_a_box():
+    items = read("name,Diameter (cm),Length (cm),Width (cm),Height (cm) // fan,40,45,45,20 // tin,,9,9,20").items
+    assert [(item.shape, item.length) for item in items] == [(None, 450), (None, 90)]
+
+
+@pytest.mark.parametrize("cell", ["max", "Fill", "as many as fit"])
+@pytest.mark.parametrize("header", ["Qty", "Cartons"])
+def test_a_quantity_may_be_left_open(header, cell):
+    items = read(f"Item,{header},Size (cm),kg each // a,2,60x40x35,9 // b,{cell},60x40x35,8 // Total,2").items
+    assert [(item.quantity, item.weight) for item in items] == [(2, 9), (None, 8)]
+    with pytest.raises(ListError, match="one package's weight"):
+        read(f"Item,{header},Size (cm),Total kg // b,{cell},60x40x35,800")

@@ -113,7 +113,6 @@ def test_a_count_merged_over_several_sizes_is_that_of_each():
     parts[0][1] = 2
     with pytest.raises(InputError, match="merged over as many"):
         cargo(workbook(["B2:B3"], List=[HEADER, *parts]))
-    assert [line[1] for line in cargo(workbook(["B2:B3"], List=[HEADER, *parts]), "merged=split")] == [1, 1]
 
 
 def test_an_invoice_beside_the_packing_list_is_passed_over():

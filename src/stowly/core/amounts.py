@@ -33,6 +33,7 @@ _TIMES = re.compile(r"[x×*✕х]|\bby\b")
 _LABEL = r"(length|width|height|depth|[lwhdbtpacдшвгø])"
 _LABEL_BEFORE = re.compile(rf"\(?{_LABEL}\)? ?[:=.]? ?(?=\d)(.*)")
 _LABEL_AFTER = re.compile(rf"(.*?(?:[\d\"' ]|[cm]m|in)) ?\(?{_LABEL}\)?(?: (\w+))?")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[/-]\d\d?[/-]20\d\d")
 _PLAIN = str.maketrans({"’": "'", "′": "'", "”": '"', "“": '"', "⁄": "/", "−": "-"})
 
 
@@ -114,7 +115,7 @@ def _value(digits: str, power: str, mark: str, grouping: str) -> Decimal | None:
 
 @lru_cache(2**14)
 def three_figures(text: str) -> tuple[Figure, Figure, Figure] | None:
-    """Such as "120x80x95 cm", "L55 x W55 x H90" or, for a drum, "Ø60 x 90". One unit at the end is that of all."""
+    """Such as "120x80x95 cm" or "L55 x W55 x H90". One unit at the end is that of all. "Ø60 x 90" gives its Ø twice."""
     if len(text) > _LONGEST:
         return None
     if bare := _BARE_SIZES.fullmatch(text):  # By far the commonest form.
@@ -138,12 +139,14 @@ def three_figures(text: str) -> tuple[Figure, Figure, Figure] | None:
     ):
         found = [_labelled(part.strip()) for part in parts[:4]]
         figures = [one for one in found if one is not None]
-        if len(found) == len(figures) == 2 and figures[0].label == "ø" and figures[1].label in ("", "h"):
-            figures = [replace(one, label="") for one in (figures[0], *figures)]
-        elif not len(found) == len(figures) == 3 or re.fullmatch(r"\d{4}-\d\d-\d\d|\d\d?[/-]\d\d?[/-]20\d\d", text):
+        is_round = len(figures) == 2 and [one.label for one in figures].count("ø") == 1
+        if len(found) != len(figures) or not (is_round or len(figures) == 3) or _DATE.fullmatch(text):
             continue
         if len(units := {one.suffix for one in figures} - {""}) == 1 and figures[-1].suffix:
             figures = [replace(one, suffix=min(units)) for one in figures]
+        if is_round:
+            diameter, along = sorted(figures, key=lambda one: one.label != "ø")
+            return diameter, diameter, along
         return figures[0], figures[1], figures[2]
     return None
 

@@ -1,4 +1,7 @@
-"""What a list's own arithmetic, and physics, say of one way to read it."""
+"""What physics and a list's own figures have against one way to read it.
+
+Figures only ever refute. One that two readings both explain therefore leaves both standing, and proves neither.
+"""
 
 import math
 import re
@@ -7,21 +10,17 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import chain
 
-from stowly.cargo.problem import Size
-from stowly.core.amounts import figure
-from stowly.core.text import fold
-from stowly.core.units import FACTORS
-from stowly.formats.lists.counts import possible_counts
 from stowly.formats.lists.grid import Row
-from stowly.formats.lists.totals import divides_evenly, rounding_slack, total_objections, total_proofs
-from stowly.formats.lists.weights import Weighing, stated_bases
+from stowly.formats.lists.table import by_row
+from stowly.formats.lists.totals import Check, check_totals
+from stowly.formats.lists.weights import Weighing, stated_weighings
 
-_AIR, _LEAD = Decimal("1.2e-9"), Decimal("11.4e-6")  # In kg per cubic mm.
+_AIR, _COPPER, _LEAD = Decimal("1.2e-9"), Decimal("9e-6"), Decimal("11.4e-6")  # In kg per cubic mm.
 _CARDBOARD = Decimal("0.3e-6")  # In kg per square mm: the lightest corrugated board.
 _WIDEST, _LONGEST = 10_000, 60_000  # In mm.
 # A drum fills four fifths of its box, and volumes are often estimated.
 _SAME_VOLUME, _LIKE_VOLUME = Decimal("1.15"), Decimal("1.5")
-_SAME_WEIGHT, _MOST_PACKAGING = Decimal("1.02"), Decimal("1.5")
+_SAME_WEIGHT, _MOST_GROSS_TO_NET = Decimal("1.02"), 3
 
 
 class Reading:
@@ -31,137 +30,144 @@ class Reading:
     @cached_property
     def weights(self) -> dict[Row, Decimal]:
         """Of the lines that have packages, sizes and a weight."""
-        counts, sizes, weights = self.count.lots.counts, self.count.sizes, self.weighing.lines[0]
-        return {row: weight for row, weight in weights.items() if weight and counts[row] and row in sizes}
+        return {row: weight for row, weight in self.weighing.weights.items() if weight and row in self.count.sizes}
 
     @cached_property
     def impossibility(self) -> str | None:
-        if not self.table.units_seen["length"]:
-            return None
-        for size, row in {size: row for row, size in reversed(self.count.sizes.items())}.items():
+        return next(self._impossibilities(), None) if self.table.units_seen["length"] else None
+
+    def _impossibilities(self) -> Iterator[str]:
+        for row, size in self.count.sizes.items():
             if max(size) > _WIDEST and (sorted(size)[1] > _WIDEST or max(size) > _LONGEST):
-                return f"Row {row.number} would be over 60 m long, or over 10 m in two directions."
-        for (weight, (length, width, height)), row in self._packages.items():
-            if not _AIR < weight / (length * width * height) < _LEAD:
-                what = "more than solid lead" if weight > _LEAD * length * width * height / 2 else "less than air"
-                return f"A package in row {row.number} would weigh {what}."
-        if 2 * len(self._too_light) > len(self._packages):
-            return f"A package in row {self._too_light[0].number} would weigh less than an empty carton of its size."
-        return None
+                yield f"Row {row.number} would be over 60 m long, or over 10 m in two directions."
+        packaged = any(self.table.meanings[index].has("net") for index in self.table.weighing)
+        metal, densest = ("copper", _COPPER) if packaged and self.weighing.grade > 0 else ("lead", _LEAD)
+        for row, weight in self.weights.items() if self.table.units_seen["weight"] else ():
+            (x, y, z), packages = self.count.sizes[row], self.count.packages[row]
+            if packages and weight > packages * x * y * z * densest:
+                yield f"A package in row {row.number} would weigh more than solid {metal}."
+            if weight < packages * max(x * y * z * _AIR, 2 * (x * y + y * z + x * z) * _CARDBOARD):
+                yield f"A package in row {row.number} would weigh less than an empty carton of its size."
 
     @cached_property
-    def _packages(self) -> dict[tuple[Decimal, Size], Row]:
-        """The first row with each weight and size of package, if those have units."""
-        packages: dict[tuple[Decimal, Size], Row] = {}
-        for row, weight in self.weights.items():
-            packages.setdefault((weight / self.count.lots.counts[row], self.count.sizes[row]), row)
-        return packages if all(self.table.units_seen.values()) else {}
-
-    @cached_property
-    def _too_light(self) -> list[Row]:
-        packages = self._packages.items()
-        return [row for (weight, (x, y, z)), row in packages if weight < 2 * (x * y + y * z + x * z) * _CARDBOARD]
+    def _totals(self) -> list[Check]:
+        return [] if self.weighing.faults else list(check_totals(self.weighing))
 
     @cached_property
     def disagreement(self) -> str | None:
-        of_lines = chain(self._count_objections(), self._volume_objections(), self._weight_objections())
-        return next(chain(of_lines, total_objections(self.weighing)), None)
+        """People add up columns of single weights and volumes, so a plain sum refutes nothing. It leaves a doubt."""
+        wrong_totals = (str(check) for check in self._totals if not (check.agrees or check.plain_sum))
+        return next(
+            chain(self._volume_objections(), self._weight_objections(), self._form_objections(), wrong_totals), None
+        )
 
-    def _count_objections(self) -> Iterator[str]:
-        """A line's range of numbers, or its pieces by the pieces in a package, give another count."""
-        table, own = self.table, self.count
-        for other in possible_counts(own) if own.fields.keys() & {"quantity", "pieces"} else ():
-            roles = [table.counting[index] for index in other.fields.values()]
-            divided = roles == ["pieces", "contents"] and len(table.counters("pieces", "contents")) == 2
-            if (divided or "package_numbers" in other.fields) and other.level == own.level:
-                for row, count in own.lots.counts.items() if own.column not in other.fields.values() else ():
-                    if count and row not in own.lots.inside and other.lots.counts.get(row, 1) not in (1, count):
-                        yield f"{table.holds(row, min(other.fields.values()))}, but the line has {count:,} packages."
+    def _plain_sum(self, column: int | None) -> str:
+        unmet = (check for check in self._totals if check.total.column == column and not check.agrees)
+        return next(map(str, unmet), "") if column is not None else ""
+
+    @cached_property
+    def weight_doubt(self) -> str:
+        table, index = self.table, self.weighing.column
+        if self.weighing.basis in table.forced:
+            return ""
+        if index is None:
+            unclear = (other for other in table.weighing if not table.meanings[other].has("volume"))
+            return next((f"It is not clear what {table.label(other)} weighs." for other in unclear), "")
+        if any(index in row.merged for row in self.count.lines) and len(stated_weighings(self.count, index)) > 1:
+            return f"{table.label(index)} is merged over several lines."
+        return self._plain_sum(index)
+
+    @cached_property
+    def count_doubt(self) -> str:
+        stated = self.count.column in self.table.counters("packages")
+        doubt = self.count.doubt or ("" if stated else self._plain_sum(self.table.fields.get("volume")))
+        return doubt and ("" if self._confirms_count() else doubt)
+
+    def _confirms_count(self) -> bool:
+        """Whether the list gives the number of packages a second time: in words, as a volume or as a weight."""
+        if any(
+            check.agrees and check.total.unit == "packages" and check.total.column is None for check in self._totals
+        ):
+            return True
+        # With one package to a line, a single one's volume or weight would come out too.
+        several = [row for row, packages in self.count.packages.items() if packages > 1]
+        measured = self.table.meaning("volume").has("total") or any(row in self._volumes for row in several)
+        if measured and self._volumes:
+            return all(self._has_volume(row, self.count.packages[row], _SAME_VOLUME) for row in self._volumes)
+        per_package = self.weighing.basis == "weight" and self.table.meaning(self.weighing.column).has("package")
+        of_lines = (ways[0] for ways in self._other_columns if [way.basis for way in ways] == ["total_weight"])
+        return per_package and any(
+            one.grade == self.weighing.grade and any(map(one.weights.get, several)) for one in of_lines
+        )
+
+    @cached_property
+    def _other_columns(self) -> list[list[Weighing]]:
+        """For each further column of weights, the ways to read it."""
+        known = (index for index in self.table.weighing if not self.table.meanings[index].unknown)
+        others = (index for index in known if index not in self.weighing.fields.values())
+        return [ways for index in others if (ways := stated_weighings(self.count, index))]
 
     def _weight_objections(self) -> Iterator[str]:
-        """The goods cannot outweigh their packages, whatever the net weight is of."""
-        table, gross = self.table, self.table.meaning(self.weighing.column).has("gross")
-        for index in (index for index in table.weighing if gross > table.meanings[index].has("gross")):
-            nets = [Weighing(self.count, basis, index).lines[0] for basis in stated_bases(self.count, index)]
-            for row, ours in self.weights.items() if nets and table.meanings[index].has("net") else ():
-                if all((net.get(row) or 0) > ours * _SAME_WEIGHT for net in nets):
-                    yield f"{table.holds(row, index)}, which comes to more than the line's gross weight."
+        for ways in self._other_columns if self.weighing.basis not in self.table.forced else ():
+            if not any(map(self._goes_with, ways)):
+                columns = (self.table.label(one.column or 0) for one in (self.weighing, ways[0]))
+                yield f"The weights under {' and '.join(columns)} do not go together."
+
+    def _form_objections(self) -> Iterator[str]:
+        """On a shipper's form, net, gross and volume are headed alike, and all three are of the whole line."""
+        table, packages = self.table, self.count.packages
+        bare = [i for i in table.weighing if {*table.meanings[i].concepts} - {"weight"} in ({"net"}, {"gross"})]
+        several = [row for row in self._volumes if packages[row] > 1]
+        alike = len(bare) == 2 and self.weighing.column in bare and not table.meaning("volume").has("total")
+        if alike and len(several) > 2 and self.weighing.basis == "weight" and "weight" not in table.forced:
+            digits = ((re.sub(r"[.,]0+$|\D", "", row.cell(index)), packages[row]) for row in several for index in bare)
+            if self._confirms_count() and all(int(number[:30] or 0) % count == 0 for number, count in digits):
+                yield "The net and gross weights are multiples of the packages, and the volume is the whole line's."
+
+    def _goes_with(self, other: Weighing) -> bool:
+        """Two weights of the same thing are the same. Otherwise the packaging must explain the difference."""
+        if other.grade == self.weighing.grade:
+            return self.weighs_like(other)
+        pairs = [(ours, theirs) for row, ours in self.weights.items() if (theirs := other.weights.get(row))]
+        pairs = pairs if other.grade < self.weighing.grade else [(theirs, ours) for ours, theirs in pairs]
+        packaging_fits = sum(gross for gross, _ in pairs) <= _MOST_GROSS_TO_NET * sum(net for _, net in pairs)
+        return packaging_fits and all(net <= gross * _SAME_WEIGHT for gross, net in pairs)
+
+    def weighs_like(self, other: Weighing) -> bool:
+        """As far as the digits that are shown can tell."""
+        for row, ours in self.weights.items():
+            if (theirs := other.weights.get(row)) and not _close(ours, theirs, _SAME_WEIGHT):
+                slack = self.table.rounding(row, self.weighing.column, ours) + self.table.rounding(
+                    row, other.column, theirs
+                )
+                if not _close(ours, theirs, _SAME_WEIGHT, min(slack, ours / 10)):
+                    return False
+        return True
 
     @cached_property
     def _volumes(self) -> dict[Row, Decimal]:
-        """What the list states, in cubic mm. One that is shared with other rows says nothing of its line."""
-        table, lots = self.table, self.count.lots
-        index = table.fields.get("volume")
-        if index is None or not table.units_seen["length"] or any(index in row.merged for row in lots.counts):
+        """What the list states. One that is shared with other rows says nothing of its line."""
+        index, lines = self.table.fields.get("volume"), self.count.lines
+        if index is None or not self.table.units_seen["length"] or any(index in row.merged for row in lines):
             return {}
-        unit = FACTORS["ft" if re.search("ft|feet", fold(table.headers[index])) else "m"] ** 3
-        figures = {row: figure(row.cell(index)) for row in self.count.sizes if lots.counts.get(row)}
-        values = {row: table.value(row, index, found) for row, found in figures.items() if found and found.roughly > 0}
-        return {row: value * unit for row, value in values.items() if row not in lots.inside}
+        rows = (row for row in self.count.sizes if self.count.packages.get(row) and not lines[row])
+        stated = by_row(lambda row: self.table.amount(row, index), rows)[0]
+        return {row: Decimal(volume) for row, volume in stated.items() if volume}
+
+    def _volume(self, row: Row, packages: int) -> Decimal:
+        return math.prod(self.count.sizes[row], start=Decimal(packages)) / 10**9
 
     def _has_volume(self, row: Row, packages: int, factor: Decimal) -> bool:
-        stated, ours = self._volumes[row], math.prod(self.count.sizes[row], start=Decimal(packages))
-        return _close(stated, ours, factor, 2 * rounding_slack(self.table, row, self.table.fields["volume"], stated))
+        stated = self._volumes[row]
+        return _close(stated, self._volume(row, packages), factor, 2 * self.table.rounding(row, "volume", stated))
 
     def _volume_objections(self) -> Iterator[str]:
-        meaning, index = self.table.meaning("volume"), self.table.fields.get("volume")
-        summed = any(self.table.text(row, index) for row, _ in self.count.body.totals)
-        single = not meaning.has("total") and (meaning.has("each", "per", "unit") or not summed)
+        single = not self.table.meaning("volume").has("total")
         for row in self._volumes:
-            count = self.count.lots.counts[row]
+            count = self.count.packages[row]
             if not (self._has_volume(row, count, _LIKE_VOLUME) or (single and self._has_volume(row, 1, _LIKE_VOLUME))):
-                ours = math.prod(self.count.sizes[row], start=Decimal(count)) / 10**9
+                ours = self._volume(row, count)
                 yield f"{self.table.holds(row, 'volume')}, but the line's sizes and quantity give {ours:.4g} m3."
-
-    @cached_property
-    def proofs(self) -> frozenset[str]:
-        """The figures that come out with this reading. They count against a reading with which they do not."""
-        counts, volumes = self.count.lots.counts, self._volumes
-        of_lines = not self.table.meaning("volume").has("each", "per", "unit")
-        proofs = {*map(str, total_proofs(self.weighing)), *self._agreeing_weights()}
-        if volumes and of_lines and all(self._has_volume(row, counts[row], _SAME_VOLUME) for row in volumes):
-            proofs |= {"volume", *["net, gross and volume"] * self._is_shippers_form()}
-        return frozenset(proofs if self._too_light else proofs | {"heavier than its carton"})
-
-    def _agreeing_weights(self) -> Iterator[str]:
-        """Another column that says what it weighs comes to the same, or to as much less as packaging explains."""
-        own = self.weighing.column
-        for index in self.table.weighing if self.weights else ():
-            bases = stated_bases(self.count, index)
-            both_open = {"weight", "total_weight"} <= set(bases) and len(stated_bases(self.count, own or 0)) > 1
-            others = (Weighing(self.count, basis, index) for basis in bases)
-            if index != own and not both_open and any(map(self._agrees_with, others)):
-                yield "weights"
-
-    def _agrees_with(self, other: Weighing) -> bool:
-        pairs = [(row, ours, theirs) for row, ours in self.weights.items() if (theirs := other.lines[0].get(row))]
-        own, its = (self.table.meaning(one.column) for one in (self.weighing, other))
-        lesser = own.has("gross") > its.has("gross") or own.has("net") < its.has("net")
-        packaged = lesser or other.basis == "piece_weight"
-        return bool(pairs) and all(
-            self.weighs_like(other, row) or (packaged and theirs <= ours <= theirs * _MOST_PACKAGING)
-            for row, ours, theirs in pairs
-        )
-
-    def weighs_like(self, other: Weighing, row: Row) -> bool:
-        """As far as the digits that are shown can tell."""
-        ours, theirs = self.weighing.lines[0].get(row), other.lines[0].get(row)
-        if not (ours and theirs) or _close(ours, theirs, _SAME_WEIGHT):
-            return True
-        slacks = (rounding_slack(self.table, row, one.column, w) for one, w in ((self.weighing, ours), (other, theirs)))
-        return _close(ours, theirs, _SAME_WEIGHT, min(sum(slacks, Decimal(0)), ours / 10))
-
-    def _is_shippers_form(self) -> bool:
-        """Net, gross and volume are headed alike, the volume is the line's, and three counts or more divide both."""
-        table = self.table
-        columns = [i for i in table.weighing if table.meanings[i].only("net", "gross", "weight")]
-        return (
-            self.weighing.basis == "total_weight"
-            and sum(count > 1 for count in self.count.lots.counts.values()) > 2
-            and not table.meaning("volume").has("total")
-            and all(any(table.meanings[index].has(kind) for index in columns) for kind in ("net", "gross"))
-            and all(divides_evenly(self.count, index) for index in columns)
-        )
 
 
 def _close(first: Decimal, second: Decimal, factor: Decimal, slack: Decimal = Decimal(0)) -> bool:

@@ -7,6 +7,7 @@ from stowly.formats.lists.table import Table, mostly
 from stowly.formats.lists.words import Heading, heading, is_number, spaced
 
 _FLAG_OF_MARK = {"no_stack": "no_stack", "upright": "upright", "any": "tiltable"}
+_FLAG_OF_MARK |= {mark: mark for mark in ("loose", "palletised", "alone")}
 _STACKING = {"Yes lets things go on top": "stackable", "Yes keeps the top free": "no_stack"}
 _TIPPING = {"Yes lets it be tipped": "tiltable", "Yes keeps it upright": "upright", "Yes only lets it turn": "turnable"}
 

@@ -25,6 +25,9 @@ _FLAGS = {
     "tiltable": ("any", "upright"),
     "turnable": ("", "fixed"),
     "fragile": ("fragile", ""),
+    "loose": ("loose", ""),
+    "palletised": ("palletised", "loose"),
+    "alone": ("alone", ""),
 }
 HANDLING_FIELDS = (*_FLAGS, "rotation", "vertical", "max_load", "max_layers", "tags", "handling")
 IGNORE_REMARKS = {"Go on without it": {"remarks": "ignore"}}
@@ -104,6 +107,8 @@ class Handling:
             "max_load": said.load,
             "max_layers": said.layers if said.layers != 1 else None,
             "on_floor": "floor" in marks,
+            "loose": "loose" in marks or None,
+            "alone": "alone" in marks or None,
             "tags": tuple(dict.fromkeys(tags)),
         }
 

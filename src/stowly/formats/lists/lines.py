@@ -14,13 +14,15 @@ from stowly.formats.lists.handling import Handling
 from stowly.formats.lists.notices import notices_for
 from stowly.formats.lists.options import FIELDS, UNIT_SETTINGS, Options
 from stowly.formats.lists.questions import Column, ListError, Unclear
+from stowly.formats.lists.remarks import says
 from stowly.formats.lists.rows import Body, going_rows, sort_rows
 from stowly.formats.lists.sheets import choose_blocks
-from stowly.formats.lists.sizes import size_of
+from stowly.formats.lists.sizes import diameter_of, size_of
 from stowly.formats.lists.table import KINDS, Table, by_row, is_blank
 from stowly.formats.lists.traits import TRAITS
 from stowly.formats.lists.verdict import settle
 from stowly.formats.lists.weights import BASES, Weighing
+from stowly.formats.lists.words import spaced
 
 _MILLIGRAM = Decimal("1e-6")
 _USUAL_UNITS = {"length": ("mm", "cm", "m", "in"), "weight": ("kg", "lb", "g", "t")}
@@ -31,7 +33,7 @@ _ALSO_KEPT = ("handling", "package_numbers", "last_package")
 class Line:
     row: int
     order: str
-    item: dict[str, Any]  # An Item's fields, with max_layers and on_floor.
+    item: dict[str, Any]  # An Item's fields, with `open` (its quantity is), `max_layers` and `on_floor`.
     fault: ListError | None = None
 
 
@@ -91,15 +93,15 @@ def _read_table(table: Table) -> list[Line]:
     weighing = settle(Count(table, body, sizes))
     others = {name: index for name, index in table.fields.items() if name not in (*BASES, "tare")}
     table.fields = others | weighing.count.fields | weighing.fields
-    lots = weighing.count.lots
     faults = weighing.faults
     handling, attributes = Handling(table, body.cargo, notices_for(table, body)), _Attributes(table, body)
     lines = []
-    for row in (row for row in body.cargo if row in lots.counts or row in lots.faults):
+    for row, inside in weighing.count.lines.items():
         try:
             if row in faults:
                 raise faults[row]
-            item = _item(weighing, row) | handling.read(row, lots.inside.get(row, []))
+            item = _item(weighing, row) | handling.read(row, inside)
+            item |= _cylinder(table, row, item)
             item["attributes"] = attributes.of(row)
         except ListError as fault:
             if isinstance(fault, Unclear) and "order" not in table.fields:
@@ -114,14 +116,15 @@ def _read_table(table: Table) -> list[Line]:
 
 
 def _item(weighing: Weighing, row: Row) -> dict[str, Any]:
-    table, lots = weighing.count.table, weighing.count.lots
-    names = (table.text(one, "name") for one in [row, *lots.inside.get(row, ())])
-    count, weight = lots.counts[row], weighing.lines[0].get(row)
+    table = weighing.count.table
+    names = (table.text(one, "name") for one in [row, *weighing.count.lines[row]])
+    count, weight = weighing.count.packages[row], weighing.weights.get(row)
     item = {
         "name": " + ".join(dict.fromkeys(filter(None, names))),
         **dict(zip(EDGES, weighing.count.sizes[row], strict=True)),
         "weight": _to_milligrams(weight / count) if weight is not None and count else None,
         "quantity": count,
+        "open": weighing.count.is_open(row),
     }
     for name, trait in TRAITS.items():
         if name in table.fields and (text := table.text(row, name)):
@@ -131,6 +134,23 @@ def _item(weighing: Weighing, row: Row) -> dict[str, Any]:
     return item
 
 
+def _cylinder(table: Table, row: Row, item: dict[str, Any]) -> dict[str, Any]:
+    """It stands if the list gives its height and lies if its length, unless a remark says which."""
+    size = item["length"], item["width"], item["height"]
+    if not (diameter := diameter_of(table, row, size)):
+        return {}
+    along = next((edge for edge in size if edge != diameter), diameter)
+    fields = {"shape": "cylinder", "length": diameter, "width": diameter, "height": along}
+    remarks = [row.cell(index) for index, meaning in enumerate(table.meanings) if meaning.has("remark")]
+    words = spaced(" ".join([*remarks, table.text(row, "handling")]))
+    said = [pose for pose in ("standing", "lying") if says(pose, words) and not says("denial", words)]
+    if item["rotation"] == "any" or (said == ["standing"] if said else item["height"] == along):
+        return fields
+    if item["rotation"] == "none":
+        raise ListError(f"The cylinder in {row} lies, so it cannot be kept from turning. Allow it to turn.")
+    return fields | {"vertical": ("length", "width")}
+
+
 def _to_milligrams(weight: Decimal) -> Decimal:
     fine = weight < 10**15 and weight % _MILLIGRAM
     return weight.quantize(_MILLIGRAM, ROUND_DOWN).normalize() if fine else weight
@@ -138,7 +158,7 @@ def _to_milligrams(weight: Decimal) -> Decimal:
 
 def _require_weights(weighing: Weighing) -> None:
     """Beside weighed lines, one that has no weight would make the payload seem safe."""
-    table, counts, weights = weighing.count.table, weighing.count.lots.counts, weighing.lines[0]
+    table, counts, weights = weighing.count.table, weighing.count.packages, weighing.weights
     unweighed = [row for row, weight in weights.items() if not weight and counts[row] and row in weighing.count.sizes]
     if unweighed and any(weights.values()) and "unweighed" not in table.options.settings:
         raise Unclear(
@@ -161,7 +181,7 @@ def _describe(table: Table) -> str:
 
 def _notes(weighing: Weighing) -> list[str]:
     count = weighing.count
-    inside = [row for rows in count.lots.inside.values() for row in rows]
+    inside = [row for rows in count.lines.values() for row in rows]
     net = weighing.basis == "piece_weight" or count.table.meaning(weighing.column).has("net")
     notes = {
         "There is no quantity column, so each row is one package.": not count.fields,
@@ -169,7 +189,7 @@ def _notes(weighing: Weighing) -> list[str]:
         "Only the goods are weighed, so the packaging is not counted.": net and weighing.tare is None,
         f"Read as further goods in the packages of a line above: {some_rows(inside)}.": inside,
         f"Not cargo: {some_rows(count.body.skipped)}.": count.body.skipped,
-        f"Totals, not cargo: {some_rows([row for row, _ in count.body.totals])}.": count.body.totals,
+        f"Totals, not cargo: {some_rows(list(count.body.totals))}.": count.body.totals,
     }
     return [note for note, applies in notes.items() if applies]
 

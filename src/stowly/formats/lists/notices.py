@@ -18,7 +18,7 @@ _NOTHING_ON_ANY = {"Put nothing on any line": {"remarks": "no_stack"}}
 def notices_for(table: Table, body: Body) -> dict[Row, tuple[Instructions, ...]]:
     """By line. Only a footnote shows which lines it is for, so any other is asked about."""
     choice = table.options.settings.get("remarks")
-    rows = [*table.block.titles, *body.skipped, *(row for row, _ in body.totals)] if choice != "ignore" else []
+    rows = [*table.block.titles, *body.skipped, *body.totals] if choice != "ignore" else []
     found = {text: row for row in rows for text in _sentences(row) if _matters(table, text)}
     notices: dict[Row, tuple[Instructions, ...]] = {}
     for text, row in found.items():

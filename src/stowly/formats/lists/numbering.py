@@ -6,7 +6,6 @@ from itertools import pairwise
 _NUMBER = r"(?:\D{0,8}?)(\d{1,9})(?:/\d{1,9})?"
 PACKAGE_RANGE = re.compile(rf"{_NUMBER} ?(?i:-+|–|—|~|～|\.\.+|to|thru|through|t/m|bis|à|a) ?{_NUMBER}")
 ONE_OF_SEVERAL = re.compile(r"\d+ ?(?:/|of|von|de|di|van|sur) ?\d+")
-_SEPARATOR = re.compile(r" ?[,;&+] ?")
 # What a spreadsheet makes of 2-10.
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[-. ]+[^\W\d]{3}|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)-\d\d")
 
@@ -14,7 +13,7 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[-. ]+[^\W\d]{3}|(?i:jan|feb|mar|apr
 def numbered_count(text: str) -> int | None:
     """Of such as "1-10, 21-25", or None if that is no way to number packages."""
     count = 0
-    for part in _SEPARATOR.split(text):
+    for part in re.split(r" ?[,;&+] ?", text):
         first, last = map(int, span.groups()) if (span := PACKAGE_RANGE.fullmatch(part)) else (1, 1)
         if not part or last < first or _DATE.fullmatch(part):
             return None
@@ -24,13 +23,13 @@ def numbered_count(text: str) -> int | None:
 
 def are_successive_ranges(cells: list[str]) -> bool:
     """Such as 1-4, 5, 6-10, which number packages under any header."""
-    spans = []
+    last = 0
     for cell in cells:
-        if not (span := re.fullmatch(r"(\d{1,9})(?: ?[-–~] ?(\d{1,9}))?", cell)):
+        span = re.fullmatch(r"(\d{1,9})(?: ?[-–~] ?(\d{1,9}))?", cell)
+        if not span or int(span[1]) != last + 1:
             return False
-        spans.append((int(span[1]), int(span[2] or span[1])))
-    follow = all(after[0] == before[1] + 1 for before, after in pairwise([(0, 0), *spans]))
-    return follow and len(spans) > 1 and any(last > first for first, last in spans)
+        last = int(span[2] or span[1])
+    return last > len(cells) > 1
 
 
 def are_line_numbers(cells: list[str]) -> bool:
@@ -40,10 +39,3 @@ def are_line_numbers(cells: list[str]) -> bool:
         return False
     step = 10 if numbers[0] == 10 else 1
     return all(after - before in (0, step) or after == step for before, after in pairwise(numbers))
-
-
-def are_serials(cells: list[str]) -> bool:
-    """24-101 and 24-102 name two packages: ranges would not start at the same number."""
-    texts = set(cells)
-    starts = [text[: span.end(1)] for text in texts if (span := PACKAGE_RANGE.fullmatch(text))]
-    return len(starts) == len(texts) > 1 and len(set(starts)) == 1

@@ -63,6 +63,8 @@ def items_of(lines: Sequence[Line]) -> tuple[tuple[Item, ...], tuple[dict[str, A
     items, rules = [], []
     for line, name in zip(merged, _own_names(merged), strict=True):
         fields = {**line.item, "name": name}
+        if fields.pop("open"):
+            fields["quantity"] = None
         if layers := fields.pop("max_layers"):
             rules.append({"rule": "max_layers", "items": {"names": [name]}, "most": layers})
         if fields.pop("on_floor"):

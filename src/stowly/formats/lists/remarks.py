@@ -16,7 +16,7 @@ _MEANINGS = {spaced(phrase): key for key, phrases in VOCABULARY["handling"].item
 _ALONE = {spaced(phrase): key for key, phrases in VOCABULARY["whole_remarks"].items() for phrase in phrases}
 _FILLER = frozenset(spaced(word) for word in VOCABULARY["remarks"]["filler"])
 _LONGEST = 2000
-_CUES = ("stacking", "on_top", "upon", "tipping", "layers", "load", "place")
+_CUES = ("stacking", "on_top", "upon", "tipping", "layers", "load")
 _DIGITS = str.maketrans("0123456789", " " * 10)
 _CLAUSE_END = re.compile(r"[;/|()\[\]!。、]|,(?!\d)|(?<!max)\. | [-–—] | but (?=not )")
 _AMOUNT = re.compile(r"(?<![\d.,])\d+(?:[.,]\d+)*(?: ?[a-zк-т]+)?")
@@ -61,7 +61,11 @@ def _without(words: str, *kinds: str) -> str:
 
 
 def _has_cue(words: str) -> bool:
-    return bool(pattern("handling").search(words) or pattern("remarks", *_CUES).search(words))
+    return bool(
+        pattern("handling").search(words)
+        or pattern("whole_remarks").search(words)
+        or pattern("remarks", *_CUES).search(words)
+    )
 
 
 def sift(cells: Iterable[str]) -> list[str]:
@@ -103,7 +107,7 @@ def _clauses(text: str) -> list[str]:
 def _read_clause(clause: str, stacking: bool, remark: bool, place: int) -> Instructions:
     """A known phrase, a limit or a plain denial is understood. Whatever else speaks of stacking is left `unread`."""
     words = spaced(clause)
-    if (remark or place) and words in _ALONE:
+    if words in _ALONE and (remark or place or _ALONE[words] in ("loose", "alone")):
         return Instructions(frozenset({_ALONE[words]}))
     found = {_MEANINGS[phrase] for phrase in pattern("handling").findall(words)}
     if limit := _limit(clause, stacking, remark):

@@ -22,7 +22,7 @@ _LAST_ROWS = 8
 @dataclass
 class Body:
     cargo: list[Row] = field(default_factory=list)
-    totals: list[tuple[Row, int]] = field(default_factory=list)  # Each with the number of cargo rows above it.
+    totals: dict[Row, int] = field(default_factory=dict)  # Each with the number of cargo rows above it.
     breaks: list[int] = field(default_factory=lambda: [0])  # Likewise for each heading, total and the end.
     contents: dict[Row, list[Row]] = field(default_factory=dict)  # Further goods inside a row's packages.
     sections: dict[Row, str] = field(default_factory=dict)
@@ -40,7 +40,7 @@ def sort_rows(table: Table, rows: list[Row]) -> Body:
         given = [_is_size(row.cell(table.fields[name])) for name in sizes]
         sized = any(given)
         if _is_total(table, row, sized) or (sized and _sums_every_column(table, row, body)):
-            body.totals.append((row, len(body.cargo)))
+            body.totals[row] = len(body.cargo)
         elif previous is not None and (may_nest or row.merged) and _is_inside(table, row, previous, sizes):
             body.contents.setdefault(previous, []).append(row)
         elif (sized and (all(given[:3]) or not _is_label(next(filter(None, row.cells))))) or _lacks_sizes(table, row):
@@ -52,14 +52,14 @@ def sort_rows(table: Table, rows: list[Row]) -> Body:
                 fix = "Put quotes round text that holds the separator"
                 body.faults[row] = ListError(f"There are more cells in {row} than in the header. {fix}.")
         elif _amounts(table, row) and all(map(is_number, filter(None, row.cells))):
-            body.totals.append((row, len(body.cargo)))
+            body.totals[row] = len(body.cargo)
         elif any(map(spaced, row.cells)):
             _refuse_cargo_in_words(row)
             body.skipped.append(row)
             body.breaks.append(len(body.cargo))
             texts = list(filter(None, row.cells))
             section = " ".join(texts) if len(texts) <= 2 else section
-    body.breaks = sorted({*body.breaks, *(above for _, above in body.totals), len(body.cargo)})
+    body.breaks = sorted({*body.breaks, *body.totals.values(), len(body.cargo)})
     return body
 
 

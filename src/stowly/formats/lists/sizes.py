@@ -16,6 +16,7 @@ from stowly.formats.lists.words import AXES, Heading, heading, is_number
 
 SIZE_FIELDS = (*EDGES, "sizes", "diameter")
 
+_MOST_SLENDER_STANDING = 5  # "Ø60 x 90" is a drum, and "Ø11 x 600" a pipe.
 _LETTERS = {
     **dict.fromkeys("lxд", "length"),
     **dict.fromkeys("wbyш", "width"),
@@ -122,8 +123,8 @@ def _complete(names: dict[int, str]) -> dict[str, int] | None:
         if axes := axes_of(list(edges.values())):
             return {**dict(zip(axes, edges, strict=True)), **{name: i for i, name in round_ones.items()}}
         along = [_LETTERS.get(name, name) for name in edges.values()]
-        if len(round_ones) == 1 and along in (["length"], ["height"]):
-            return {"diameter": min(round_ones), along[0]: min(edges)}
+        if len(round_ones) == 1 and along and len(set(along) & set(EDGES)) == len(along):
+            return {"diameter": min(round_ones), **dict(zip(along, edges, strict=True))}
     return None
 
 
@@ -163,22 +164,39 @@ def _header_order(table: Table, index: int) -> list[str]:
 
 
 def size_of(table: Table, row: Row) -> Size:
-    edges: dict[str, Decimal | None]
-    if "sizes" in table.fields:
-        if (figures := three_figures(table.text(row, "sizes"))) is None:
-            needed = "three sizes such as 120x80x95 are needed, and nothing else. Each size of package takes a row"
-            raise ListError(f"{table.holds(row, 'sizes')}, where {needed}.")
-        labels = [one.label for one in figures]
-        order = list(EDGES) if labels == ["", "", "h"] else axes_of(labels) if any(labels) else table.size_order
-        if order is None:
-            raise ListError(f"{table.holds(row, 'sizes')}. Mark its sizes L, W and H, or leave the letters out.")
-        edges = {edge: table.measure(row, "sizes", one) for edge, one in zip(order, figures, strict=True)}
-    else:
-        edges = {edge: table.measure(row, edge) for edge in EDGES}
-        if sum(value is None for value in edges.values()) == 2 and (diameter := table.measure(row, "diameter")):
-            edges = {edge: diameter if value is None else value for edge, value in edges.items()}
+    """As it is listed, so that a pipe lies along its length."""
+    edges = _edges_in_one_cell(table, row) if "sizes" in table.fields else {e: table.measure(row, e) for e in EDGES}
+    if diameter := table.measure(row, "diameter"):
+        filled: dict[str, Decimal | None] = {
+            edge: diameter if value is None else value for edge, value in edges.items()
+        }
+        edges = filled if any(edges.values()) and [*filled.values()].count(diameter) > 1 else edges
     length, width, height = (edges[edge] for edge in EDGES)
     if not (length and width and height):
-        field = next(f for f in (*(e for e in EDGES if not edges[e]), "sizes", "diameter") if f in table.fields)
+        field = "sizes" if "sizes" in table.fields else next(edge for edge in EDGES if not edges[edge])
+        if field not in table.fields:
+            raise ListError(f"A diameter and one size along the axis are needed in {row}.")
         raise ListError(f"{table.holds(row, field)}, where a size above zero is needed.")
     return length, width, height
+
+
+def _edges_in_one_cell(table: Table, row: Row) -> dict[str, Decimal | None]:
+    if (figures := three_figures(table.text(row, "sizes"))) is None:
+        needed = "three sizes such as 120x80x95 are needed, and nothing else. Each size of package takes a row"
+        raise ListError(f"{table.holds(row, 'sizes')}, where {needed}.")
+    labels, sizes = [one.label for one in figures], [table.measure(row, "sizes", one) for one in figures]
+    if labels[:2] == ["ø", "ø"]:
+        lies = labels[2] != "h" if labels[2] else (sizes[2] or 0) > _MOST_SLENDER_STANDING * (sizes[0] or 0)
+        return dict(zip(EDGES, sizes[::-1] if lies else sizes, strict=True))
+    order = list(EDGES) if labels == ["", "", "h"] else axes_of(labels) if any(labels) else table.size_order
+    if order is None:
+        raise ListError(f"{table.holds(row, 'sizes')}. Mark its sizes L, W and H, or leave the letters out.")
+    return dict(zip(order, sizes, strict=True))
+
+
+def diameter_of(table: Table, row: Row, size: Size) -> Decimal | None:
+    """None for a box, such as one that something round is packed in."""
+    figures = three_figures(table.text(row, "sizes"))
+    marked = figures and figures[0].label == "ø"
+    diameter = size[1] if marked else table.measure(row, "diameter")
+    return diameter if diameter and size.count(diameter) > 1 else None

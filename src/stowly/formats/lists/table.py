@@ -159,6 +159,18 @@ class Table:
             self.first_bare[kind] = self.holds(row, index)
         return value
 
+    def amount(self, row: Row, index: int) -> Decimal | int | None:
+        """A count, a weight in kg or a volume in cubic metres, as the column has it."""
+        if index != self.fields.get("volume"):
+            return self.measure(row, index) if index in self.weighing else self.whole(row, index)
+        metres = FACTORS["ft"] / 1000 if re.search("ft|feet", fold(self.headers[index])) else 1
+        return self.value(row, index, found) * metres**3 if (found := self.figure(row, index)) else None
+
+    def rounding(self, row: Row, place: Place, value: Decimal) -> Decimal:
+        """How far rounding to the digits shown can have moved `value`, which is a multiple of the cell."""
+        written = self.value(row, place, found) if (found := figure(self.text(row, place))) else None
+        return value / written * Decimal(1).scaleb(int(written.as_tuple().exponent)) / 2 if written else Decimal(0)
+
     @cached_property
     def _kinds(self) -> dict[int, str]:
         kinds = {index: KINDS[field] for field, index in self.fields.items() if field in KINDS}

@@ -26,7 +26,6 @@ _RUN_TOGETHER = ("hlw", "dhw", "bhl", "bht", "dhl", "bdh", "вдш", "вгш")  
 _STEMS = {"stack": "stacking", "tilt": "tipping"}
 _DENIAL = re.compile(r"(?:is)?(?:do|can)?(?:no|un|dont|cant|nicht|niet|never)")  # As in DONOTSTACK.
 _WRAPPED = re.compile(rf"\bwith(out)?((?: (?:{'|'.join(PACKAGES)}))*)")
-PLURAL = re.compile(r"\w+(?:s|en|i|y)\b")
 _MANNER = frozenset({"may", "must"})
 _LONGEST_HEADER = 200
 _LONGEST_PHRASE = 4
