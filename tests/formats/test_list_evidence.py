@@ -145,25 +145,12 @@ PROVED = {
         360,
     ),
     "a total of single weights": (f"Item,Ctns,Size (cm),G.W. (kg) // {UNIT_WEIGHTS} // Total,24,,463.8", *BOTH),
-    "a total in words": (f"Item,Ctns,Size (cm),kg // {LINE_WEIGHTS} // Total gross weight (kg),463.8", *BOTH),
-    "a total in the titles": (f"Gross weight:,463.8 kg // Item,Ctns,Size (cm),kg // {LINE_WEIGHTS}", *BOTH),
-    "line gross beside line net": (
-        "Item,Ctns,Size (cm),G.W. (kg),Total N.W. (kg) // a,3,90x70x80,289.5,270 // b,21,60x45x40,174.3,160",
-        *BOTH,
-    ),
+    "a total in words": (f"Item,Ctns,Size (cm),kg // {UNIT_WEIGHTS} // Total gross weight (kg),463.8", *BOTH),
+    "a total in the titles": (f"Gross weight:,463.8 kg // Item,Ctns,Size (cm),kg // {UNIT_WEIGHTS}", *BOTH),
     "net, gross and volume of the line": (
         "Item,Pkgs,Size (cm),Net kg,Gross kg,CBM // a,3,90x70x80,270,285,1.51 // b,2,60x45x40,40,44,0.22 // c,4,60x45x40,80,88,0.43",
         9,
         417,
-    ),
-    "pieces by their carton weights": (
-        "Item,Pcs,Carton size (cm),kg/ctn,Total kg // a,3,90x70x80,96.5,289.5 // b,21,60x45x40,8.3,174.3",
-        *BOTH,
-    ),
-    "a total of packages": (
-        "Case no,Item,Qty,Size (cm),kg // 1,a,4,120x80x70,260 // 2,b,6,120x80x60,110 // Total 2 cases",
-        2,
-        370,
     ),
     "lines would be lighter than their cartons": ("Item,Ctns,Size (cm),kg // a,200,60x40x40,9", 200, 1800),
     "packages would be denser than lead": ("Item,Ctns,Size (cm),kg // a,40,30x20x10,448", 40, 448),
@@ -171,6 +158,32 @@ PROVED = {
     "too small for a pallet": ("Pallets,Cartons,Size (cm),kg/ctn // 1,40,40x30x30,10", 40, 400),
 }
 OPEN = {
+    "a plain sum in the titles": (f"Gross weight:,463.8 kg // Item,Ctns,Size (cm),kg // {LINE_WEIGHTS}", *BOTH),
+    "a plain sum in words": (f"Item,Ctns,Size (cm),kg // {LINE_WEIGHTS} // Total gross weight (kg),463.8", *BOTH),
+    "a Qty beside its pack size and volume": (
+        "Item,Qty,Pcs/ctn,Size (cm),kg,Total CBM // Pumps,2,1,120x80x95,412.5,1.82 // Towels,800,20,58x38x42,11.2,3.7",
+        42,
+        1273,
+    ),
+    "gross weight of the line beside a unit weight": (
+        "Item,Qty,Size (cm),Unit weight (kg),Gross weight (kg) // Pumps,2,120x80x95,400,825 // Towels,40,58x38x42,10,448",
+        42,
+        1273,
+    ),
+    "a total of packages": (
+        "Case no,Item,Qty,Size (cm),kg // 1,a,4,120x80x70,260 // 2,b,6,120x80x60,110 // Total 2 cases",
+        2,
+        370,
+    ),
+    "pieces by their carton weights": (
+        "Item,Pcs,Carton size (cm),kg/ctn,Total kg // a,3,90x70x80,96.5,289.5 // b,21,60x45x40,8.3,174.3",
+        *BOTH,
+    ),
+    "line gross beside line net": (
+        "Item,Ctns,Size (cm),G.W. (kg),Total N.W. (kg) // a,3,90x70x80,289.5,270 // b,21,60x45x40,174.3,160",
+        *BOTH,
+    ),
+    "kinds of pallet in the cells": ("Item;Anzahl;Size (cm);kg each // a;3 Einwegpaletten;120x80x90;200", 3, 600),
     "a plain sum of cartons' gross weights": (
         f"Item,Ctns,Size (cm),G.W. (kg) // {UNIT_WEIGHTS} // Total,24,,104.8",
         *BOTH,
@@ -314,7 +327,6 @@ OPEN = {
 
 CARTONS = "a,10,240,24,50x40x30,9 // b,5,100,20,50x40x40,8"
 STATED |= {
-    "kinds of pallet in the cells": ("Item;Anzahl;Size (cm);kg each // a;3 Einwegpaletten;120x80x90;200", 3, 600),
     "pallets that say what they carry": (f"Pallet ID,Cases on pallet,Size (cm),Gross kg // {PALLETS}", 2, 780),
     "counted pallets and their boxes": (
         "Item,Pallets,Pallet boxes,Size (cm),kg/pallet // a,3,48,120x80x130,500",

@@ -25,7 +25,7 @@ def stackable(*cells, **parts):
     "header",
     [
         *["Empilhável (Sim/Não)", "Piętrowanie tak/nie", "Gerbable (1 = oui; 0 = non)", "Stackable or not"],
-        *["Stackable / Non-stackable", "Sovrapp.", "Stackble", "Rakatolható", "Load bearing", "是否可堆叠"],
+        *["Sovrapp.", "Rakatolható", "Load bearing", "是否可堆叠"],
     ],
 )
 def test_a_header_that_asks_whether_it_stacks(header):
@@ -41,7 +41,10 @@ def test_a_header_that_forbids_stacking(header):
     ("header", "cell"),
     [
         *[(header, "Y") for header in ["Top load", "Can go on top of others", "Stack restriction", "Crushable"]],
-        *[(header, "Y") for header in ["Tilt sensor", "Must lie flat", "Doppelbar"]],
+        *[
+            (header, "Y")
+            for header in ["Tilt sensor", "Must lie flat", "Doppelbar", "Stackble", "Stackable / Non-stackable"]
+        ],
         ("Max stack height (cm)", "180"),
     ],
 )
@@ -173,7 +176,7 @@ def test_an_instruction_outside_the_lines(parts, expected):
     "text", ["Stackable:,No", "Only the lamps can be stacked", "All glass is non-stackable", "* do not stack"]
 )
 def test_an_instruction_for_some_lines_is_refused(text):
-    with pytest.raises(ListError, match="which lines"):
+    with pytest.raises(ListError, match=r"which lines|about stacking"):
         read("Notes", "", "", below=text)
 
 

@@ -39,7 +39,6 @@ SAME_CARGO = {
     "totals without a label": f"{HEADER} // {BODY} // ,42,,,,1273",
     "totals in words": f"{HEADER} // {BODY} // Total cartons:,42 // Gross weight,1273 kg",
     "sums of every column": f"{HEADER},Total kg // Pumps,2,120,80,95,412.5,825 // Towels,40,58,38,42,11.2,448 // ,42,178,118,137,423.7,1273",
-    "gross weight of the line beside a unit weight": "Item,Qty,Size (cm),Unit weight (kg),Gross weight (kg) // Pumps,2,120x80x95,400,825 // Towels,40,58x38x42,10,448",
     "subtotals": f"{HEADER} // Pumps,2,120,80,95,412.5 // Ash Total,2,,,,825 // Towels,40,58,38,42,11.2 // Subtotal,40 // Grand total,42",
     "repeated header": f"{HEADER} // Pumps,2,120,80,95,412.5 // {HEADER} // Towels,40,58,38,42,11.2",
     "second table in other units": f"{HEADER} // Pumps,2,120,80,95,412.5 // name,H (mm),L (mm),W (mm),qty,weight (g) // Towels,420,580,380,40,11200",
@@ -60,7 +59,6 @@ SAME_CARGO = {
     "carton ranges": "Ctn No.,Item,Qty,Size (cm),G.W. (kg) // 1-2,Pumps,4,120x80x95,412.5 // 3-42,Towels,800,58x38x42,11.2",
     "first and last carton": "Carton No.,,Item,Size (cm),G.W. (kg) // From,To,,, // 1,2,Pumps,120x80x95,412.5 // 3,42,Towels,58x38x42,11.2",
     "pieces and pieces per carton": "Item,Total pcs,Pcs/ctn,Size (cm),G.W./ctn (kg) // Pumps,2,1,120x80x95,412.5 // Towels,790,20,58x38x42,11.2",
-    "volume decides what Qty counts": "Item,Qty,Pcs/ctn,Size (cm),kg,Total CBM // Pumps,2,1,120x80x95,412.5,1.82 // Towels,800,20,58x38x42,11.2,3.7",
     "order qty": "Item,Order qty,Size (cm),kg // Pumps,2,120x80x95,412.5 // Towels,40,58x38x42,11.2",
     "across the page": "Item,Pumps,Towels // Cartons,2,40 // Length (cm),120,58 // Width (cm),80,38 // Height (cm),95,42 // Weight (kg),412.5,11.2",
     "T for total": "Item,H/U count,Pieces,Size (cm),G.W. (kg),T.G.W. // Pumps,2,9,120x80x95,412.5,825 // Towels,40,900,58x38x42,11.2,448",
@@ -72,7 +70,7 @@ SAME_CARGO = {
     "Chinese": "品名,每箱数量,箱数,外箱尺寸(厘米),每箱毛重(公斤) // Pumps,1,2,120*80*95,412.5 // Towels,20,40,58*38*42,11.2",
     "net and tare": "Item,Qty,Size (cm),Net kg each,Tare kg each // Pumps,2,120x80x95,400,12.5 // Towels,40,58x38x42,10,1.2",
     "crated beside bare": "Item,Qty,Size (cm),Crated size (cm),Weight (kg),Crated weight (kg) // Pumps,2,1x2x3,120x80x95,400,412.5 // Towels,40,1x2x3,58x38x42,10,11.2",
-    "packed beside ordered": "Item,Qty ordered,Qty packed,Size (cm),kg,Shipping // Pumps,3,2,120x80x95,412.5,80 // Towels,50,40,58x38x42,11.2,65",
+    "packed beside ordered": "Item,Qty ordered,Qty packed,Size (cm),kg,Shipping // Pumps,3,2,120x80x95,412.5,80.50 // Towels,50,40,58x38x42,11.2,65",
     "numbers that count no packages": "Item,Qty,Packing group,Box type,Pallet spaces,Size (cm),kg // Pumps,2,3,4,2,120x80x95,412.5 // Towels,40,2,7,1,58x38x42,11.2",
     "load weight, and units after in": f"Item,Qty,L (in cm),W (in cm),H (in cm),Load weight per box (in kg) // {BODY}",
     "abbreviations and slips": f"Nazwa,Quantitiy,Dł. [cm],Szer. [cm],Wys. [cm],Wieght (kg) // {BODY}",
@@ -192,7 +190,7 @@ def test_a_faulty_list_is_refused_by_its_cell(text, named):
         ("Priority", ["low", "High"], {"priority": [-1, 1]}),
         ("Tags", ["wet|smelly", ""], {"tags": [("wet", "smelly"), ()]}),
         ("SKU", ["000101", "7"], {"attributes": [{"sku": "000101"}, {"sku": "7"}]}),
-        ("Shelf life", ["12", ""], {"attributes": [{"shelf life": 12}, {}]}),
+        ("Value", ["12", ""], {"attributes": [{"value": 12}, {}]}),
     ],
 )
 def test_further_columns(header, cells, expected):

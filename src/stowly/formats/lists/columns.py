@@ -7,18 +7,16 @@ from collections.abc import Callable
 from stowly.core.amounts import figure
 from stowly.core.text import fold
 from stowly.core.units import kind_of
-from stowly.formats.lists.doubts import refuse_doubtful_columns
 from stowly.formats.lists.flags import handling_field, refuse_unread_handling
-from stowly.formats.lists.handling import has_instruction
+from stowly.formats.lists.handling import HANDLING_FIELDS
 from stowly.formats.lists.numbering import are_line_numbers
-from stowly.formats.lists.questions import ListError, Unclear
-from stowly.formats.lists.remarks import sift
-from stowly.formats.lists.roles import FORCED_ROLES, counting_role
-from stowly.formats.lists.sizes import assign_sizes
+from stowly.formats.lists.questions import IGNORE_REMARKS, ListError, Unclear
+from stowly.formats.lists.remarks import instructions, sift
+from stowly.formats.lists.roles import FORCED_ROLES, counting_role, is_packages_per_piece
+from stowly.formats.lists.sizes import assign_sizes, refuse_other_sizes
 from stowly.formats.lists.table import Claim, Table, mostly, units_in
-from stowly.formats.lists.traits import TRAITS
 from stowly.formats.lists.weights import BASES
-from stowly.formats.lists.words import AXES, PACKAGES, Heading, is_number
+from stowly.formats.lists.words import AXES, PACKAGES, Heading, heading, is_number
 
 _EITHER_WILL_DO = ("name", "volume", "tags", "handling", "tare")
 _WEIGHED = "a weight"  # A claim that several columns may hold at once.
@@ -32,11 +30,28 @@ def assign_columns(table: Table, tables: list[Table]) -> None:
     finally:  # Beside a refusal, the other columns are still worth showing.
         settle_claims(table, free, _claim)
     spare = [i for i in free if i not in {*table.fields.values(), *table.weighing} and table.samples[i]]
-    refuse_unread_handling(table, spare)
+    refuse_other_sizes(table, spare)
+    waived = set(table.forced) & set(HANDLING_FIELDS) - table.fields.keys()
+    if table.options.settings.get("remarks") != "ignore":
+        for index in () if waived else spare:
+            refuse_unread_handling(table, index)
+        _refuse_remarks_on_figures(table)
     worded = (i for i in spare if not mostly(table.samples[i], is_number) and not table.meanings[i].concepts)
-    if "name" not in table.forced and (index := next(worded, None)) is not None:
-        table.fields.setdefault("name", index)
-    refuse_doubtful_columns(table, [index for index in spare if index not in table.fields.values()])
+    if "name" not in table.forced and (first := next(worded, None)) is not None:
+        table.fields.setdefault("name", first)
+
+
+def _refuse_remarks_on_figures(table: Table) -> None:
+    """Such as "dims in inches", "weight is the total" or "2 boxes per item" beside one line."""
+    for index, header in enumerate(table.meanings):
+        is_text = header.has("remark", "weight") and index not in {*table.weighing, *table.kept}
+        for cell in dict.fromkeys(table.samples[index]) if is_text and index != table.at("weight_unit") else ():
+            said = heading(cell)
+            of_figures = (said.length_unit or said.weight_unit) and (said.has("size", "weight", *AXES) or said.only())
+            of_figures = of_figures or ((header.has("weight") or said.has("weight")) and said.has("total"))
+            if is_packages_per_piece(said) or (of_figures and not re.search(r"\d", cell)):
+                cause = f"The remark {cell!r:.60} under {table.label(index)} may change what its line's figures mean."
+                raise Unclear(f"{cause} Write them as the headers say.", IGNORE_REMARKS)
 
 
 def _force_columns(table: Table, tables: list[Table]) -> list[int]:
@@ -110,11 +125,10 @@ def _claim(table: Table, index: int) -> Claim | None:
 
 def _handling_claim(table: Table, index: int) -> Claim | None:
     meaning, cells = table.meanings[index], table.samples[index]
-    traits = (field for field, trait in TRAITS.items() if trait.heads(meaning, cells))
-    if field := handling_field(table.headers[index], cells) or next(traits, None):
+    if field := handling_field(table.headers[index], cells):
         return field, -meaning.unknown
     free_text = not meaning.has("name", "description", "product", "code", "package", "other") or meaning.has("remark")
-    if free_text and (instructive := sum(map(has_instruction, sift(table.distinct[index])))):
+    if free_text and (instructive := sum(instructions(cell).matters for cell in sift(table.distinct[index]))):
         return "handling", instructive + 1000 * meaning.has("remark")
     return None
 

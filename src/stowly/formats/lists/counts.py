@@ -1,14 +1,15 @@
 """The ways in which a list's columns may give the number of packages on each line."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from functools import cached_property
-from itertools import groupby, pairwise
 
 from stowly.cargo.problem import Size
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.numbering import numbered_count
-from stowly.formats.lists.questions import ListError
+from stowly.formats.lists.questions import Choices, Entries, ListError
 from stowly.formats.lists.rows import Body
 from stowly.formats.lists.table import Table, by_row
 from stowly.formats.lists.words import CELL_WORDS, Heading, spaced
@@ -35,10 +36,9 @@ class Count:
     body: Body
     sizes: dict[Row, Size]
     fields: dict[str, int] = field(default_factory=dict)
-    doubt: str = ""  # Why it cannot stand unless the list's arithmetic proves it.
 
     def by(self, **fields: int) -> "Count":
-        return replace(self, fields=fields, doubt="")
+        return replace(self, fields=fields)
 
     @property
     def column(self) -> int | None:
@@ -48,6 +48,19 @@ class Count:
     @property
     def meaning(self) -> Heading:
         return self.table.meaning(self.column)
+
+    @property
+    def level(self) -> int:
+        return level(self.meaning)
+
+    @property
+    def sized(self) -> Heading:
+        """What the sizes are said to be of."""
+        return self.table.meaning("sizes" if "sizes" in self.table.fields else "height")
+
+    @property
+    def entries(self) -> Entries:
+        return self.table.references(self.fields) or {"quantity": "none"}
 
     @property
     def label(self) -> str:
@@ -80,6 +93,18 @@ class Count:
     def faults(self) -> dict[Row, ListError]:
         return self._read[1]
 
+    @cached_property
+    def stated_volumes(self) -> dict[Row, Decimal]:
+        """In cubic metres. One that is shared with other rows says nothing of its line."""
+        index = self.table.fields.get("volume")
+        if index is None or not self.table.units_seen["length"] or any(index in row.merged for row in self.lines):
+            return {}
+        return self.table.amounts(index, (row for row in self.sizes if self.packages.get(row) and not self.lines[row]))
+
+    def volume(self, row: Row, packages: int) -> Decimal:
+        """Of so many of the line's packages, in cubic metres."""
+        return math.prod(self.sizes[row], start=Decimal(packages)) / 10**9
+
     def numbers(self, row: Row) -> str:
         ends = (self.table.text(row, self.fields.get(name)) for name in ("package_numbers", "last_package"))
         return "-".join(filter(None, ends)) if "package_numbers" in self.fields else ""
@@ -93,11 +118,7 @@ class Count:
         if not self.fields or self.is_open(row):
             return 1
         if "quantity" in self.fields:
-            count = self._whole(row, "quantity")
-            if self._spans.get(row) == count and self.meaning.has("package"):
-                cause = "merged over as many lines, so it may be one of each. Give each line its own number"
-                raise ListError(f"{self.table.holds(row, self.column)}, {cause}.")
-            return count
+            return self._whole(row, "quantity")
         if "packages_per_piece" in self.fields:
             return self._whole(row, "pieces") * self._whole(row, "packages_per_piece")
         if "pieces_per_package" in self.fields:
@@ -107,12 +128,6 @@ class Count:
         if (numbered := numbered_count(self.numbers(row))) is None:
             raise ListError(f"{self.table.holds(row, self.column)}, where a number or a range such as 3-32 is needed.")
         return numbered
-
-    @cached_property
-    def _spans(self) -> dict[Row, int]:
-        """For the first of the lines that share one merged count, how many they are."""
-        runs = groupby(pairwise(self.lines), key=lambda pair: self.fields["quantity"] in pair[1].merged)
-        return {pairs[0][0]: len(pairs) + 1 for merged, run in runs if merged and (pairs := list(run))}
 
     def _whole(self, row: Row, name: str) -> int:
         count = self.table.whole(row, index := self.fields[name])
@@ -148,12 +163,17 @@ def possible_counts(none: Count) -> Iterator[Count]:
     yield none
 
 
+def other_counts(count: Count) -> Choices:
+    """To offer where something is asked anyway."""
+    return {} if forced_count(count) else {other.label: other.entries for other in possible_counts(count.by())}
+
+
 def forced_count(none: Count) -> Count | None:
     """What the user said, with any column that it needs besides."""
     table = none.table
     if "quantity" in table.forced:
         return none.by(quantity=table.fields["quantity"]) if "quantity" in table.fields else none
-    named = {name: table.fields[name] for name in (*_LABELS, "pieces") if name in table.fields}
+    named = {name: table.fields[name] for name in (*_LABELS, "pieces") if name in table.forced and name in table.fields}
     numbered = {name: index for name, index in named.items() if name == "package_numbers"}
     fitting = (one for one in possible_counts(none) if (numbered or named).items() <= one.fields.items())
     return next(fitting, None) if named else None

@@ -1,173 +1,140 @@
-"""What physics and a list's own figures have against one way to read it.
+"""Settling what the lines weigh, and checking the whole reading against physics and the list's own figures.
 
 Figures only ever refute. One that two readings both explain therefore leaves both standing, and proves neither.
 """
 
-import math
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import cached_property
-from itertools import chain
 
+from stowly.formats.lists.counts import Count, other_counts
 from stowly.formats.lists.grid import Row
-from stowly.formats.lists.table import by_row
-from stowly.formats.lists.totals import Check, check_totals
-from stowly.formats.lists.weights import Weighing, stated_weighings
+from stowly.formats.lists.questions import Contradiction, Unclear
+from stowly.formats.lists.totals import unmet_totals
+from stowly.formats.lists.weights import Weighing, open_weighings, other_weighings, stated_weighings
 
 _AIR, _COPPER, _LEAD = Decimal("1.2e-9"), Decimal("9e-6"), Decimal("11.4e-6")  # In kg per cubic mm.
 _CARDBOARD = Decimal("0.3e-6")  # In kg per square mm: the lightest corrugated board.
 _WIDEST, _LONGEST = 10_000, 60_000  # In mm.
-# A drum fills four fifths of its box, and volumes are often estimated.
-_SAME_VOLUME, _LIKE_VOLUME = Decimal("1.15"), Decimal("1.5")
-_SAME_WEIGHT, _MOST_GROSS_TO_NET = Decimal("1.02"), 3
+_LIKE_VOLUME = Decimal("1.5")  # A drum fills four fifths of its box, and volumes are often estimated.
+_SAME_WEIGHT = Decimal("1.02")
+_OTHER_UNITS = {
+    **{f"The sizes are in {unit}": {"sizes_in": unit} for unit in ("mm", "cm", "m", "in")},
+    **{f"The weights are in {unit}": {"weights_in": unit} for unit in ("g", "kg", "t", "lb")},
+    **{f"The decimal mark is a {mark}": {"decimal": mark} for mark in ("point", "comma")},
+}
 
 
-class Reading:
-    def __init__(self, weighing: Weighing) -> None:
-        self.weighing, self.count, self.table = weighing, weighing.count, weighing.count.table
+def settle_weights(count: Count) -> Weighing:
+    stated = {index: stated_weighings(count, index) for index in count.table.weighing}
+    ways = sorted(open_weighings(count, stated), key=lambda way: (len(way.faults), -way.grade, -len(way.weights)))
+    if ways[0].faults and "order" not in count.table.fields:
+        return ways[0]  # To be refused by its cells, since no answer would mend them.
+    first, *others = _unrefuted(ways, stated)
+    # The goods' own weights give way to a column that weighs their packages.
+    rivals = [way for way in others if way.column == first.column or way.basis != "piece_weight"]
+    if not all(_are_alike(first, way) for way in rivals):
+        columns = dict.fromkeys(count.table.label(way.column or 0) for way in (first, *rivals))
+        cause = f"It is not clear what is weighed under {' and '.join(columns)}."
+    elif not (cause := _doubt(first)) or not all(map(_doubt, rivals)):
+        return first
+    raise Unclear(cause, {way.label: way.entries for way in (first, *rivals)}, other_weighings(count))
 
-    @cached_property
-    def weights(self) -> dict[Row, Decimal]:
-        """Of the lines that have packages, sizes and a weight."""
-        return {row: weight for row, weight in self.weighing.weights.items() if weight and row in self.count.sizes}
 
-    @cached_property
-    def impossibility(self) -> str | None:
-        return next(self._impossibilities(), None) if self.table.units_seen["length"] else None
+def _unrefuted(ways: list[Weighing], stated: dict[int, list[Weighing]]) -> list[Weighing]:
+    count = ways[0].count
+    impossible = {way: next(_impossibilities(way), "") for way in ways}
+    disagreeing = {way: next(_disagreements(way, stated), "") for way in ways}
+    possible, agreeing = ([way for way in ways if not causes[way]] for causes in (impossible, disagreeing))
+    # Shops' catalogues give flat things a token thickness, so a batch is spared physics.
+    if standing := [way for way in possible if way in agreeing] or agreeing * ("order" in count.table.fields):
+        return standing
+    if "totals" in count.table.options.settings:
+        return possible or ways
+    first = (possible or ways)[0]
+    repairs = {**other_counts(count), **other_weighings(count), **_OTHER_UNITS}
+    cause = f"{impossible[first] or disagreeing[first]} Check the list."
+    raise Contradiction(cause, {"The lines are right": {"totals": "ignore"}}, repairs)
 
-    def _impossibilities(self) -> Iterator[str]:
-        for row, size in self.count.sizes.items():
-            if max(size) > _WIDEST and (sorted(size)[1] > _WIDEST or max(size) > _LONGEST):
-                yield f"Row {row.number} would be over 60 m long, or over 10 m in two directions."
-        packaged = any(self.table.meanings[index].has("net") for index in self.table.weighing)
-        metal, densest = ("copper", _COPPER) if packaged and self.weighing.grade > 0 else ("lead", _LEAD)
-        for row, weight in self.weights.items() if self.table.units_seen["weight"] else ():
-            (x, y, z), packages = self.count.sizes[row], self.count.packages[row]
-            if packages and weight > packages * x * y * z * densest:
+
+def _doubt(way: Weighing) -> str:
+    """People add up columns of single weights, so such a total refutes nothing. But it must be asked about."""
+    table, index = way.count.table, way.column
+    if way.basis in table.forced:
+        return ""
+    if index is None:
+        unclear = (other for other in table.weighing if not table.meanings[other].has("volume"))
+        return next((f"It is not clear what {table.label(other)} weighs." for other in unclear), "")
+    if any(index in row.merged for row in way.count.lines) and len(stated_weighings(way.count, index)) > 1:
+        return f"{table.label(index)} is merged over several lines."
+    return next((cause for cause, summed in unmet_totals(way) if summed == index), "")
+
+
+def _impossibilities(way: Weighing) -> Iterator[str]:
+    count, table = way.count, way.count.table
+    packaged = way.grade > 0 and any(table.meanings[index].has("net") for index in table.weighing)
+    metal, densest = ("copper", _COPPER) if packaged else ("lead", _LEAD)
+    for row, (x, y, z) in count.sizes.items() if table.units_seen["length"] else ():
+        if max(x, y, z) > _LONGEST or sorted((x, y, z))[1] > _WIDEST:
+            yield f"Row {row.number} would be over 60 m long, or over 10 m in two directions."
+        if (weight := way.weights.get(row)) and (packages := count.packages[row]) and table.units_seen["weight"]:
+            if weight > packages * x * y * z * densest:
                 yield f"A package in row {row.number} would weigh more than solid {metal}."
             if weight < packages * max(x * y * z * _AIR, 2 * (x * y + y * z + x * z) * _CARDBOARD):
                 yield f"A package in row {row.number} would weigh less than an empty carton of its size."
 
-    @cached_property
-    def _totals(self) -> list[Check]:
-        return [] if self.weighing.faults else list(check_totals(self.weighing))
 
-    @cached_property
-    def disagreement(self) -> str | None:
-        """People add up columns of single weights and volumes, so a plain sum refutes nothing. It leaves a doubt."""
-        wrong_totals = (str(check) for check in self._totals if not (check.agrees or check.plain_sum))
-        return next(
-            chain(self._volume_objections(), self._weight_objections(), self._form_objections(), wrong_totals), None
-        )
+def _disagreements(way: Weighing, stated: dict[int, list[Weighing]]) -> Iterator[str]:
+    count, table = way.count, way.count.table
+    # Where "Qty" may count what one package holds, a bare volume that is one package's shows that it does.
+    volume, counted = table.meaning("volume"), count.column in table.counters("packages")
+    single = not volume.has("total") and (counted or volume.has("each", "per", "unit", "package"))
+    for row in count.stated_volumes:
+        if not (_has_volume(count, row, count.packages[row]) or (single and _has_volume(count, row, 1))):
+            yield f"{table.holds(row, 'volume')}, which is not what the line's sizes and quantity give."
+    for index, others in stated.items() if way.basis not in table.forced else ():
+        comparable = others and index not in way.fields.values() and not table.meanings[index].unknown
+        if comparable and not any(_go_together(way, other) for other in others):
+            yield f"The weights under {table.label(way.column or 0)} and {table.label(index)} do not go together."
+    if way.basis == "weight" and _is_shippers_form(way):
+        yield "The net and gross weights are multiples of the packages, and the volume is the whole line's."
+    yield from (cause for cause, summed in unmet_totals(way) if summed is None)
 
-    def _plain_sum(self, column: int | None) -> str:
-        unmet = (check for check in self._totals if check.total.column == column and not check.agrees)
-        return next(map(str, unmet), "") if column is not None else ""
 
-    @cached_property
-    def weight_doubt(self) -> str:
-        table, index = self.table, self.weighing.column
-        if self.weighing.basis in table.forced:
-            return ""
-        if index is None:
-            unclear = (other for other in table.weighing if not table.meanings[other].has("volume"))
-            return next((f"It is not clear what {table.label(other)} weighs." for other in unclear), "")
-        if any(index in row.merged for row in self.count.lines) and len(stated_weighings(self.count, index)) > 1:
-            return f"{table.label(index)} is merged over several lines."
-        return self._plain_sum(index)
+def _has_volume(count: Count, row: Row, packages: int) -> bool:
+    stated, ours = count.stated_volumes[row], count.volume(row, packages)
+    return _close(stated, ours, _LIKE_VOLUME, 2 * count.table.rounding(row, "volume", stated))
 
-    @cached_property
-    def count_doubt(self) -> str:
-        stated = self.count.column in self.table.counters("packages")
-        doubt = self.count.doubt or ("" if stated else self._plain_sum(self.table.fields.get("volume")))
-        return doubt and ("" if self._confirms_count() else doubt)
 
-    def _confirms_count(self) -> bool:
-        """Whether the list gives the number of packages a second time: in words, as a volume or as a weight."""
-        if any(
-            check.agrees and check.total.unit == "packages" and check.total.column is None for check in self._totals
-        ):
-            return True
-        # With one package to a line, a single one's volume or weight would come out too.
-        several = [row for row, packages in self.count.packages.items() if packages > 1]
-        measured = self.table.meaning("volume").has("total") or any(row in self._volumes for row in several)
-        if measured and self._volumes:
-            return all(self._has_volume(row, self.count.packages[row], _SAME_VOLUME) for row in self._volumes)
-        per_package = self.weighing.basis == "weight" and self.table.meaning(self.weighing.column).has("package")
-        of_lines = (ways[0] for ways in self._other_columns if [way.basis for way in ways] == ["total_weight"])
-        return per_package and any(
-            one.grade == self.weighing.grade and any(map(one.weights.get, several)) for one in of_lines
-        )
+def _is_shippers_form(way: Weighing) -> bool:
+    """There, net, gross and volume are headed alike, and all three are of the whole line."""
+    count, table = way.count, way.count.table
+    bare = [i for i in table.weighing if {*table.meanings[i].concepts} - {"weight"} in ({"net"}, {"gross"})]
+    if len(bare) != 2 or way.column not in bare or table.meaning("volume").has("total") or "weight" in table.forced:
+        return False
+    several = [row for row in count.stated_volumes if count.packages[row] > 1]
+    digits = ((re.sub(r"[.,]0+$|\D", "", row.cell(i)), count.packages[row]) for row in several for i in bare)
+    multiples = all(int(number[:30] or 0) % packages == 0 for number, packages in digits)
+    return multiples and len(several) > 2 and not any(_has_volume(count, row, 1) for row in several)
 
-    @cached_property
-    def _other_columns(self) -> list[list[Weighing]]:
-        """For each further column of weights, the ways to read it."""
-        known = (index for index in self.table.weighing if not self.table.meanings[index].unknown)
-        others = (index for index in known if index not in self.weighing.fields.values())
-        return [ways for index in others if (ways := stated_weighings(self.count, index))]
 
-    def _weight_objections(self) -> Iterator[str]:
-        for ways in self._other_columns if self.weighing.basis not in self.table.forced else ():
-            if not any(map(self._goes_with, ways)):
-                columns = (self.table.label(one.column or 0) for one in (self.weighing, ways[0]))
-                yield f"The weights under {' and '.join(columns)} do not go together."
+def _go_together(first: Weighing, second: Weighing) -> bool:
+    """Two weights of the same thing are the same. And the goods cannot outweigh their packages."""
+    if first.grade == second.grade:
+        return _are_alike(first, second)
+    net, gross = sorted((first, second), key=lambda way: way.grade)
+    return all(weight <= gross.weights.get(row, weight) * _SAME_WEIGHT for row, weight in net.weights.items())
 
-    def _form_objections(self) -> Iterator[str]:
-        """On a shipper's form, net, gross and volume are headed alike, and all three are of the whole line."""
-        table, packages = self.table, self.count.packages
-        bare = [i for i in table.weighing if {*table.meanings[i].concepts} - {"weight"} in ({"net"}, {"gross"})]
-        several = [row for row in self._volumes if packages[row] > 1]
-        alike = len(bare) == 2 and self.weighing.column in bare and not table.meaning("volume").has("total")
-        if alike and len(several) > 2 and self.weighing.basis == "weight" and "weight" not in table.forced:
-            digits = ((re.sub(r"[.,]0+$|\D", "", row.cell(index)), packages[row]) for row in several for index in bare)
-            if self._confirms_count() and all(int(number[:30] or 0) % count == 0 for number, count in digits):
-                yield "The net and gross weights are multiples of the packages, and the volume is the whole line's."
 
-    def _goes_with(self, other: Weighing) -> bool:
-        """Two weights of the same thing are the same. Otherwise the packaging must explain the difference."""
-        if other.grade == self.weighing.grade:
-            return self.weighs_like(other)
-        pairs = [(ours, theirs) for row, ours in self.weights.items() if (theirs := other.weights.get(row))]
-        pairs = pairs if other.grade < self.weighing.grade else [(theirs, ours) for ours, theirs in pairs]
-        packaging_fits = sum(gross for gross, _ in pairs) <= _MOST_GROSS_TO_NET * sum(net for _, net in pairs)
-        return packaging_fits and all(net <= gross * _SAME_WEIGHT for gross, net in pairs)
-
-    def weighs_like(self, other: Weighing) -> bool:
-        """As far as the digits that are shown can tell."""
-        for row, ours in self.weights.items():
-            if (theirs := other.weights.get(row)) and not _close(ours, theirs, _SAME_WEIGHT):
-                slack = self.table.rounding(row, self.weighing.column, ours) + self.table.rounding(
-                    row, other.column, theirs
-                )
-                if not _close(ours, theirs, _SAME_WEIGHT, min(slack, ours / 10)):
-                    return False
-        return True
-
-    @cached_property
-    def _volumes(self) -> dict[Row, Decimal]:
-        """What the list states. One that is shared with other rows says nothing of its line."""
-        index, lines = self.table.fields.get("volume"), self.count.lines
-        if index is None or not self.table.units_seen["length"] or any(index in row.merged for row in lines):
-            return {}
-        rows = (row for row in self.count.sizes if self.count.packages.get(row) and not lines[row])
-        stated = by_row(lambda row: self.table.amount(row, index), rows)[0]
-        return {row: Decimal(volume) for row, volume in stated.items() if volume}
-
-    def _volume(self, row: Row, packages: int) -> Decimal:
-        return math.prod(self.count.sizes[row], start=Decimal(packages)) / 10**9
-
-    def _has_volume(self, row: Row, packages: int, factor: Decimal) -> bool:
-        stated = self._volumes[row]
-        return _close(stated, self._volume(row, packages), factor, 2 * self.table.rounding(row, "volume", stated))
-
-    def _volume_objections(self) -> Iterator[str]:
-        single = not self.table.meaning("volume").has("total")
-        for row in self._volumes:
-            count = self.count.packages[row]
-            if not (self._has_volume(row, count, _LIKE_VOLUME) or (single and self._has_volume(row, 1, _LIKE_VOLUME))):
-                ours = self._volume(row, count)
-                yield f"{self.table.holds(row, 'volume')}, but the line's sizes and quantity give {ours:.4g} m3."
+def _are_alike(first: Weighing, second: Weighing) -> bool:
+    """As far as the digits that are shown can tell."""
+    rounding = first.count.table.rounding
+    for row, ours in first.weights.items():
+        if (theirs := second.weights.get(row)) and not _close(ours, theirs, _SAME_WEIGHT):
+            slack = rounding(row, first.column, ours) + rounding(row, second.column, theirs)
+            if not _close(ours, theirs, _SAME_WEIGHT, min(slack, ours / 10)):
+                return False
+    return True
 
 
 def _close(first: Decimal, second: Decimal, factor: Decimal, slack: Decimal = Decimal(0)) -> bool:

@@ -9,18 +9,17 @@ from stowly.core import limits
 from stowly.core.amounts import figure
 from stowly.formats.lists.columns import assign_columns
 from stowly.formats.lists.counts import Count
+from stowly.formats.lists.evidence import settle_weights
 from stowly.formats.lists.grid import Row, Sheet, column_letters, some_rows
 from stowly.formats.lists.handling import Handling
-from stowly.formats.lists.notices import notices_for
 from stowly.formats.lists.options import FIELDS, UNIT_SETTINGS, Options
 from stowly.formats.lists.questions import Column, ListError, Unclear
 from stowly.formats.lists.remarks import says
 from stowly.formats.lists.rows import Body, going_rows, sort_rows
 from stowly.formats.lists.sheets import choose_blocks
 from stowly.formats.lists.sizes import diameter_of, size_of
+from stowly.formats.lists.standing import settle_count
 from stowly.formats.lists.table import KINDS, Table, by_row, is_blank
-from stowly.formats.lists.traits import TRAITS
-from stowly.formats.lists.verdict import settle
 from stowly.formats.lists.weights import BASES, Weighing
 from stowly.formats.lists.words import spaced
 
@@ -90,11 +89,13 @@ def _read_table(table: Table) -> list[Line]:
     body = sort_rows(table, going_rows(table))
     sizes, size_faults = by_row(lambda row: size_of(table, row), body.cargo)
     body.faults = size_faults | body.faults
-    weighing = settle(Count(table, body, sizes))
+    count = settle_count(Count(table, body, sizes))
+    table.fields |= count.fields  # To be shown beside any further question.
+    weighing = settle_weights(count)
     others = {name: index for name, index in table.fields.items() if name not in (*BASES, "tare")}
-    table.fields = others | weighing.count.fields | weighing.fields
+    table.fields = others | weighing.fields
     faults = weighing.faults
-    handling, attributes = Handling(table, body.cargo, notices_for(table, body)), _Attributes(table, body)
+    handling, attributes = Handling(table, body), _Attributes(table, body)
     lines = []
     for row, inside in weighing.count.lines.items():
         try:
@@ -111,7 +112,7 @@ def _read_table(table: Table) -> list[Line]:
             lines.append(Line(row.number, table.text(row, "order"), item))
     if not faults or "order" in table.fields:
         _require_weights(weighing)
-    table.notes += [*_notes(weighing), *handling.notes()]
+    table.notes += _notes(weighing, list(handling.passed_over))
     return lines
 
 
@@ -119,19 +120,13 @@ def _item(weighing: Weighing, row: Row) -> dict[str, Any]:
     table = weighing.count.table
     names = (table.text(one, "name") for one in [row, *weighing.count.lines[row]])
     count, weight = weighing.count.packages[row], weighing.weights.get(row)
-    item = {
+    return {
         "name": " + ".join(dict.fromkeys(filter(None, names))),
         **dict(zip(EDGES, weighing.count.sizes[row], strict=True)),
         "weight": _to_milligrams(weight / count) if weight is not None and count else None,
         "quantity": count,
         "open": weighing.count.is_open(row),
     }
-    for name, trait in TRAITS.items():
-        if name in table.fields and (text := table.text(row, name)):
-            if (fields := trait.read(text)) is None:
-                raise ListError(f"{table.holds(row, name)}, where {trait.needed} is needed.")
-            item |= fields
-    return item
 
 
 def _cylinder(table: Table, row: Row, item: dict[str, Any]) -> dict[str, Any]:
@@ -158,9 +153,10 @@ def _to_milligrams(weight: Decimal) -> Decimal:
 
 def _require_weights(weighing: Weighing) -> None:
     """Beside weighed lines, one that has no weight would make the payload seem safe."""
-    table, counts, weights = weighing.count.table, weighing.count.packages, weighing.weights
-    unweighed = [row for row, weight in weights.items() if not weight and counts[row] and row in weighing.count.sizes]
-    if unweighed and any(weights.values()) and "unweighed" not in table.options.settings:
+    table, count, weights = weighing.count.table, weighing.count, weighing.weights
+    lines = (row for row, packages in count.packages.items() if packages and row not in weighing.faults)
+    unweighed = [row for row in lines if row not in weights and weighing.column is not None]
+    if unweighed and weights and "unweighed" not in table.options.settings:
         raise Unclear(
             f"There is no weight in {some_rows(unweighed)}, so the payload cannot be checked. Fill it in if you can.",
             {"Load them as if they weighed nothing": {"unweighed": "ignore"}},
@@ -179,9 +175,10 @@ def _describe(table: Table) -> str:
     return f"{sheet} {'; '.join(parts)}." + (f" Kept as attributes: {', '.join(others)}." if others else "")
 
 
-def _notes(weighing: Weighing) -> list[str]:
+def _notes(weighing: Weighing, remarks: list[str]) -> list[str]:
     count = weighing.count
     inside = [row for rows in count.lines.values() for row in rows]
+    some = ", ".join(f"{text!r:.60}" for text in remarks[:3])
     net = weighing.basis == "piece_weight" or count.table.meaning(weighing.column).has("net")
     notes = {
         "There is no quantity column, so each row is one package.": not count.fields,
@@ -190,6 +187,7 @@ def _notes(weighing: Weighing) -> list[str]:
         f"Read as further goods in the packages of a line above: {some_rows(inside)}.": inside,
         f"Not cargo: {some_rows(count.body.skipped)}.": count.body.skipped,
         f"Totals, not cargo: {some_rows(list(count.body.totals))}.": count.body.totals,
+        f"Remarks kept as text only, such as {some}. Give any that matter with --prefer.": remarks,
     }
     return [note for note, applies in notes.items() if applies]
 

@@ -9,7 +9,6 @@ from stowly.core.amounts import UNIT_WORDS
 from stowly.core.errors import InputError
 from stowly.core.text import fold
 from stowly.core.units import KILOGRAMS, MILLIMETRES, kind_of
-from stowly.formats.lists.traits import TRAITS
 
 FIELDS = {
     "name": "name",
@@ -44,7 +43,11 @@ FIELDS = {
     "loose": "goes without a pallet",
     "palletised": "goes on a pallet",
     "alone": "ships alone",
-    **{name: trait.description for name, trait in TRAITS.items()},
+    "loaded_by": "by hand or by forklift",
+    "forklift": "forklift, yes or no",
+    "stop": "delivery stop",
+    "rank": "priority, 1 first",
+    "priority": "priority, highest first",
     "tags": "tags",
     "handling": "handling instructions",
     "order": "order, for a batch",

@@ -7,6 +7,7 @@ from stowly.core.errors import InputError
 
 Entries = Mapping[str, str]  # What `--columns` takes.
 Choices = Mapping[str, Entries]  # By a label that says what the entries mean.
+IGNORE_REMARKS = {"Go on without it": {"remarks": "ignore"}}
 
 
 @dataclass(frozen=True)

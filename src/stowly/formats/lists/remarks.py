@@ -1,4 +1,4 @@
-"""What a piece of free text says about stacking and tipping."""
+"""What a piece of text says about handling: a known phrase, a limit or a plain denial. Nothing else is guessed at."""
 
 import re
 from collections import defaultdict
@@ -12,13 +12,14 @@ from stowly.core.text import fold
 from stowly.core.units import FACTORS, kind_of
 from stowly.formats.lists.words import CELL_WORDS, VOCABULARY, pattern, spaced
 
-_MEANINGS = {spaced(phrase): key for key, phrases in VOCABULARY["handling"].items() for phrase in phrases}
-_ALONE = {spaced(phrase): key for key, phrases in VOCABULARY["whole_remarks"].items() for phrase in phrases}
-_FILLER = frozenset(spaced(word) for word in VOCABULARY["remarks"]["filler"])
+ROTATIONS = {"fixed": "none", "upright": "upright", "any": "any"}  # By mark, the strictest first.
+_PHRASES, _WHOLE_REMARKS, _ROTATION_WORDS = (
+    {spaced(phrase): mark for mark, phrases in VOCABULARY[section].items() for phrase in phrases}
+    for section in ("handling", "whole_remarks", "rotation")
+)
 _LONGEST = 2000
 _CUES = ("stacking", "on_top", "upon", "tipping", "layers", "load")
-_DIGITS = str.maketrans("0123456789", " " * 10)
-_CLAUSE_END = re.compile(r"[;/|()\[\]!。、]|,(?!\d)|(?<!max)\. | [-–—] | but (?=not )")
+_CLAUSE_END = re.compile(r"[;/|()\[\]!。、]|,(?!\d)|(?<!max)\. | [-–—] (?!no?\b)| but (?=not )")
 _AMOUNT = re.compile(r"(?<![\d.,])\d+(?:[.,]\d+)*(?: ?[a-zк-т]+)?")
 _OF_STACKING = frozenset({"stack", "no_stack"})
 
@@ -36,6 +37,10 @@ class Instructions:
         """Whether a plan that passed over the text could crush something."""
         return bool(self.marks & {"no_stack", "floor"} or self.layers or self.load is not None or self.unread)
 
+    @property
+    def matters(self) -> bool:
+        return self.binds or bool(self.marks - {"harmless"})
+
 
 def combined(parts: list[Instructions]) -> Instructions:
     return Instructions(
@@ -47,88 +52,71 @@ def combined(parts: list[Instructions]) -> Instructions:
     )
 
 
+@lru_cache(256)
+def yes_or_no(cell: str) -> bool | None:
+    word = re.sub(r"[.,]0+$|\.$", "", fold(cell))
+    return True if word in CELL_WORDS["yes"] else False if word in CELL_WORDS["no"] else None
+
+
+def rotation_mark(cell: str) -> str | None:
+    said = instructions(cell)
+    return _ROTATION_WORDS.get(spaced(cell)) or next(
+        (one for one in ROTATIONS if one in said.marks and not said.rest), None
+    )
+
+
 def says(kind: str, words: str) -> bool:
     return pattern("remarks", kind).search(words) is not None
-
-
-def _without(words: str, *kinds: str) -> str:
-    """The words that are neither of these kinds nor filler."""
-    for kind in kinds:
-        words = pattern("remarks", kind).sub(" ", words)
-    if not words.isascii():
-        words = pattern("remarks", "unspaced_filler").sub(" ", words)
-    return " ".join(word for word in words.split() if word not in _FILLER)
-
-
-def _has_cue(words: str) -> bool:
-    return bool(
-        pattern("handling").search(words)
-        or pattern("whole_remarks").search(words)
-        or pattern("remarks", *_CUES).search(words)
-    )
 
 
 def sift(cells: Iterable[str]) -> list[str]:
     """Those that may hold an instruction. Thousands of names differ only in their digits, and are searched once."""
     alike = defaultdict(list)
     for cell in cells:
-        alike[cell[:_LONGEST].translate(_DIGITS)].append(cell)
-    return [cell for text, group in alike.items() if _has_cue(spaced(text)) for cell in group]
+        alike[re.sub(r"\d+", " ", cell[:_LONGEST])].append(cell)
+    cues = pattern("handling"), pattern("whole_remarks"), pattern("remarks", *_CUES)
+    return [cell for text, group in alike.items() if any(cue.search(spaced(text)) for cue in cues) for cell in group]
 
 
 @lru_cache(2**14)
 def instructions(text: str, remark: bool = True) -> Instructions:
     """Text that is no `remark`, such as a name, may speak of stacking chairs, so only a clear instruction counts."""
-    text = text[:_LONGEST]
-    words = spaced(text)
-    if not _has_cue(words):
-        return Instructions(rest=words)
-    clauses = enumerate(_clauses(text))
-    said = combined([_read_clause(clause, _is_of_stacking(words), remark, place) for place, clause in clauses])
-    qualified = remark and "stack" in said.marks and (says("condition", said.rest) or re.search(r"\b\d\b", said.rest))
-    return replace(said, unread=True) if qualified else said
+    text = re.sub(r"[:=?-] ?(?:n|0|false)\s*(?=$|[;,])", " no", fold(text[:_LONGEST]))  # As in "Stackable: N".
+    clauses = enumerate(filter(spaced, _CLAUSE_END.split(text)))
+    said = combined([_read_clause(clause, _is_of_stacking(spaced(text)), remark, place) for place, clause in clauses])
+    hedged = says("condition", said.rest) or says("denial", said.rest) or re.search(r"\b\d\b", said.rest)
+    return replace(said, unread=True) if remark and "stack" in said.marks and hedged else said
 
 
 def _is_of_stacking(words: str) -> bool:
     return says("stacking", words) or says("on_top", words) or (says("denial", words) and says("upon", words))
 
 
-def _clauses(text: str) -> list[str]:
-    """An answer stays with its question, as in "Stackable - no"."""
-    clauses: list[str] = []
-    for clause in filter(spaced, _CLAUSE_END.split(fold(text))):
-        if clauses and spaced(clause) in CELL_WORDS["no"]:
-            clauses[-1] += " no"
-        else:
-            clauses.append(re.sub(r"[:=?] ?(?:n|0|false)\s*$", " no", clause))
-    return clauses
+def _without(words: str, *kinds: str) -> str:
+    return " ".join(pattern("remarks", *kinds, "filler").sub(" ", words).split())
 
 
 def _read_clause(clause: str, stacking: bool, remark: bool, place: int) -> Instructions:
-    """A known phrase, a limit or a plain denial is understood. Whatever else speaks of stacking is left `unread`."""
     words = spaced(clause)
-    if words in _ALONE and (remark or place or _ALONE[words] in ("loose", "alone")):
-        return Instructions(frozenset({_ALONE[words]}))
-    found = {_MEANINGS[phrase] for phrase in pattern("handling").findall(words)}
+    if (mark := _WHOLE_REMARKS.get(words)) and (remark or place or mark in ("loose", "alone")):
+        return Instructions(frozenset({mark}))
+    found = frozenset(_PHRASES[phrase] for phrase in pattern("handling").findall(words))
     if limit := _limit(clause, stacking, remark):
-        return replace(limit, marks=frozenset(found - _OF_STACKING))
+        return replace(limit, marks=found - _OF_STACKING)
     rest = pattern("handling").sub(" ", words)
-    other = _without(rest, "stacking", "on_top", "upon", "tipping", "denial", "permission")
-    denied = says("denial", rest)
-    denied |= says("denial", words) and rest.split()[:1] in (["or"], ["nor"])  # "Do not tilt or stack"
+    other = _without(rest, "stacking", "on_top", "upon", "tipping", "denial")
+    denied = says("denial", rest) or (says("denial", words) and rest.split()[:1] == ["or"])  # "Do not tilt or stack"
     qualified = says("condition", rest) or bool(other and (denied or says("relation", rest) or re.search(r"\d", other)))
     found -= {"stack", "any", "fragile"} if denied else {"any"} if qualified else set()
-    permitted = says("permission", rest) and not (denied or qualified or other)
-    found |= {"upright" if denied else "any"} if (denied or permitted) and says("tipping", rest) else set()
-    found |= {"stack"} if permitted and says("stacking", rest) else set()
+    found |= {"upright"} if denied and says("tipping", rest) else set()
     if denied and _is_of_stacking(words) and not (qualified or "no_stack" in found):
-        return Instructions(frozenset(found | {"no_stack"}))
+        return Instructions(found | {"no_stack"})
     doubtful = qualified if found & _OF_STACKING else _is_of_stacking(words)
     # Outside a remark, only a clause that forbids or limits counts, as a "Non-slip stacking mat" does not.
     limits = says("denial", words) or says("most", words) or "stack" in found
     stern = "no_stack" in found or (limits and (place > 0 or says("on_top", words)))
-    marks = frozenset(found - _OF_STACKING if doubtful else found)
-    return Instructions(marks, rest=words if doubtful else other, unread=doubtful and (remark or stern))
+    rest = words if doubtful or (denied and not found) else other
+    return Instructions(found - _OF_STACKING if doubtful else found, rest=rest, unread=doubtful and (remark or stern))
 
 
 def _limit(clause: str, stacking: bool, remark: bool) -> Instructions | None:
@@ -137,7 +125,7 @@ def _limit(clause: str, stacking: bool, remark: bool) -> Instructions | None:
         return None
     unit = found.unit if found.unit and kind_of(found.unit) == "weight" else None
     words = spaced(clause.replace(amounts[0], " ") if unit else re.sub(r"\d", " ", clause))
-    plain = pattern("handling").sub(lambda known: known[0] if _MEANINGS[known[0]] in _OF_STACKING else " ", words)
+    plain = pattern("handling").sub(lambda known: known[0] if _PHRASES[known[0]] in _OF_STACKING else " ", words)
     unknown = _without(plain, "most", "stacking", "on_top", "layers", "load", "denial", "permission")
     value, most = found.value(None), says("most", words)
     if unknown or value is None or (says("denial", words) and not most):

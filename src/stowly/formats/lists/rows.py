@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import groupby
 
 from stowly.core.amounts import figure, three_figures
 from stowly.core.text import fold
@@ -59,8 +60,18 @@ def sort_rows(table: Table, rows: list[Row]) -> Body:
             body.breaks.append(len(body.cargo))
             texts = list(filter(None, row.cells))
             section = " ".join(texts) if len(texts) <= 2 else section
+    _refuse_shared_counts(table, body)
     body.breaks = sorted({*body.breaks, *body.totals.values(), len(body.cargo)})
     return body
+
+
+def _refuse_shared_counts(table: Table, body: Body) -> None:
+    """Three cartons, merged over three lines of sizes, may be one of each."""
+    for index in table.counters("packages", "either"):
+        for merged, run in groupby(body.cargo, key=lambda row: index in row.merged):
+            if merged and (rows := list(run))[0].cell(index) == str(len(rows) + 1):
+                cell = table.holds(rows[0], index)
+                body.faults[rows[0]] = ListError(f"{cell}, merged over as many lines. Give each its own number.")
 
 
 def going_rows(table: Table) -> list[Row]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from decimal import Decimal
 from itertools import takewhile
 
@@ -9,7 +10,7 @@ from stowly.cargo.problem import EDGES, Size
 from stowly.core.amounts import three_figures, two_figures
 from stowly.formats.lists.delimited import ENCODING_FIX
 from stowly.formats.lists.grid import Row
-from stowly.formats.lists.layout import names_an_axis
+from stowly.formats.lists.layout import THREE_SIZES, names_an_axis
 from stowly.formats.lists.questions import ListError, Unclear
 from stowly.formats.lists.table import Table, mostly
 from stowly.formats.lists.words import AXES, Heading, heading, is_number
@@ -46,71 +47,87 @@ def assign_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid: 
     if not any(table.samples):
         raise ListError("There are no rows under the header, so there is nothing to read.")
     if "sizes" not in table.fields and not table.fields.keys() >= set(EDGES):
-        _choose_sizes(table, free, prefer, avoid)
+        ranks = {index: _rank(table.meanings[index], prefer, avoid) for index in free if table.samples[index]}
+        table.fields |= _best_sizes(table, {index: rank for index, rank in ranks.items() if rank is not None})
     if "sizes" in table.fields:
         table.size_order = _header_order(table, table.fields["sizes"])
 
 
-def _choose_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid: tuple[str, ...]) -> None:
-    sets: dict[tuple[int, object], dict[int, str]] = defaultdict(dict)  # By rank, and by what tells sets apart.
-    whole: list[tuple[int, dict[str, int]]] = []
-    footprints: list[int] = []
-    for index in free:
-        meaning, samples = table.meanings[index], table.samples[index]
-        if meaning.has("door", "stack", "max", "weight", "other", "cost") and not meaning.has(*prefer):
-            continue
-        rank = 2 if meaning.has(*prefer) and not meaning.has(*avoid) else 0 if meaning.has(*avoid) else 1
-        rank -= 3 * bool(meaning.unknown)
-        if samples and 2 * sum(three_figures(cell) is not None for cell in samples) >= len(samples):
-            headed = meaning.has("size", *AXES) or len(meaning.letters) == 3 or meaning.length_unit
-            if headed or all(map(_has_times_sign, samples)):
-                whole.append((rank if headed else -5, {"sizes": index}))
-        elif samples and _is_footprint(meaning) and all(map(two_figures, samples)):
-            footprints.append(index)
-        elif spread := _spread(table, index, free):
-            whole.append((rank, spread))
-        elif meaning.has("size") and not meaning.has(*AXES) and samples and mostly(samples, _has_times_sign):
-            whole.append((-6, {"sizes": index}))  # So that its cells are refused by name.
-        elif names_an_axis(meaning) and samples and not meaning.has("door"):
-            family = meaning.has("pallet"), meaning.has("carton"), meaning.length_unit in ("in", "ft")
-            sets[rank, family][index] = next((c for c in meaning.concepts if c in AXES), meaning.letters)
+def _rank(meaning: Heading, prefer: tuple[str, ...], avoid: tuple[str, ...]) -> int | None:
+    if meaning.has("door") or (meaning.has("stack", "max", "weight", "other", "cost") and not meaning.has(*prefer)):
+        return None
+    sized = meaning.has("size", *AXES) or meaning.letters or meaning.length_unit
+    return (0 if meaning.has(*avoid) else 1 + meaning.has(*prefer)) - 3 * bool(meaning.unknown or not sized)
 
-    given = {table.fields[field]: field for field in SIZE_FIELDS if field in table.fields}
-    complete = [(rank, found) for (rank, _), names in sets.items() if (found := _complete(names | given))]
-    if not complete and (found := _complete({i: name for names in sets.values() for i, name in names.items()} | given)):
-        complete = [(0, found)]
-    singles = [(index, _LETTERS.get(name, name)) for names in sets.values() for index, name in names.items()]
-    if len(footprints) == 1 and [name for _, name in singles] == ["height"]:
-        whole.append((0, {"length": footprints[0], "width": footprints[0], "height": singles[0][0]}))
-    candidates = complete if given else complete + whole
-    best = [found for rank, found in candidates if rank == max(rank for rank, _ in candidates)]
-    if not best:
-        named = {_LETTERS.get(name, name): i for names in sets.values() for i, name in names.items()}
-        table.fields = {**{edge: named[edge] for edge in EDGES if edge in named}, **table.fields}
-        missing = " and ".join(edge for edge in EDGES if edge not in table.fields)
-        cause = f"No column was found for the {missing}" if missing else "More than three columns name sizes"
-        listed = ", ".join(table.label(index) for index, cells in enumerate(table.samples[:40]) if cells)
-        garbled = "" if table.block.sheet or listed.isascii() else f" If they look garbled: {ENCODING_FIX}"
-        fix = 'Name them by header, letter or number, as in --columns "length=D,width=E,height=F" or "sizes=D".'
-        raise ListError(f"{cause}. The columns are: {listed}. {fix}{garbled}")
+
+def _best_sizes(table: Table, ranks: dict[int, int]) -> dict[str, int]:
+    found = [(min(ranks.get(index, 0) for index in sizes.values()), sizes) for sizes in _sets_of_sizes(table, ranks)]
+    best = [sizes for rank, sizes in found if rank == max(rank for rank, _ in found)]
     if len(best) > 1:
-        options = {", ".join(map(table.label, f.values())): {k: table.reference(i) for k, i in f.items()} for f in best}
-        raise Unclear("More than one set of columns holds sizes.", options)
-    table.fields.update(best[0])
+        choices = {", ".join(map(table.label, sizes.values())): table.references(sizes) for sizes in best}
+        raise Unclear("More than one set of columns holds sizes.", choices)
+    if best:
+        return best[0]
+    named = {_edge(table.meanings[index]): index for index in ranks if names_an_axis(table.meanings[index])}
+    table.fields = {edge: named[edge] for edge in EDGES if edge in named} | table.fields
+    missing = " and ".join(edge for edge in EDGES if edge not in table.fields)
+    cause = f"No column was found for the {missing}" if missing else "More than three columns name sizes"
+    listed = ", ".join(table.label(index) for index, cells in enumerate(table.samples[:40]) if cells)
+    garbled = "" if table.block.sheet or listed.isascii() else f" If they look garbled: {ENCODING_FIX}"
+    fix = 'Name them by header, letter or number, as in --columns "length=D,width=E,height=F" or "sizes=D".'
+    raise ListError(f"{cause}. The columns are: {listed}. {fix}{garbled}")
 
 
-def _is_footprint(meaning: Heading) -> bool:
-    edges = {_LETTERS.get(edge, edge) for edge in meaning.edges if edge != "x"}
-    return bool(meaning.has("size") or edges) and edges <= {"length", "width", "depth"} and not meaning.unknown
+def _sets_of_sizes(table: Table, ranks: dict[int, int]) -> Iterator[dict[str, int]]:
+    """In one column, under one header, or in columns whose headers differ only in the edge that they name."""
+    given = {table.fields[field]: field for field in SIZE_FIELDS if field in table.fields}
+    families: dict[object, dict[int, str]] = defaultdict(dict)
+    footprints = []
+    for index, rank in ranks.items():
+        meaning, cells = table.meanings[index], table.samples[index]
+        headed = meaning.has("size", *AXES) or len(meaning.letters) == 3 or meaning.length_unit
+        in_one = mostly(cells, lambda cell: three_figures(cell) or THREE_SIZES.search(cell))
+        in_one &= bool(headed) or all(three_figures(cell) and THREE_SIZES.search(cell) for cell in cells)
+        if whole := {"sizes": index} if in_one else _spread(table, index):
+            yield from [whole] * (not given)
+        elif not meaning.has("height") and "h" not in meaning.letters and rank >= 0 and all(map(two_figures, cells)):
+            footprints.append(index)
+        elif names_an_axis(meaning):
+            family = rank, meaning.has("pallet"), meaning.has("carton"), meaning.length_unit in ("in", "ft")
+            families[family][index] = next((word for word in meaning.concepts if word in AXES), meaning.letters)
+    mixed = {index: name for names in families.values() for index, name in names.items()}
+    complete = [sizes for names in families.values() if (sizes := _complete(names | given))]
+    yield from complete or filter(None, [_complete(mixed | given)])
+    if len(footprints) == 1 and [_LETTERS.get(name, name) for name in mixed.values()] == ["height"]:
+        yield {"length": footprints[0], "width": footprints[0], "height": min(mixed)}
 
 
-def edge_named(meaning: Heading) -> str:
+def refuse_other_sizes(table: Table, spare: list[int]) -> None:
+    """The sizes must be the packages'. Any that are passed over must be of the goods, or the same in other units."""
+    sizes = {field: table.fields[field] for field in SIZE_FIELDS if field in table.fields}
+    own, label = table.meanings[min(sizes.values())], table.label(min(sizes.values()))
+    if not set(table.forced).isdisjoint(SIZE_FIELDS):
+        return
+    of_goods = own.has("product", "piece", "unit", "net") and not own.has("package", "gross")
+    if (of_goods or own.has("inner")) and not own.has("outer") and len(table.counting) > 1:
+        cause = f"{label} seems to be of one piece, but a package may hold several. Give the packages' sizes."
+        raise Unclear(cause, {"These are the packages' sizes": table.references(sizes)})
+    for index in spare:
+        meaning = heading(re.sub(r"(?<![\dm])2\b", " ", table.headers[index]))  # As in "L2", of a second box.
+        field = "sizes" if mostly(table.samples[index], three_figures) else _edge(meaning) * names_an_axis(meaning)
+        of_else = meaning.has("product", "net", "inner", "door", "stack", "cost", "weight", "container")
+        outranked = (
+            own.has("package", "outer", "gross") and meaning == table.meanings[index] and meaning.only("size", *AXES)
+        )
+        converted = meaning.length_unit not in (None, own.length_unit)
+        if field in sizes and len(table.headers[index]) > 1 and not (of_else or outranked or converted):
+            choices = {f"Go by {table.label(i)}": {field: table.reference(i)} for i in (sizes[field], index)}
+            raise Unclear(f"{table.label(index)} also holds sizes, perhaps of a second package.", choices)
+
+
+def _edge(meaning: Heading) -> str:
     """The edge that a header of one size stands for."""
     return next((concept for concept in meaning.concepts if concept in AXES), _LETTERS.get(meaning.letters, ""))
-
-
-def _has_times_sign(cell: str) -> bool:
-    return sum(map(cell.lower().count, "x×*")) >= 2
 
 
 def _complete(names: dict[int, str]) -> dict[str, int] | None:
@@ -128,14 +145,14 @@ def _complete(names: dict[int, str]) -> dict[str, int] | None:
     return None
 
 
-def _spread(table: Table, index: int, free: list[int]) -> dict[str, int] | None:
+def _spread(table: Table, index: int) -> dict[str, int] | None:
     """Three columns of numbers under one header, perhaps with columns of "x" between them."""
-    meaning = heading(table.headers[index])
+    meaning = table.meanings[index]
     if (not meaning.has("size") or names_an_axis(meaning)) and len(_named_axes(meaning)) != 3:
         return None
-    alike = {i for i, one in enumerate(table.meanings) if one == meaning or one.concepts == ("size",)}
-    alike = {i for i in free if i in alike or not table.headers[i]}
-    under = takewhile(alike.__contains__, range(index, len(table.headers)))
+    under = takewhile(
+        lambda other: table.headers[other] in ("", table.headers[index]), range(index, len(table.headers))
+    )
     columns = [other for other in under if table.samples[other] and mostly(table.samples[other], is_number)][:3]
     return dict(zip(_header_order(table, index), columns, strict=True)) if len(columns) == 3 else None
 

@@ -15,12 +15,13 @@ from stowly.formats.lists.grid import Row, column_letters
 from stowly.formats.lists.layout import Block, has_sizes, is_labelled_total
 from stowly.formats.lists.options import UNIT_SETTINGS, Options
 from stowly.formats.lists.questions import Column, ListError, Unclear
-from stowly.formats.lists.words import CELL_WORDS, PACKAGES, Heading, counts, heading, spaced
+from stowly.formats.lists.words import CELL_WORDS, Heading, counts, heading, spaced
 
 KINDS = {
     **dict.fromkeys(("length", "width", "height", "sizes", "diameter", "door_width", "door_height"), "length"),
     **dict.fromkeys(("weight", "total_weight", "piece_weight", "max_load", "payload", "gross_limit", "tare"), "weight"),
 }
+_IMPERIAL = ("in", "ft", "lb", "oz")
 _SAMPLES = 500
 _THINNEST = 10  # In mm. Weights may prove a decimal point, but 1.200 mm is hardly a box.
 _T = TypeVar("_T")
@@ -69,6 +70,9 @@ class Table:
         plain = header and not re.search(r"""["=$`!\\]|^'|'$|^none$""", header.lower()) and len(header) < 40
         return header if plain and list(map(spaced, self.headers)).count(spaced(header)) == 1 else f"#{index + 1}"
 
+    def references(self, fields: dict[str, int]) -> dict[str, str]:
+        return {field: self.reference(index) for field, index in fields.items()}
+
     def find(self, reference: str) -> int | None:
         """The column with this header, position (4 or #4) or letter."""
         for same in (str.strip, fold, spaced):
@@ -116,8 +120,8 @@ class Table:
             return (pair := two_figures(text, "/")) and max(pair, key=lambda one: one.roughly)
         return figure(text)
 
-    def value(self, row: Row, place: Place, found: Figure, own_mark: bool = False) -> Decimal:
-        value = found.value(self._mark(self.at(place) or 0, found, own_mark) if found.ambiguous else None)
+    def value(self, row: Row, place: Place, found: Figure) -> Decimal:
+        value = found.value(self._mark(self.at(place) or 0, found) if found.ambiguous else None)
         if value is None:
             marks = {f"It is {found.value(mark) or 0:f}": {"decimal": mark} for mark in ("point", "comma")}
             cause = "the file does not show whether its decimal mark is a point or a comma"
@@ -134,10 +138,8 @@ class Table:
             return None
         wholes = [value for value in (found.by_point, found.by_comma) if value is not None and value == int(value)]
         value = abs(wholes[0]) if found.ambiguous and len(wholes) == 1 else self.value(row, place, found)
-        named = (
-            self.meaning(place).has("package") and not found.unit and {*heading(found.suffix).concepts} <= {*PACKAGES}
-        )
-        if value != int(value) or (found.suffix and not (named or counts(found.suffix))):
+        named = self.meaning(place).has("package", "count") and spaced(found.suffix) not in CELL_WORDS["measures"]
+        if value != int(value) or found.unit or (found.suffix and not (named or counts(found.suffix))):
             raise ListError(f"{self.holds(row, place)}, where a whole number is needed.")
         return int(value)
 
@@ -148,8 +150,6 @@ class Table:
         kind = self._kinds[index]
         unit = self._cell_unit(row, index, found) or self._row_unit(row, index) or self.unit_of(index)
         value = self.value(row, index, found)
-        if unit == "mm" and value < _THINNEST:
-            value = self.value(row, index, found, own_mark=True)
         if unit:
             self.units_seen[kind].add(unit)
             return value * FACTORS[unit]
@@ -159,12 +159,16 @@ class Table:
             self.first_bare[kind] = self.holds(row, index)
         return value
 
-    def amount(self, row: Row, index: int) -> Decimal | int | None:
-        """A count, a weight in kg or a volume in cubic metres, as the column has it."""
-        if index != self.fields.get("volume"):
-            return self.measure(row, index) if index in self.weighing else self.whole(row, index)
+    def amounts(self, index: int, rows: Iterable[Row]) -> dict[Row, Decimal]:
+        """To check by: a column's counts, kg or cubic metres, in those of the rows where they can be read."""
         metres = FACTORS["ft"] / 1000 if re.search("ft|feet", fold(self.headers[index])) else 1
-        return self.value(row, index, found) * metres**3 if (found := self.figure(row, index)) else None
+
+        def read(row: Row) -> Decimal | int | None:
+            if index != self.fields.get("volume"):
+                return self.measure(row, index) if index in self.weighing else self.whole(row, index)
+            return self.value(row, index, found) * metres**3 if (found := self.figure(row, index)) else None
+
+        return {row: Decimal(value) for row, value in by_row(read, rows)[0].items() if value}
 
     def rounding(self, row: Row, place: Place, value: Decimal) -> Decimal:
         """How far rounding to the digits shown can have moved `value`, which is a multiple of the cell."""
@@ -226,21 +230,20 @@ class Table:
             yield from filter(None, found or ())
 
     @cached_property
-    def _marks(self) -> dict[int | str, set[str]]:
-        """The decimal marks that the numbers prove, for lengths, weights and each other column of numbers."""
-        marks: dict[int | str, set[str]] = {}
-        others = [index for field, index in self.fields.items() if field in ("volume", "cost")]
-        for index in [*self._kinds, *others, *self.counters("packages", "quantity", "pieces", "contents")]:
-            proved = {found.proves for found in self._figures(index, self.distinct[index])}
-            marks.setdefault(self._kinds.get(index, index), set()).update(filter(None, proved))
-        return marks
+    def _marks(self) -> set[str | None]:
+        """The decimal marks that the numbers prove. Failing that, inches and pounds go with a point."""
+        columns = [*self._kinds, *(self.fields[field] for field in ("volume", "cost") if field in self.fields)]
+        proved = {found.proves for index in columns for found in self._figures(index, self.distinct[index])} - {None}
+        return proved or {"point" for index in self._kinds if self.unit_of(index) in _IMPERIAL}
 
-    def _mark(self, index: int, found: Figure, own: bool) -> str | None:
-        proved = self._marks.get(self._kinds.get(index, index), set())
-        if not proved and not own:
-            imperial = {found.unit, *map(self.unit_of, self._kinds)} & {"in", "ft", "lb", "oz"}
-            proved = set().union(*self._marks.values()) or ({"point"} if imperial else set())
-        return self.options.settings.get("decimal") or _sole(proved)
+    def _mark(self, index: int, found: Figure) -> str | None:
+        mark = _sole(self._marks) if self._marks else "point" if found.unit in _IMPERIAL else None
+        thin = (
+            index in self._kinds
+            and (found.unit or self.unit_of(index)) == "mm"
+            and (found.value(mark) or 0) < _THINNEST
+        )
+        return self.options.settings.get("decimal") or (None if thin else mark)
 
     def _units_in_cells(self, kind: str) -> bool:
         figures = (found for index in self._of_kind(kind) for found in self._figures(index, self.samples[index]))

@@ -4,14 +4,14 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import combinations
 
 from stowly.core.amounts import figure
 from stowly.core.text import fold
 from stowly.formats.lists.counts import Count, inner_packages, level
 from stowly.formats.lists.grid import Row
-from stowly.formats.lists.questions import ListError
+from stowly.formats.lists.questions import Choices, Entries, ListError
 from stowly.formats.lists.roles import OUTERS
-from stowly.formats.lists.standing import names_a_small_pack
 from stowly.formats.lists.table import basis_words, by_row
 from stowly.formats.lists.words import Heading, heading
 
@@ -42,6 +42,10 @@ class Weighing:
         return f"{columns} is of {BASES[self.basis]}" if columns else "Go on without weights"
 
     @property
+    def entries(self) -> Entries:
+        return self.count.table.references(self.fields) or {"weight": "none"}
+
+    @property
     def grade(self) -> float:
         """How much of the packaging it includes, compared with another."""
         return _grade(self.count.table.meaning(self.column)) - (self.basis == "piece_weight") / 2
@@ -50,12 +54,12 @@ class Weighing:
     def _read(self) -> tuple[dict[Row, Decimal | None], dict[Row, ListError]]:
         return by_row(self._weight, self.count.packages if self.column is not None else ())
 
-    @property
-    def weights(self) -> dict[Row, Decimal | None]:
-        """Of each whole line."""
-        return self._read[0]
+    @cached_property
+    def weights(self) -> dict[Row, Decimal]:
+        """Of each whole line that has one."""
+        return {row: weight for row, weight in self._read[0].items() if weight}
 
-    @property
+    @cached_property
     def faults(self) -> dict[Row, ListError]:
         return self._read[1] | self.count.faults | self.count.body.faults
 
@@ -94,29 +98,24 @@ class Weighing:
         return weight / int(re.sub(r"\D", "", many[1])) if many else weight
 
 
-def open_weighings(count: Count) -> list[Weighing]:
+def open_weighings(count: Count, stated: dict[int, list[Weighing]]) -> list[Weighing]:
     """Those that the headers leave open. A gross weight beats a plain one, which beats a net one."""
     table = count.table
     if forced := [name for name in table.forced if name in BASES]:
         basis = next((name for name in reversed(forced) if name in table.fields), "weight")
         return [_with_tare(count, basis, table.fields.get(basis))]
-    ways = [way for index in table.weighing for way in stated_weighings(count, index)]
+    ways = [way for of_column in stated.values() for way in of_column]
     best = max((_grade(table.meaning(way.column)) for way in ways), default=None)
     return [way for way in ways if _grade(table.meaning(way.column)) == best] or [Weighing(count)]
 
 
-def other_weighings(count: Count) -> list[Weighing]:
-    """Unlikely ones, to offer where something is asked anyway."""
-    meanings = {index: count.table.meanings[index] for index in count.table.weighing}
-    columns = [index for index, one in meanings.items() if _grade(one) == max(map(_grade, meanings.values()))]
-    # To add to another: the weight of the packaging alone, or ounces beside pounds.
-    tares = [
-        i for i in columns if meanings[i].has("package") > meanings[i].has("per") or meanings[i].weight_unit == "oz"
-    ]
-    return [
-        *(_with_tare(count, basis, index) for index in columns for basis in BASES),
-        *(Weighing(count, "weight", index, tare) for tare in tares for index in columns if index != tare),
-    ]
+def other_weighings(count: Count) -> Choices:
+    """Unlikely ones, to offer where something is asked anyway. One column may weigh the packaging alone."""
+    grades = {index: _grade(count.table.meanings[index]) for index in count.table.weighing}
+    columns = [index for index, grade in grades.items() if grade == max(grades.values())]
+    ways = [_with_tare(count, basis, index) for index in columns for basis in BASES]
+    ways += [Weighing(count, "weight", index, tare) for index, tare in combinations(columns, 2)]
+    return {way.label: way.entries for way in ways}
 
 
 def stated_weighings(count: Count, index: int) -> list[Weighing]:
@@ -129,7 +128,7 @@ def _stated_bases(count: Count, index: int) -> tuple[str, ...]:
     header, meaning = table.headers[index], table.meanings[index]
     of_piece = ("piece_weight",) * (_piece_columns(count) != (None, None))
     named = meaning.has("carton", "pallet") and count.meaning.has("carton", "pallet")
-    if meaning.has(*_OF_SOMETHING_ELSE) or (named and level(meaning) != level(count.meaning)):
+    if meaning.has(*_OF_SOMETHING_ELSE) or (named and level(meaning) != count.level):
         return ()
     if _PER_MANY.search(header):
         return of_piece
@@ -138,9 +137,8 @@ def _stated_bases(count: Count, index: int) -> tuple[str, ...]:
     by_form = meaning.has("count") or any(other.has("waybill") for other in table.meanings)
     if not said_of_each and (meaning.has("total") or (by_form and not meaning.has("unit", "piece", *OUTERS))):
         return _BARE if _is_repeated(count, index) else ("total_weight",)
-    on_pallets = count.meaning.has("pallet") and meaning.has("package") and not meaning.has("pallet", "carrier")
-    if of_piece and (on_pallets or (count.meaning.has("carton") and names_a_small_pack(table, header))):
-        return "weight", *of_piece
+    if of_piece and count.meaning.has("carton", "pallet") and meaning.has("package") and not named:
+        return "weight", *of_piece  # A box or a drum may be what is counted, or what that holds.
     if (meaning.has(*OUTERS) and _names_one_package(header)) or re.fullmatch(r"weight(_[a-z]+)?", header):
         return ("weight",)  # The second is Stowly's own field.
     in_cells = any(basis_words(one).has("each", "per") for one in map(figure, table.samples[index][:20]) if one)

@@ -3,7 +3,6 @@
 import re
 import tomllib
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -23,10 +22,7 @@ _LEGEND = re.compile(r"\([^()]*\)|\b\w+ ?/ ?\w+$")
 PACKAGES = ("package", "carton", "pallet", "crate", "carrier")
 AXES = ("length", "width", "height", "depth", "diameter")
 _RUN_TOGETHER = ("hlw", "dhw", "bhl", "bht", "dhl", "bdh", "вдш", "вгш")  # As in "Size (HWD)", sorted.
-_STEMS = {"stack": "stacking", "tilt": "tipping"}
-_DENIAL = re.compile(r"(?:is)?(?:do|can)?(?:no|un|dont|cant|nicht|niet|never)")  # As in DONOTSTACK.
 _WRAPPED = re.compile(rf"\bwith(out)?((?: (?:{'|'.join(PACKAGES)}))*)")
-_MANNER = frozenset({"may", "must"})
 _LONGEST_HEADER = 200
 _LONGEST_PHRASE = 4
 
@@ -46,10 +42,6 @@ _CONCEPTS: dict[str, list[str]] = {}
 for _key, _words in VOCABULARY["headers"].items():
     for _word in _words:
         _CONCEPTS.setdefault(_word, []).extend(_key.split())
-_VITAL = frozenset({*AXES, "weight", "count", "not", "stack", "tilt", "upright", "fragile"})
-_KINDS = "|".join(word for word, concepts in _CONCEPTS.items() if len(word) > 4 and {"pallet", "crate"} & {*concepts})
-_COMPOUND_PACKAGE = re.compile(rf"\b[^\W\d]{{3,}}(?:{_KINDS})\b")
-_WORTH_A_GUESS = [word for word, concepts in _CONCEPTS.items() if len(word) > 5 and _VITAL.issuperset(concepts)]
 
 
 @cache
@@ -86,7 +78,6 @@ class Heading:
     length_unit: str | None
     weight_unit: str | None
     edges: tuple[str, ...]  # The words and letters that may name edges, in order.
-    manner: frozenset[str]  # "May" and "must", which matter only to a column of flags.
 
     def has(self, *concepts: str) -> bool:
         return any(concept in self.concepts for concept in concepts)
@@ -118,8 +109,7 @@ def heading(text: str) -> Heading:
     while position < len(tokens):
         length, known = _phrase_at(tokens, position)
         token = tokens[position]
-        if position == 0:
-            known = [concept for concept, words in VOCABULARY["first_words"].items() if token in words] or known
+        known = ["width"] if token == "en" and not position else known  # In Turkish, unlike in "Longueur en cm".
         position += length
         if length == 1 and token in UNIT_WORDS and token not in ("t", "г"):
             # "Length in cm", "Length (in cm)" and "Length (in)" differ.
@@ -135,7 +125,7 @@ def heading(text: str) -> Heading:
             letters, edges = token, list(token)
         elif token in ("/", "#"):
             concepts.append("per" if token == "/" else "number")
-        elif known := known or _resembled(token):
+        elif known:
             concepts += [concept for concept in known if concept != "filler"]
             edges += [] if initials else [concept for concept in known if concept in AXES and concept not in edges]
         else:
@@ -151,9 +141,7 @@ def heading(text: str) -> Heading:
     measured = bool(units or len(letters) in (1, 3) or {"weight", "size", *AXES} & set(concepts))
     concepts = _WRAPPED.sub(lambda said: said[2] and ("net" if said[1] else "packed"), " ".join(concepts)).split()
     concepts = [("gross" if measured else "shipped") if concept == "packed" else concept for concept in concepts]
-    manner = frozenset(concepts) & _MANNER
-    concepts = [concept for concept in concepts if concept not in manner]
-    return Heading(tuple(concepts), letters, unknown, length_unit, weight_unit, tuple(edges), manner)
+    return Heading(tuple(concepts), letters, unknown, length_unit, weight_unit, tuple(edges))
 
 
 @lru_cache(2**16, typed=True)
@@ -166,8 +154,7 @@ def is_number(text: str) -> bool:
 def counts(suffix: str) -> bool:
     """Whether this word after a number says what is counted, as in "30 ctns"."""
     words = " ".join(word for word in suffix.split() if word not in CELL_WORDS["make"])
-    # As a header, "dozen" is Dutch for boxes. A compound such as "europallets" is a kind of what it ends with.
-    meaning = heading(_COMPOUND_PACKAGE.sub("package", words.replace("dozen", "twelves")))
+    meaning = heading(words.replace("dozen", "twelves"))  # As a header, it is Dutch for boxes.
     known = meaning.has("package", "piece", "unit", "each") and not (meaning.unknown or meaning.weight_unit)
     return known or suffix in ("x", "st", "st.", "u", "un")
 
@@ -177,17 +164,6 @@ def _without_legend(match: re.Match[str]) -> str:
     words = set(_WORD.findall(match[0]))
     answers = words & CELL_WORDS["yes"] and words & CELL_WORDS["no"] and len(words & {"t", "f", "o", "s"}) < len(words)
     return " " if answers and words <= CELL_WORDS["yes"] | CELL_WORDS["no"] | {"or", "blank"} else match[0]
-
-
-@lru_cache(4096)
-def _resembled(word: str) -> list[str]:
-    """The concepts of a word that is misspelt or inflected, where to miss it would lose a weight or an instruction."""
-    if len(word) < 6:
-        return []
-    if alike := get_close_matches(word, [known for known in _WORTH_A_GUESS if known[:2] == word[:2]], 1, 0.85):
-        return _CONCEPTS[alike[0]]
-    stems = [concept for concept, kind in _STEMS.items() if pattern("remarks", kind).fullmatch(word)]
-    return ["not", *stems] if stems and _DENIAL.match(word) else stems
 
 
 def _phrase_at(tokens: list[str], position: int) -> tuple[int, list[str]]:
