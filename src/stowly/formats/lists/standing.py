@@ -78,7 +78,7 @@ def _divides_pieces(count: Count) -> bool:
         return True
     # Round numbers of cartons are multiples too, so it takes more than that.
     things, sizes = (table.amounts(count.fields[name], count.sizes) for name in ("pieces", "pieces_per_package"))
-    exact = [row for row, size in sizes.items() if things.get(row, 0) % size == 0]
+    exact = [row for row, size in sizes.items() if int(things.get(row, 0)) % int(size) == 0]
     room = sum(count.volume(row, int(things.get(row, 0))) for row in exact)
     return len(exact) == len(count.sizes) > 1 and (meaning.has("ordered", "other") or room > _MOST_IN_A_TRAILER)
 
