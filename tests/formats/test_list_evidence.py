@@ -41,6 +41,8 @@ def reachable(text, columns=()):
 
 
 STATED = {
+    "crates with names": ("Crate,Item,Size (cm),kg // A1,a,120x80x70,260 // B2,b,120x80x60,110", 2, 370),
+    "one of each numbered case": ("Case no,Qty,Size (cm),kg each // 7,1,120x80x70,260 // 9,1,120x80x60,110", 2, 370),
     "each": (f"Item,Ctns,Size (cm),kg each // {UNIT_WEIGHTS}", *BOTH),
     "another word for total": (f"Item,Ctns,Size (cm),Combined weight (kg) // {LINE_WEIGHTS}", *BOTH),
     "Stowly's own field": (f"name,quantity,size_cm,weight_kg // {UNIT_WEIGHTS}", *BOTH),
@@ -158,6 +160,11 @@ PROVED = {
     "too small for a pallet": ("Pallets,Cartons,Size (cm),kg/ctn // 1,40,40x30x30,10", 40, 400),
 }
 OPEN = {
+    "pieces against a carton qty": (
+        "Item,Ctn qty,Total pcs,Pcs/ctn,Size (cm),kg/ctn // a,11,240,24,50x40x30,9",
+        11,
+        99,
+    ),
     "a plain sum in the titles": (f"Gross weight:,463.8 kg // Item,Ctns,Size (cm),kg // {LINE_WEIGHTS}", *BOTH),
     "a plain sum in words": (f"Item,Ctns,Size (cm),kg // {LINE_WEIGHTS} // Total gross weight (kg),463.8", *BOTH),
     "a Qty beside its pack size and volume": (

@@ -23,6 +23,11 @@ def settle_count(none: Count) -> Count:
     if forced := forced_count(none):
         return forced
     stated = [count for count in possible_counts(none) if _is_stated(count)]
+    if not stated and _all_give_one(none):
+        stated = [none]
+    if any("pieces_per_package" in count.fields and not count.level for count in stated):
+        # Beside the pack size, a "Carton qty" is the cartons a second time.
+        stated += [none.by(quantity=index) for index in none.table.counters("either")]
     stated = [count for count in stated if _fits_the_sizes(count, stated)] or stated
     stated.sort(key=lambda count: len(count.faults))
     if (none.body.faults or (stated and stated[0].faults)) and "order" not in none.table.fields:
@@ -40,16 +45,26 @@ def settle_count(none: Count) -> Count:
 
 def _differ(first: Count, second: Count) -> bool:
     """The goods in a mixed package may divide in any way."""
-    unmixed = (row for row in second.packages if not first.lines.get(row))
-    return first.lines.keys() != second.lines.keys() or any(
-        first.packages.get(r) != second.packages[r] for r in unmixed
-    )
+    if first.lines.keys() != second.lines.keys():
+        return True
+    return any(first.packages.get(row) != count for row, count in second.packages.items() if not first.lines[row])
+
+
+def _all_give_one(none: Count) -> bool:
+    """Whether each row is one package however it is counted. Codes under "Pallets", such as EP3, may hide a count."""
+    table = none.table
+    singular = all(spaced(table.headers[index]) in CELL_WORDS["one_package"] for index in table.counters("labels"))
+    counts = [
+        count for count in possible_counts(none) if not (count.faults and count.column in table.counters("labels"))
+    ]
+    alike = not any(count.faults or _differ(none, count) for count in counts)
+    return singular and alike and not table.counters("contents", "parts")
 
 
 def _is_stated(count: Count) -> bool:
     table, index = count.table, count.column
     if index is None:
-        return not table.counting
+        return False
     role = table.counting[index]
     counted = role != "packages" and any(level(table.meanings[i]) == count.level for i in table.counters("packages"))
     if "package_numbers" in count.fields:
@@ -70,8 +85,8 @@ def _divides_pieces(count: Count) -> bool:
     """Whether the column that an "X/ctn" would divide is known not to count the cartons already."""
     table, total = count.table, count.fields["pieces"]
     meaning, units = table.meanings[total], map(heading, counting_units(table, total))
-    if table.counting[total] == "packages":
-        return level(meaning) < count.level
+    if table.counting[total] == "packages" or (count.meaning.has("carton") and count.level):
+        return table.counting[total] == "packages" and level(meaning) < count.level
     if not all(unit.has("piece", "each", "unit") for unit in units):
         return False
     if table.counting[total] == "pieces" and not meaning.unknown:
