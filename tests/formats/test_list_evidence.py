@@ -41,6 +41,15 @@ def reachable(text, columns=()):
 
 
 STATED = {
+    "an order in eaches": (
+        "Item,Order Qty (EA),EA per Carton,Size (cm),kg/ctn // a,24,8,90x70x80,96.5 // b,420,20,60x45x40,8.3",
+        *BOTH,
+    ),
+    "a volume to three places": ("Item,Pallets,Size (cm),kg each,CBM // a,3,120x80x95,310,2.736", 3, 930),
+    "a count in two languages": (
+        "Item,Qty,Colli / Packages,Size (cm),kg/ctn // a,24,3,90x70x80,96.5 // b,420,21,60x45x40,8.3",
+        *BOTH,
+    ),
     "crates with names": ("Crate,Item,Size (cm),kg // A1,a,120x80x70,260 // B2,b,120x80x60,110", 2, 370),
     "one of each numbered case": ("Case no,Qty,Size (cm),kg each // 7,1,120x80x70,260 // 9,1,120x80x60,110", 2, 370),
     "each": (f"Item,Ctns,Size (cm),kg each // {UNIT_WEIGHTS}", *BOTH),
@@ -160,6 +169,12 @@ PROVED = {
     "too small for a pallet": ("Pallets,Cartons,Size (cm),kg/ctn // 1,40,40x30x30,10", 40, 400),
 }
 OPEN = {
+    "a count that speaks of its cartons": (
+        "Item,Qty (1 unit per carton),Size (cm),kg each // a,18,60x40x35,9",
+        18,
+        162,
+    ),
+    "serials that cannot be ranges": ("Case no,Qty,Size (cm),kg // 55-01,4,90x70x80,90 // 55-02,6,90x70x80,80", 2, 170),
     "pieces against a carton qty": (
         "Item,Ctn qty,Total pcs,Pcs/ctn,Size (cm),kg/ctn // a,11,240,24,50x40x30,9",
         11,
@@ -217,10 +232,6 @@ OPEN = {
     ),
     "a total of lines": (f"Item,Ctns,Size (cm),weight_kg // {LINE_WEIGHTS} // Total,24,,463.8", *BOTH),
     "serials": ("Ctn no,Size (cm),kg // 24-101,60x40x35,4 // 24-102,60x40x30,4", 2, 8),
-    "a count in two languages": (
-        "Item,Qty,Colli / Packages,Size (cm),kg/ctn // a,24,3,90x70x80,96.5 // b,420,21,60x45x40,8.3",
-        *BOTH,
-    ),
     "a Qty that a pack size divides": (
         "Item,Qty,Tubes/Ctn,Size (cm),kg/ctn // a,24,8,90x70x80,96.5 // b,420,20,60x45x40,8.3",
         *BOTH,

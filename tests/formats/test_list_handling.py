@@ -93,7 +93,15 @@ def test_a_denial_and_a_word_for_stacking_keep_the_top_free(remark):
 
 
 @pytest.mark.parametrize(
-    "remark", ["no stacking restrictions", "Gabelstapler nötig", "5 layers corrugated", "stack ok"]
+    "remark",
+    [
+        "no stacking restrictions",
+        "Gabelstapler nötig",
+        "5 layers corrugated",
+        "stack ok",
+        "Order no. 12",
+        "do not freeze",
+    ],
 )
 def test_a_remark_that_forbids_nothing(remark):
     reading = read("Notes", remark)
@@ -101,7 +109,15 @@ def test_a_remark_that_forbids_nothing(remark):
 
 
 @pytest.mark.parametrize(
-    "remark", ["stackable, but only light goods", "no heavy items on top", "load on top", "do not bend, stack or drop"]
+    "remark",
+    [
+        "stackable, but only light goods",
+        "no heavy items on top",
+        "load on top",
+        "do not bend, stack or drop",
+        "No encimar",
+        "Fragile. Nicht hochheben",
+    ],
 )
 def test_a_condition_on_stacking_is_refused(remark):
     with pytest.raises(ListError, match="about stacking") as caught:
@@ -201,7 +217,7 @@ def test_a_column_says_what_goes_by_forklift(header, cells):
         ("Packing", ("Loose", "Carton"), "loose"),
         ("Notes", ("Fragile, do not palletise", "contains loose parts"), "loose"),
         ("Ships alone", ("x", ""), "alone"),
-        ("Notes", ("ship separately", "do not ship alone"), "alone"),
+        ("Notes", ("ship separately", "leave the seals alone"), "alone"),
     ],
 )
 def test_a_line_may_go_loose_or_alone(header, cells, field):

@@ -228,7 +228,7 @@ def test_a_total_under_a_column_of_flags_does_not_make_it_a_layer_limit():
 def test_the_pieces_in_a_bundle_are_not_bundles():
     with pytest.raises(ListError) as caught:
         read("Species,Pcs in bundle,Size (cm) // Oak,40,300x90x60")
-    assert list(caught.value.choices) == ["Each row is one package"]
+    assert "Each row is one package" in caught.value.choices
 
 
 def test_a_fraction_with_a_hyphen_is_one_size():

@@ -148,7 +148,9 @@ def possible_counts(none: Count) -> Iterator[Count]:
     things = table.counters("quantity", "pieces", "packages") or table.counters("unexplained")
     pallets = [index for index in table.counters("packages") if table.meanings[index].has("pallet")]
     last = dict(zip(["last_package"], table.counters("last"), strict=False))
-    for index in table.counters("packages", "either", "quantity", "pieces", "unexplained", "labels"):
+    for index in table.counters("packages", "either", "quantity", "pieces", "unexplained", "labels") or table.counters(
+        "contents"
+    ):
         yield none.by(quantity=index)
     for index, role in table.counting.items():
         if role in ("numbers", "labels"):

@@ -128,6 +128,7 @@ class Handling:
         said = instructions("do not stack" if headed and fold(text) in CELL_WORDS["no_stack"] else text, main or headed)
         if (main or headed) and said.rest and not is_blank(text):
             self.passed_over[text] = None
+            said = replace(said, unread=said.unread or (said.forbids_unknown and "no_stack" not in said.marks))
         return self._understood(
             said if main else replace(said, marks=said.marks - {"any"}), self.table.holds(row, index)
         )
@@ -135,7 +136,7 @@ class Handling:
     def _understood(self, said: Instructions, where: str) -> Instructions:
         if said.unread and self._choice in (None, "all"):
             raise Unclear(
-                f'{where}, which is about stacking but is not "do not stack", "max 3 high" or "max 50 kg on top". '
+                f'{where}, which may be about stacking but is not "do not stack", "max 3 high" or "max 50 kg on top". '
                 "Reword it, or give it with --prefer.",
                 {"Put nothing on such lines": {"remarks": "no_stack"}, **IGNORE_REMARKS},
             )

@@ -38,6 +38,11 @@ class Instructions:
         return bool(self.marks & {"no_stack", "floor"} or self.layers or self.load is not None or self.unread)
 
     @property
+    def forbids_unknown(self) -> bool:
+        """No vocabulary has every word for stacking, so any such prohibition may be one. "Order no 12" is none."""
+        return says("denial", re.sub(r"\bno \w*\d", "", self.rest))
+
+    @property
     def matters(self) -> bool:
         return self.binds or bool(self.marks - {"harmless"})
 
@@ -115,7 +120,7 @@ def _read_clause(clause: str, stacking: bool, remark: bool, place: int) -> Instr
     # Outside a remark, only a clause that forbids or limits counts, as a "Non-slip stacking mat" does not.
     limits = says("denial", words) or says("most", words) or "stack" in found
     stern = "no_stack" in found or (limits and (place > 0 or says("on_top", words)))
-    rest = words if doubtful or (denied and not found) else other
+    rest = words if doubtful or (denied and other) else other
     return Instructions(found - _OF_STACKING if doubtful else found, rest=rest, unread=doubtful and (remark or stern))
 
 

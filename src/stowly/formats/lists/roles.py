@@ -46,7 +46,7 @@ def counting_role(table: Table, index: int) -> str | None:
         return None
     if meaning.has("ordered") and any({*one.concepts} ^ {*meaning.concepts} == _SHORTFALL for one in table.meanings):
         return None
-    ordered = meaning.has("count") and meaning.only("other", "count", "piece", "unit", "total", *PACKAGES)
+    ordered = meaning.has("count") and meaning.only("other", "count", "piece", "unit", "each", "total", *PACKAGES)
     about_else = meaning.has("code", "stock", "layers", "max", "door", "container", "remark", "description", "inner")
     if about_else or (meaning.has("other") and not ordered):
         return _unexplained(table, index)
@@ -77,11 +77,13 @@ def _numbering_role(table: Table, index: int) -> str | None:
 
 
 def _ratio_role(table: Table, index: int) -> str | None:
-    meaning = table.meanings[index]
+    meaning, header = table.meanings[index], table.headers[index]
     if mostly(table.samples[index], lambda cell: heading(_suffix(cell)).per & OUTERS):
         return "contents"
-    if meaning.has("package") and re.search(r"(?i)/[^/]*s\W*$", table.headers[index]):
-        return "either"  # Before a plural, a slash is no "per".
+    if meaning.has("package") and re.search(r"(?i)/[^/]*s\W*$", header):
+        # Before a plural, a slash is no "per". In "Colli / Packages" it joins two languages.
+        twice = " / " in header and all(heading(part).has("package") for part in header.split("/"))
+        return "packages" if twice and meaning.only("count", "per", "total", *PACKAGES) else "either"
     if is_packages_per_piece(meaning):
         return "parts"
     if meaning.per & OUTERS or (meaning.has("outer") and meaning.only("outer", "count", "piece")):
@@ -116,7 +118,7 @@ def _unexplained(table: Table, index: int) -> str | None:
     """In a list that speaks of cartons, small numbers under any header may be a pack size."""
     meaning, cells = table.meanings[index], table.samples[index]
     small = any(one.has("carton") for one in table.meanings) and all(len(cell) < 4 for cell in cells)
-    vague = small or set(meaning.concepts) <= _VAGUE or (meaning.has("per") and meaning.has("count", "piece", "unit"))
+    vague = small or set(meaning.concepts) <= _VAGUE or meaning.has("count", "piece", "unit")
     numbers = [cell for cell in cells if is_number(cell) and cell != "0"]
     whole = numbers and all(map(_WHOLE.fullmatch, numbers))
     running = are_line_numbers(cells) or cells == ["1", "2"] or set(cells) == {"1"}

@@ -69,16 +69,19 @@ def _is_stated(count: Count) -> bool:
     counted = role != "packages" and any(level(table.meanings[i]) == count.level for i in table.counters("packages"))
     if "package_numbers" in count.fields:
         ranges = max(count.packages.values(), default=0) > 1
-        return role == "numbers" and (ranges or (not counted and _numbers_each_package(count)))
+        starts = [span.string[: span.end(1)] for span in map(PACKAGE_RANGE.fullmatch, table.distinct[index]) if span]
+        serials = len(starts) > 1 == len(set(starts))  # 24-101 and 24-102 are no ranges.
+        return role == "numbers" and not serials and (ranges or (not counted and _numbers_each_package(count)))
     if "pieces_per_package" in count.fields:
-        check = table.counting[count.fields["pieces"]] == "pieces" and len(table.counters("pieces", "contents")) == 2
-        return role == "contents" and (check or not counted) and _divides_pieces(count)
+        sole = [other for other in table.counters("contents") if level(table.meanings[other]) == count.level] == [index]
+        checks = table.counters("pieces") == [count.fields["pieces"]]
+        return sole and (checks or not counted) and _divides_pieces(count)
     if "packages_per_piece" in count.fields:
         return role == "parts" and not counted
     # A gross weight includes the packaging, so "each" shows that a line under one label has several packages.
     several = any(table.meanings[i].has("gross") and table.meanings[i].has("each", "unit") for i in table.weighing)
     rivals = table.counting.keys() - {index, *table.counters("labels") * several}
-    return role == "packages" or (not rivals and role not in ("unexplained", "labels"))
+    return role == "packages" or (not rivals and role in ("either", "quantity", "pieces"))
 
 
 def _divides_pieces(count: Count) -> bool:
@@ -137,9 +140,7 @@ def _doubt(count: Count) -> str:
         names = table.samples[table.fields["name"]] if "name" in table.fields else []
         counted = next(filter(_COUNT_IN_NAME.search, names), None)
         return f"The name {counted!r:.60} seems to hold a quantity." if counted else ""
-    starts = [span.string[: span.end(1)] for span in map(PACKAGE_RANGE.fullmatch, table.distinct[index]) if span]
-    serials = len(starts) > 1 == len(set(starts))  # As 24-101 and 24-102 are.
-    if serials or _is_of_another_package(count, index) or _may_be_contents(count, index):
+    if _is_of_another_package(count, index) or _may_be_contents(count, index):
         return f"It is not clear whether {table.label(index)} counts the packages that the sizes describe."
     return ""
 

@@ -237,6 +237,8 @@ class Table:
         return proved or {"point" for index in self._kinds if self.unit_of(index) in _IMPERIAL}
 
     def _mark(self, index: int, found: Figure) -> str | None:
+        if index == self.fields.get("volume") and len(self._marks) != 1:  # No line fills thousands of cubic metres.
+            return min(("point", "comma"), key=lambda mark: found.value(mark) or 0)
         mark = _sole(self._marks) if self._marks else "point" if found.unit in _IMPERIAL else None
         thin = (
             index in self._kinds
