@@ -47,6 +47,43 @@ def random_problem(seed, most_quantity=12, rules=0):
     return {**problem, "rules": [_random_rule(rng, pick, items, weighed) for _ in range(rules)]}
 
 
+def random_shipment(seed, rules=0):
+    """The same, with cylinders, open quantities and patterns, and with pallets or as parcels."""
+    problem, rng = random_problem(seed, 12 if seed % 3 else 70, rules), np.random.default_rng([seed, 1])
+
+    def pick(*options):
+        return options[rng.integers(len(options))]
+
+    for item in problem["items"]:
+        if rng.random() < 0.3:
+            item |= {"shape": "cylinder", "width": item["length"], "height": pick(item["height"], 55, item["length"])}
+            item["vertical"] = pick(None, None, ["length", "width"])
+        item |= {"alone": item["quantity"] < 3 and rng.random() < 0.3, "loose": rng.random() < 0.1}
+    if rng.random() < 0.2:
+        problem["items"][0] |= {"quantity": None, "alone": False}
+    if rng.random() < 0.3:
+        problem["rules"].append({"rule": "pattern", "pattern": pick("interlock", "column"), "hard": rng.random() < 0.8})
+    problem["units"] = {"length": "cm", "weight": "kg"}
+    if seed % 2:
+        pallet = {"name": "pallet", "length": 100, "width": 80, "height": 90, "deck": 12, "tare": 10}
+        pallet |= {
+            "overhang": pick(None, 3),
+            "pattern": pick(None, None, None, "interlock"),
+            "count": pick(None, None, 4),
+        }
+        truck = {"name": "truck", "length": 420, "width": 210, "height": 220, "count": pick(1, None)}
+        truck["door"] = {"width": 205, "height": 210}
+        return problem | {"pallets": [pallet], "containers": pick([truck], [truck], [])}
+    tariff = pick(None, None, {"divisor": 5000, "step": 0.5})
+    for container in problem["containers"]:
+        container |= {"tariff": tariff, "tare": 0.4}
+        if not container["door"]:
+            container |= pick(
+                {}, {"shrink": True}, {"padding": 1.5}, {"shrink": True, "padding": 2}, {"deck": 14, "overhang": 2}
+            )
+    return problem
+
+
 def _random_rule(rng, pick, items, weighed):
     first, second = ({"names": [items[index]["name"]]} for index in rng.permutation(len(items))[:2])
     one, two = {"items": first}, {"items": first, "others": second}

@@ -7,6 +7,7 @@ from stowly.core.errors import InputError
 
 if TYPE_CHECKING:
     from stowly.api.batch import batch as batch
+    from stowly.api.fit import fit as fit
     from stowly.api.pack import candidates as candidates
     from stowly.api.pack import check as check
     from stowly.api.pack import pack as pack
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from stowly.api.place import place as place
     from stowly.cargo import Container as Container
     from stowly.cargo import Item as Item
+    from stowly.cargo import Pallet as Pallet
     from stowly.cargo import Plan as Plan
     from stowly.cargo import Problem as Problem
     from stowly.packing.settings import DiffusionSettings as DiffusionSettings
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "pack": "stowly.api.pack",
     "candidates": "stowly.api.pack",
+    "fit": "stowly.api.fit",
     "check": "stowly.api.pack",
     "DiffusionSettings": "stowly.packing.settings",
     "batch": "stowly.api.batch",
@@ -31,6 +34,7 @@ _HOMES = {
     "AmbiguousAnchor": "stowly.placing.errors",
     "Container": "stowly.cargo",
     "Item": "stowly.cargo",
+    "Pallet": "stowly.cargo",
     "Plan": "stowly.cargo",
     "Problem": "stowly.cargo",
 }

@@ -91,6 +91,7 @@ def test_a_table_of_containers(tmp_path):
         "max_weight": 4.85,
         "count": 12,
         "cost": 0.4,
+        "tare": 0.15,
     }
     assert large["count"] is None
 

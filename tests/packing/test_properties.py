@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 import pytest
 from problems import boxes_of, hold, item, packed
-from random_problems import random_problem
+from random_problems import random_problem, random_shipment
 
 import stowly
 from stowly.cargo import Problem
@@ -37,6 +37,19 @@ def offered(monkeypatch):
 
     monkeypatch.setattr(Incumbent, "offer", checked)
     return found
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_pallets_cylinders_and_parcels_are_valid_at_every_stage(seed, offered):
+    problem = random_shipment(seed, rules=seed // 2 % 3)
+    try:
+        plan = stowly.pack(problem, method="search", work=0.02, threads=1)
+    except stowly.InputError as error:
+        assert "cannot hold" in str(error) or "contradict" in str(error) or "has none" in str(error)
+        return
+    assert stowly.check(json.loads(json.dumps(plan.to_dict()))) == []
+    if not any(rule["rule"] in UNSEEN_BY_KERNELS for rule in problem["rules"]):
+        assert offered == []
 
 
 @pytest.mark.parametrize("seed", range(120))

@@ -13,6 +13,7 @@ def stands(relation, distance, a_low, a_high, b_low, b_high):
     gap = np.maximum(a_low - b_high, b_low - a_high)
     crosses, beyond = gap < 0, a_low >= b_high
     meets = [gap[axis] == 0 and crosses.sum() == 2 for axis in range(3)]
+    shared = np.minimum(a_high, b_high) - np.maximum(a_low, b_low)
     over = crosses[0] and crosses[1] and beyond[2]
     return {
         Relation.ON: meets[2] and beyond[2],
@@ -29,6 +30,10 @@ def stands(relation, distance, a_low, a_high, b_low, b_high):
         Relation.PAST: a_high[0] - b_low[0] > distance,
         Relation.WITH: True,
         Relation.CROWDING: crosses[2] and gap[0] < distance and gap[1] < distance,
+        Relation.SQUARELY_ON: meets[2] and beyond[2] and np.prod(shared[:2]) > 0.9 * np.prod((a_high - a_low)[:2]),
+        Relation.ASKEW_ON: meets[2]
+        and beyond[2]
+        and (a_low[:2].tolist(), a_high[:2].tolist()) != (b_low[:2].tolist(), b_high[:2].tolist()),
     }[relation]
 
 

@@ -14,7 +14,9 @@ SOME_AND_REST = Pairs.between(SOME, ~SOME)
 HEAVIER = Pairs(WEIGHTS, WEIGHTS, Compare.GREATER)
 FLOOR = Region(low_max=(np.inf, np.inf, 0))
 DOOR = Region(high_min=(120, -np.inf, -np.inf))
-POSITIONAL = [relation for relation in Relation if relation != Relation.WITH]
+POSITIONAL = [
+    relation for relation in Relation if relation not in (Relation.WITH, Relation.SQUARELY_ON, Relation.ASKEW_ON)
+]
 
 GUIDING = [
     *(terms.Require(Pairs.between(~SOME, np.arange(5) == 2), relation, 4.0, weight=2) for relation in POSITIONAL),

@@ -29,6 +29,7 @@ _SECONDS_WORTH_A_PROCESS = 1.5
 _OVERHEAD_SECONDS = 0.003
 _SECOND_TRIES = (5, 25)
 _MOST_WORK = 10.0
+_STAGED_WORK = 10  # Times as much, where there is more to search for than the fewest containers.
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,8 @@ def batch(
     orders: PathLike | tuple[bytes, str],
     *,
     by: str,
-    containers: Containers,
+    containers: Containers = (),
+    pallets: Containers = (),
     out: PathLike | None = None,
     prefer: Sequence[str] | str = (),
     rules: Rules = (),
@@ -114,9 +116,7 @@ def batch(
         raise InputError(f"workers must be from 1 to 1,024, not {workers}.")
     if out is not None and os.path.splitext(out)[1].lower() not in (".jsonl", ".ndjson"):
         raise InputError(f"A batch writes one plan a line, so its output must end in .jsonl, unlike {out}.")
-    read = read_orders(
-        orders, by, containers, units, columns, min_support, handling, shared_names=bool(prefer or rules)
-    )
+    read = read_orders(orders, by, containers, units, columns, min_support, handling, bool(prefer or rules), pallets)
     statements: tuple[Statement, ...] = ()
     if prefer or rules:
         whole = read.catalogue().model_copy(update={"rules": ()})
@@ -191,7 +191,10 @@ class _Job:
         """By default a budget of work, so that a busy or slow machine gives the same plans."""
         if self.settings.seconds is not None or self.settings.work is not None:
             return self.settings
-        work = _first_work(order.box_count) * (5 if self.statements else 1)
+        staged = self.fittings.pallets or any(
+            container.shrink or container.tariff for container in self.fittings.containers
+        )
+        work = _first_work(order.box_count) * (5 if self.statements else 1) * (_STAGED_WORK if staged else 1)
         return replace(self.settings, work=max(work, 2.0) if self.settings.method == "diffusion" else work)
 
     def _most_seconds(self, order: Order) -> float:

@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from stowly.cargo import Container, Plan, Problem
-from stowly.cargo.load import loads_of
 from stowly.core.documents import parse_json
 from stowly.core.errors import InputError
 from stowly.core.files import PathLike, read_bytes
-from stowly.packing.check.verify import accounting_faults
 from stowly.packing.settings import DiffusionSettings, Settings
 from stowly.rules import Rule, Rulebook, Statement, read_rules
+from stowly.rules.review import Review
 
 if TYPE_CHECKING:
     from stowly.models import Model
@@ -32,6 +31,7 @@ def pack(
     problem: Source,
     *,
     containers: Containers | str = (),
+    pallets: Containers | str = (),
     prefer: Sequence[str] | str = (),
     rules: Rules = (),
     drop: Sequence[str | int] | str | int = (),
@@ -61,7 +61,7 @@ def pack(
     from stowly.packing.solve import solve, start_clock
 
     clock = start_clock(settings, stop)
-    source = with_handling(open_source(problem, _listed(containers), units, columns)[0], handling)
+    source = with_handling(open_source(problem, _listed(containers), units, columns, _listed(pallets))[0], handling)
     rulebook = rulebook_for(source, prefer, rules, drop, model, model_url)
     return solve(rulebook, settings, clock, on_plan, source if isinstance(source, Plan) else None)
 
@@ -70,8 +70,10 @@ def candidates(problem: Source, count: int = 3, **options: Any) -> list[Plan]:
     """Up to `count` different plans, best first. Takes the options of `pack`; the budget is for each plan."""
     on_plan, stop = options.pop("on_plan", None), options.pop("stop", None)
     settings = Settings(**{f.name: options.pop(f.name) for f in fields(Settings) if options.get(f.name) is not None})
-    reading = [options.pop(name, None) for name in ("containers", "units", "columns")]
-    source, _ = open_source(problem, _listed(reading[0] or ()), *reading[1:])
+    containers, units, columns, pallets = (
+        options.pop(name, None) for name in ("containers", "units", "columns", "pallets")
+    )
+    source, _ = open_source(problem, _listed(containers), units, columns, _listed(pallets))
     source = with_handling(source, options.pop("handling", None))
     asked = {name: value for name, value in options.items() if value is not None}
     return different_plans(rulebook_for(source, **asked), settings, count, on_plan, stop, source)
@@ -106,9 +108,7 @@ def check(plan: Plan | Mapping[str, Any] | PathLike) -> list[str]:
     """Every way in which a plan is invalid, in words. An empty list means that it is valid."""
     if not isinstance(plan, Plan):
         plan = Plan.from_dict(plan) if isinstance(plan, Mapping) else Plan.from_file(plan)
-    rulebook = Rulebook.from_plan(plan)
-    plan = plan.model_copy(update={"problem": rulebook.problem})
-    return [fault.words for fault in accounting_faults(plan)] or rulebook.faults(loads_of(plan))
+    return Review(plan).faults()
 
 
 def warmup() -> None:
@@ -128,29 +128,31 @@ def open_source(
     containers: Containers = (),
     units: str | None = None,
     columns: Mapping[str, str] | str | None = None,
+    pallets: Containers = (),
 ) -> tuple[Problem | Plan, Sequence[str]]:
-    """The problem or plan that `source` holds, in these containers if any are given, and notes on how it was read."""
-    if isinstance(source, Mapping) and not containers and not units and source.get("containers"):
+    """The problem or plan that `source` holds, in any containers and pallets given, and notes on how it was read."""
+    as_it_is = not (containers or pallets or units)
+    if isinstance(source, Mapping) and as_it_is and source.get("containers"):
         source = Plan.from_dict(source) if "problem" in source else Problem.from_dict(source)
-    if isinstance(source, Problem | Plan) and not containers and not units:
+    if isinstance(source, Problem | Plan) and as_it_is:
         return source, ()
     from stowly.formats.problems import problem_from_document, read_problem, with_containers
 
     if isinstance(source, str | os.PathLike):
         document = parse_json(read_bytes(source), str(source)) if Path(source).suffix.lower() == ".json" else None
         if not (isinstance(document, Mapping) and "problem" in document):
-            reading = read_problem(source, containers, units, columns)
+            reading = read_problem(source, containers, units, columns, pallets)
             return reading.problem, reading.notes
         source = document
     if isinstance(source, Mapping):
         if "problem" not in source:
-            return problem_from_document(source, containers, units), ()
+            return problem_from_document(source, containers, units, pallets), ()
         source = Plan.from_dict(source)
     if isinstance(source, Problem):
-        return with_containers(source, containers, units), ()
+        return with_containers(source, containers, units, pallets), ()
     if not isinstance(source, Plan):
         raise InputError(f"Give a Problem, a Plan, a document as a dict, or a path, not {type(source).__name__}.")
-    return source.model_copy(update={"problem": with_containers(source.problem, containers, units)}), ()
+    return source.model_copy(update={"problem": with_containers(source.problem, containers, units, pallets)}), ()
 
 
 def with_handling(source: Problem | Plan, handling: HandlingSource) -> Problem | Plan:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from stowly.app.pack_command import INCOMPLETE, Handling, Remember
+from stowly.app.pack_command import INCOMPLETE, Handling, Pallets, Remember
 
 if TYPE_CHECKING:
     from stowly.api.batch import BatchSummary
@@ -19,10 +19,11 @@ def batch(
         Path, Argument(help="A packing list (CSV or workbook) with a column that names each row's order.")
     ],
     by: Annotated[str, Option(metavar="COLUMN", help="That column: its header, letter or number.")],
-    containers: Annotated[
-        list[str], Option(metavar="FILE", help="A table or JSON list of containers, or a SPEC; may repeat.")
-    ],
     out: Annotated[Path, Option(metavar="PLANS.jsonl", help="One plan a line. If it exists, the batch resumes.")],
+    containers: Annotated[
+        list[str] | None, Option(metavar="FILE", help="A table or JSON list of containers, or a SPEC; may repeat.")
+    ] = None,
+    pallet: Pallets = None,
     seconds: Annotated[float | None, Option(help="Time for each order. By default it grows with the order.")] = None,
     work: Annotated[float | None, Option(help="In place of --seconds: a budget that repeats exactly.")] = None,
     prefer: Annotated[list[str] | None, Option(metavar="TEXT", help="A preference for all orders; may repeat.")] = None,
@@ -73,7 +74,8 @@ def batch(
             return pack_orders(
                 orders,
                 by=by,
-                containers=containers,
+                containers=containers or (),
+                pallets=pallet or (),
                 out=out,
                 prefer=prefer or (),
                 rules=rules or (),

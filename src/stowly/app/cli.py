@@ -8,7 +8,15 @@ from typing import Annotated
 
 import typer
 
-from stowly.app import batch_command, label_command, pack_command, place_command, serve_command, train_command
+from stowly.app import (
+    batch_command,
+    fit_command,
+    label_command,
+    pack_command,
+    place_command,
+    serve_command,
+    train_command,
+)
 from stowly.core.errors import InputError
 from stowly.core.files import guarding_inputs
 
@@ -21,6 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(guarding_inputs()(pack_command.pack))
+app.command()(guarding_inputs()(fit_command.fit))
 app.command()(pack_command.check)
 app.command()(place_command.place)
 app.command()(label_command.label)

@@ -17,17 +17,22 @@ Handling = Annotated[
     str | None,
     Option(metavar="SPEC", help="The crew's limits behind a door: 'reach=700mm,hand_weight=30kg', or 'off'."),
 ]
+Containers = Annotated[
+    list[str] | None,
+    Option(metavar="SPEC", help="A preset (20ft, 40hc, eur-pallet), sizes (1200x800x1800mm) or a table; may repeat."),
+]
+Outputs = Annotated[list[Path] | None, Option(help="Write .json, .csv, .xlsx, .glb, .png or .html; may repeat.")]
+Pallets = Annotated[
+    list[str] | None,
+    Option(metavar="SPEC", help="Build the cargo on these first: eur-pallet, or 1200x800x1600mm,deck=144mm."),
+]
 Remember = Annotated[bool, Option("--remember", help="Save --columns and any answers for lists with the same headers.")]
 
 
 def pack(
     cargo: Annotated[Path, Argument(help="A packing list (CSV or workbook), a problem, or a plan to refine (JSON).")],
-    container: Annotated[
-        list[str] | None,
-        Option(
-            metavar="SPEC", help="A preset (20ft, 40hc, eur-pallet), sizes (1200x800x1800mm) or a table; may repeat."
-        ),
-    ] = None,
+    container: Containers = None,
+    pallet: Pallets = None,
     prefer: Annotated[
         list[str] | None, Option(metavar="TEXT", help="A preference in plain English; may repeat.")
     ] = None,
@@ -35,7 +40,7 @@ def pack(
     drop: Annotated[
         list[str] | None, Option(metavar="RULE", help='Drop a rule by its number, its sentence or "good practice".')
     ] = None,
-    out: Annotated[list[Path] | None, Option(help="Write .json, .csv, .xlsx, .glb, .png or .html; may repeat.")] = None,
+    out: Outputs = None,
     method: Annotated[str, Option(metavar="NAME", help="auto, search, diffusion or a baseline.")] = "auto",
     seconds: Annotated[float | None, Option(help="Time to spend. By default it grows with the job, to 10 s.")] = None,
     work: Annotated[
@@ -80,7 +85,7 @@ def pack(
     settings = Settings(method, seconds, work, seed, threads, weights, device, diffusion)
     terminal, out = Terminal(), out or []
     source, notes = with_answers(
-        cargo, columns, remember, lambda entries: api.open_source(cargo, container or (), units, entries)
+        cargo, columns, remember, lambda entries: api.open_source(cargo, container or (), units, entries, pallet or ())
     )
     source = api.with_handling(source, handling)
     for note in notes:

@@ -1,18 +1,21 @@
 """What `stowly pack` prints about a plan."""
 
+from collections.abc import Sequence
+
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
 from stowly.cargo import Plan
-from stowly.cargo.load import loads_of
 from stowly.formats import wording
+from stowly.formats.levels import Levels, Shown
 
 _CONTAINERS_IN_FULL = 3
 _ROWS_SHOWN = 20
-_SECURING_SHOWN, _URGENCY = 5, ("headboard", "loose face", "void", "loose top")
-_COLUMNS = ("Boxes", "Fill", "Weight", "Centre of gravity", "Loading metres")
+_SECURING_SHOWN, _URGENCY = 5, ("headboard", "chocks", "loose face", "void", "loose top")
+_COLUMNS = ("Pallets", "Boxes", "Fill", "Weight", "Billed weight", "Centre of gravity", "Loading metres")
+_PALLET_COLUMNS = ("Boxes", "Layers", "Gross weight", "On top")
 # A name from someone's file must not move the cursor or recolour the terminal.
 _CONTROL_CHARACTERS = dict.fromkeys([*range(32), *range(127, 160)], " ")
 
@@ -21,25 +24,25 @@ def print_summary(plan: Plan, console: Console) -> None:
     console.print(_text(wording.headline(plan), "bold yellow" if plan.unplaced else "bold green"))
     if made_by := wording.provenance(plan):
         console.print(_text(made_by, "dim"))
-    _print_containers(plan, console)
+    levels = Levels(plan)
+    _print_loads(levels.containers, "Container", _COLUMNS, console)
+    _print_loads(levels.pallets, "Pallet", _PALLET_COLUMNS, console)
     _print_securing(plan, console)
     _print_unplaced(plan, console)
     _print_rules(plan, console)
 
 
-def _print_containers(plan: Plan, console: Console) -> None:
-    shown = zip(plan.containers[:_ROWS_SHOWN], loads_of(plan), strict=False)
-    facts = [wording.container_facts(loaded, load) for loaded, load in shown]
-    if len(facts) <= _CONTAINERS_IN_FULL:
-        for index, figures in enumerate(facts):
-            _print_section(console, wording.container_title(plan, index), _labelled(figures))
+def _print_loads(loads: list[Shown], heading: str, wanted: Sequence[str], console: Console) -> None:
+    if len(loads) <= _CONTAINERS_IN_FULL:
+        for shown in loads:
+            _print_section(console, shown.title, _labelled(shown.facts))
         return
-    columns = [label for label in _COLUMNS if any(label in figures for figures in facts)]
-    table = Table("", "Container", *columns, box=None, header_style="dim", pad_edge=False)
-    for index, figures in enumerate(facts):
-        cells = (str(index + 1), plan.containers[index].name, *(figures.get(label, "") for label in columns))
-        table.add_row(*map(_text, cells))
-    _print_section(console, "Containers", table, len(plan.containers) - len(facts))
+    columns = [label for label in wanted if any(label in shown.facts for shown in loads[:_ROWS_SHOWN])]
+    table = Table("", heading, *columns, box=None, header_style="dim", pad_edge=False)
+    for number, shown in enumerate(loads[:_ROWS_SHOWN], 1):
+        named = (f"{shown.copies} ×", shown.loaded.label) if shown.loaded.label else (str(number), shown.loaded.name)
+        table.add_row(*map(_text, (*named, *(shown.facts.get(label, "") for label in columns))))
+    _print_section(console, f"{heading}s", table, len(loads) - _ROWS_SHOWN)
 
 
 def _print_securing(plan: Plan, console: Console) -> None:

@@ -31,7 +31,7 @@ Facing = Literal["front", "door", "left", "right"]
 class Securing(Document):
     """A place where the load is not tight: the corner and the sizes of the gap, or of the loose boxes."""
 
-    kind: Literal["headboard", "void", "loose face", "loose top"]
+    kind: Literal["headboard", "void", "loose face", "loose top", "chocks"]
     x: Number
     y: Number
     z: Number
@@ -62,6 +62,7 @@ class LoadedContainer(Document):
     billed_weight: Number | None = Field(None, description="In its tariff's unit")
     cost: Number | None = Field(None, description="With its tariff")
     label: str | None = Field(None, description="Of a pallet: its name as cargo, which those built alike share")
+    max_load: Number | None = Field(None, description="Of a pallet: the most that one on top may weigh; 0 allows none")
 
 
 class Unplaced(Document):

@@ -31,6 +31,12 @@ _AXLES = {
     "tautliner": {"front_x": 1600, "rear_x": 9300, "front_most": 10_000, "rear_most": 19_000},
     "53ft": {"front_x": 914, "rear_x": 13100, "front_most": 10_400, "rear_most": 11_100},
 }
+# A pallet's own height and weight.
+_DECKS: dict[str, dict[str, int | str]] = {
+    "eur-pallet": {"deck": 144, "tare": 25},
+    "eur2-pallet": {"deck": 162, "tare": 35},
+    "gma-pallet": {"deck": "139.7", "tare": 18},
+}
 _OTHER_NAMES = {
     "20ft": "20 20gp 20dv 20dc 20std 20foot 20ftcontainer",
     "40ft": "40 40gp 40dv 40dc 40std 40foot 40ftcontainer",
@@ -61,6 +67,7 @@ PRESETS = {
         Container.from_dict(
             {"name": name, "length": length, "width": width, "height": height, "max_weight": payload, "count": None}
             | {"door": door and {"width": door[0], "height": door[1]}, "axles": _AXLES.get(name)}
+            | _DECKS.get(name, {})
         ),
     )
     for name, title, length, width, height, payload, door in _EQUIPMENT

@@ -1,5 +1,6 @@
 """The problem document: what is to be loaded, and into what."""
 
+import math
 import numbers
 from collections import Counter
 from decimal import ROUND_DOWN, Context, Decimal
@@ -25,8 +26,11 @@ from stowly.core.units import LengthUnit, WeightUnit
 FORMAT_VERSION = 1
 DECIMAL_PLACES = 9
 DEFAULT_SUPPORT = 0.7
+SQUARELY = 0.9
+"""A box with more of its base than this on one other is not interlocked."""
 EDGES = ("length", "width", "height")
 
+_FEWEST_TO_INTERLOCK = 3
 _WITHOUT_FLOAT_NOISE = Context(prec=14)
 _FINEST = Decimal(1).scaleb(-DECIMAL_PLACES)
 
@@ -220,6 +224,19 @@ class Container(Cuboid):
     def loads_from_above(self) -> bool:
         return self.openings == ("top",)
 
+    @property
+    def has_side_walls(self) -> bool:
+        """That cargo may lean on. A pallet has none, and a curtain will not do."""
+        return self.deck is None and not {"left", "right"} & set(self.openings)
+
+    def can_follow(self, pattern: Pattern, item: "Item") -> bool:
+        """Layers interlock only if a few boxes make one, and turning them changes it. Cylinders follow neither."""
+        (length, width, _), sizes = self.size, item.orientations()
+        turning = (
+            x != y and (y, x, z) in sizes and (length // x) * (width // y) >= _FEWEST_TO_INTERLOCK for x, y, z in sizes
+        )
+        return not item.is_cylinder and (pattern == "column" or any(turning))
+
     @model_validator(mode="after")
     def _check_fittings(self) -> Self:
         if self.door and "rear" not in self.openings:
@@ -248,6 +265,7 @@ class Pallet(Container):
     """A type of pallet to build the cargo on, before it goes into the containers."""
 
     count: int | None = Field(None, ge=0, description="How many there are; null is any number")
+    deck: Distance = Field(Decimal(0), description="Its own height")
 
     @model_validator(mode="after")
     def _is_open(self) -> Self:
@@ -293,6 +311,15 @@ class Item(Cuboid):
     @property
     def is_cylinder(self) -> bool:
         return self.shape == "cylinder"
+
+    @property
+    def may_stand(self) -> bool:
+        """Whether its height may point up."""
+        return self.vertical is None or "height" in self.vertical
+
+    @property
+    def volume(self) -> float:
+        return super().volume * (math.pi / 4 if self.is_cylinder else 1)
 
     @property
     def pieces(self) -> int:

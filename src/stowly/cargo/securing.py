@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from stowly.cargo.discs import is_lying
 from stowly.cargo.load import Load, components
 from stowly.cargo.plan import Facing, Securing
 from stowly.core.arrays import FloatArray, IntArray
@@ -34,6 +35,8 @@ def securing_work(load: Load) -> tuple[Securing, ...]:
             elif not _seen_already(face := _face(load, boxes, facing, void), work):
                 work.append(face)
     work += _loose_tops(load, tops, _FILLABLE * void)
+    for boxes in _groups(load, np.flatnonzero(is_lying(load.axes)), 0, void):
+        work.append(_securing("chocks", load.low[boxes].min(0), load.high[boxes].max(0), last_box=int(boxes.max())))
     return tuple(sorted(work, key=lambda each: (each.kind != "headboard", each.x, each.y, each.z)))
 
 

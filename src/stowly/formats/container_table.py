@@ -82,6 +82,8 @@ def _equipment(table: Table, row: Row) -> Equipment:
     measures: dict[str, Measure] = {key: (value, unit) for key, value in lengths.items() if value is not None}
     if payload is not None:
         measures["max_weight"] = payload, "kg" if table.units_seen["weight"] else None
+    if (tare := table.measure(row, "tare")) is not None:
+        measures["tare"] = tare, "kg" if table.units_seen["weight"] else None
     unlimited = table.text(row, "count").lower() in ("any", "unlimited", "none", "inf", "∞")
     price = table.figure(row, "cost")
     others = {

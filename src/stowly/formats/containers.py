@@ -18,13 +18,30 @@ from stowly.core.errors import InputError
 from stowly.core.files import PathLike, read_bytes
 from stowly.core.units import FACTORS, kind_of
 from stowly.formats.container_table import read_container_table
-from stowly.formats.equipment import MILLIMETRES_AND_KILOGRAMS, Equipment, Measure, Scale
+from stowly.formats.equipment import MILLIMETRES_AND_KILOGRAMS, C, Equipment, Measure, Scale
 from stowly.formats.lists.sizes import axes_of
 
 ContainerSource = PathLike | Mapping[str, Any] | Container | Equipment
 
-_KEYS = ("count", "payload", "cost", "door", "opens", "axles", "length", "width", "height", "name")
+_LENGTHS = {name: name for name in (*EDGES, "padding", "deck", "overhang")} | {"wall": "wall_thickness"}
+_WEIGHTS = {"payload": "max_weight", "tare": "tare"}
+_TARIFF = ("divisor", "step", "rate")
+_KEYS = (
+    "count",
+    "cost",
+    "door",
+    "opens",
+    "axles",
+    "outside",
+    "shrink",
+    "pattern",
+    "name",
+    *_WEIGHTS,
+    *_LENGTHS,
+    *_TARIFF,
+)
 _OTHER_KEYS = {"max_weight": "payload", "load_height": "height", "quantity": "count", "qty": "count", "price": "cost"}
+_LEAST_METRIC_DIVISOR = 1000
 _FILE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".json")
 
 
@@ -49,19 +66,20 @@ def read_equipment(sources: Iterable[ContainerSource] | ContainerSource, units: 
     return found
 
 
-def to_containers(equipment: Iterable[Equipment], scale: Scale) -> tuple[Container, ...]:
-    containers: dict[str, Container] = {}
+def to_containers(equipment: Iterable[Equipment], scale: Scale, kind: type[C]) -> tuple[C, ...]:
+    containers: dict[str, C] = {}
     for one in equipment:
         name, copy = one.name, 1
         while name in containers:
             name = f"{one.name} ({(copy := copy + 1)})"
-        containers[name] = one.to_container(scale, name)
+        containers[name] = one.to_container(scale, name, kind)
     return tuple(containers.values())
 
 
 def parse_spec(spec: str) -> Equipment:
     """A preset or inside sizes, then `key=value` overrides. It never opens a file."""
     limits.require_at_most(len(spec), limits.MAX_SENTENCE_CHARACTERS, "characters in a container's SPEC")
+    spec = re.sub(r"(?<=[,;])\s*shrink\s*(?=$|[,;])", "shrink=yes", spec)
     base, *entries = (part.strip() for part in re.split(r"[,;:]\s*(?=[A-Za-z][\w -]{0,20}=)", spec))
     overrides = [(key, value) for key, _, value in (entry.partition("=") for entry in entries)]
     if (several := re.fullmatch(r"(\d+) ?[x×*] ?(.+)", base)) and find_preset(several[2]):
@@ -70,7 +88,7 @@ def parse_spec(spec: str) -> Equipment:
         equipment = Equipment.of(preset.container, MILLIMETRES_AND_KILOGRAMS)
     elif figures := three_figures(base):
         edges = axes_of([one.label for one in figures]) or EDGES
-        equipment = Equipment(base, {e: _measure(one, "length", spec) for e, one in zip(edges, figures, strict=True)})
+        equipment = Equipment(base, {e: measure_of(one, "length", spec) for e, one in zip(edges, figures, strict=True)})
     else:
         raise InputError(
             f"{base!r} is not a preset, inside sizes such as 1200x800x1800mm, or a CSV, XLSX or JSON file. "
@@ -92,18 +110,22 @@ def _overridden(equipment: Equipment, overrides: Iterable[tuple[str, str]], spec
         if key == "name":
             name = value
         elif key in ("count", "cost"):
-            others[key] = None if unset else _measure(figure(value), key, spec)[0]
-        elif key in ("door", "axles"):
+            others[key] = None if unset else measure_of(figure(value), key, spec)[0]
+        elif key in _TARIFF:
+            others["tariff"] = {**dict(others.get("tariff") or {}), **_tariff(key, value, spec)}
+        elif key in ("shrink", "pattern"):
+            others[key] = None if unset else value.lower()
+        elif key in _PARTS:
             measures = {kept: measure for kept, measure in measures.items() if not kept.startswith(key)}
-            measures |= {} if unset else (_door if key == "door" else _axles)(value, spec)
+            measures |= {} if unset else _PARTS[key](value, spec)
         elif key == "opens":
             others[key] = re.findall(r"\w+", value.lower())
-        elif key == "payload" and unset:
-            measures.pop("max_weight", None)
-        elif key == "payload":
-            measures["max_weight"] = _measure(figure(value), "weight", spec)
+        elif unset and key not in EDGES:
+            measures.pop((_WEIGHTS | _LENGTHS)[key], None)
         else:
-            measures[key] = _measure(figure(value), "length", spec)
+            measures[(_WEIGHTS | _LENGTHS)[key]] = measure_of(
+                figure(value), "weight" if key in _WEIGHTS else "length", spec
+            )
     return Equipment(name, measures, others)
 
 
@@ -111,7 +133,7 @@ def _door(text: str, spec: str) -> dict[str, Measure]:
     parts = re.split("[x×*]", text.lower())
     if len(parts) != 2:
         raise InputError(f"In {spec!r}, write the door's width and height as door=2338x2280mm, or door=none.")
-    (width, width_unit), (height, height_unit) = (_measure(figure(part), "length", spec) for part in parts)
+    (width, width_unit), (height, height_unit) = (measure_of(figure(part), "length", spec) for part in parts)
     return {"door_width": (width, width_unit or height_unit), "door_height": (height, height_unit or width_unit)}
 
 
@@ -120,7 +142,22 @@ def _axles(text: str, spec: str) -> dict[str, Measure]:
         raise InputError(f"In {spec!r}, write each axle's limit and place, as axles=10t@1.6m+19t@9.3m, or axles=none.")
     keys = {"front_most": "weight", "front_x": "length", "rear_most": "weight", "rear_x": "length"}
     pairs = zip(keys.items(), parts.groups(), strict=True)
-    return {f"axles_{key}": _measure(figure(part.strip()), kind, spec) for (key, kind), part in pairs}
+    return {f"axles_{key}": measure_of(figure(part.strip()), kind, spec) for (key, kind), part in pairs}
+
+
+def _outside(text: str, spec: str) -> dict[str, Measure]:
+    if not (figures := three_figures(text)):
+        raise InputError(f"In {spec!r}, write the outside sizes as outside=410x310x215mm.")
+    return {f"outside_{edge}": measure_of(one, "length", spec) for edge, one in zip(EDGES, figures, strict=True)}
+
+
+_PARTS = {"door": _door, "axles": _axles, "outside": _outside}
+
+
+def _tariff(key: str, text: str, spec: str) -> dict[str, object]:
+    """Carriers' divisors are in the thousands for cm and kg, and in the hundreds for inches and pounds."""
+    value, _ = measure_of(figure(text), "number", spec)
+    return {key: value} | ({"unit": "lb" if value < _LEAST_METRIC_DIVISOR else "kg"} if key == "divisor" else {})
 
 
 def read_handling(spec: str, units: Units | None) -> Handling | bool:
@@ -134,14 +171,14 @@ def read_handling(spec: str, units: Units | None) -> Handling | bool:
                 f"In {spec!r}, there is no setting {key!r}. Choose off, or from {', '.join(Handling.model_fields)}."
             )
         kind = "weight" if key == "hand_weight" else "length"
-        (value, unit), target = _measure(figure(text.strip()), kind, spec), getattr(units, kind, None)
+        (value, unit), target = measure_of(figure(text.strip()), kind, spec), getattr(units, kind, None)
         if not (unit and target):
             raise InputError(f"In {spec!r}, {key} needs a unit of {kind}, and so does the cargo.")
         fields[key] = value * FACTORS[unit] / FACTORS[target]
     return Handling.from_dict(fields)
 
 
-def _measure(found: Figure | None, kind: str, spec: str) -> Measure:
+def measure_of(found: Figure | None, kind: str, spec: str) -> Measure:
     if found is None or (found.suffix and not (found.unit and kind_of(found.unit) == kind)):
         wanted = {"length": "a length such as 1800mm", "weight": "a weight such as 21600kg"}.get(kind, f"a {kind}")
         raise InputError(f"In {spec!r}, {wanted} is needed where something else stands.")

@@ -3,17 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import ROUND_DOWN, Decimal
-from typing import Any
+from typing import Any, TypeVar
 
 from stowly.cargo import Container, Units
 from stowly.cargo.problem import EDGES
 from stowly.core.errors import InputError
 from stowly.core.units import FACTORS
 
+C = TypeVar("C", bound=Container)
 Measure = tuple[Decimal, str | None]
 
 MILLIMETRES_AND_KILOGRAMS = Units(length="mm", weight="kg")
-_WEIGHTS = ("max_weight", "axles_front_most", "axles_rear_most")
+_OWN = (*EDGES, "max_weight", "tare", "padding", "deck", "overhang")
+_WEIGHTS = ("max_weight", "tare", "axles_front_most", "axles_rear_most")
 
 
 @dataclass(frozen=True)
@@ -36,25 +38,32 @@ class Equipment:
     @classmethod
     def of(cls, container: Container, units: Units | None, in_problem_units: bool = False) -> "Equipment":
         length, weight = (units.length, units.weight) if units else (None, None)
-        figures = {name: getattr(container, name) for name in (*EDGES, "max_weight")}
+        figures = {name: getattr(container, name) for name in _OWN}
         obstacles = {f"obstacle{index}": obstacle for index, obstacle in enumerate(container.obstacles or ())}
-        for part, fields in {"door": container.door, "axles": container.axles, **obstacles}.items():
+        for part, fields in {
+            "door": container.door,
+            "axles": container.axles,
+            "outside": container.outside,
+            **obstacles,
+        }.items():
             figures |= {f"{part}_{name}": value for name, value in fields or ()}
         measures = {key: (x, weight if key in _WEIGHTS else length) for key, x in figures.items() if x is not None}
-        others = {name: getattr(container, name) for name in ("count", "cost", "opens")}
+        others = {name: getattr(container, name) for name in ("count", "cost", "opens", "shrink", "tariff", "pattern")}
         return cls(container.name, measures, others, in_problem_units)
 
-    def to_container(self, scale: Scale, name: str) -> Container:
+    def to_container(self, scale: Scale, name: str, kind: type[C]) -> C:
         fields: dict[str, Any] = {"name": name, **self.others}
         for key, measure in self.measures.items():
             part, _, own = key.partition("_")
-            owner, own = (fields, key) if key in (*EDGES, "max_weight") else (fields.setdefault(part, {}), own)
+            owner, own = (fields, key) if key in _OWN else (fields.setdefault(part, {}), own)
             owner[own] = self._convert(key, *measure, scale)
         if "door" in fields:
             fields["door"] = {edge: fields[edge] for edge in ("width", "height")} | fields["door"]
+        if thickness := fields.pop("wall", {}).get("thickness"):
+            fields["outside"] = {edge: fields[edge] + 2 * thickness for edge in EDGES}
         obstacles = [fields.pop(part) for part in list(fields) if part.startswith("obstacle")]
         try:
-            return Container.from_dict({**fields, "obstacles": obstacles or None})
+            return kind.from_dict({**fields, "obstacles": obstacles or None})
         except InputError as error:
             raise InputError(f"{self.name}: {error}") from None
 
@@ -64,6 +73,8 @@ class Equipment:
         target = scale.target[kind]
         if unit is None and (target is None or self.in_problem_units):
             return value
+        if target is None and key == "tare":  # Nothing is weighed, or the payload will say that a unit is lacking.
+            return Decimal(0)
         if target is None:
             raise InputError(
                 f"{scale.unitless[kind]} with no unit, but the {what} of {self.name} is in {unit}. "

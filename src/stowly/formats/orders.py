@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from stowly.cargo import Container, Problem, Units
+from stowly.cargo import Container, Pallet, Problem, Units
 from stowly.cargo.problem import Handling
 from stowly.core.errors import InputError
 from stowly.core.files import PathLike
@@ -14,7 +14,7 @@ from stowly.formats.lists.answers import read_lines
 from stowly.formats.lists.lines import Line
 from stowly.formats.lists.options import Columns, read_options, with_setting
 from stowly.formats.lists.reading import distinct_lines, items_of, with_own_names
-from stowly.formats.problems import Containers, list_containers, read_source, units_needed
+from stowly.formats.problems import Containers, list_fittings, read_source, units_needed
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Fittings:
     """What the problems of all orders share."""
 
     containers: tuple[Container, ...]
+    pallets: tuple[Pallet, ...] | None
     units: Units | None
     min_support: float | None
     handling: Handling | bool | None
@@ -61,15 +62,17 @@ def read_orders(
     min_support: float | None = None,
     handling: str | None = None,
     shared_names: bool = False,
+    pallets: Containers = (),
 ) -> Orders:
     """An order's rows need not be neighbours. With `shared_names`, a name means the same item in every order."""
-    if not (equipment := read_equipment(containers, units)):
+    equipment, decks = read_equipment(containers, units), read_equipment(pallets, units)
+    if not (equipment or decks):
         raise InputError("Say what to pack the orders into, with --containers FILE or a SPEC such as 400x300x200mm.")
     if by.strip().lower() in ("", "none"):
         raise InputError("--by needs the column that tells the orders apart: its header, letter or number.")
     content, filename, sheet = read_source(source)
     options = read_options(units, with_setting(with_setting(columns, "sheet", sheet), "order", by))
-    read = read_lines(content, filename, replace(options, units_needed=units_needed(equipment)))
+    read = read_lines(content, filename, replace(options, units_needed=units_needed([*equipment, *decks])))
     grouped: dict[str, list[Line]] = defaultdict(list)
     previous = ""
     for line in with_own_names(read.lines) if shared_names else read.lines:
@@ -81,8 +84,10 @@ def read_orders(
         grouped[previous or f"row {line.row}"].append(Line(line.row, previous, {}, fault))
     if not grouped:
         raise InputError(f"{filename} has no line with sizes, so there is nothing to pack.")
-    stock, stock_units = list_containers(equipment, options, read.units, read.bare)
-    fittings = Fittings(stock, stock_units, min_support, read_handling(handling, stock_units) if handling else None)
+    stock = list_fittings(equipment, decks, options, read.units, read.bare)
+    fittings = Fittings(
+        **stock, min_support=min_support, handling=read_handling(handling, stock["units"]) if handling else None
+    )
     # A fault of the containers, such as a cost for only some, is not one of each order.
     Problem.from_dict({**vars(fittings), "items": [{"name": "any", "length": 1, "width": 1, "height": 1}]})
     return Orders([Order(name, lines) for name, lines in grouped.items()], fittings, read.notes)

@@ -2,20 +2,23 @@
 
 import csv
 import io
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from stowly.cargo import Plan
-from stowly.cargo.load import Load, loads_of
+from stowly.cargo import Box, Plan
+from stowly.cargo.load import Load
 from stowly.cargo.problem import plain
 from stowly.cargo.securing import securing_work
 from stowly.cargo.steps import loading_steps, step_of_boxes
 from stowly.formats import wording
+from stowly.formats.levels import Levels, Shown
 from stowly.formats.steps import instructions
 
 Row = Sequence[str | float | None]
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
+_PALLET_FACTS = ("Layers", "With the deck", "Gross weight", "On top")
 _ROWS_MEASURED = 200
 _WIDEST_COLUMN = 70
 
@@ -28,7 +31,7 @@ class _Sheet:
 
 
 def plan_csv(plan: Plan) -> bytes:
-    sheet = _boxes(plan, loads_of(plan))
+    sheet = _boxes(plan, Levels(plan))
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(sheet.header)
@@ -40,12 +43,14 @@ def plan_csv(plan: Plan) -> bytes:
 def plan_xlsx(plan: Plan) -> bytes:
     import xlsxwriter
 
-    loads, content = loads_of(plan), io.BytesIO()
+    levels, content = Levels(plan), io.BytesIO()
     sheets = (
-        _summary(plan, loads),
-        _steps(loads),
-        _securing(loads),
-        _boxes(plan, loads),
+        _summary(plan, levels),
+        _steps("Steps", "Container", enumerate(levels.containers, 1)),
+        _securing(shown.load for shown in levels.containers),
+        _pallets(levels),
+        _steps("Pallet steps", "Pallet", ((shown.loaded.label, shown) for shown in levels.pallets)),
+        _boxes(plan, levels),
         _left_out(plan),
         _rules(plan),
     )
@@ -75,43 +80,86 @@ def _without_formulas(row: Row) -> Row:
     return [f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) else cell for cell in row]
 
 
-def _boxes(plan: Plan, loads: list[Load]) -> _Sheet:
-    say = wording.Measures.of(plan.problem.units)
+def _boxes(plan: Plan, levels: Levels) -> _Sheet:
+    """A pallet's row is followed by those of the boxes on it, whose places are measured on its deck."""
+    say, weights = wording.Measures.of(plan.problem.units), {item.name: item.weight for item in levels.items}
     lengths = [_with_unit(name, say.length_unit) for name in ("x", "y", "z", "length", "width", "height")]
     header = ["container", "type", "step", "box", "item", *lengths, _with_unit("weight", say.weight_unit), "left_out"]
-    return _Sheet("Boxes", header, list(_box_rows(plan, loads)))
+    on_pallet = {shown.loaded.label: list(_numbered(shown)) for shown in levels.pallets}
+    rows: list[Row] = []
 
+    def add(position: int | None, name: str, boxes: Iterable[tuple[int, int, Box]], pallet: int | None = None) -> None:
+        for step, number, box in boxes:
+            place, weight = map(plain, (box.x, box.y, box.z, box.length, box.width, box.height)), weights[box.item]
+            rows.append(
+                (
+                    position,
+                    name,
+                    step,
+                    number,
+                    box.item,
+                    *place,
+                    None if weight is None else plain(weight),
+                    None,
+                    box.axis,
+                    pallet,
+                )
+            )
+            if box.pallet is not None and plan.pallets:
+                add(position, plan.pallets[box.pallet].name, on_pallet[box.item], box.pallet + 1)
 
-def _box_rows(plan: Plan, loads: list[Load]) -> Iterator[Row]:
-    weights = {item.name: None if item.weight is None else plain(item.weight) for item in plan.problem.items}
-    for position, (loaded, load) in enumerate(zip(plan.containers, loads, strict=True), 1):
-        for index, (box, step) in enumerate(zip(loaded.boxes, step_of_boxes(loading_steps(load)), strict=True)):
-            place = map(plain, (box.x, box.y, box.z, box.length, box.width, box.height))
-            yield position, loaded.name, step + 1, index + 1, box.item, *place, weights[box.item], None
+    for position, shown in enumerate(levels.containers, 1):
+        add(position, shown.loaded.name, _numbered(shown))
+    for number, pallet in enumerate(() if plan.containers else plan.pallets or (), 1):
+        add(None, pallet.name, on_pallet[pallet.label], number)
     for left in plan.unplaced:
-        row = (*[None] * 4, left.item, *[None] * 6, weights.get(left.item), left.reason or "not loaded")
-        yield from [row] * left.quantity
+        weight = None if (known := weights.get(left.item)) is None else plain(known)
+        rows += [(*[None] * 4, left.item, *[None] * 6, weight, left.reason or "not loaded", None, None)] * left.quantity
+    further = [
+        (column, name)
+        for column, name in enumerate(("axis", "on_pallet"), len(header))
+        if any(row[column] for row in rows)
+    ]
+    columns = [*range(len(header)), *(column for column, _ in further)]
+    return _Sheet(
+        "Boxes", [*header, *(name for _, name in further)], [[row[column] for column in columns] for row in rows]
+    )
+
+
+def _numbered(shown: Shown) -> Iterator[tuple[int, int, Box]]:
+    """Each box with its step and its own number, from 1."""
+    steps = step_of_boxes(loading_steps(shown.load))
+    return ((step + 1, index + 1, box) for index, (box, step) in enumerate(zip(shown.loaded.boxes, steps, strict=True)))
 
 
 def _with_unit(name: str, unit: str) -> str:
     return f"{name}_{unit}" if unit else name
 
 
-def _summary(plan: Plan, loads: list[Load]) -> _Sheet:
+def _summary(plan: Plan, levels: Levels) -> _Sheet:
     rows: list[Row] = [("Result", wording.headline(plan)), (None, wording.provenance(plan))]
-    for index, (loaded, load) in enumerate(zip(plan.containers, loads, strict=True)):
-        rows += [(None, None), ("Container", wording.container_title(plan, index))]
-        rows += wording.container_facts(loaded, load).items()
+    for shown in levels.containers:
+        rows += [(None, None), ("Container", shown.title), *shown.facts.items()]
     return _Sheet("Summary", ("Load plan", ""), rows)
 
 
-def _steps(loads: Iterable[Load]) -> _Sheet:
+def _pallets(levels: Levels) -> _Sheet:
+    labels, rows = [label for label in _PALLET_FACTS if any(label in shown.facts for shown in levels.pallets)], []
+    for shown in levels.pallets:
+        contents = ", ".join(
+            f"{count} × {name}" for name, count in Counter(box.item for box in shown.loaded.boxes).items()
+        )
+        rows.append((shown.loaded.label, shown.copies, shown.loaded.name, contents, *map(shown.facts.get, labels)))
+    return _Sheet("Pallets", ("Pallet", "Build", "Type", "Each holds", *labels), rows)
+
+
+def _steps(name: str, holder: str, loads: Iterable[tuple[int | str | None, Shown]]) -> _Sheet:
     rows = [
-        (position, count, told.what, told.arrangement, told.standing, ", ".join(told.place), told.means)
-        for position, load in enumerate(loads, 1)
-        for count, told in enumerate(instructions(load), 1)
+        (which, count, told.what, told.arrangement, told.standing, ", ".join(told.place), told.means)
+        for which, shown in loads
+        for count, told in enumerate(instructions(shown.load), 1)
     ]
-    return _Sheet("Steps", ("Container", "Step", "Load", "Arranged", "Each deep × across × high", "Where", "By"), rows)
+    return _Sheet(name, (holder, "Step", "Load", "Arranged", "Each deep × across × high", "Where", "By"), rows)
 
 
 def _securing(loads: Iterable[Load]) -> _Sheet:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from stowly.cargo import Container, Item, Problem, Units
+from stowly.cargo import Container, Item, Pallet, Problem, Units
 from stowly.core.documents import parse_json
 from stowly.core.errors import InputError
 from stowly.core.files import PathLike, read_bytes
@@ -32,27 +32,35 @@ class ProblemReading:
 
 
 def read_problem(
-    source: PathLike | tuple[bytes, str], containers: Containers = (), units: str | None = None, columns: Columns = None
+    source: PathLike | tuple[bytes, str],
+    containers: Containers = (),
+    units: str | None = None,
+    columns: Columns = None,
+    pallets: Containers = (),
 ) -> ProblemReading:
     """`source` is a path, which may end in #SHEET or #INSTANCE, or a file's content and name."""
     content, filename, part = read_source(source)
-    options, equipment = read_options(units, columns), read_equipment(containers, units)
+    options, equipment, decks = (
+        read_options(units, columns),
+        read_equipment(containers, units),
+        read_equipment(pallets, units),
+    )
     if filename.lower().endswith(".json") or re.match(rb'(?:\xef\xbb\xbf)?\s*\{\s*"', content[:1000]):
         if options.columns or part:
             raise InputError(f"{filename} is a problem document, so it has no columns or sheets to choose from.")
-        return ProblemReading(problem_from_document(parse_json(content, filename), equipment, units), [])
+        return ProblemReading(problem_from_document(parse_json(content, filename), equipment, units, decks), [])
     if is_or_library(content):
         problem = read_or_library(content, filename, part or options.settings.get("instance"))
-        return ProblemReading(with_containers(problem, equipment, units), [])
+        return ProblemReading(with_containers(problem, equipment, units, decks), [])
 
-    cargo = read_list(content, filename, units, with_setting(columns, "sheet", part), units_needed(equipment))
+    cargo = read_list(
+        content, filename, units, with_setting(columns, "sheet", part), units_needed([*equipment, *decks])
+    )
     try:
-        if not equipment:
+        if not (equipment or decks):
             raise InputError(f"{filename} lists cargo only. {_NO_CONTAINER}")
-        found, plan_units = list_containers(equipment, options, cargo.written_in, cargo.bare)
-        problem = Problem.from_dict(
-            {"units": plan_units, "containers": found, "items": cargo.items, "rules": cargo.rules}
-        )
+        fittings = list_fittings(equipment, decks, options, cargo.written_in, cargo.bare)
+        problem = Problem.from_dict({**fittings, "items": cargo.items, "rules": cargo.rules})
     except InputError as error:
         raise ListError(str(error), columns=cargo.columns) from None
     return ProblemReading(problem, cargo.notes, cargo.columns)
@@ -68,19 +76,38 @@ def read_source(source: PathLike | tuple[bytes, str]) -> tuple[bytes, str, str |
     return read_bytes(source), Path(source).name, None
 
 
-def list_containers(
-    equipment: Sequence[Equipment], options: Options, written_in: Mapping[str, set[str]], bare: Mapping[str, str]
-) -> tuple[tuple[Container, ...], Units | None]:
-    """The containers in the units of a list's items, and those units."""
+def list_fittings(
+    equipment: Sequence[Equipment],
+    decks: Sequence[Equipment],
+    options: Options,
+    written_in: Mapping[str, set[str]],
+    bare: Mapping[str, str],
+) -> dict[str, Any]:
+    """A problem's fields for the units of a list's items, and for the containers and pallets in those."""
     target = {kind: unit if written_in[kind] else None for kind, unit in _KINDS.items()}
-    if "weight" not in bare and _has_unit(equipment, "max_weight"):
+    if "weight" not in bare and _weighs([*equipment, *decks]):
         target["weight"] = "kg"  # Nothing is weighed, so no weight can be misread.
     # A figure without a unit could be in the list's own or in the plan's, unless they are one and the same.
     plain = {
         kind: options.units.get(kind) or (unit if written_in[kind] <= {unit} else None) for kind, unit in _KINDS.items()
     }
-    units = Units.from_dict(target) if any(target.values()) else None
-    return to_containers(equipment, Scale(target, plain, bare, places=9)), units
+    return _fittings(equipment, decks, Scale(target, plain, bare, places=9))
+
+
+def _fittings(equipment: Sequence[Equipment], decks: Sequence[Equipment], scale: Scale) -> dict[str, Any]:
+    return {
+        "units": Units.from_dict(scale.target) if any(scale.target.values()) else None,
+        "containers": to_containers(equipment, scale, Container),
+        "pallets": to_containers(decks, scale, Pallet) or None,
+    }
+
+
+def _weighs(equipment: Sequence[Equipment]) -> bool:
+    return (
+        _has_unit(equipment, "max_weight")
+        or _has_unit(equipment, "tare")
+        or any(one.others.get("tariff") for one in equipment)
+    )
 
 
 def units_needed(equipment: Sequence[Equipment]) -> frozenset[str]:
@@ -93,34 +120,45 @@ def _has_unit(equipment: Sequence[Equipment], key: str) -> bool:
     return any(one.measures[key][1] for one in equipment if key in one.measures)
 
 
-def problem_from_document(document: Any, containers: Containers = (), units: str | None = None) -> Problem:
+def problem_from_document(
+    document: Any, containers: Containers = (), units: str | None = None, pallets: Containers = ()
+) -> Problem:
     """A problem document, which may leave its containers out if `containers` gives them."""
-    equipment = read_equipment(containers, units)
-    if isinstance(document, Mapping) and not document.get("containers") and "items" in document:
-        if not equipment:
-            raise InputError(f"The problem has no containers. {_NO_CONTAINER}")
-        document = {**document, "containers": [_STAND_IN]}
-    return with_containers(Problem.from_dict(document), equipment, units)
+    equipment, decks = read_equipment(containers, units), read_equipment(pallets, units)
+    if (
+        not isinstance(document, Mapping)
+        or document.get("containers")
+        or document.get("pallets")
+        or "items" not in document
+    ):
+        return with_containers(Problem.from_dict(document), equipment, units, decks)
+    if not (equipment or decks):
+        raise InputError(f"The problem has no containers. {_NO_CONTAINER}")
+    problem = Problem.from_dict({**document, "containers": [_STAND_IN]})
+    return with_containers(problem.model_copy(update={"containers": ()}), equipment, units, decks)
 
 
-def with_containers(problem: Problem, containers: Containers, units: str | None = None) -> Problem:
-    """The problem with these containers in place of its own, if there are any. `units` names those that it lacks."""
-    equipment, given = read_equipment(containers, units), read_options(units, None)
+def with_containers(
+    problem: Problem, containers: Containers, units: str | None = None, pallets: Containers = ()
+) -> Problem:
+    """The problem with these containers or pallets in place of its own. `units` names those that it lacks."""
+    equipment, decks, given = (
+        read_equipment(containers, units),
+        read_equipment(pallets, units),
+        read_options(units, None),
+    )
     own = problem.units or Units()
     target = {"length": own.length or given.units.get("length"), "weight": own.weight or given.units.get("weight")}
-    if not (equipment or units):
+    if not (equipment or decks or units):
         return problem
     if any(item.weight or item.max_load for item in problem.items):
         target["weight"] = target["weight"] or (None if own.length else given.usual_weight_unit)
-    elif _has_unit(equipment, "max_weight"):
+    elif _weighs([*equipment, *decks]):
         target["weight"] = target["weight"] or "kg"
     bare = {kind: given.units.get(kind) or unit for kind, unit in target.items()}
     unitless = {"length": "The problem gives its sizes", "weight": "The problem gives its weights"}
     scale = Scale(target, bare, unitless, _places(problem.items))
-    changed = {
-        "units": Units.from_dict(target) if any(target.values()) else None,
-        "containers": to_containers(equipment, scale) or problem.containers,
-    }
+    changed = {field: value for field, value in _fittings(equipment, decks, scale).items() if value}
     return Problem.from_dict({**dict(problem), **changed})
 
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from stowly.cargo.load import Load
 from stowly.cargo.steps import Step, loading_steps, step_of_boxes
-from stowly.formats.wording import Measures, listed
+from stowly.formats.wording import Measures, listed, size_of
 from stowly.packing.check.access import ways_in
 
 _DIRECTIONS = ("deep", "across", "high")
+_AXES = ("lying lengthwise", "lying crosswise", "upright")
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def instructions(load: Load) -> list[Instruction]:
     written, ways = [], ways_in(load)
     for step, carriers in zip(steps, _carriers(load, steps), strict=True):
         item, size = load.problem.items[kinds[step.start]], sizes[step.start]
-        x, y, z = step.corner
+        x, y, z = np.add(step.corner, np.array(load.container.inset, float)).tolist()
         tipped = not math.isclose(size[2], item.height)
         height = f"{say.length(z)} up" + (f" on {listed(carriers, 2)}" if carriers else "") if z else "on the floor"
         place = (
@@ -44,6 +45,8 @@ def instructions(load: Load) -> list[Instruction]:
         )
         grid = (f"{count} {word}" for count, word in zip(step.counts, _DIRECTIONS, strict=True) if count > 1)
         standing = ("tipped, " if tipped else "") + say.size(size)
+        if item.is_cylinder:
+            standing = f"{_AXES[load.axes[step.start]]}, {size_of(item, say)}"
         what = f"{step.stop - step.start:,} × {item.name}"
         side = ways[step.start]
         means = ["forklift"] * bool(load.lifted[step.start]) + [f"from the {side}"] * (

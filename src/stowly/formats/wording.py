@@ -5,12 +5,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
+import numpy as np
+
 from stowly.cargo import Item, LoadedContainer, Plan, RuleReport, Units
+from stowly.cargo.layers import Layer, interlocked_share, layers_of
 from stowly.cargo.legs import axle_loads
 from stowly.cargo.load import Load
 from stowly.cargo.plan import Securing
+from stowly.cargo.problem import EDGES
 
 _NAMES_SHOWN = 8
+_INTERLOCKED = 0.5
 
 
 @dataclass(frozen=True)
@@ -57,15 +62,18 @@ def listed(names: Sequence[str], most: int = _NAMES_SHOWN) -> str:
 
 def headline(plan: Plan) -> str:
     """Such as "All 112 boxes loaded in 1 × 20ft"."""
-    placed, wanted = plan.box_count, plan.problem.box_count
+    placed, missing = plan.box_count, sum(left.quantity for left in plan.unplaced)
     if not placed:
         return "Nothing could be loaded"
-    used = Counter(container.name for container in plan.containers)
-    where = listed([f"{count:,} × {name}" for name, count in used.items()], 4)
+    holders = (("on", plan.pallets or ()), ("in", plan.containers))
+    counts = ((word, Counter(each.name for each in used)) for word, used in holders if used)
+    where = " ".join(f"{word} {listed([f'{n:,} × {name}' for name, n in used.items()], 4)}" for word, used in counts)
     where += "" if plan.cost is None else f", at a cost of {number(plan.cost, 2)}"
-    if placed < wanted:
-        return f"{placed:,} of {wanted:,} boxes loaded in {where}"
-    return f"{'All ' if placed > 1 else ''}{counted(placed, 'box', 'boxes')} loaded in {where}"
+    if missing:
+        return f"{placed:,} of {placed + missing:,} boxes loaded {where}"
+    if any(item.quantity is None for item in plan.problem.items):
+        return f"{counted(placed, 'box fits', 'boxes fit')} {where}"
+    return f"{'All ' if placed > 1 else ''}{counted(placed, 'box', 'boxes')} loaded {where}"
 
 
 def provenance(plan: Plan) -> str:
@@ -82,19 +90,59 @@ def container_title(plan: Plan, index: int) -> str:
 def container_facts(loaded: LoadedContainer, load: Load) -> dict[str, str]:
     """Label -> value, for the figures that apply to this container."""
     say, container = Measures.of(load.problem.units), load.container
+    pallets, inside = (
+        sum(box.pallet is not None for box in loaded.boxes),
+        say.size(getattr(container, e) for e in EDGES),
+    )
     facts = {
-        "Inside": say.size(container.size),
-        "Boxes": f"{len(load):,}",
-        "Fill": f"{load.size.prod(1).sum() / container.volume:.1%}",
+        "Inside" if container.deck is None else "Room": inside,
+        "Outside": container.outside and say.size(size for _, size in container.outside),
+        "Pallets": pallets and f"{pallets:,}",
+        "Boxes": (len(load) > pallets or not pallets) and f"{len(load) - pallets:,}",
+        "Layers": _layers(load),
+        "Fill": f"{load.fill:.1%}",
+        **weight_facts(load),
+        "Gross weight": loaded.gross_weight and say.weight(loaded.gross_weight),
+        "Billed weight": container.tariff and f"{number(loaded.billed_weight or 0, 3)} {container.tariff.unit}",
+        "Loading metres": loaded.loading_metres is not None and f"{loaded.loading_metres:.2f}",
+        "Load height": len(load) and say.length(load.high[:, 2].max()),
+        "With the deck": len(load) and container.deck and say.length(load.high[:, 2].max() + float(container.deck)),
+        "On top": loaded.label and pallet_top(loaded, say),
     }
-    facts |= weight_facts(load)
-    if loaded.loading_metres is not None:
-        facts["Loading metres"] = f"{loaded.loading_metres:.2f}"
-    if len(load):
-        facts["Load height"] = say.length(load.high[:, 2].max())
-    if container.cost is not None:
-        facts["Cost"] = number(container.cost, 2)
-    return facts
+    cost = container.cost if loaded.cost is None else loaded.cost
+    return {
+        label: str(text) for label, text in (facts | {"Cost": cost is not None and number(cost, 2)}).items() if text
+    }
+
+
+def pallet_top(pallet: LoadedContainer, say: Measures) -> str:
+    if pallet.max_load == 0:
+        return "do not stack"
+    return "any pallet" if pallet.max_load is None else f"up to {say.weight(pallet.max_load)}"
+
+
+def _layers(load: Load) -> str:
+    """Such as "7 of 8, interlocked", for one product that is loaded from above."""
+    if not (
+        load.container.loads_from_above and len(load) > 1 and not np.ptp(load.kinds) and not np.ptp(load.size[:, 2])
+    ):
+        return ""
+    sizes = Counter[int]()
+    for layer in layers_of(load):
+        sizes[len(layer.boxes)] += len(layer.numbers)
+    share = interlocked_share(load)
+    bond = ", interlocked" if share >= _INTERLOCKED else ", partly interlocked" if share else ", in columns"
+    return " and ".join(f"{times} of {count}" for count, times in sizes.items()) + bond * (
+        sizes.total() > 1 and not load.has_cylinders
+    )
+
+
+def layer_title(layer: Layer) -> str:
+    return f"Layer{'s' * (len(layer.numbers) > 1)} {listed(list(map(str, layer.numbers)))}"
+
+
+def size_of(item: Item, say: Measures) -> str:
+    return f"Ø {say.size(item.size[1:])}" if item.is_cylinder else say.size(item.size)
 
 
 def weight_facts(load: Load) -> dict[str, str]:
@@ -104,7 +152,7 @@ def weight_facts(load: Load) -> dict[str, str]:
         return {}
     payload = "" if container.max_weight is None else f" of {say.weight(container.max_weight)}"
     places = max(0, 4 - len(str(int(load.extent.max()))))
-    x, y, z = (say.length(round(value, places)) for value in centre.tolist())
+    x, y, z = (say.length(round(value, places)) for value in (centre + np.array(container.inset, float)).tolist())
     facts = {
         "Weight": say.weight(load.weight.sum()) + payload,
         "Centre of gravity": f"{x} from the front wall, {y} from the left, {z} up",
@@ -131,6 +179,8 @@ def securing_words(work: Securing, say: Measures) -> tuple[str, str]:
     match work.kind:
         case "headboard":
             return f"The load stands {gap} from the headboard, {across} from the left", "Block it, or lash it"
+        case "chocks":
+            return f"Cylinders that could roll: {where}", "Chock the bottom row, and strap them together"
         case "void":
             return f"Void of {gap}: {where}", "Fill it with dunnage or an airbag"
         case "loose face":
@@ -147,6 +197,8 @@ def handling(item: Item, say: Measures) -> str:
         notes.append("nothing on top")
     elif item.max_load is not None:
         notes.append(f"at most {say.weight(item.max_load)} on top")
+    if item.alone:
+        notes.append("ships alone")
     if item.stop is not None:
         notes.append(f"stop {item.stop}")
     return ", ".join([*notes, *item.tags])

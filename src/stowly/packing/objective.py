@@ -5,7 +5,7 @@ and last the finish, which is how easy the load is to build or how compact it is
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from stowly.cargo import Plan
+from stowly.cargo.charges import cost_of
 from stowly.cargo.load import Load
 from stowly.core.arrays import IntArray
 from stowly.packing.engine import crew_effort
@@ -43,6 +44,7 @@ class RuleCosts(NamedTuple):
 
 
 def price_of(bin_types: Iterable[BinType]) -> Price:
+    """The least that these can come to, whatever is in them."""
     volumes, costs = [], 0.0
     for bin_type in bin_types:
         volumes.append(bin_type.volume)
@@ -97,7 +99,15 @@ class Solution:
 
     @cached_property
     def price(self) -> Price:
-        return price_of(packing.bin_type for packing in self.packings)
+        least = price_of(packing.bin_type for packing in self.packings)
+        if not any(bin_type.container.tariff or bin_type.container.shrink for bin_type in self.instance.bin_types):
+            return least
+        units, cubed = self.instance.problem.units, float(self.instance.boxes.scale.factor) ** 3
+        costs = [cost_of(packing.container, packing.weight, units) for packing in self.packings]
+        volume = math.fsum(packing.container.volume * cubed for packing in self.packings)
+        return Price(
+            round(sum(1.0 if cost is None else cost for cost in costs), 9), least.containers, float(f"{volume:.13g}")
+        )
 
     @property
     def rank(self) -> tuple[tuple[float, ...], Price]:
@@ -141,15 +151,22 @@ class Solution:
 
     @cached_property
     def finish(self) -> tuple[float, ...]:
-        """The crew's effort; how far the loads reach along the axis that should be short, and the next; their grids."""
+        """The crew's effort; how far the loads reach along the axis that should be short, and the next; their layers.
+
+        For a carton that shrinks, the board that it takes stands in for its reach.
+        """
         reaches = [0.0, 0.0]
         for packing in self.packings:
+            if packing.bin_type.container.shrink:
+                reaches[0] += float(np.dot(packing.reach, np.roll(packing.reach, 1).astype(float)))
+                continue
             for turn, axis in enumerate(compaction_axes(packing.bin_type)):
                 reaches[turn] += packing.reach[axis] / packing.bin_type.extent[axis]
         return (
             self.effort,
             round(reaches[0], 12),
             round(reaches[1], 12),
+            -sum(packing.neatness for packing in self.packings),
             sum(len(packing.grids) for packing in self.packings),
         )
 
@@ -158,6 +175,27 @@ def best_first(plans: list[Plan], rulebook: Rulebook) -> list[Plan]:
     """Of finished plans for one problem, those that differ in where some box stands."""
     distinct: dict[object, Plan] = {}
     for plan in plans:
-        distinct.setdefault(tuple(frozenset(container.boxes) for container in plan.containers), plan)
+        distinct.setdefault(tuple(frozenset(each.boxes) for each in (*plan.containers, *(plan.pallets or ()))), plan)
+    if rulebook.problem.pallets or any(item.quantity is None for item in rulebook.problem.items):
+        return sorted(distinct.values(), key=standing_of)
     instance = Instance(rulebook, plans)
     return sorted(distinct.values(), key=lambda plan: Solution(instance, packings_of(plan, instance)))
+
+
+def standing_of(plan: Plan) -> tuple[object, ...]:
+    """The same order, read from a plan's own figures, for plans that come from several searches. Less is better.
+
+    Pallets count after the containers that they go in.
+    """
+    placed, volumes = plan.placed, defaultdict[tuple[bool, int], float](float)
+    for item in plan.problem.items:
+        volumes[item.quantity is None, -item.priority] -= placed[item.name] * item.volume
+    sizes = [each.length * each.width * each.height for each in plan.containers]
+    unmet = [(report.origin == "good practice", 2 - report.met - report.score) for report in plan.rules]
+    return (
+        [float(f"{volumes[level]:.12g}") for level in sorted(volumes)],
+        Price(plan.cost or 0, len(sizes), sum(sizes)),
+        len(plan.pallets or ()),
+        [round(sum(cost for practice, cost in unmet if practice == wanted), 9) for wanted in (False, True)],
+        sum(len(each.securing or ()) for each in plan.containers),
+    )

@@ -1,12 +1,16 @@
 """From the searches' packings to boxes in loading order, and to the plan document."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from stowly.cargo import LoadedContainer, Unplaced
+from stowly.cargo.charges import billed_weight, cost_of, gross_weight
 from stowly.cargo.load import Load
+from stowly.cargo.problem import DECIMAL_PLACES
 from stowly.cargo.securing import securing_work
 from stowly.core.arrays import IntArray
 from stowly.core.units import MILLIMETRES
@@ -23,7 +27,7 @@ def to_load(packing: Packing) -> Load:
     """Each box is of the first item of its type."""
     boxes, rows = packing.bin_type.boxes, table(in_loading_order(packing))
     low, size = (rows[:, LOW] + packing.shift) / boxes.scale.factor, rows[:, EDGES] / boxes.scale.factor
-    return Load(boxes.problem, packing.bin_type.container, boxes.first_item[rows[:, BOX_TYPE]], low, size)
+    return Load(boxes.problem, packing.container, boxes.first_item[rows[:, BOX_TYPE]], low, size)
 
 
 def named_loads(loads: list[Load], boxes: BoxTypes) -> list[Load]:
@@ -45,22 +49,37 @@ def named_loads(loads: list[Load], boxes: BoxTypes) -> list[Load]:
 
 def loaded_container(load: Load) -> LoadedContainer:
     container, items, units = load.container, load.problem.items, load.problem.units
-    rows = zip(load.kinds.tolist(), np.hstack([load.low, load.size]).tolist(), strict=True)
+    inset = np.array(container.inset, float)
+    low = (load.low + inset).round(DECIMAL_PLACES) if inset.any() else load.low
+    rows = zip(load.kinds.tolist(), np.hstack([low, load.size]).tolist(), strict=True)
+    boxes = [dict(zip(_BOX_FIELDS, row, strict=True), item=items[box_type].name) for box_type, row in rows]
+    for index in np.flatnonzero(load.axes >= 0).tolist():
+        boxes[index]["axis"] = "xyz"[load.axes[index]]
+    weight = float(f"{load.weight.sum():.13g}")
     fields: dict[str, Any] = {
         "name": container.name,
-        **dict(zip(_BOX_FIELDS[3:], load.extent.tolist(), strict=True)),
-        "boxes": [dict(zip(_BOX_FIELDS, row, strict=True), item=items[box_type].name) for box_type, row in rows],
-        "fill": round(float(load.size.prod(1).sum() / load.extent.prod()), 6),
+        **{edge: float(getattr(container, edge)) for edge in _BOX_FIELDS[3:]},
+        "boxes": boxes,
+        "fill": round(load.fill, 6),
+        "billed_weight": billed_weight(container, weight, units),
+        "cost": container.tariff and cost_of(container, weight, units),
     }
     if load.centre_of_gravity is not None:
-        fields["weight"] = float(f"{load.weight.sum():.13g}")
-        fields["centre_of_gravity"] = [float(f"{x:.6g}") for x in load.centre_of_gravity]
+        fields["weight"] = weight
+        fields["gross_weight"] = round(gross_weight(container, weight), DECIMAL_PLACES) if container.tare else None
+        fields["centre_of_gravity"] = [float(f"{x:.6g}") for x in load.centre_of_gravity + inset]
     if not container.loads_from_above and units and units.length and len(load):
         taken = load.high[:, 0].max() - load.low[:, 0].min()
         fields["loading_metres"] = round(float(taken) * float(MILLIMETRES[units.length]) / 1000, 3)
     if load.crew:
         fields["securing"] = securing_work(load)
     return LoadedContainer.model_validate(fields)
+
+
+def total_cost(loads: Iterable[Load]) -> float | None:
+    costs = [cost_of(load.container, load.weight.sum(), load.problem.units) for load in loads]
+    known = [cost for cost in costs if cost is not None]
+    return round(math.fsum(known), DECIMAL_PLACES) if known else None
 
 
 def left_out(missing: IntArray, loads: list[Load], instance: Instance) -> tuple[Unplaced, ...]:

@@ -1,9 +1,10 @@
 """How a problem is to be solved."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from numbers import Integral, Real
-from typing import Literal
+from typing import Any, Literal
 
 from stowly.cargo.handling import crew_for
 from stowly.core.errors import InputError
@@ -27,6 +28,8 @@ class DiffusionSettings:
     renoise: bool = True
     guidance: float = 1.5
     inpaint: bool = True
+    on_film: Callable[[Any], None] | None = field(default=None, compare=False)
+    """Sees how each batch's best sample came about, as a `packing.diffusion.film.Film`."""
 
     def __post_init__(self) -> None:
         if self.keypoints not in KEYPOINTS:
@@ -67,11 +70,15 @@ class Settings:
     def budget(self, rulebook: Rulebook) -> float:
         """Seconds, real or nominal. The default grows with the job, and leaves time for rules and for a crew."""
         ruled = any(statement.origin != "good practice" for statement in rulebook.statements)
-        boxes = rulebook.problem.box_count
+        boxes, containers = rulebook.problem.box_count, rulebook.problem.containers
         given = self.seconds if self.work is None else self.work
-        crewed = boxes > _FEW_FOR_A_CREW and any(crew_for(rulebook.problem, c) for c in rulebook.problem.containers)
-        least = 3.0 if crewed else 2.0 if ruled or self.method == "diffusion" else 0.005
-        return max(least, 10 * min(1, boxes / 300) ** 1.5) if given is None else given
+        crewed = boxes > _FEW_FOR_A_CREW and any(crew_for(rulebook.problem, c) for c in containers)
+        unbounded = any(item.quantity is None for item in rulebook.problem.items) or any(c.shrink for c in containers)
+        staged = crewed or bool(rulebook.problem.pallets)
+        least = 3.0 if staged else 2.0 if ruled or unbounded or self.method == "diffusion" else 0.005
+        least = max(least, 0.1 * any(container.tariff for container in containers))
+        most = 8 if rulebook.problem.pallets else 10  # Pallets are mostly built in one pass.
+        return max(least, most * min(1, boxes / 300) ** 1.5) if given is None else given
 
 
 def _require_between(name: str, value: object, least: float, most: float, kind: type = Integral) -> None:

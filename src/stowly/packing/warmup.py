@@ -13,6 +13,7 @@ from stowly.core.errors import InputError
 from stowly.packing.baselines import BASELINES
 from stowly.packing.diffusion.projection import projected
 from stowly.packing.engine import Keypoints, Knapsack, Recipe, cache_folder, crew_effort
+from stowly.packing.engine.partition import partitioned
 from stowly.packing.instance import Instance
 from stowly.packing.publish import to_load
 from stowly.packing.search.annealing import anneal
@@ -79,5 +80,6 @@ def _run_usual_kernels() -> None:
     anneal(knapsack, clock, 1)
     units = knapsack.block_list.parts[:1]
     projected(knapsack.start, knapsack.workers(1)[0], units, np.zeros((1, 3)), Keypoints.CORNER_POINTS)
+    partitioned(3, 3, 2, 1)
     to_load(knapsack.packing())
     crew_effort(knapsack.packing())

@@ -1,5 +1,6 @@
 """Finds rules that cannot all hold, before any search. What it names is proved; not every conflict can be found."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple
 from itertools import combinations, product
@@ -48,7 +49,7 @@ def refuse_conflicts(
         raise _refusal(cargo, pair, "")
     hard = [statement for statement in statements if statement.rule.hard]
     barred, found = cargo.quantity > 0, []
-    for container in cargo.problem.containers:
+    for container in cargo.problem.holders:
         if container.count != 0:
             proof = _Proof(cargo, container, [(s, term) for s in hard for term in terms_of(s.rule, container)])
             for _, culprits, cause in proof.of_loaded_boxes():
@@ -236,7 +237,8 @@ class _Proof:
         if not fixed:
             return
         everyone = [statement for statement, _ in fixed]
-        if (np.bincount([box.kind for _, box in fixed], minlength=len(self.present)) > self.cargo.quantity).any():
+        counts = Counter(self.cargo.items[box.kind].name for _, box in fixed)
+        if any(item.quantity is not None and counts[item.name] > item.quantity for item in self.cargo.items):
             yield self.present, everyone, ": more boxes are loaded than the list has"
         for ordinal in sorted({box.ordinal for _, box in fixed}):
             owners, boxes = zip(*((s, box) for s, box in fixed if box.ordinal == ordinal), strict=True)

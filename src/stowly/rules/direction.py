@@ -11,7 +11,7 @@ from stowly.cargo.problem import Container
 from stowly.core.arrays import FloatArray, IntArray
 from stowly.core.errors import InputError
 from stowly.rules.position import FACE_WORDS, FACES, faces_of
-from stowly.rules.rule import Rule, Verdict, Wish
+from stowly.rules.rule import Rule, Stage, Verdict, Wish
 from stowly.rules.selection import EVERYTHING, Catalogue, Selection
 from stowly.rules.terms import Compact, Pull, Term
 
@@ -61,6 +61,10 @@ def _share_ahead(first: FloatArray, second: FloatArray) -> float:
     return 1 - float(not_ahead.mean()) / 2 / len(second)
 
 
+def _stage_for(direction: str) -> Stage:
+    return "pallet" if direction in ("floor", "ceiling") else "container"
+
+
 class Towards(Wish):
     """These go as far as they can one way: towards a wall, low (floor), high (ceiling) or to the middle."""
 
@@ -69,6 +73,10 @@ class Towards(Wish):
     direction: Literal[
         "front", "door", "left", "right", "floor", "ceiling", "middle", "centre line", "side", "any wall"
     ]
+
+    @property
+    def stage(self) -> Stage:
+        return _stage_for(self.direction)
 
     def words(self, cargo: Catalogue) -> str:
         way = {"floor": "low down", "ceiling": "high up"}.get(self.direction)
@@ -110,6 +118,10 @@ class Further(Rule):
     direction: Direction
     than: Selection
 
+    @property
+    def stage(self) -> Stage:
+        return _stage_for(self.direction)
+
     def words(self, cargo: Catalogue) -> str:
         return f"{cargo.say(self.items)}: on average {_COMPARATIVES[self.direction]} than {cargo.say(self.than)}"
 
@@ -135,6 +147,10 @@ class Graded(Wish):
     items: Selection = EVERYTHING
     by: str = Field("weight", description="A column of numbers, such as weight, volume or height")
     direction: Direction = "floor"
+
+    @property
+    def stage(self) -> Stage:
+        return _stage_for(self.direction)
 
     def words(self, cargo: Catalogue) -> str:
         return f"{cargo.say(self.items)}: the more {self.by}, the {_COMPARATIVES[self.direction]}"

@@ -51,6 +51,7 @@ class Formula(Rule):
     """
 
     rule: Literal["formula"] = "formula"
+    _stage = "pallet"
     hard: bool = False
     cost: str = Field(max_length=limits.MAX_SENTENCE_CHARACTERS)
     items: Selection = EVERYTHING

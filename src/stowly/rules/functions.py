@@ -119,6 +119,7 @@ class CostFunction(CallersRule):
     """`function` gives a cost for each box, (batch, n). `gradient`, of their sum by the centroids, is optional."""
 
     rule: Literal["cost_function"] = "cost_function"
+    _stage = "pallet"
     hard: bool = False
     gradient: Function | None = Field(None, exclude=True)
 
@@ -176,6 +177,7 @@ class InpaintFunction(CallersRule):
     """`function` gives the centroids as they should be, (batch, n, 3). A plan meets it when it would move no box."""
 
     rule: Literal["inpaint_function"] = "inpaint_function"
+    _stage = "pallet"
 
     def words(self, cargo: Catalogue) -> str:
         return f"boxes are where {self.name} puts them"

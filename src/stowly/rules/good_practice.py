@@ -26,6 +26,7 @@ class GoodPractice(Rule):
     """One of the default rules, by name. Give it to harden it or to change its weight."""
 
     rule: Literal["good_practice"] = "good_practice"
+    _stage = "both"
     hard: bool = False
     name: Practice
 
@@ -46,6 +47,8 @@ class GoodPractice(Rule):
             if not np.fmax.reduce(weight) > MUCH_HEAVIER * np.fmin.reduce(weight):
                 return []
             return [Forbid(Pairs(weight, weight * MUCH_HEAVIER, Compare.GREATER), Relation.ON)]
+        if container.shrink:  # It has no room in which to move the weight.
+            return []
         length, width, height = map(float, container.size)
         near, far = 0.5 - OFF_CENTRE, 0.5 + OFF_CENTRE
         # A vehicle's axles say where its weight belongs along the length, and that is seldom the middle.

@@ -6,8 +6,9 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from stowly.cargo.problem import Container
+from stowly.cargo.problem import Container, Pallet
 from stowly.core.arrays import BoolArray, IntArray
+from stowly.core.errors import InputError
 from stowly.rules.rule import Column, Distance, Rule, Weight
 from stowly.rules.selection import EVERYTHING, Catalogue, Selection, listed
 from stowly.rules.terms import (
@@ -39,6 +40,7 @@ def column_word(column: str) -> str:
 class GroupRule(Rule):
     items: Selection = EVERYTHING
     by: Column | None = None
+    groups_by_column = True
 
     def labels(self, cargo: Catalogue) -> IntArray:
         return cargo.labels(self.by, cargo.mask(self.items))
@@ -54,6 +56,7 @@ class Together(GroupRule):
     """These form one block of touching boxes; with `by`, each group does. Only a very large group may split."""
 
     rule: Literal["together"] = "together"
+    _stage = "both"
 
     def words(self, cargo: Catalogue) -> str:
         return f"{self.subject(cargo)}: in one block of touching boxes"
@@ -63,9 +66,11 @@ class Together(GroupRule):
         terms: list[Term] = [Cluster(labels)]
         if not self.hard:
             terms.append(Attract(across_groups(labels, Compare.SAME), weight=1.0))
-        stock = [kind for kind in cargo.problem.containers if kind.count != 0]
-        if sum(kind.count or 2 for kind in stock) > 1:
-            volume = np.bincount(labels + 1, cargo.quantity * cargo.numbers("volume"))[labels + 1]
+        stock = [kind for kind in cargo.problem.holders if kind.count != 0]
+        if sum(kind.count or 2 for kind in stock) > 1 and not isinstance(container, Pallet):
+            volume = np.bincount(labels + 1, np.where(cargo.is_open, np.inf, cargo.quantity) * cargo.numbers("volume"))[
+                labels + 1
+            ]
             weight = np.bincount(labels + 1, cargo.quantity * np.nan_to_num(cargo.weight))[labels + 1]
             fits = [(volume <= _FITS_UP_TO * c.volume) & (weight <= float(c.max_weight or np.inf)) for c in stock]
             terms.append(SameContainer(np.where(np.any(fits, axis=0), labels, -1)))
@@ -88,6 +93,7 @@ class Unmixed(GroupRule):
     """Different groups never share a container, or (containers false) never touch or come within a distance."""
 
     rule: Literal["unmixed"] = "unmixed"
+    _stage = "both"
     by: Column
     containers: bool = True
     distance: Distance = 0
@@ -121,12 +127,9 @@ class PerContainer(Rule):
         return f"{cargo.say(self.items)}: at most {' and '.join(limits)} in each container"
 
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
-        chosen = cargo.mask(self.items)
-        terms = [CountLimit(chosen.astype(float), self.count)] if self.count else []
+        terms = [CountLimit(cargo.count_of(self.items), self.count)] if self.count else []
         if self.total_weight is not None:
-            terms.append(
-                CountLimit(np.where(chosen, np.nan_to_num(cargo.known_numbers("weight")), 0.0), self.total_weight)
-            )
+            terms.append(CountLimit(cargo.weight_of(self.items), self.total_weight))
         return terms
 
 
@@ -139,6 +142,7 @@ class Alone(Rule):
     """Each of these ships by itself, with no other box in its container or on its pallet."""
 
     rule: Literal["alone"] = "alone"
+    _stage = "pallet"
     items: Selection
 
     def words(self, cargo: Catalogue) -> str:
@@ -152,10 +156,13 @@ class WholeSets(GroupRule):
     """Each container holds complete sets only. A set has these items in the ratio of their quantities."""
 
     rule: Literal["complete_sets"] = "complete_sets"
+    _stage = "pallet"
     wants_its_items = False
 
     def _sets(self, cargo: Catalogue) -> list[IntArray]:
         labels = self.labels(cargo)
+        if (open_ones := cargo.is_open & (labels >= 0)).any():
+            raise InputError(f"A set follows from quantities, and {listed(cargo.names(open_ones))} has none.")
         amounts = (np.where(labels == label, cargo.quantity, 0) for label in range(labels.max() + 1))
         return [each // np.gcd.reduce(each) for each in amounts]
 

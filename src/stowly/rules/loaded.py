@@ -6,14 +6,14 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from stowly.cargo.load import Load
+from stowly.cargo.load import Load, kinds_by_name
 from stowly.cargo.plan import Box
-from stowly.cargo.problem import Container
+from stowly.cargo.problem import Container, Problem
 from stowly.core import limits
 from stowly.core.arrays import BoolArray
 from stowly.core.errors import InputError
 from stowly.rules.rule import Rule, Verdict
-from stowly.rules.selection import Catalogue, Selection
+from stowly.rules.selection import Catalogue, Selection, listed
 from stowly.rules.terms import Fixed, Term
 
 
@@ -33,27 +33,37 @@ class Loaded(Rule):
     pinned: bool = Field(False, description="Only their places are settled, so other boxes may still go in behind them")
 
     def _selection(self) -> Selection:
-        return Selection(names=tuple(dict.fromkeys(box.item for box in self.boxes)))
+        return Selection(names=tuple(dict.fromkeys(box.item for box in self.boxes if box.pallet is None)))
 
     def selections(self) -> list[Selection]:
-        return [self._selection()]
+        return [selection] if (selection := self._selection()).names else []
 
     def matched(self, cargo: Catalogue) -> BoolArray:
-        return cargo.mask(self._selection())
+        return cargo.mask(self._selection()) & bool(self._selection().names)
 
     def words(self, cargo: Catalogue) -> str:
+        names = cargo.names(self.matched(cargo)) + [box.item for box in self.boxes if box.pallet is not None]
         count = "1 box stays where it is" if len(self.boxes) == 1 else f"{len(self.boxes)} boxes stay where they are"
-        return f"{count} in {self._container(cargo).name} {self.ordinal + 1}: {cargo.say(self._selection())}"
+        return f"{count} in {self._container(cargo).name} {self.ordinal + 1}: {listed(list(dict.fromkeys(names)))}"
 
     def _container(self, cargo: Catalogue) -> Container:
-        return cargo.container(self.container) if self.container else cargo.problem.containers[0]
+        return cargo.container(self.container) if self.container else cargo.problem.holders[0]
 
     def as_load(self, cargo: Catalogue) -> Load:
-        cargo.refuse_unknown(self._selection())
-        kind_of = {item.name: kind for kind, item in enumerate(cargo.items)}
-        rows = np.array([(box.x, box.y, box.z, box.length, box.width, box.height) for box in self.boxes])
-        kinds = np.array([kind_of[box.item] for box in self.boxes], np.int64)
-        return Load(cargo.problem, self._container(cargo), kinds, rows[:, :3], rows[:, 3:])
+        """Pallets count only once they have been built, and are cargo."""
+        kind_of, boxes = kinds_by_name(cargo.problem), [box for box in self.boxes if box.pallet is None]
+        if boxes:
+            cargo.refuse_unknown(self._selection())
+        if not cargo.problem.pallets:
+            boxes = list(self.boxes)
+            if gone := [box.item for box in boxes if box.item not in kind_of]:
+                raise InputError(f"{gone[0]!r} is to stay where it is, but the plan no longer has that pallet.")
+        return Load.of(cargo.problem, self._container(cargo), boxes, kind_of)
+
+    def amend(self, problem: Problem) -> Problem:
+        """What stands in a container is on no pallet."""
+        goes_loose = problem.pallets and problem.containers and self.selections()
+        return Catalogue(problem).with_fields(self._selection(), loose=True) if goes_loose else problem
 
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
         if container.name != self._container(cargo).name:

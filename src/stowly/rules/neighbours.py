@@ -6,7 +6,7 @@ import numpy as np
 
 from stowly.cargo.load import Load
 from stowly.core.arrays import BoolArray, FloatArray, IntArray
-from stowly.rules.terms import SQUARELY, Compare, Pairs, Relation
+from stowly.rules.terms import Compare, Pairs, Relation
 
 _BLOCK = 128
 _PARTNERS_AT_ONCE = 1024
@@ -25,11 +25,7 @@ def touching_pairs(load: Load, relation: Relation = Relation.TOUCHING) -> tuple[
         upper, lower, _ = load.contacts
         return (upper, lower) if relation == Relation.ON else (lower, upper)
     if relation >= Relation.SQUARELY_ON:
-        upper, lower, _ = load.contacts
-        shared, base = load.shared(upper, lower)[:, :2], load.size[upper, :2]
-        askew = (np.maximum(base, load.size[lower, :2]) - shared > load.eps).any(1)
-        keep = askew if relation == Relation.ASKEW_ON else shared.prod(1) > SQUARELY * base.prod(1) * (1 + 1e-9)
-        return upper[keep], lower[keep]
+        return load.stacked(askew=relation == Relation.ASKEW_ON)
     first, second, shared = load.neighbours
     crosses = shared > load.eps
     meet = crosses.sum(1) >= 2  # The bounds of staggered cylinders overlap.

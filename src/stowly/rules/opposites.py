@@ -18,7 +18,7 @@ _MOST_CLASSES = 2000  # Of items that two orderings tell apart.
 
 
 def opposed(cargo: Catalogue, statements: Sequence[Statement]) -> Iterator[tuple[Statement, Statement]]:
-    container = cargo.problem.containers[0]
+    container = cargo.problem.holders[0]
     terms = [(statement, term) for statement in statements for term in statement.rule.lower(cargo, container)]
     directed = [(s, term) for s, term in terms if isinstance(term, t.Permitted) or _leaning(term) or _ordering(term)]
     for (first, term), (second, other) in product(directed, terms):

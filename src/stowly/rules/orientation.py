@@ -27,6 +27,7 @@ class Orientation(Rule):
     """How these stand, out of the ways that the list allows."""
 
     rule: Literal["orientation"] = "orientation"
+    _stage = "pallet"
     items: Selection = EVERYTHING
     way: Literal["upright", "as_listed", "flat", "on_end", "on_side", "on_edge", "lengthwise", "crosswise"] = Field(
         description="; ".join(f"{way}: {words}" for way, words in _WORDS.items())

@@ -3,39 +3,26 @@
 from collections.abc import Sequence
 from typing import Literal
 
-import numpy as np
-
 from stowly.cargo.load import Load
-from stowly.cargo.problem import Container, Item, Pattern, Problem
+from stowly.cargo.problem import Container, Pattern, Problem
 from stowly.core.arrays import BoolArray
+from stowly.rules.grouping import across_groups
 from stowly.rules.rule import Rule
 from stowly.rules.selection import EVERYTHING, Catalogue, Selection, listed
-from stowly.rules.terms import Compare, Forbid, Pairs, Relation, Term
-
-_FEWEST_TO_INTERLOCK = 3
+from stowly.rules.terms import Compare, Forbid, Relation, Term
 
 
-def can_interlock(item: Item, container: Container) -> bool:
-    """Layers differ only if boxes can be turned to advantage, and a few of them make a layer."""
-    length, width, _ = container.size
-    sizes = [] if item.is_cylinder else item.orientations()
-    return any(
-        x != y and (y, x, z) in sizes and (length // x) * (width // y) >= _FEWEST_TO_INTERLOCK for x, y, z in sizes
-    )
-
-
-def pattern_term(pattern: Pattern, chosen: BoolArray, items: Sequence[Item], container: Container) -> Term:
-    if pattern == "interlock":
-        chosen = chosen & [can_interlock(item, container) for item in items]
-    products = np.where(chosen, np.arange(len(items)), np.nan)
+def pattern_term(pattern: Pattern, chosen: BoolArray, cargo: Catalogue, container: Container) -> Term:
+    chosen = chosen & [container.can_follow(pattern, item) for item in cargo.items]
     relation = Relation.SQUARELY_ON if pattern == "interlock" else Relation.ASKEW_ON
-    return Forbid(Pairs(products, products, Compare.SAME), relation)
+    return Forbid(across_groups(cargo.labels("name", chosen), Compare.SAME), relation)
 
 
 class LayerPattern(Rule):
     """Where these rest on their like, each bridges two or more (interlock) or stands exactly on one (column)."""
 
     rule: Literal["pattern"] = "pattern"
+    _stage = "pallet"
     items: Selection = EVERYTHING
     pattern: Pattern
 
@@ -44,12 +31,12 @@ class LayerPattern(Rule):
         return f"{cargo.say(self.items)}: {how}"
 
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
-        return [pattern_term(self.pattern, cargo.mask(self.items), cargo.items, container)]
+        return [pattern_term(self.pattern, cargo.mask(self.items), cargo, container)]
 
     def remark(self, cargo: Catalogue, loads: Sequence[Load]) -> str | None:
         chosen = cargo.mask(self.items) & (self.pattern == "interlock")
         present = ((cargo.items[kind], load) for load in loads for kind in set(load.kinds[chosen[load.kinds]].tolist()))
-        exempt = sorted({item.name for item, load in present if not can_interlock(item, load.container)})
+        exempt = sorted({item.name for item, load in present if not load.container.can_follow(self.pattern, item)})
         return f"{listed(exempt)} cannot interlock: round, square, too large or not to be turned" if exempt else None
 
 
@@ -57,6 +44,7 @@ class Loose(Rule):
     """These go into the container as they are, while other cargo is built on pallets."""
 
     rule: Literal["loose"] = "loose"
+    _stage = "pallet"
     hard: Literal[True] = True
     wants_its_items = False
     items: Selection

@@ -20,6 +20,7 @@ class Allow(Rule):
     """Lifts a limit of the list: these may be tipped any way up, or may carry other boxes."""
 
     rule: Literal["allow"] = "allow"
+    _stage = "pallet"
     wants_its_items = False
     items: Selection
     what: Literal["tipping", "stacking"]
@@ -38,6 +39,7 @@ class AsUsual(Rule):
     """For a request that needs no rule, because every plan does it or nothing forbids it."""
 
     rule: Literal["as_usual"] = "as_usual"
+    _stage = "pallet"
     wants_its_items = False
     items: Selection = EVERYTHING
     what: Literal["cheapest", "tight", "stable", "permitted"] = Field(

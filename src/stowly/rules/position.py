@@ -84,6 +84,7 @@ class OffFloor(Rule):
     """None of these touches the floor."""
 
     rule: Literal["off_floor"] = "off_floor"
+    _stage = "pallet"
     items: Selection
 
     def words(self, cargo: Catalogue) -> str:
@@ -172,6 +173,7 @@ class OnlyIn(Rule):
     """These go only in the named types of container."""
 
     rule: Literal["only_in"] = "only_in"
+    _stage = "both"
     items: Selection
     containers: tuple[str, ...] = Field(min_length=1)
 
@@ -181,7 +183,9 @@ class OnlyIn(Rule):
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
         for name in self.containers:
             cargo.container(name)
-        return [] if container.name in self.containers else [Within(cargo.mask(self.items), ())]
+        # With pallets, it speaks only of the stage whose types it names.
+        barred = container.name not in self.containers and any(c.name in self.containers for c in cargo.problem.holders)
+        return [Within(cargo.mask(self.items), ())] if barred else []
 
 
 class ClearZone(Rule):

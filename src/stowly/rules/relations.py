@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from stowly.cargo.problem import Container
-from stowly.rules.rule import Distance, Rule
+from stowly.rules.rule import Distance, Rule, Stage
 from stowly.rules.selection import EVERYTHING, Catalogue, Selection
 from stowly.rules.terms import Aligned, Attract, Forbid, Margin, Pairs, Region, Relation, Require, Term
 
@@ -45,6 +45,10 @@ class Relative(PairRule):
     rule: Literal["relative"] = "relative"
     relation: RelationName = Field(description=_RELATION_HELP)
 
+    @property
+    def stage(self) -> Stage:
+        return "container" if self.relation == "with" else "pallet"
+
     def words(self, cargo: Catalogue) -> str:
         return f"{cargo.say(self.items)}: each {_WORDS[self.relation]} {cargo.say(self.others, 'or')}"
 
@@ -56,6 +60,7 @@ class Never(PairRule):
     """None of `items` stands in the relation to any of `others`."""
 
     rule: Literal["never"] = "never"
+    _stage = "both"
     relation: RelationName = Field(description=_RELATION_HELP)
 
     def words(self, cargo: Catalogue) -> str:
@@ -85,6 +90,7 @@ class Apart(PairRule):
     """None of `items` touches one of `others`, or comes nearer than the distance."""
 
     rule: Literal["apart"] = "apart"
+    _stage = "both"
     distance: Distance = 0
 
     def words(self, cargo: Catalogue) -> str:
@@ -100,6 +106,7 @@ class Clearance(Rule):
     """Free space on all four sides of each of these, up to any other box and, with `walls`, up to the walls."""
 
     rule: Literal["clearance"] = "clearance"
+    _stage = "pallet"
     items: Selection = EVERYTHING
     distance: Distance = Field(gt=0)
     walls: bool = False

@@ -18,6 +18,7 @@ from stowly.rules.terms import Term
 
 Distance = Annotated[float, Field(ge=0, le=limits.MAX_LENGTH)]
 Weight = Annotated[float, Field(ge=0, le=limits.MAX_WEIGHT)]
+Stage = Literal["pallet", "container", "both"]
 Column = Annotated[str, Field(description=f"Items alike in this column form a group: {COLUMN_HELP}")]
 
 
@@ -39,6 +40,14 @@ class Rule(Document):
     weight: float = Field(1.0, gt=0, le=1e6, description="How much a wish counts beside the others")
     wants_its_items: ClassVar[bool] = True
     """Whether the rule goes unmet when some of the items that it names are left out."""
+    groups_by_column: ClassVar[bool] = False
+    """Whether its `by` parts the cargo into groups."""
+    _stage: ClassVar[Stage] = "container"
+
+    @property
+    def stage(self) -> Stage:
+        """For cargo on pallets: whether it holds among the boxes of each pallet, among the pallets, or in both."""
+        return self._stage
 
     def words(self, cargo: Catalogue) -> str:
         raise NotImplementedError

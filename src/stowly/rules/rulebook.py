@@ -60,15 +60,26 @@ class Rulebook:
         book._bind(plan.problem, statements)
         return book
 
-    def _bind(self, problem: Problem, statements: Sequence[Statement]) -> None:
+    @classmethod
+    def over(cls, cargo: Catalogue, statements: Sequence[Statement]) -> Self:
+        """Rules that have been vetted already, for cargo that has been amended by them."""
+        book = cls.__new__(cls)
+        book._bind(cargo.problem, statements, cargo)
+        return book
+
+    def about(self, problem: Problem) -> Self:
+        """The same rules, for other quantities of the same items or for other containers."""
+        return self.over(self.cargo.about(problem), self.statements)
+
+    def _bind(self, problem: Problem, statements: Sequence[Statement], cargo: Catalogue | None = None) -> None:
         self.listed_problem = problem
-        for statement in statements:
+        for statement in () if cargo else statements:
             problem = statement.rule.amend(problem)
-        self.problem = problem
-        self.cargo = Catalogue(problem)
+        self.cargo = cargo or Catalogue(problem)
+        self.problem = self.cargo.problem
         self.statements = tuple(statements)
-        self._terms: dict[str, list[Term]] = {}
-        self._checked: dict[tuple[int, str], list[Term]] = {}
+        self._terms: dict[tuple[object, ...], list[Term]] = {}
+        self._checked: dict[tuple[object, ...], list[Term]] = {}
         self._judge = Judge(self.cargo, self.checked_terms)
 
     def _with_good_practice(self, given: Sequence[Statement]) -> tuple[Statement, ...]:
@@ -85,7 +96,7 @@ class Rulebook:
         try:
             for selection in statement.rule.selections() if strict else ():
                 self.cargo.refuse_unknown(selection)
-            for container in self.problem.containers:
+            for container in self.problem.holders:
                 self.checked_terms(statement.rule, container)
         except InputError as error:
             source = f'"{statement.sentence}"' if statement.sentence else f"The rule {statement.rule.rule!r}"
@@ -119,7 +130,7 @@ class Rulebook:
         """The same rules, with these wishes as hard ones."""
         firm = {wish: replace(wish, rule=wish.rule.model_copy(update={"hard": True})) for wish in wishes}
         book = type(self).__new__(type(self))
-        book._bind(self.listed_problem, [firm.get(statement, statement) for statement in self.statements])
+        book._bind(self.listed_problem, [firm.get(statement, statement) for statement in self.statements], self.cargo)
         return book
 
     @staticmethod
@@ -128,21 +139,23 @@ class Rulebook:
         return {str(name).strip().casefold() for name in names if name} | {statement.origin} & {"good practice"}
 
     def terms(self, container: Container) -> list[Term]:
-        if container.name not in self._terms:
+        if (key := (container.name, container.shrink and container.size)) not in self._terms:
             lowered = (statement.rule.terms(self.cargo, container) for statement in self.statements)
-            self._terms[container.name] = [term for terms in lowered for term in terms]
-        return self._terms[container.name]
+            self._terms[key] = [term for terms in lowered for term in terms]
+        return self._terms[key]
 
     def checked_terms(self, rule: Rule, container: Container) -> list[Term]:
         """The terms that say whether the rule holds, without those that only steer."""
-        key = (id(rule), container.name)
+        key = (id(rule), container.name, container.shrink and container.size)
         if key not in self._checked:
             self._checked[key] = [term for term in rule.lower(self.cargo, container) if term.hard]
         return self._checked[key]
 
-    def faults(self, loads: list[Load]) -> list[str]:
+    def faults(self, loads: list[Load], holder: str = "container") -> list[str]:
         """Every way in which the loads are invalid, in words: by the verifier, or else by the hard rules."""
-        return [fault.words for fault in faults(loads, self._already_loaded(loads))] or self.broken(loads)
+        return [fault.said_of(holder) for fault in faults(loads, self._already_loaded(loads))] or self.broken(
+            loads, holder
+        )
 
     def _already_loaded(self, loads: Sequence[Load]) -> list[int]:
         """How many boxes of each load were in it before this plan. They come first."""
@@ -158,11 +171,11 @@ class Rulebook:
         hard = (s for s in self.statements if s.rule.hard and not isinstance(s.rule, MustGo))
         return [(s, verdict) for s in hard if not (verdict := self._judge.verdict(s.rule, loads)).met]
 
-    def broken(self, loads: Sequence[Load]) -> list[str]:
+    def broken(self, loads: Sequence[Load], holder: str = "container") -> list[str]:
         """The breaches in words."""
         faults = []
         for statement, verdict in self.breaches(loads):
-            boxes = [f"box {box + 1} of container {index + 1}" for index, box in verdict.offenders]
+            boxes = [f"box {box + 1} of {holder} {index + 1}" for index, box in verdict.offenders]
             cause = listed(boxes) if boxes else verdict.note
             faults.append(f"The rule {statement.quoted(self.cargo)} is broken" + (f": {cause}" if cause else ""))
         return faults
@@ -185,10 +198,16 @@ class Rulebook:
         return costs[0], costs[1]
 
     def reports(self, loads: Sequence[Load], left_out: IntArray | None = None) -> tuple[RuleReport, ...]:
-        return tuple(self._report(s, loads, left_out) for s in self.statements)
+        remarks = {s: s.rule.remark(self.cargo, loads) for s in self.statements}
+        return tuple(self.report(s, self.verdict(s, loads), remarks[s], left_out) for s in self.statements)
 
-    def _report(self, statement: Statement, loads: Sequence[Load], left_out: IntArray | None) -> RuleReport:
-        verdict = self._judge.verdict(statement.rule, loads, left_out)
+    def verdict(self, statement: Statement, loads: Sequence[Load]) -> Verdict:
+        return self._judge.verdict(statement.rule, loads)
+
+    def report(
+        self, statement: Statement, verdict: Verdict, remark: str | None, left_out: IntArray | None
+    ) -> RuleReport:
+        verdict = self._judge.less_what_is_missing(statement.rule, verdict, left_out)
         rule, reading = statement.rule, statement.rule.words(self.cargo)
         return RuleReport(
             rule=rule.to_dict(),
@@ -201,5 +220,5 @@ class Rulebook:
             met=verdict.met,
             score=round(min(max(verdict.score, 0.0), 1.0), 4),
             offenders=verdict.offenders,
-            note="; ".join(filter(None, [verdict.note, rule.remark(self.cargo, loads)])) or None,
+            note="; ".join(filter(None, [verdict.note, remark])) or None,
         )

@@ -1,9 +1,10 @@
 """Which items a rule is about, and the problem's items as columns to select from."""
 
+import copy
 import operator
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -104,9 +105,21 @@ class Catalogue:
         self.items = problem.items
         self._masks: dict[Selection, BoolArray] = {}
 
+    def about(self, problem: Problem) -> Self:
+        """For other quantities of the same items."""
+        other = copy.copy(self)
+        other.__dict__ = {name: value for name, value in vars(self).items() if name not in ("quantity", "is_open")}
+        other.problem, other.items, other._masks = problem, problem.items, {}
+        return other
+
     @cached_property
     def quantity(self) -> IntArray:
         return np.array([item.pieces for item in self.items], np.int64)
+
+    @cached_property
+    def is_open(self) -> BoolArray:
+        """The kinds of which as many go as fit."""
+        return np.array([item.quantity is None for item in self.items])
 
     @cached_property
     def weight(self) -> FloatArray:
@@ -161,16 +174,28 @@ class Catalogue:
         """Chosen kinds that are alike in the column share a label, in order of appearance; the rest have -1."""
         if column is None:
             return np.where(chosen, 0, -1)
-        keys = [_key(value) if keep else None for value, keep in zip(self.values(column), chosen, strict=True)]
-        label_of = {key: label for label, key in enumerate(dict.fromkeys(key for key in keys if key is not None))}
-        if not label_of and chosen.any():
+        labels = self._labelled(self.values(column), chosen)
+        if labels.max() < 0 and chosen.any():
             raise InputError(f"None of these items has a {column}. Add that column to the list.")
+        return labels
+
+    @staticmethod
+    def _labelled(values: Sequence[Any], chosen: BoolArray) -> IntArray:
+        keys = [_key(value) if keep else None for value, keep in zip(values, chosen, strict=True)]
+        label_of = {key: label for label, key in enumerate(dict.fromkeys(key for key in keys if key is not None))}
         return np.array([label_of.get(key, -1) for key in keys], np.int64)
 
     def mask(self, selection: Selection) -> BoolArray:
         if selection not in self._masks:
             self._masks[selection] = self._select(selection)
         return self._masks[selection]
+
+    def count_of(self, selection: Selection, each: FloatArray | None = None) -> FloatArray:
+        """How many selected boxes one of each kind is or, with `each` by kind, how much of that they come to."""
+        return np.where(self.mask(selection), 1.0 if each is None else each, 0.0)
+
+    def weight_of(self, selection: Selection) -> FloatArray:
+        return self.count_of(selection, np.nan_to_num(self.known_numbers("weight")))
 
     def sides(self, first: Selection, second: Selection) -> tuple[BoolArray, BoolArray]:
         """Two masks that share nothing. "A before everything" means everything else."""
@@ -254,7 +279,7 @@ class Catalogue:
         return self.problem.model_copy(update={"items": items})
 
     def container(self, name: str) -> Container:
-        known = {container.name: container for container in self.problem.holders}
+        known = {container.name: container for container in (*self.problem.containers, *(self.problem.pallets or ()))}
         if name not in known:
             raise InputError(f"No container is called {name!r}. Choose from {listed(list(known), 'or')}.")
         return known[name]

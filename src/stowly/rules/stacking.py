@@ -17,6 +17,7 @@ class NothingOn(Rule):
     """Nothing rests on these, not even their own kind, except what is listed."""
 
     rule: Literal["nothing_on"] = "nothing_on"
+    _stage = "both"
     items: Selection
     other_than: Selection | None = None
 
@@ -33,6 +34,7 @@ class NoHeavierOnLighter(Rule):
     """No box rests on one that has less weight, or less of another column, than it has itself."""
 
     rule: Literal["no_heavier_on_lighter"] = "no_heavier_on_lighter"
+    _stage = "both"
     items: Selection = EVERYTHING
     by: str = Field("weight", description="A column of numbers; footprint or volume keeps large off small")
     ratio: float = Field(1.0, ge=1, le=1e6, description="The upper box may have this many times the lower one's")
@@ -51,6 +53,7 @@ class StackAlike(Rule):
     """These rest only on boxes that are alike in a column: name for their own kind, base for the same footprint."""
 
     rule: Literal["stack_alike"] = "stack_alike"
+    _stage = "both"
     items: Selection = EVERYTHING
     by: Column = "name"
 
@@ -67,6 +70,7 @@ class MaxLoad(Rule):
     """Each of these carries at most this weight, from everything above it."""
 
     rule: Literal["max_load"] = "max_load"
+    _stage = "pallet"
     items: Selection
     most: Weight
 
@@ -82,6 +86,7 @@ class MaxLayers(Rule):
     """These are stacked at most this many high on each other."""
 
     rule: Literal["max_layers"] = "max_layers"
+    _stage = "pallet"
     items: Selection = EVERYTHING
     most: int = Field(ge=1, le=10**6)
 
@@ -96,6 +101,7 @@ class MinSupport(Rule):
     """At least this share of the base of each of these is supported; 1 is no overhang."""
 
     rule: Literal["min_support"] = "min_support"
+    _stage = "pallet"
     items: Selection = EVERYTHING
     share: float = Field(1.0, gt=0, le=1)
 

@@ -53,7 +53,7 @@ def _along(axis: int, side: int, across: FloatArray, start: FloatArray | float, 
 def _around(relation: Relation, distance: float, margin: FloatArray | float, reach: FloatArray) -> list[Zone]:
     if relation == Relation.PAST:
         return [_along(0, 1, np.full_like(reach, np.inf), distance - reach[..., 0], np.inf)]
-    if relation == Relation.WITH:
+    if relation in (Relation.WITH, Relation.SQUARELY_ON, Relation.ASKEW_ON):
         return []
     room = reach + (margin if relation == Relation.NEAR else distance * _FLAT)
     return [Zone(-room, room)]

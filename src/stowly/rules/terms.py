@@ -72,11 +72,8 @@ class Relation(IntEnum):
     PAST = 11  # a reaches more than `distance` further towards the door than b's front-wall face
     WITH = 12  # anywhere in the same container
     CROWDING = 13  # heights overlap, and the gap is below `distance` along both x and y
-    SQUARELY_ON = 14  # a rests on b with more than `SQUARELY` of its base
+    SQUARELY_ON = 14  # a rests on b with nearly all of its base
     ASKEW_ON = 15  # a rests on b, and their footprints differ
-
-
-SQUARELY = 0.9
 
 
 @dataclass(frozen=True, eq=False)

@@ -53,6 +53,7 @@ class UnloadInTurn(Rule):
 
     rule: Literal["unload_in_turn"] = "unload_in_turn"
     by: Column = "stop"
+    groups_by_column = True
     overlap: Distance | None = Field(
         None,
         description="Also keep each to its own stretch, mixing by at most this; 0: a clean break",

@@ -23,8 +23,10 @@ class Judge:
         self._measured: WeakKeyDictionary[Load, dict[Term, BoolArray | float]] = WeakKeyDictionary()
 
     def verdict(self, rule: Rule, loads: Sequence[Load], left_out: IntArray | None = None) -> Verdict:
+        return self.less_what_is_missing(rule, rule.judge(self._cargo, loads) or self._by_terms(rule, loads), left_out)
+
+    def less_what_is_missing(self, rule: Rule, verdict: Verdict, left_out: IntArray | None) -> Verdict:
         """With `left_out`, the boxes of each item that found no room, a rule that is about those is not met."""
-        verdict = rule.judge(self._cargo, loads) or self._by_terms(rule, loads)
         if left_out is None or not left_out.any():
             return verdict
         wanted = rule.wanted(self._cargo)

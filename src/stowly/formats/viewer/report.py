@@ -12,6 +12,10 @@ _STEPS_IN_A_PICTURE = 12
 
 def plan_html(plan: Plan) -> bytes:
     view = plan_view(plan)
-    steps = sum(len(container["steps"]) for container in view["containers"] if not container["walls"])
+    steps = sum(
+        len(container["steps"])
+        for container in view["containers"]
+        if not container["walls"] and container["deck"] is None
+    )
     together = min(1 + steps // _PICTURES, _STEPS_IN_A_PICTURE)
     return offline_page("report.html", "report-page.js", view, title=view["headline"], view=view, together=together)

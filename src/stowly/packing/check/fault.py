@@ -10,7 +10,7 @@ from stowly.core.arrays import IntArray
 
 FaultKind = Literal[
     "names", "quantity", "stock", "orientation", "outside", "door", "overlap", "support", "order", "crushed", "payload",
-    "axles", "topples", "walled in", "stops", "reach", "forklift", "overhang",
+    "axles", "topples", "walled in", "stops", "reach", "forklift", "overhang", "alone", "pattern", "pallets",
 ]  # fmt: skip
 
 
@@ -25,7 +25,10 @@ class Fault:
 
     @property
     def words(self) -> str:
-        return self.cause if self.container is None else f"Container {self.container + 1}: {self.cause}."
+        return self.said_of("container")
+
+    def said_of(self, holder: str) -> str:
+        return self.cause if self.container is None else f"{holder.capitalize()} {self.container + 1}: {self.cause}."
 
 
 class Finding(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from stowly.cargo import Plan
+from stowly.cargo import discs
 from stowly.cargo.legs import axle_loads
 from stowly.cargo.load import Load
 from stowly.cargo.problem import DEFAULT_SUPPORT
@@ -16,37 +16,18 @@ from stowly.packing.check.stability import stands
 _ROUNDING = 1e-11
 
 
-def accounting_faults(plan: Plan) -> list[Fault]:
-    """Whether the document matches its problem. Only then can its loads be checked."""
-    problem = plan.problem
-    types, wanted = {c.name: c for c in problem.containers}, {item.name: item.pieces for item in problem.items}
-    counted = Counter(box.item for container in plan.containers for box in container.boxes)
-    for left in plan.unplaced:
-        counted[left.item] += left.quantity
-    found = [Fault("names", f"The problem has no item called {name!r}.") for name in counted.keys() - wanted.keys()]
-    for index, loaded in enumerate(plan.containers):
-        if loaded.name not in types:
-            found.append(Fault("names", f"the problem has no container called {loaded.name!r}", index))
-        elif (loaded.length, loaded.width, loaded.height) != tuple(map(float, types[loaded.name].size)):
-            found.append(Fault("names", f"it does not have the sizes of {loaded.name!r}", index))
-    if found:
-        return found
-    return [
-        Fault("quantity", f"The plan accounts for {counted[name]} of {name!r}, placed or left out, but there are {n}.")
-        for name, n in wanted.items()
-        if counted[name] != n
-    ]
-
-
 def faults(loads: list[Load], loaded: Sequence[int] = ()) -> list[Fault]:
     """`loaded` counts the first boxes of each load that are in already, however they got there."""
     found = [
-        Fault("stock", f"The plan uses {used} of {container.name!r}, but there are {container.count}.")
-        for container, used in Counter(load.container for load in loads).items()
-        if container.count is not None and used > container.count
+        Fault("stock", f"The plan uses {used} of {name!r}, but there are {count}.")
+        for (name, count), used in Counter((load.container.name, load.container.count) for load in loads).items()
+        if count is not None and used > count
     ]
+    sound = set[tuple[Load, int]]()
     for index, load in enumerate(loads):
-        found += load_faults(load, index, loaded[index] if loaded else 0)
+        if (key := (load, loaded[index] if loaded else 0)) not in sound:
+            found += (own := load_faults(load, index, key[1]))
+            sound |= set() if own else {key}
     return found
 
 
@@ -56,7 +37,9 @@ def load_faults(load: Load, container: int = 0, loaded: int = 0) -> list[Fault]:
     # Contacts mean nothing among boxes that overlap, and balance nothing among boxes that are not supported.
     found = geometry_faults(load, container)
     found = found or _failed(
-        [*_stacking(load), *access(load, loaded), *_overhang(load, loaded), *_weights(load)], load, container
+        [*_stacking(load), *_company(load), *access(load, loaded), *_overhang(load, loaded), *_weights(load)],
+        load,
+        container,
     )
     return found or _failed(_balance(load), load, container)
 
@@ -82,6 +65,8 @@ def _geometry(load: Load) -> Iterator[Finding]:
         yield Finding("overlap", "{} runs into an obstacle", np.flatnonzero(inside))
     first, second, shared = load.neighbours
     overlaps = (shared > load.eps).all(1)
+    if load.has_cylinders:
+        overlaps &= discs.clearance(load.centre, load.size, load.axes, first, second) < -1e3 * load.eps
     yield Finding("overlap", "{} overlaps {}", first[overlaps], second[overlaps])
 
 
@@ -90,6 +75,11 @@ def _stacking(load: Load) -> Iterator[Finding]:
     enough = load.support > DEFAULT_SUPPORT + _ROUNDING if least is None else load.support >= float(least) - _ROUNDING
     yield Finding("support", "{} hangs in the air", np.flatnonzero(~enough & (load.support == 0)))
     yield Finding("support", "{} has too little of its base supported", np.flatnonzero(~enough & (load.support > 0)))
+    if overhang := float(load.container.overhang or 0):
+        on_deck = np.minimum(load.high, load.extent - overhang) - np.maximum(load.low, overhang)
+        share = np.maximum(on_deck[:, :2], 0).prod(1) / load.size[:, :2].prod(1)
+        off = load.on_floor & (share < (DEFAULT_SUPPORT if least is None else float(least)) - _ROUNDING)
+        yield Finding("support", "{} has too little of its base on the deck", np.flatnonzero(off))
     yield Finding("order", "{} is loaded before {}, which carries it", upper[upper < lower], lower[upper < lower])
     crushed = load.of_items(lambda item: item.stackable)[lower] == 0
     yield Finding("crushed", "{} rests on {}, which is not stackable", upper[crushed], lower[crushed])
@@ -99,6 +89,17 @@ def _stacking(load: Load) -> Iterator[Finding]:
         yield Finding("crushed", "{} carries more than its max_load", overloaded)
 
 
+def _company(load: Load) -> Iterator[Finding]:
+    if len(load) > 1:
+        yield Finding("alone", "{} must ship alone", np.flatnonzero(load.of_items(lambda item: bool(item.alone))))
+    if pattern := load.container.pattern:
+        upper, lower = load.stacked(askew=pattern == "column")
+        bound = load.of_items(lambda item: load.container.can_follow(pattern, item)) > 0
+        text = "{} is not " + ("interlocked with {}" if pattern == "interlock" else "in a column on {}")
+        alike = bound[upper] & (load.kinds[upper] == load.kinds[lower])
+        yield Finding("pattern", text, upper[alike], lower[alike])
+
+
 def _overhang(load: Load, loaded: int) -> Iterator[Finding]:
     if load.crew is None or load.problem.min_support == 0 or load.size[:, :2].max() <= load.crew.overhang:
         return
@@ -106,7 +107,7 @@ def _overhang(load: Load, loaded: int) -> Iterator[Finding]:
     np.minimum.at(low, upper, load.low[lower, :2])
     np.maximum.at(high, upper, load.high[lower, :2])
     jutting = np.maximum(low - load.low[:, :2], load.high[:, :2] - high).max(1) > load.crew.overhang + load.eps
-    boxes = np.flatnonzero(jutting & (load.support > 0) & ~load.on_floor)
+    boxes = np.flatnonzero(jutting & (load.support > 0) & ~load.on_floor & ~load.cradled)
     yield Finding("overhang", "{} sticks out too far past what carries it", boxes[boxes >= loaded])
 
 

@@ -11,6 +11,8 @@ from stowly.packing.engine.kernels.records import Layout, Move
 from stowly.packing.engine.kernels.sequence import Merit
 from stowly.packing.engine.knapsack import SETUP_SECONDS, Knapsack
 from stowly.packing.engine.order import crew_effort, in_loading_order
+from stowly.packing.engine.setup import may_slide
+from stowly.packing.engine.stacking import Stacking, spend_on_layers, stackings
 from stowly.packing.engine.worker import WORK_PER_SECOND, Outcome, Worker
 
 __all__ = [
@@ -23,8 +25,12 @@ __all__ = [
     "Move",
     "Outcome",
     "Recipe",
+    "Stacking",
     "Worker",
     "cache_folder",
     "crew_effort",
     "in_loading_order",
+    "may_slide",
+    "spend_on_layers",
+    "stackings",
 ]

@@ -8,9 +8,10 @@ from stowly.core.arrays import IntArray
 from stowly.packing.engine.kernels import blocks as kernels
 from stowly.packing.engine.kernels.records import SIZE_LEVELS, Block, BlockList, Setup
 from stowly.packing.engine.pairs import only_in_pairs, pair_blocks
-from stowly.packing.instance.bin_type import Shape
+from stowly.packing.engine.patterns import pattern_blocks
+from stowly.packing.instance.bin_type import BinType, Shape
 from stowly.packing.instance.constraints import Op
-from stowly.packing.instance.grids import Grid, Grids
+from stowly.packing.instance.grids import COUNTS, HIGH, Grid, Grids, table
 from stowly.packing.instance.records import Records, joined, new_records
 
 _MOST_STOCK_WORDS = 2_000_000
@@ -36,8 +37,17 @@ def is_flush(setup: Setup) -> bool:
     return bool(setup.box_types["support"].min() > 0.85)
 
 
-def build_block_list(setup: Setup, shapes: Records[Shape], left: IntArray, recipe: Recipe) -> BlockList:
-    shapes = shapes[left[shapes["box_type"]] > 0]
+def _grid_shapes(setup: Setup, bin_type: BinType, left: IntArray) -> Records[Shape]:
+    """Some box types are stacked in patterns only."""
+    shapes, present = bin_type.shapes, left[bin_type.shapes["box_type"]] > 0
+    if setup.job.round or setup.job.terms:
+        shapes = shapes.copy()
+        shapes["nz"][bin_type.interlocks[shapes["box_type"]] | (bin_type.lying & bool(setup.job.supported))] = 1
+    return shapes[present]
+
+
+def build_block_list(setup: Setup, bin_type: BinType, left: IntArray, recipe: Recipe) -> BlockList:
+    shapes = _grid_shapes(setup, bin_type, left)
     if recipe.depth is not None:
         shapes["nx"] = np.minimum(shapes["nx"], 1 + recipe.depth // shapes["dx"])
     capacity = recipe.most + 2 * len(shapes)
@@ -49,10 +59,15 @@ def build_block_list(setup: Setup, shapes: Records[Shape], left: IntArray, recip
     while (count := kernels.make_grids(setup, shapes, left, growth, blocks, parts)) < 0:
         growth = growth**2 * 1.25
         if growth > 1e6:  # Even one box and the most that fit, along each axis, are too many.
-            return build_block_list(setup, shapes, left, Recipe(4 * capacity, depth=recipe.depth))
+            return build_block_list(setup, bin_type, left, Recipe(4 * capacity, depth=recipe.depth))
     if recipe.fill:
         count = _join(setup, left, blocks, parts, count, recipe)
     blocks, weights = blocks[:count], np.ones(count)
+    if patterns := pattern_blocks(bin_type, left, recipe.depth):
+        own, their_parts = _patterned(setup, patterns)
+        own["first"], own["last"] = own["first"] + len(parts), own["last"] + len(parts)
+        blocks, parts, count = joined(blocks, own), joined(parts, their_parts), count + len(own)
+        weights = np.ones(count)
     if (setup.terms["op"] == Op.REQUIRE).any():
         pairs, their_parts = pair_blocks(setup, shapes, left)
         alone = ~only_in_pairs(setup, left, pairs, their_parts)[blocks["box_type"]]
@@ -78,6 +93,21 @@ def build_block_list(setup: Setup, shapes: Records[Shape], left: IntArray, recip
     )
     kernels.index_blocks(setup, block_list, shapes, np.zeros_like(left))
     return block_list
+
+
+def _patterned(setup: Setup, patterns: list[Grids]) -> tuple[Records[Block], Grids]:
+    """The gaps in a pattern are the price of its count, so it is scored as if it were solid."""
+    parts, blocks = joined(*patterns), new_records(Block, len(patterns))
+    blocks["last"] = np.cumsum([len(pattern) for pattern in patterns])
+    blocks["first"][1:] = blocks["last"][:-1]
+    sizes = np.maximum.reduceat(table(parts)[:, HIGH], blocks["first"])
+    blocks["dx"], blocks["dy"], blocks["dz"] = sizes.T
+    blocks["top_x"], blocks["top_y"], blocks["volume"] = sizes[:, 0], sizes[:, 1], sizes.prod(1, float)
+    blocks["box_type"] = parts["box_type"][blocks["first"]]
+    blocks["boxes"] = np.add.reduceat(table(parts)[:, COUNTS].prod(1), blocks["first"])
+    for field in ("weight", "value"):
+        blocks[field] = blocks["boxes"] * setup.box_types[field][blocks["box_type"]]
+    return blocks, parts
 
 
 def _join(setup: Setup, left: IntArray, blocks: Records[Block], parts: Grids, count: int, recipe: Recipe) -> int:

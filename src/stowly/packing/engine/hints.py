@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from stowly.core.arrays import BoolArray, FloatArray, IntArray
+from stowly.core.arrays import BoolArray, FloatArray, IntArray, ranks
 from stowly.packing.engine.kernels.records import BoxType
-from stowly.packing.instance.box_types import ranks
 from stowly.packing.instance.constraints import Constraint, Op
 from stowly.packing.instance.records import Records
 from stowly.packing.instance.scale import FAR

@@ -11,11 +11,13 @@ from stowly.packing.engine.kernels.layouts import begin
 from stowly.packing.engine.kernels.outcome import beats
 from stowly.packing.engine.kernels.records import BlockList, BoxType, Job, Layout, Snapshot, Style, Tally
 from stowly.packing.engine.kernels.runs import ANYHOW, AT_THE_FRONT, IN_ORDER
+from stowly.packing.engine.patterns import main_products
 from stowly.packing.engine.setup import setup_for
+from stowly.packing.engine.stacking import spend_on_layers
 from stowly.packing.engine.worker import INVALID, NEVER, Worker, new_layout, new_snapshot
 from stowly.packing.instance import BinType, Packing
 from stowly.packing.instance.constraints import Constraint
-from stowly.packing.instance.grids import Grid, Grids
+from stowly.packing.instance.grids import Grid, Grids, overlapping
 from stowly.packing.instance.records import Records, joined, new_record
 from stowly.packing.instance.scale import FAR, SLACK
 
@@ -156,13 +158,24 @@ class Knapsack:
         self.rebuild(layout := self.new_layout(), joined(self.bin_type.fixed, grids))
         return layout.grids[: layout.tally.grids].copy()
 
+    def whole(self, grids: Grids) -> Grids | None:
+        """As `feasible_part`, but None unless every one may stand. Terms about the whole load are not tested."""
+        feasible = self.feasible_part(grids[~overlapping(grids, self.bin_type.fixed)])
+        return feasible if len(feasible) == len(grids) + self.bin_type.fixed_counts.sum() else None
+
     @cached_property
     def block_list(self) -> BlockList:
-        return build_block_list(self._setup, self.bin_type.shapes, self.cargo, self._recipe)
+        return build_block_list(self._setup, self.bin_type, self.cargo, self._recipe)
 
     def use(self, recipe: Recipe) -> None:
         self._recipe = recipe
         self.__dict__.pop("block_list", None)
+
+    def seek_layers(self, seconds: float) -> float:
+        """Offer better layers of the main products, if this time is enough to find any. Returns the nominal time."""
+        if spent := spend_on_layers(self.bin_type, self.cargo * main_products(self.bin_type, self.cargo), seconds):
+            self.use(self._recipe)
+        return spent
 
     @property
     def awaited(self) -> BoolArray:

@@ -61,6 +61,7 @@ def _box_types(bin_type: BinType) -> Records[BoxType]:
     box_types["weight"], box_types["value"] = bin_type.boxes.weight, bin_type.boxes.volume
     box_types["stackable"], box_types["max_load"] = bin_type.stackable, bin_type.max_load
     box_types["support"], box_types["lowest"] = bin_type.support, bin_type.least_edges[:, 2]
+    box_types["diameter"], box_types["stands"] = bin_type.boxes.diameter, bin_type.boxes.may_stand
     if crew := bin_type.crew:
         box_types["lifted"] = bin_type.lifted
         box_types["heavy"] = ~bin_type.lifted & (bin_type.boxes.weight >= crew.heavy_by_hand)
@@ -91,6 +92,8 @@ def _job(bin_type: BinType, box_types: Records[BoxType], constraints: list[Const
         ordered=walk_in or bool(box_types["before"].any()),
         horizon=FAR,
         supported=supported,
+        round=bool(bin_type.boxes.diameter.any()),
+        side_walls=bin_type.container.has_side_walls,
         columns=supported or stacks_matter,
         loads=loads,
         layered=loads or Op.LAYERS in ops,
@@ -99,11 +102,18 @@ def _job(bin_type: BinType, box_types: Records[BoxType], constraints: list[Const
         smooth=bool(ops & {Op.PULL, Op.ATTRACT}),
         whole=bin_type.judges_whole_loads,
         clustered=Op.CLUSTER in ops,
-        movable_x=not len(bin_type.fixed) and hints.movable(bin_type.constraints, 0),
-        movable_y=not len(bin_type.fixed) and hints.movable(bin_type.constraints, 1),
+        movable_x=may_slide(bin_type, 0),
+        movable_y=may_slide(bin_type, 1),
         payload=bin_type.payload,
         **_crew_fields(bin_type),
     )
+
+
+def may_slide(bin_type: BinType, axis: int) -> bool:
+    """Whether a finished load may be moved as a whole. Lying cylinders could lose the wall that they lean on."""
+    leans = axis == 1 and bin_type.container.has_side_walls and bin_type.lying.any()
+    held = len(bin_type.fixed) or leans or bin_type.container.shrink
+    return not held and hints.movable(bin_type.constraints, axis)
 
 
 def _crew_fields(bin_type: BinType) -> dict[str, float]:

@@ -1,12 +1,15 @@
 """One type of container, and what each box type may do in it."""
 
+from dataclasses import astuple
+from decimal import Decimal
 from functools import cached_property
 from math import inf
 from typing import Literal
 
 import numpy as np
 
-from stowly.cargo import Container
+from stowly.cargo import Container, Problem
+from stowly.cargo.charges import cost_of
 from stowly.cargo.handling import crew_for
 from stowly.cargo.problem import DEFAULT_SUPPORT
 from stowly.core.arrays import BoolArray, FloatArray, IntArray
@@ -20,6 +23,12 @@ from stowly.rules import terms as t
 Refusal = Literal["size", "door", "forklift", "weight", "rule"]
 
 _ANY = 2**40
+
+
+def least_cost(container: Container, problem: Problem) -> float:
+    """Of any load in it. Where nothing has a price, each container counts as 1."""
+    smallest = container.resized(*[Decimal(0)] * 3) if container.shrink else container
+    return 1.0 if (cost := cost_of(smallest, 0.0, problem.units)) is None else cost
 
 
 class Shape(Record):
@@ -54,7 +63,7 @@ class BinType:
         self.payload = inf if container.max_weight is None else float(container.max_weight)
         for axles in self._hard(Op.AXLES):
             self.payload = min(self.payload, axles.fields["front_most"] + axles.fields["rear_most"])
-        self.cost = 1.0 if container.cost is None else float(container.cost)
+        self.cost = least_cost(container, boxes.problem)
         self.crew = crew_for(boxes.problem, container)
         settled = self._settled_boxes()
         self.already_loaded = settled[settled["before"] == LOADED]
@@ -176,6 +185,46 @@ class BinType:
             if not self.refusal(box_type, size)
         ]
         return from_rows(Shape, np.array(rows, np.int64).ravel())
+
+    @cached_property
+    def margins(self) -> IntArray:
+        """How far each box type must stay from the four walls."""
+        margins = np.zeros(len(self.boxes), np.int64)
+        for term in (term for term in self.terms if isinstance(term, t.Margin)):
+            margins = np.maximum(margins, term.kinds[self.boxes.first_item] * self.boxes.scale.at_least(term.distance))
+        return margins
+
+    @cached_property
+    def shrinks(self) -> BoolArray:
+        """The axes along which it may be cut down: those on which no hard rule depends on its size."""
+        held = np.full(3, not self.container.shrink)
+        for term in (term for term in self.terms if term.hard):
+            if isinstance(term, t.Balance):
+                held[term.axis] = True
+            elif isinstance(term, t.Within) and not isinstance(term, t.Margin):
+                bounds = np.array([astuple(region) for region in term.regions]).reshape(-1, 3)
+                held |= (np.isfinite(bounds) & (bounds > 2 * t.JUST_ABOVE * float(self.container.height))).any(0)
+        return ~held
+
+    @cached_property
+    def lying(self) -> BoolArray:
+        """Which of the shapes are cylinders on their sides."""
+        box_types, square = self.shapes["box_type"], self.shapes["dx"] == self.shapes["dy"]
+        return (self.boxes.diameter[box_types] > 0) & ~(square & self.boxes.may_stand[box_types])
+
+    @cached_property
+    def interlocks(self) -> BoolArray:
+        """The box types that may not stand in columns."""
+        return self._banned_from(t.Relation.SQUARELY_ON)
+
+    @cached_property
+    def in_columns(self) -> BoolArray:
+        """The box types that may stand in nothing else."""
+        return self._banned_from(t.Relation.ASKEW_ON)
+
+    def _banned_from(self, relation: t.Relation) -> BoolArray:
+        bans = [ban.sides[0] for ban in self._hard(Op.FORBID) if ban.relation == relation]
+        return np.any([np.zeros(len(self.boxes), bool), *bans], axis=0)
 
     @cached_property
     def waiting(self) -> BoolArray:

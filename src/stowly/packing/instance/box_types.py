@@ -6,14 +6,9 @@ from math import inf
 import numpy as np
 
 from stowly.cargo import Problem
-from stowly.core.arrays import FloatArray, IntArray
+from stowly.core.arrays import FloatArray, IntArray, ranks
 from stowly.packing.instance.scale import Scale
 from stowly.rules import terms as t
-
-
-def ranks(*keys: FloatArray | IntArray) -> IntArray:
-    """Dense ranks from 0, by the first key, then the next."""
-    return np.unique(np.column_stack(keys), axis=0, return_inverse=True)[1].ravel()
 
 
 class BoxTypes:
@@ -35,6 +30,10 @@ class BoxTypes:
         self.orientations = [[tuple(map(scale.exact, size)) for size in item.orientations()] for item in self.items]
         self.quantity = np.array([sum(problem.items[i].pieces for i in members) for members in self.members])
         self.volume: FloatArray = np.array([sizes[0] for sizes in self.orientations], float).prod(1)
+        self.diameter: IntArray = np.array([scale.exact(item.length) * item.is_cylinder for item in self.items])
+        """0 for a box."""
+        self.may_stand = np.array([item.may_stand for item in self.items])
+        self.volume[self.diameter > 0] *= np.pi / 4
         self.weight = np.array([item.weight or 0 for item in self.items], float)
         self.priority = priority[first]
         self._labels = [term.labels[first] for term in terms[0] if isinstance(term, t.SameContainer)]
@@ -78,7 +77,12 @@ def _alike(problem: Problem, terms: list[t.Term], keys: list[FloatArray]) -> lis
         item = items[index]
         if item.pieces:
             limits = (item.weight or 0, item.stackable, inf if item.max_load is None else item.max_load)
-            handling = (item.loaded_by or "", inf if item.stop is None else item.stop)
+            handling = (
+                item.is_cylinder,
+                item.is_cylinder and item.may_stand,
+                item.loaded_by or "",
+                inf if item.stop is None else item.stop,
+            )
             signature = (
                 tuple(item.orientations()),
                 *limits,

@@ -1,4 +1,4 @@
-"""Rule terms, and the items' own stops, as constraints for the engine."""
+"""Rule terms, and the items' own needs, as constraints for the engine."""
 
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -11,6 +11,7 @@ from stowly.cargo import Container, Problem
 from stowly.core.arrays import BoolArray, FloatArray
 from stowly.packing.instance.scale import Scale
 from stowly.rules import terms as t
+from stowly.rules.grouping import alone_terms
 
 
 class Op(IntEnum):
@@ -57,19 +58,13 @@ class Constraint:
         return int(self.fields["relation"]) if "relation" in self.fields else None
 
 
-def stop_terms(problem: Problem) -> list[t.Term]:
-    """No box of a later stop lies over one of an earlier stop, or between it and the door."""
-    if len({item.stop for item in problem.items} - {None}) < 2:
-        return []
-    stops = np.array([np.nan if item.stop is None else item.stop for item in problem.items], float)
-    return [t.Forbid(t.Pairs(stops, stops, t.Compare.GREATER), t.Relation.BLOCKING)]
-
-
-def fitting_terms(container: Container) -> list[t.Term]:
-    """A container's own axles and obstacles act as hard rules would."""
-    terms: list[t.Term] = [t.KeepClear(*obstacle.bounds) for obstacle in container.obstacles or ()]
-    if axles := container.axles:
-        terms.append(t.Axles(*map(float, (axles.front_x, axles.rear_x, axles.front_most, axles.rear_most))))
+def item_terms(problem: Problem) -> list[t.Term]:
+    """Some boxes ship alone. No box of a later stop lies over one of an earlier stop, or between it and the door."""
+    alone = np.array([bool(item.alone) for item in problem.items])
+    terms = alone_terms(alone) if alone.any() else []
+    if len({item.stop for item in problem.items} - {None}) > 1:
+        stops = np.array([np.nan if item.stop is None else item.stop for item in problem.items], float)
+        terms.append(t.Forbid(t.Pairs(stops, stops, t.Compare.GREATER), t.Relation.BLOCKING))
     return terms
 
 

@@ -8,11 +8,12 @@ from math import inf
 
 import numpy as np
 
-from stowly.cargo import Container, Plan
+from stowly.cargo import Container, Plan, Problem
 from stowly.core.arrays import IntArray
-from stowly.packing.instance.bin_type import BinType
+from stowly.packing.instance.bin_type import BinType, least_cost
 from stowly.packing.instance.box_types import BoxTypes
-from stowly.packing.instance.constraints import Constraint, fitting_terms, lower, stop_terms
+from stowly.packing.instance.constraints import Constraint, item_terms, lower
+from stowly.packing.instance.fittings import fitting_terms
 from stowly.packing.instance.packing import Packing, Place
 from stowly.packing.instance.scale import Scale
 from stowly.rules import Rulebook, Statement
@@ -20,19 +21,27 @@ from stowly.rules.terms import Fixed, Term
 
 
 class Instance:
-    def __init__(self, rulebook: Rulebook, plans: Sequence[Plan] = (), boxes: BoxTypes | None = None) -> None:
-        """The grid is fine enough for the places in these `plans`. With `boxes`, it is that of another instance."""
+    def __init__(
+        self, rulebook: Rulebook, plans: Sequence[Plan] = (), boxes: BoxTypes | None = None, *, by_item: bool = False
+    ) -> None:
+        """The grid is fine enough for the places in these `plans`. With `boxes`, it is that of another instance.
+
+        `by_item` makes each item a box type of its own.
+        """
         self.rulebook, self.problem = rulebook, rulebook.problem
-        containers, stops = self.problem.containers, stop_terms(self.problem)
+        containers, of_items = self.problem.containers, item_terms(self.problem)
         self.terms = [term for container in containers for term in rulebook.terms(container)]
         """Those of the rules."""
-        terms = [rulebook.terms(container) + fitting_terms(container) for container in containers]
+        terms = [rulebook.terms(container) + fitting_terms(container, rulebook.cargo) for container in containers]
         scale = Scale.of(self.problem, [term for own in terms for term in own], plans) if boxes is None else boxes.scale
-        lowered = [lower(own + stops, self.problem, c, scale) for own, c in zip(terms, containers, strict=True)]
-        self.boxes = boxes or BoxTypes(self.problem, scale, terms, [each.keys for own in lowered for each in own])
+        lowered = [lower(own + of_items, self.problem, c, scale) for own, c in zip(terms, containers, strict=True)]
+        keys = [each.keys for own in lowered for each in own] + [
+            np.arange(len(self.problem.items), dtype=float)
+        ] * by_item
+        self.boxes = boxes or BoxTypes(self.problem, scale, terms, keys)
         self.bin_types: list[BinType] = []
         """The cheapest first, and then the smallest."""
-        for index in sorted(range(len(terms)), key=lambda i: _container_order(containers[i])):
+        for index in sorted(range(len(terms)), key=lambda i: _container_order(containers[i], self.problem)):
             constraints = [replace(each, keys=each.keys[self.boxes.first_item]) for each in lowered[index]]
             self.bin_types += self._bin_types_of(containers[index], terms[index], constraints)
         self.loose: IntArray = self.boxes.quantity - sum(bin_type.fixed_counts for bin_type in self.bin_types)
@@ -69,5 +78,5 @@ class Instance:
         return self.loose * (takers > 0)
 
 
-def _container_order(container: Container) -> tuple[object, ...]:
-    return container.cost or 0, container.volume, container.name
+def _container_order(container: Container, problem: Problem) -> tuple[object, ...]:
+    return least_cost(container, problem), container.volume, container.name

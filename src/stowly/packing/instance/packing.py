@@ -2,10 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 
 import numpy as np
 
+from stowly.cargo import Container
 from stowly.core.arrays import IntArray
 from stowly.packing.instance.bin_type import BinType
 from stowly.packing.instance.grids import BOX_TYPE, EDGES, HIGH, LOW, Grids, box_counts, split, table
@@ -24,6 +26,8 @@ class Packing:
     source: str = "search"
     sequence: Grids | None = None
     """Single boxes in the loading order of the saved plan that this was read from."""
+    neatness: float = 0.0
+    """From 0 to 1, how well its layers interlock. Only the stage that lays them says."""
 
     @property
     def loose_grids(self) -> Grids:
@@ -38,6 +42,21 @@ class Packing:
     @cached_property
     def volume(self) -> float:
         return float((self.counts + self.bin_type.fixed_counts) @ self.bin_type.boxes.volume)
+
+    @cached_property
+    def weight(self) -> float:
+        return float((self.counts + self.bin_type.fixed_counts) @ self.bin_type.boxes.weight)
+
+    @cached_property
+    def container(self) -> Container:
+        """As it is used: cut down to the load, if it shrinks."""
+        bin_type, container = self.bin_type, self.bin_type.container
+        if not (container.shrink and len(self.grids)):
+            return container
+        margins = bin_type.margins[self.grids["box_type"], None] * [1, 1, 0]
+        room = np.where(bin_type.shrinks, (table(self.grids)[:, HIGH] + margins).max(0), bin_type.extent).tolist()
+        factor, padding = bin_type.boxes.scale.factor, container.padding or 0
+        return container.resized(*(Decimal(edge) / factor + 2 * padding for edge in room))
 
     @cached_property
     def fullness(self) -> float:

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from stowly.cargo import LoadedContainer, Plan
-from stowly.cargo.load import Load
+from stowly.cargo.load import Load, kinds_by_name
 from stowly.packing.check.verify import geometry_faults
 from stowly.packing.instance.bin_type import BinType
 from stowly.packing.instance.grids import EDGES, merged, overlapping, single_boxes, table
@@ -18,7 +18,7 @@ def packings_of(plan: Plan, instance: Instance) -> list[Packing]:
     """Less the boxes and containers that the instance no longer has. What remains need not be valid."""
     problem, packings, used = instance.problem, [], Counter[str]()
     left = {item.name: item.pieces for item in problem.items}
-    index_of = {item.name: index for index, item in enumerate(problem.items)}
+    index_of = kinds_by_name(problem)
     for loaded in plan.containers:
         if (bin_type := _bin_type_for(loaded, used[loaded.name], instance)) is None:
             continue
@@ -27,9 +27,7 @@ def packings_of(plan: Plan, instance: Instance) -> list[Packing]:
         for box in loaded.boxes:
             left[box.item] = left.get(box.item, 0) - 1
             kept += [box] * (left[box.item] >= 0)
-        rows = np.array([(b.x, b.y, b.z, b.length, b.width, b.height) for b in kept], float).reshape(-1, 6)
-        items = np.array([index_of[box.item] for box in kept], np.int64)
-        load = Load(problem, bin_type.container, items, rows[:, :3], rows[:, 3:])
+        load = Load.of(problem, bin_type.container, kept, index_of)
         packings.append(_packing(load, bin_type, plan.method or "search"))
     return packings
 

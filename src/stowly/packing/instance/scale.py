@@ -14,6 +14,7 @@ FAR = 2**60
 SLACK = 1 + 1e-12  # Sums of decimal weights are not exact in binary.
 _MOST_UNITS = 2 * 10**13  # Beyond this, one unit is lost in the rounding of a plan's floats.
 _FEWEST_UNITS = 1000  # Rules may ask for places between the cargo's own sizes.
+_UNITS_IN_A_DIAMETER = 5000  # Staggered cylinders touch at distances that are no whole numbers.
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Scale:
     @classmethod
     def of(cls, problem: Problem, terms: list[Term], plans: Sequence[Plan] = ()) -> "Scale":
         numbers = {edge for cuboid in (*problem.items, *problem.containers) for edge in cuboid.size}
+        numbers |= {at for container in problem.containers for at in container.inset}
         places = {x for term in terms if isinstance(term, Fixed) for x in term.low}
         places |= {x for plan in plans for each in plan.containers for b in each.boxes for x in (b.x, b.y, b.z)}
         numbers |= {Decimal(f"{x:.{DECIMAL_PLACES}f}") for x in places}
@@ -36,6 +38,9 @@ class Scale:
                 f"The size {finest:f} has too many decimals beside a container {longest:f} long. Round it."
             )
         while terms and longest * factor < _FEWEST_UNITS:
+            factor *= 10
+        thinnest = min((item.length for item in problem.items if item.is_cylinder), default=_UNITS_IN_A_DIAMETER)
+        while thinnest * factor < _UNITS_IN_A_DIAMETER and 10 * longest * factor <= _MOST_UNITS:
             factor *= 10
         return cls(factor)
 

@@ -40,8 +40,8 @@ class Lengths:
                 options.setdefault(box_type, set()).add(edge)
         self.step = math.gcd(*(edge for edges in options.values() for edge in edges)) or 1
         self.bits = None
-        # Zones and fixed boxes can hold a load off the walls by any amount.
-        if len(bin_type.fixed):
+        # Zones and fixed boxes can hold a load off the walls by any amount, and staggered cylinders end anywhere.
+        if len(bin_type.fixed) or cargo[bin_type.boxes.diameter > 0].sum() > 1:
             self.step = 1
         elif bin_type.extent[axis] // self.step * max(1, len(options) // 256) <= _MOST_SUM_BITS:
             edges = tuple(
@@ -52,6 +52,10 @@ class Lengths:
     def at_most(self, length: int) -> int:
         steps = max(0, length // self.step)
         return self.step * (steps if self.bits is None else (self.bits & ((2 << steps) - 1)).bit_length() - 1)
+
+    def all(self) -> IntArray | None:
+        """None if they are too many to list."""
+        return None if self.bits is None else self.step * np.flatnonzero(np.array(list(f"{self.bits:b}"[::-1])) == "1")
 
     def at_least(self, length: float) -> float:
         steps = math.ceil(length / SLACK / self.step)
@@ -68,7 +72,11 @@ def most_volume(bin_type: BinType, cargo: IntArray) -> float:
     room = math.prod(float(Lengths(bin_type, counts, axis).at_most(bin_type.extent[axis])) for axis in range(3))
     present = np.flatnonzero(counts)
     if len(present) == 1:
-        return float(min(counts[present[0]], room * SLACK // boxes.volume[present[0]]) * boxes.volume[present[0]])
+        box_type = int(present[0])
+        most = min(
+            counts[box_type], room * SLACK // boxes.volume[box_type], _most_in_layers(bin_type, box_type, counts)
+        )
+        return float(most * boxes.volume[box_type])
     order = present[np.argsort(boxes.weight[present] / boxes.volume[present])]
     weights, volumes = (np.cumsum([0, *(counts * each)[order]]) for each in (boxes.weight, boxes.volume))
     return float(
@@ -76,12 +84,25 @@ def most_volume(bin_type: BinType, cargo: IntArray) -> float:
     )
 
 
+def _most_in_layers(bin_type: BinType, box_type: int, cargo: IntArray) -> float:
+    """Boxes that all stand equally high can sink into layers, and each of those holds only whole bases."""
+    heights = np.unique(bin_type.shapes["dz"][bin_type.shapes["box_type"] == box_type])
+    if len(heights) > 1 or len(bin_type.fixed):
+        return math.inf
+    floor = math.prod(float(Lengths(bin_type, cargo, axis).at_most(bin_type.extent[axis])) for axis in (0, 1))
+    stacks = bin_type.stackable[box_type] or bin_type.boxes.problem.min_support == 0
+    layers = bin_type.extent[2] // heights[0] if stacks else 1
+    in_a_layer = floor * SLACK // (bin_type.boxes.volume[box_type] / heights[0])
+    return math.inf if bin_type.lying.any() else float(layers * in_a_layer)
+
+
 def fewest_bins(bin_type: BinType, cargo: IntArray) -> float:
     """At least this many such bins are needed for all the cargo."""
     boxes, present = bin_type.boxes, cargo > 0
     if not bin_type.takes[present].all():
         return math.inf
-    least, counts = bin_type.least_edges[present], cargo[present]
+    # Cylinders can pass each other where their bounds cannot.
+    least, counts = bin_type.least_edges[present] * (boxes.diameter[present, None] == 0), cargo[present]
     need = max(
         cargo @ boxes.volume / bin_type.volume,
         cargo @ boxes.weight / bin_type.payload if bin_type.payload else 0,

@@ -6,7 +6,7 @@ import numpy as np
 
 from stowly.cargo import Plan
 from stowly.packing.objective import Solution
-from stowly.packing.publish import left_out, loaded_container, named_loads
+from stowly.packing.publish import left_out, loaded_container, named_loads, total_cost
 
 
 class Draft:
@@ -23,12 +23,11 @@ class Draft:
         quantity = rulebook.cargo.quantity
         missing = quantity - np.bincount([kind for load in loads for kind in load.kinds.tolist()], None, len(quantity))
         sources = {part for packing in self._packings for part in packing.source.split(" + ")}
-        costs = [load.container.cost for load in loads if load.container.cost is not None]
         return Plan(
             containers=tuple(map(loaded_container, loads)),
             unplaced=left_out(missing, loads, self._instance),
             rules=rulebook.reports(loads, missing),
-            cost=float(sum(costs)) if costs else None,
+            cost=total_cost(loads),
             method=" + ".join(sorted(sources)) or None,
             optimal=optimal,
             seed=seed,

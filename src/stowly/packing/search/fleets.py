@@ -104,7 +104,7 @@ def cannot_be_cheaper(solution: Solution) -> bool:
 
 def might_need_fewer(plan: Plan, rulebook: Rulebook) -> bool:
     """False only if no fleet of fewer containers can take the cargo. A batch spends its time on the other orders."""
-    if plan.optimal or len(plan.containers) < 2:
+    if plan.optimal or len(plan.containers) < 2 or plan.pallets is not None:
         return False
     instance = Instance(rulebook)
     stock = {bin_type: bin_type.stock for bin_type in instance.bin_types}

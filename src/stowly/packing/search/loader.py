@@ -80,7 +80,8 @@ class Loader:
             packings.append(self.fill_one(bin_type, cargo, own, turn.effort or 0.0, last=not later))
             cargo = self.sharing.remaining(cargo, packings[-1])
             if not (cargo.any() and later and turn.clock.left and might_take(later, cargo)):
-                break
+                # Those that already have boxes in them are in every plan.
+                return packings + [Knapsack(each, 0 * cargo).packing() for each in later if each.ordinal is not None]
         return packings
 
     def _burden(self, fleet: Fleet) -> FloatArray:

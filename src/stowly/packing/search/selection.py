@@ -15,7 +15,7 @@ import numpy as np
 from stowly.core.arrays import FloatArray, IntArray
 from stowly.packing.engine import SETUP_SECONDS, Knapsack
 from stowly.packing.instance import Instance, Packing
-from stowly.packing.objective import Solution, price_of
+from stowly.packing.objective import Solution
 from stowly.packing.search.clock import Clock
 from stowly.packing.search.fleets import SECONDS_PER_STEP, CheaperFleets, Fleet, cannot_be_cheaper, tightness
 from stowly.packing.search.loader import Loader, Turn
@@ -151,7 +151,7 @@ class BinSelection:
     ) -> list[Fleet]:
         key = frozenset(Counter(replaced).items())
         if key not in self._fleets:
-            search = CheaperFleets(cargo, self.loader.stock(kept), price_of(packing.bin_type for packing in replaced))
+            search = CheaperFleets(cargo, self.loader.stock(kept), Solution(self.instance, replaced).price)
             self._fleets = {key: list(search), **dict(islice(self._fleets.items(), 16))}
             clock.charge(SECONDS_PER_STEP * search.steps)
         stock = self.loader.stock(kept)

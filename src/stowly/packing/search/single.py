@@ -21,6 +21,7 @@ _PACED_SWEEP_SHARES = (0.12, 0.9)  # The short one often gets all the cargo in.
 _CLUSTERED_SWEEP_SHARES = (0.15, 0.3, 0.5, 0.9)  # One stranded box spoils a sweep, so there are more of them.
 _SECONDS_WORTH_JOINING = 0.04
 _SECONDS_PER_BLOCK = 2e-6
+_LAYERS_SHARE = 0.7
 _SECONDS_FOR_A_VALID_LOAD = 0.05
 
 
@@ -32,6 +33,9 @@ def fill_by_search(knapsack: Knapsack, clock: Clock, threads: int, on_better: Ca
         beam.greedy(clock)
     if knapsack.job.whole:
         _find_any_valid(knapsack, beam, clock)
+    if not knapsack.complete and clock.left and (seconds := knapsack.seek_layers(_LAYERS_SHARE * clock.left)):
+        clock.charge(seconds)
+        beam.greedy(clock)
     if knapsack.complete or not clock.left:
         return
     boxes = knapsack.offered.sum() - knapsack.best.boxes

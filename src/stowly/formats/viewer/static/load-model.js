@@ -10,6 +10,7 @@ const WALLS = [0xeef1f5, 0xe8ecf1, 0xf5f7fa, 0xf5f7fa, 0xf5f7fa, 0xd9e0e8];
 const UNIT_CUBE = new BoxGeometry().translate(0.5, 0.5, 0.5);
 const UNIT_EDGES = new EdgesGeometry(UNIT_CUBE);
 const OBSTACLE = new MeshBasicMaterial({ color: 0x6b7786 });
+const [DECK, DECK_EDGES] = [new MeshBasicMaterial({ color: 0xc9a66b }), new LineBasicMaterial({ color: 0x6b5530 })];
 // Voids lie inside the load, so their outlines show through it.
 const TO_SECURE = new LineBasicMaterial({ color: 0xd9480f, depthTest: false, transparent: true });
 
@@ -51,6 +52,8 @@ export class LoadModel extends Group {
     this.#shell.scale.set(...container.size);
     this.#fittings.clear();
     for (const bounds of container.obstacles) this.#fittings.add(spanning(new Mesh(UNIT_CUBE, OBSTACLE), bounds));
+    this.#shell.visible = container.deck === null;
+    if (container.deck) this.#addDeck(container);
     this.#door.visible = Boolean(container.door);
     if (!container.door) return;
     const [width, height] = container.door.map((edge, index) => Math.min(1, edge / container.size[index + 1]));
@@ -63,6 +66,14 @@ export class LoadModel extends Group {
     this.#door.geometry.setFromPoints(corners);
   }
 
+  #addDeck({ size: [length, width], deck, overhang }) {
+    const bounds = [
+      [overhang, overhang, -deck],
+      [length - overhang, width - overhang, 0],
+    ];
+    this.#fittings.add(spanning(new Mesh(UNIT_CUBE, DECK), bounds), spanning(new LineSegments(UNIT_EDGES, DECK_EDGES), bounds));
+  }
+
   /** Draw the first `count` boxes. Those that `isLit` refuses are grey and see-through. */
   paint({ count = this.container.kinds.length, isLit = () => true, isBold = () => false, isHatched = () => false }) {
     const [solid, ghosts] = [[], []];
@@ -72,7 +83,7 @@ export class LoadModel extends Group {
       const tint = lit ? this.tints[this.container.kinds[box]] : GREY;
       (lit ? solid : ghosts).push({ box, tint, bold: isBold(box), hatched: isHatched(box) });
     }
-    this.#boxes.show(this.container.boxes, solid, ghosts);
+    this.#boxes.show(this.container.boxes, solid, ghosts, this.container.axes);
     this.#solid = solid.map(({ box }) => box);
     this.ghosts = ghosts.map(({ box }) => box);
   }
@@ -97,7 +108,7 @@ export class LoadModel extends Group {
     return this.localToWorld(new Vector3(...coordinates));
   }
 
-  bounds(low = [0, 0, 0], high = this.container.size) {
+  bounds(low = [0, 0, -(this.container.deck ?? 0)], high = this.container.size) {
     return new Box3().setFromPoints([this.point(low), this.point(high)]);
   }
 
@@ -115,6 +126,7 @@ export class LoadModel extends Group {
 
   /** Words that tell the two ends apart: [{ text, point }]. */
   landmarks() {
+    if (this.container.deck !== null) return [];
     const [length, width, height] = this.container.size;
     const door = this.container.door ? [{ text: "Door", point: this.point([length, width / 2, 0]) }] : [];
     return [{ text: "Front wall", point: this.point([0, width / 2, 1.05 * height]) }, ...door];

@@ -10,6 +10,7 @@ import numba
 from platformdirs import user_cache_path
 
 from stowly.cargo.handling import SLENDER
+from stowly.cargo.problem import SQUARELY
 from stowly.packing.instance.constraints import Op
 from stowly.packing.instance.grids import LOADED
 from stowly.packing.instance.scale import SLACK
@@ -27,7 +28,7 @@ def cache_folder() -> Path:
     """Numba misses edits to a callee in another file, so the folder is named after all the kernels' source."""
     digest = hashlib.sha256(numba.__version__.encode())
     digest.update(
-        repr([*Op, *Relation, *Compare, SLACK, SLENDER, LOADED]).encode()
+        repr([*Op, *Relation, *Compare, SLACK, SLENDER, LOADED, SQUARELY]).encode()
     )  # Constants from elsewhere are compiled in too.
     for path in sorted(Path(__file__).parent.glob("*.py")):
         digest.update(path.read_bytes())

@@ -15,6 +15,7 @@ from stowly.packing.engine.kernels.compiler import inlined, inner, spliced
 from stowly.packing.engine.kernels.geometry import bucket_of, footprints_overlap, set_bounds, shared_footprint
 from stowly.packing.engine.kernels.order import count_followers
 from stowly.packing.engine.kernels.records import Column, Layout, Move, Setup
+from stowly.packing.engine.kernels.rounds import BOX, UPRIGHT, cradle, set_form, true_contact
 from stowly.packing.engine.kernels.terms import breaches
 from stowly.packing.instance.grids import Grid, Grids
 from stowly.packing.instance.records import Records
@@ -25,15 +26,16 @@ _MARGIN = 0.01  # of a box's edge, by which its centre must be clear of tipping
 
 @inlined
 def _find_core(column: Column, columns: Records[Column], beneath: IntArray, count: int) -> bool:
-    """Set the column's core from those of `beneath[:count]`, and say whether they surround its centre."""
+    """Cut the column's core down to those of `beneath[:count]`, and say whether they surround its centre."""
     centre_x, centre_y = (column.x0 + column.x1) / 2, (column.y0 + column.y1) / 2
-    margin_x, margin_y = _MARGIN * (column.x1 - column.x0), _MARGIN * (column.y1 - column.y0)
+    length, width = float(column.core_x1 - column.core_x0), float(column.core_y1 - column.core_y0)
+    margin_x, margin_y = _MARGIN * length, _MARGIN * width
     quadrants, covered, best = 0, 0.0, 0.0
     core = (0, 0, 0, 0)
     for i in range(count):
         lower = columns[beneath[i]]
-        x0, x1 = max(column.x0, lower.core_x0), min(column.x1, lower.core_x1)
-        y0, y1 = max(column.y0, lower.core_y0), min(column.y1, lower.core_y1)
+        x0, x1 = max(column.core_x0, lower.core_x0), min(column.core_x1, lower.core_x1)
+        y0, y1 = max(column.core_y0, lower.core_y0), min(column.core_y1, lower.core_y1)
         if x0 >= x1 or y0 >= y1:
             continue
         covered += float(x1 - x0) * (y1 - y0)
@@ -46,7 +48,7 @@ def _find_core(column: Column, columns: Records[Column], beneath: IntArray, coun
             area = float(max(0, option[2] - option[0])) * max(0, option[3] - option[1])
             if area > best:
                 best, core = area, option
-    if covered >= float(column.x1 - column.x0) * (column.y1 - column.y0):
+    if covered >= length * width:
         return True
     column.core_x0, column.core_y0, column.core_x1, column.core_y1 = core
     return quadrants == 15
@@ -88,6 +90,34 @@ def hand_down(setup: Setup, layout: Layout, first: int, sign: float) -> bool:
 
 
 @inlined
+def _rests(setup: Setup, layout: Layout, column: Column, count: int) -> bool:
+    """Set a column that is off the floor down on those in `layout.indices[:count]`, and say whether it stands."""
+    job, columns, beneath = setup.job, layout.columns, layout.indices
+    for s in range(count):
+        lower = columns[beneath[s]]
+        area = true_contact(column, lower) if job.round else shared_footprint(column, lower)
+        column.resting += area
+        if job.loads and area:
+            if column.last == len(layout.contacts):
+                return False
+            layout.contacts[column.last].lower, layout.contacts[column.last].area = beneath[s], area
+            column.last += 1
+    if BOX < column.form < UPRIGHT and not column.resting and cradle(job, layout, column):
+        return True
+    dx, dy = column.x1 - column.x0, column.y1 - column.y0
+    if column.resting < setup.box_types[column.box_type].support * dx * dy * (
+        math.pi / 4 if column.form == UPRIGHT else 1
+    ):
+        return False
+    if not job.supported:
+        return True
+    is_long = max(dx, dy) > job.overhang
+    return _find_core(column, columns, beneath, count) and not (
+        is_long and _overhang(column, columns, beneath, count) > job.overhang
+    )
+
+
+@inlined
 def _stand_columns(setup: Setup, layout: Layout, grid: Grid) -> bool:
     """Add the grid's columns, stopping with False at the first that cannot stand."""
     tally, columns, beneath = layout.tally, layout.columns, layout.indices
@@ -101,8 +131,7 @@ def _stand_columns(setup: Setup, layout: Layout, grid: Grid) -> bool:
         b = columns[b].next
         passed += 1
     tally.work += passed >> 3
-    needed, bucket = setup.box_types[grid.box_type].support * grid.dx * grid.dy, bucket_of(grid.z1)
-    is_long = setup.job.supported and max(grid.dx, grid.dy) > setup.job.overhang
+    box_type, bucket = setup.box_types[grid.box_type], bucket_of(grid.z1)
     for i in range(grid.nx):
         for j in range(grid.ny):
             column = columns[tally.columns]
@@ -110,28 +139,16 @@ def _stand_columns(setup: Setup, layout: Layout, grid: Grid) -> bool:
                 column, grid.x0 + i * grid.dx, grid.y0 + j * grid.dy, grid.z0, grid.dx, grid.dy, grid.z1 - grid.z0
             )
             column.core_x0, column.core_y0, column.core_x1, column.core_y1 = column.x0, column.y0, column.x1, column.y1
-            column.box_type, column.count, column.resting, column.carried, column.extra = (
-                grid.box_type,
-                grid.nz,
-                0.0,
-                0.0,
-                0.0,
-            )
+            column.box_type, column.count, column.form = grid.box_type, grid.nz, BOX
+            column.resting = column.carried = column.extra = 0.0
             column.first = column.last = tally.contacts
-            if grid.z0:
-                for s in range(count):
-                    area = shared_footprint(column, columns[beneath[s]])
-                    column.resting += area
-                    if setup.job.loads and area:
-                        if column.last == len(layout.contacts):
-                            return False
-                        layout.contacts[column.last].lower, layout.contacts[column.last].area = beneath[s], area
-                        column.last += 1
-                if column.resting < needed:
-                    return False
-                if setup.job.supported and not _find_core(column, columns, beneath, count):
-                    return False
-                if is_long and _overhang(column, columns, beneath, count) > setup.job.overhang:
+            if box_type.diameter:
+                set_form(column, box_type)
+            if grid.z0 and not _rests(setup, layout, column, count):
+                return False
+            if BOX < column.form < UPRIGHT:  # Nothing stands on a crown.
+                column.core_x1 = column.core_x0
+                if grid.nz > 1 and setup.job.supported:
                     return False
             column.next, layout.levels[bucket] = layout.levels[bucket], tally.columns
             tally.columns += 1

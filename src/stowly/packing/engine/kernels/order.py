@@ -22,10 +22,13 @@ def facing(a: Bounds, way: int) -> tuple[int, int, int, int]:
 @inlined
 def precedes(a: Grid, b: Grid) -> bool:
     """Whether `a` lies under `b`, could not be brought in past it, or has an earlier turn."""
-    far, (_, near, low, high) = facing(a, a.way)[0], facing(b, a.way)
-    in_sweep = (near > far) & (low < a.sweep1) & (a.sweep0 < high) & (a.z0 < b.z1) & (b.z0 < a.z1)
+    far, (other_far, near, low, high) = facing(a, a.way)[0], facing(b, a.way)
+    # The bounds of staggered cylinders overlap, and then it is the farther one that goes first.
+    overlap = footprints_overlap(a, b)
+    ahead = (other_far if overlap else near) > far
+    in_sweep = ahead & (low < a.sweep1) & (a.sweep0 < high) & (a.z0 < b.z1) & (b.z0 < a.z1)
     in_lane = (near > a.standoff) & (low < a.lane1) & (a.lane0 < high)
-    return in_sweep | in_lane | ((a.z1 <= b.z0) & footprints_overlap(a, b)) | (a.before & b.after != 0)
+    return in_sweep | in_lane | ((a.z0 < b.z0) & overlap) | (a.before & b.after != 0)
 
 
 @inlined

@@ -65,6 +65,7 @@ class Column(Bounds):
     core_x1: int
     core_y1: int
     box_type: int
+    form: int  # See `rounds`.
     count: int
     next: int  # Chains the columns whose tops fall in one bucket.
     first: int  # Its contacts with the columns beneath are contacts[first:last], kept only when loads are limited.
@@ -110,6 +111,8 @@ class BoxType(Record):
     heavy: int  # It goes in by hand, and is better not lifted high.
     leg: int  # The last on which it is aboard.
     lowest: int  # Its least height.
+    diameter: int  # 0 for a box.
+    stands: int  # A cylinder that is as long as it is wide is upright.
     weight: float
     value: float
     max_load: float
@@ -157,6 +160,8 @@ class Job(Record):
     ways: int  # A bit for each opening. 0: from above, though stops still keep the way along the length clear.
     ordered: int  # Not every load can be put in a loading order.
     supported: int
+    round: int  # Some cargo is cylinders.
+    side_walls: int  # Lying ones may lean on them.
     columns: int  # Something depends on what rests on what.
     loads: int  # Some box may carry only so much.
     layered: int  # Something is worked out from the top of a stack down.

@@ -2,6 +2,7 @@
 
 import math
 
+from stowly.cargo.problem import SQUARELY
 from stowly.core.arrays import FloatArray, IntArray
 from stowly.packing.engine.kernels.compiler import inlined, inner
 from stowly.packing.engine.kernels.geometry import footprints_overlap, shared
@@ -25,9 +26,8 @@ from stowly.packing.instance.scale import SLACK
 from stowly.rules.terms import Compare, Relation
 
 GREATER, SAME = int(Compare.GREATER), int(Compare.SAME)
-ON, UNDER, IN_FRONT, BEHIND, LEFT, RIGHT, BESIDE, TOUCHING, NEAR, OVER, BLOCKING, PAST, WITH, CROWDING = map(
-    int, list(Relation)[:-2]
-)
+ON, UNDER, IN_FRONT, BEHIND, LEFT, RIGHT, BESIDE, TOUCHING = map(int, list(Relation)[:8])
+NEAR, OVER, BLOCKING, PAST, WITH, CROWDING, SQUARELY_ON, ASKEW_ON = map(int, list(Relation)[8:])
 
 
 @inlined
@@ -45,6 +45,27 @@ def _shared_by(every: bool, low: int, high: int, edge: int, other_low: int, othe
     return shared(low, high, other_low, other_high)
 
 
+@inlined
+def _most_shared(low: int, high: int, edge: int, other_low: int, other_high: int, other_edge: int) -> int:
+    """The most that a box of one row shares with a box of another."""
+    most = 0
+    for start in range(low, high, edge):
+        cell = max(
+            other_low, min(other_high - other_edge, start + edge // 2 - (start + edge // 2 - other_low) % other_edge)
+        )
+        most = max(most, shared(start, start + edge, cell, cell + other_edge))
+    return most
+
+
+@inlined
+def _lies(a: Grid, b: Grid, relation: int) -> bool:
+    """Whether some box of `a`, which rests on `b`, does so squarely, or askew."""
+    if relation == ASKEW_ON:
+        return a.dx != b.dx or a.dy != b.dy or (a.x0 - b.x0) % a.dx != 0 or (a.y0 - b.y0) % a.dy != 0
+    along, across = _most_shared(a.x0, a.x1, a.dx, b.x0, b.x1, b.dx), _most_shared(a.y0, a.y1, a.dy, b.y0, b.y1, b.dy)
+    return float(along) * across > SQUARELY * a.dx * a.dy * SLACK
+
+
 @inner
 def relates(a: Grid, b: Grid, relation: int, distance: float, every: bool) -> bool:
     """Whether some box of grid `a`, or `every` one, stands in the relation to some box of `b`."""
@@ -58,6 +79,9 @@ def relates(a: Grid, b: Grid, relation: int, distance: float, every: bool) -> bo
         return along and (a.x0 > b.x0) == (relation == IN_FRONT)
     if relation <= RIGHT:
         return across and (a.y0 > b.y0) == (relation == RIGHT)
+    along |= (x > 0) & (y > 0) & (z > 0)  # The bounds of staggered cylinders overlap.
+    if relation >= SQUARELY_ON:
+        return stacked and a.z0 > b.z0 and _lies(a, b, relation)
     if relation <= TOUCHING:
         return along or across or (stacked and relation == TOUCHING)
     if relation == NEAR:
@@ -75,8 +99,8 @@ def relates(a: Grid, b: Grid, relation: int, distance: float, every: bool) -> bo
 def _relates_within(a: Grid, relation: int, distance: float) -> bool:
     """Whether two boxes of one grid stand in the relation."""
     along, across, stacked = a.nx > 1, a.ny > 1, a.nz > 1
-    if relation <= UNDER or relation == OVER:
-        return stacked
+    if relation <= UNDER or relation == OVER or relation >= SQUARELY_ON:
+        return stacked and relation != ASKEW_ON
     if relation <= RIGHT:
         return along if relation <= BEHIND else across
     if relation in (BESIDE, CROWDING):

@@ -1,0 +1,1 @@
+"""Cartons onto pallets, and those into containers. Each stage is a problem like any other."""

@@ -1,0 +1,213 @@
+"""Building the pallets: full ones of one product, then whole layers, and then as few mixed ones as can be."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Literal
+
+import numpy as np
+
+from stowly.cargo import Container, Item
+from stowly.cargo.layers import interlocked_share
+from stowly.cargo.load import Load, loads_of
+from stowly.core.arrays import BoolArray, IntArray
+from stowly.packing.instance import Instance, Packing
+from stowly.packing.pallets.layered import Layering
+from stowly.packing.publish import loaded_container, to_load
+from stowly.packing.search.clock import Clock
+from stowly.packing.settings import Settings
+from stowly.packing.stages import search_plan
+from stowly.rules import Rule
+from stowly.rules.grouping import across_groups
+from stowly.rules.loaded import Loaded
+from stowly.rules.selection import Catalogue
+from stowly.rules.stages import Stages
+from stowly.rules.terms import Compare, CompleteSets, Forbid, Relation, Require, SameContainer, Term
+
+_WITH_BASES = 0.6  # Of the time for mixed pallets. The rest is for a try with fewer bases.
+_LOW_BASE = 0.45  # Of a pallet's volume.
+_SURE_TO_FIT = 0.6
+
+
+@dataclass(frozen=True)
+class Built:
+    """So many pallets with one load, of the problem's own items and pallet type. None is as many as fit."""
+
+    load: Load
+    count: int | None = 1
+
+
+class _Lots(Rule):
+    """Keeps a product to two mixed pallets: one for its whole layers, and one for the rest."""
+
+    rule: Literal["lots"] = "lots"
+    labels: tuple[int, ...]
+
+    def words(self, cargo: Catalogue) -> str:
+        return "each lot on one pallet"
+
+    def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
+        return [SameContainer(np.array(self.labels))]
+
+
+class _Parties(_Lots):
+    def words(self, cargo: Catalogue) -> str:
+        return "each party on pallets of its own"
+
+    def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
+        return [Forbid(across_groups(np.array(self.labels), Compare.DIFFERENT), Relation.WITH)]
+
+
+class Builder:
+    def __init__(self, stages: Stages, settings: Settings, tallest: Decimal | None) -> None:
+        """`tallest` is the most that a pallet may measure, deck and all."""
+        self.stages, self.problem, self.tallest = stages, stages.problem, tallest
+        self.settings = replace(settings, method="search") if settings.method == "auto" else settings
+        self._types = {pallet.name: pallet for pallet in self.problem.pallets or ()}
+        self.on_pallets = self._taken(tallest) & [not item.loose for item in self.problem.items]
+        parties = stages.parties()
+        for tied in list(self._tied()) * 2 if self.problem.containers else ():
+            # What must stand together, and cannot on a pallet, goes loose together.
+            self.on_pallets &= ~tied | (self.on_pallets[tied].all() and len(set(parties[tied].tolist())) < 2)
+
+    def _tied(self) -> Iterator[BoolArray]:
+        """The items of each set, and of each rule by which some need others beside them."""
+        book = self.stages.pallet_book
+        for term in (term for term in book.terms(book.problem.containers[0]) if term.hard):
+            if isinstance(term, CompleteSets):
+                yield term.amounts > 0
+            elif isinstance(term, Require):
+                yield ~np.isnan(term.pairs.first) | ~np.isnan(term.pairs.second)
+
+    def _pallets(self, ceiling: Decimal | None, used: Counter[str]) -> list[Container]:
+        """Those that are left, for loads that stay under the ceiling."""
+        pallets: list[Container] = []
+        for pallet in self._types.values():
+            height = pallet.height if ceiling is None else min(pallet.height, ceiling - pallet.deck)
+            count = None if pallet.count is None else pallet.count - used[pallet.name]
+            pallets += [pallet.model_copy(update={"height": height, "count": count})] * (height > 0 and count != 0)
+        return pallets
+
+    def _taken(self, ceiling: Decimal | None) -> BoolArray:
+        """The items of which some pallet can take a box."""
+        items, taken = self.problem.items, np.zeros(len(self.problem.items), bool)
+        if pallets := self._pallets(ceiling, Counter()):
+            instance = Instance(self.stages.book_for(pallets, items, range(len(items))))
+            taken[
+                [item for box_type in np.flatnonzero(instance.loadable) for item in instance.boxes.members[box_type]]
+            ] = True
+        return taken
+
+    def build(self, ceiling: Decimal | None, clock: Clock) -> list[Built]:
+        """What is too tall for this ceiling goes on pallets of its own, of the greatest height."""
+        parties, low = self.stages.parties(), self._taken(ceiling)
+        is_open = self.stages.cargo.is_open
+        sizes, built = self.stages.cargo.quantity * self.on_pallets, list[Built]()
+        for _, party, fits in sorted(
+            {(bool(is_open[k]), int(parties[k]), bool(low[k])) for k in np.flatnonzero(sizes)}
+        ):
+            kinds = np.flatnonzero((parties == party) & (low == fits) & (sizes > 0))
+            used = sum((Counter({each.load.container.name: each.count or 0}) for each in built), Counter[str]())
+            if pallets := self._pallets(ceiling if fits else self.tallest, used):
+                built += self._party(
+                    kinds, pallets, fits and ceiling != self.tallest, clock.share(sizes[kinds].sum() / sizes.sum())
+                )
+            sizes[kinds] = 0
+        if self.stages.pallet_book.broken([each.load for each in built for _ in range(each.count or 1)]):
+            return self._all_at_once(clock)
+        return built
+
+    def _all_at_once(self, clock: Clock) -> list[Built]:
+        """For a hard rule that spans several pallets, which only a search that sees them all can keep."""
+        kinds = np.flatnonzero(self.on_pallets & (self.stages.cargo.quantity > 0))
+        items = [
+            item.model_copy(update={"quantity": item.pieces}) for item in (self.problem.items[kind] for kind in kinds)
+        ]
+        apart = _Parties(labels=tuple(self.stages.parties()[kinds].tolist()))
+        book = self.stages.book_for(self._pallets(self.tallest, Counter()), items, kinds.tolist(), apart)
+        return [Built(self.own(load, kinds)) for load in loads_of(search_plan(book, self.settings, clock)) if len(load)]
+
+    def _party(self, kinds: IntArray, pallets: list[Container], in_tiers: bool, clock: Clock) -> list[Built]:
+        items = [self.problem.items[kind] for kind in kinds]
+        instance = Instance(self.stages.book_for(pallets, items, kinds.tolist()), by_item=True)
+        layering, kind_of = Layering(instance, clock), kinds[instance.boxes.first_item]
+        full = [Built(self.own(to_load(packing), kinds), count) for packing, count in layering.full_pallets()]
+        pallets = [
+            each.container.model_copy(update={"count": None if left == np.inf else int(left)})
+            for each, left in layering.stock.items()
+            if left
+        ]
+        if not (pallets and layering.left.any()):
+            return full
+        rest = _Rest(self, pallets, kind_of, layering.left.copy(), instance.boxes.volume / instance.bin_types[0].volume)
+        bases = layering.bases(np.array(["fragile" in self.stages.cargo.marks[kind] for kind in kind_of]))
+        loads = rest.best(bases, clock)
+        for index, load in enumerate(
+            () if in_tiers else loads
+        ):  # A pallet that is to carry another keeps its level top.
+            if not (np.ptp(load.kinds) or load.on_floor.all() or interlocked_share(load)):
+                packing = layering.interlocked(kind_of.tolist().index(load.kinds[0]), len(load))
+                if packing and packing.bin_type.container.name == load.container.name:
+                    loads[index] = self.own(to_load(packing), kinds)
+        return full + list(map(Built, loads))
+
+    def own(self, load: Load, kinds: IntArray) -> Load:
+        """The load of a part of the problem, whose items are those `kinds`, as one of the whole."""
+        return replace(load, problem=self.problem, container=self._types[load.container.name], kinds=kinds[load.kinds])
+
+
+@dataclass(frozen=True)
+class _Rest:
+    """What fills no pallet of its own: `left` boxes of each product, which are those `kinds` of the problem's."""
+
+    builder: Builder
+    pallets: list[Container]
+    kinds: IntArray
+    left: IntArray
+    shares: np.ndarray
+    """Of a pallet's volume, for one box."""
+
+    def best(self, bases: list[Packing], clock: Clock) -> list[Load]:
+        """Layers give way to a free search only where that places more, or saves a pallet."""
+        high = [base for base in bases if base.volume >= _LOW_BASE * base.bin_type.volume]
+        tries = [self._mixed(bases, bases, clock.share(_WITH_BASES if len(high) < len(bases) else 0.9))]
+        if len(high) < len(bases):
+            tries.append(self._mixed(high, bases, clock.share(0.9)))
+        valid = [loads for loads in tries if not self.builder.stages.pallet_book.broken(loads)]
+        if not any(sum(map(len, loads)) == self.left.sum() for loads in valid):
+            valid.append(self._mixed([], None, clock))
+        return min(valid, key=lambda loads: (-round(sum(load.volume.sum() for load in loads), 6), len(loads)))
+
+    def _mixed(self, kept: list[Packing], bases: list[Packing] | None, clock: Clock) -> list[Load]:
+        """On the bases that are `kept`. The layers of other `bases` are lots; with None there are no lots at all."""
+        fixed, layered = (sum((base.counts for base in some), 0 * self.left) for some in (kept, bases or ()))
+        parts = [
+            (part, product, int(count))
+            for part, counts in enumerate((fixed, layered - fixed, self.left - layered))
+            for product, count in enumerate(counts)
+            if count
+        ]
+        problem, kinds = self.builder.problem, [int(self.kinds[product]) for _, product, _ in parts]
+        items: list[Item] = [
+            problem.items[kind].model_copy(update={"name": f"{part} {product}", "quantity": count})
+            for kind, (part, product, count) in zip(kinds, parts, strict=True)
+        ]
+        lots = [
+            index if part and 1 < count <= _SURE_TO_FIT / self.shares[product] else -1
+            for index, (part, product, count) in enumerate(parts)
+        ]
+        extra: list[Rule] = [_Lots(labels=tuple(lots))] if bases is not None else []
+        ordinals = Counter[str]()
+        for base in kept:
+            name, load = base.bin_type.container.name, to_load(base)
+            products = (base.bin_type.boxes.of_item[item] for item in load.kinds.tolist())
+            boxes = (
+                box.model_copy(update={"item": f"0 {product}"})
+                for box, product in zip(loaded_container(load).boxes, products, strict=True)
+            )
+            extra.append(Loaded(boxes=tuple(boxes), container=name, ordinal=ordinals[name]))
+            ordinals[name] += 1
+        book = self.builder.stages.book_for(self.pallets, items, kinds, *extra)
+        plan = search_plan(book, self.builder.settings, clock)
+        return [self.builder.own(load, np.array(kinds)) for load in loads_of(plan) if len(load)]

@@ -1,0 +1,93 @@
+"""The rules of a problem with pallets, shared out between its two stages: on each pallet, and in the containers."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from stowly.cargo.load import Load
+from stowly.cargo.pallets import top_limit
+from stowly.cargo.problem import Container, Item
+from stowly.core.arrays import IntArray, ranks
+from stowly.rules.contents import Contents
+from stowly.rules.permission import AsUsual
+from stowly.rules.position import OnlyIn
+from stowly.rules.relations import Never
+from stowly.rules.rule import Rule
+from stowly.rules.rulebook import Rulebook
+from stowly.rules.selection import EVERYTHING, Selection
+from stowly.rules.stacking import MinSupport
+from stowly.rules.statement import Statement
+from stowly.rules.terms import LayerLimit, LoadLimit
+
+_PARTIES = ("customer", "consignee")
+_PALLET_SUPPORT = 0.9
+
+
+class Stages:
+    def __init__(self, rulebook: Rulebook) -> None:
+        self.rulebook, self.problem, self.cargo = rulebook, rulebook.problem, rulebook.cargo
+        shipped = bool(self.problem.containers)
+        self.on_pallets = [s for s in rulebook.statements if not shipped or s.rule.stage != "container"]
+        self.pallet_book = self.book_for(self.problem.pallets or (), self.problem.items, range(len(self.problem.items)))
+
+    def book_for(
+        self, pallets: Sequence[Container], items: Sequence[Item], kinds: Sequence[int], *extra: Rule
+    ) -> Rulebook:
+        """For building these items, which stand for those `kinds` of the problem's, on these pallets."""
+        problem = self.problem.model_copy(update={"containers": tuple(pallets), "pallets": None, "items": tuple(items)})
+        cargo = Contents(problem, self.cargo, [{kind: 1} for kind in kinds])
+        return Rulebook.over(cargo, [*self.on_pallets, *map(Statement, extra)])
+
+    def parties(self) -> IntArray:
+        """Items share a pallet only if they share this number: if nothing that happens in the containers parts them."""
+        cargo, everything = self.cargo, self.cargo.quantity > 0
+        columns = ["stop", "priority", *(column for column in _PARTIES if column in cargo.attributes)]
+        keys = [cargo.is_open]
+        for rule in (
+            s.rule for s in self.rulebook.statements if s not in self.on_pallets or isinstance(s.rule, OnlyIn)
+        ):
+            keys += [cargo.mask(selection) for selection in rule.selections()]
+            columns += [by] if (by := getattr(rule, "by", None)) and rule.groups_by_column else []
+        known = (column for column in columns if any(value is not None for value in cargo.values(column)))
+        return ranks(*keys, *(cargo.labels(column, everything) for column in known))
+
+    def most_on_top(self, load: Load) -> float | None:
+        """What the top of a pallet may carry, by its boxes and by the rules; None is anything."""
+        limits = np.full(len(load), np.inf)
+        for term in (term for term in self.pallet_book.terms(load.container) if term.hard):
+            if isinstance(term, LoadLimit | LayerLimit):
+                most = term.most if isinstance(term, LoadLimit) else 0.0
+                limits = np.where(term.kinds[load.kinds], np.minimum(limits, most), limits)
+        most = top_limit(load, limits)
+        return None if most == np.inf else float(np.floor(most * 10) / 10)
+
+    def shipping_book(self, loose: Sequence[int | None], pallets: Sequence[tuple[Item, Load]]) -> Rulebook:
+        """For loading these quantities of each item, and these pallets, into the containers.
+
+        Its first statements are the problem's, one for one.
+        """
+        own = zip(self.problem.items, loose, strict=True)
+        items = [*(item.model_copy(update={"quantity": count}) for item, count in own), *(item for item, _ in pallets)]
+        holds = [*({kind: 1} for kind in range(len(loose))), *(Counter(load.kinds.tolist()) for _, load in pallets)]
+        problem = self.problem.model_copy(update={"pallets": None, "items": tuple(items)})
+        bare = [item.name for item in items[: len(loose)] if item.pieces]
+        statements = [self._shipped(statement, bare) for statement in self.rulebook.statements]
+        if pallets:
+            decks, rest = Selection(names=tuple(item.name for item, _ in pallets)), Selection(names=tuple(bare))
+            statements.append(Statement(MinSupport(items=decks, share=_PALLET_SUPPORT)))
+            # The top of a pallet has gaps that its outside does not show, and a deck would crush a carton.
+            pairs = [(decks, rest), (rest, decks)] if bare else []
+            statements += [Statement(Never(items=upper, relation="on", others=lower)) for upper, lower in pairs]
+        return Rulebook.over(Contents(problem, self.cargo, holds), statements)
+
+    def _shipped(self, statement: Statement, loose: list[str]) -> Statement:
+        """A rule that was kept on the pallets is now about loose cargo alone."""
+        rule = statement.rule
+        if rule.stage != "pallet":
+            return statement
+        subject = set(self.cargo.names(self.cargo.mask(getattr(rule, "items", EVERYTHING))))
+        names = tuple(name for name in loose if name in subject)
+        narrowed = rule.model_copy(update={"items": Selection(names=names)}) if names else AsUsual(what="stable")
+        return replace(statement, rule=narrowed if hasattr(rule, "items") else AsUsual(what="stable"))
