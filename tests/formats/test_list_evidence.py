@@ -12,6 +12,7 @@ from stowly.formats.problems import read_problem
 
 LINE_WEIGHTS = "Ovens,3,90x70x80,289.5 // Quilts,21,60x45x40,174.3"
 UNIT_WEIGHTS = "Ovens,3,90x70x80,96.5 // Quilts,21,60x45x40,8.3"
+STACKS = "a,3,120x80x130,1500 // b,2,120x80x110,640"
 BOTH = 24, 463.8
 PALLETS = "1,40,120x100x150,480 // 2,60,120x100x130,300"
 
@@ -40,6 +41,17 @@ def reachable(text, columns=()):
 
 
 STATED = {
+    "an order in eaches": (
+        "Item,Order Qty (EA),EA per Carton,Size (cm),kg/ctn // a,24,8,90x70x80,96.5 // b,420,20,60x45x40,8.3",
+        *BOTH,
+    ),
+    "a volume to three places": ("Item,Pallets,Size (cm),kg each,CBM // a,3,120x80x95,310,2.736", 3, 930),
+    "a count in two languages": (
+        "Item,Qty,Colli / Packages,Size (cm),kg/ctn // a,24,3,90x70x80,96.5 // b,420,21,60x45x40,8.3",
+        *BOTH,
+    ),
+    "crates with names": ("Crate,Item,Size (cm),kg // A1,a,120x80x70,260 // B2,b,120x80x60,110", 2, 370),
+    "one of each numbered case": ("Case no,Qty,Size (cm),kg each // 7,1,120x80x70,260 // 9,1,120x80x60,110", 2, 370),
     "each": (f"Item,Ctns,Size (cm),kg each // {UNIT_WEIGHTS}", *BOTH),
     "another word for total": (f"Item,Ctns,Size (cm),Combined weight (kg) // {LINE_WEIGHTS}", *BOTH),
     "Stowly's own field": (f"name,quantity,size_cm,weight_kg // {UNIT_WEIGHTS}", *BOTH),
@@ -59,14 +71,6 @@ STATED = {
         "Item;Bultos;Medidas;Peso por bulto (kg) // a;3;0,9 x 0,7 x 0,8 mts;96,5 // b;21;0,6 x 0,45 x 0,4 mts;8,3",
         *BOTH,
     ),
-    "pack size in the cells": (
-        "Item,Qty,Packing,Size (cm),kg/ctn // a,24,8 pcs/ctn,90x70x80,96.5 // b,420,20 pcs/ctn,60x45x40,8.3",
-        *BOTH,
-    ),
-    "anything per carton": (
-        "Item,Qty,Tubes/Ctn,Size (cm),kg/ctn // a,24,8,90x70x80,96.5 // b,420,20,60x45x40,8.3",
-        *BOTH,
-    ),
     "inner and master": (
         "Item,Order qty,Inner,Master,Master size (cm),Master G.W. (kg) // a,24,2,8,90x70x80,96.5 // b,420,5,20,60x45x40,8.3",
         *BOTH,
@@ -80,10 +84,6 @@ STATED = {
         *BOTH,
     ),
     "two names for one count": (f"Item,Anzahl / Cartons,Size (cm),kg each // {UNIT_WEIGHTS}", *BOTH),
-    "a count in two languages": (
-        "Item,Qty,Colli / Packages,Size (cm),kg/ctn // a,24,3,90x70x80,96.5 // b,420,21,60x45x40,8.3",
-        *BOTH,
-    ),
     "a count in numbers": (f"Item,Packages (nos),Size (cm),kg each // {UNIT_WEIGHTS}", *BOTH),
     "ranges under any header": (
         "No.,Item,Qty,Size (cm),kg/ctn // 1-3,a,24,90x70x80,96.5 // 4-24,b,420,60x45x40,8.3",
@@ -130,7 +130,6 @@ STATED = {
         3,
         1500,
     ),
-    "serials": ("Ctn no,Size (cm),kg // 24-101,60x40x35,4 // 24-102,60x40x30,4", 2, 8),
     "a pallet's number and its pieces": (f"Pallet no,Pcs,Size (cm),kg // {PALLETS}", 2, 780),
     "one of several": ("Case,Qty,Size (cm),kg // 1 of 2,4,120x80x70,260 // 2 of 2,6,120x80x60,110", 2, 370),
     "a case's contents": ("Case no,Contents,Qty,Size (cm),kg // 1,a,4,120x80x70,260 // 2,b,6,120x80x60,110", 2, 370),
@@ -146,27 +145,23 @@ STATED = {
     ),
 }
 PROVED = {
-    "a total of single weights": (f"Item,Ctns,Size (cm),G.W. (kg) // {UNIT_WEIGHTS} // Total,24,,463.8", *BOTH),
-    "a total of lines": (f"Item,Ctns,Size (cm),weight_kg // {LINE_WEIGHTS} // Total,24,,463.8", *BOTH),
-    "a total in words": (f"Item,Ctns,Size (cm),kg // {LINE_WEIGHTS} // Total gross weight (kg),463.8", *BOTH),
-    "a total in the titles": (f"Gross weight:,463.8 kg // Item,Ctns,Size (cm),kg // {LINE_WEIGHTS}", *BOTH),
-    "line gross beside line net": (
-        "Item,Ctns,Size (cm),G.W. (kg),Total N.W. (kg) // a,3,90x70x80,289.5,270 // b,21,60x45x40,174.3,160",
-        *BOTH,
+    "a Qty that no trailer would hold": (
+        "Item,Qty,Rolls/Ctn,Carton size (cm),kg/ctn // a,7200,36,45x32x30,9 // b,1200,6,52x32x22,14",
+        400,
+        4600,
     ),
+    "the true total of single volumes": (
+        "Item,Ctns,Size (cm),kg each,CBM // a,4,100x100x50,90,0.5 // Total,,,,2",
+        4,
+        360,
+    ),
+    "a total of single weights": (f"Item,Ctns,Size (cm),G.W. (kg) // {UNIT_WEIGHTS} // Total,24,,463.8", *BOTH),
+    "a total in words": (f"Item,Ctns,Size (cm),kg // {UNIT_WEIGHTS} // Total gross weight (kg),463.8", *BOTH),
+    "a total in the titles": (f"Gross weight:,463.8 kg // Item,Ctns,Size (cm),kg // {UNIT_WEIGHTS}", *BOTH),
     "net, gross and volume of the line": (
         "Item,Pkgs,Size (cm),Net kg,Gross kg,CBM // a,3,90x70x80,270,285,1.51 // b,2,60x45x40,40,44,0.22 // c,4,60x45x40,80,88,0.43",
         9,
         417,
-    ),
-    "pieces by their carton weights": (
-        "Item,Pcs,Carton size (cm),kg/ctn,Total kg // a,3,90x70x80,96.5,289.5 // b,21,60x45x40,8.3,174.3",
-        *BOTH,
-    ),
-    "a total of packages": (
-        "Case no,Item,Qty,Size (cm),kg // 1,a,4,120x80x70,260 // 2,b,6,120x80x60,110 // Total 2 cases",
-        2,
-        370,
     ),
     "lines would be lighter than their cartons": ("Item,Ctns,Size (cm),kg // a,200,60x40x40,9", 200, 1800),
     "packages would be denser than lead": ("Item,Ctns,Size (cm),kg // a,40,30x20x10,448", 40, 448),
@@ -174,6 +169,77 @@ PROVED = {
     "too small for a pallet": ("Pallets,Cartons,Size (cm),kg/ctn // 1,40,40x30x30,10", 40, 400),
 }
 OPEN = {
+    "a count that speaks of its cartons": (
+        "Item,Qty (1 unit per carton),Size (cm),kg each // a,18,60x40x35,9",
+        18,
+        162,
+    ),
+    "serials that cannot be ranges": ("Case no,Qty,Size (cm),kg // 55-01,4,90x70x80,90 // 55-02,6,90x70x80,80", 2, 170),
+    "pieces against a carton qty": (
+        "Item,Ctn qty,Total pcs,Pcs/ctn,Size (cm),kg/ctn // a,11,240,24,50x40x30,9",
+        11,
+        99,
+    ),
+    "a plain sum in the titles": (f"Gross weight:,463.8 kg // Item,Ctns,Size (cm),kg // {LINE_WEIGHTS}", *BOTH),
+    "a plain sum in words": (f"Item,Ctns,Size (cm),kg // {LINE_WEIGHTS} // Total gross weight (kg),463.8", *BOTH),
+    "a Qty beside its pack size and volume": (
+        "Item,Qty,Pcs/ctn,Size (cm),kg,Total CBM // Pumps,2,1,120x80x95,412.5,1.82 // Towels,800,20,58x38x42,11.2,3.7",
+        42,
+        1273,
+    ),
+    "gross weight of the line beside a unit weight": (
+        "Item,Qty,Size (cm),Unit weight (kg),Gross weight (kg) // Pumps,2,120x80x95,400,825 // Towels,40,58x38x42,10,448",
+        42,
+        1273,
+    ),
+    "a total of packages": (
+        "Case no,Item,Qty,Size (cm),kg // 1,a,4,120x80x70,260 // 2,b,6,120x80x60,110 // Total 2 cases",
+        2,
+        370,
+    ),
+    "pieces by their carton weights": (
+        "Item,Pcs,Carton size (cm),kg/ctn,Total kg // a,3,90x70x80,96.5,289.5 // b,21,60x45x40,8.3,174.3",
+        *BOTH,
+    ),
+    "line gross beside line net": (
+        "Item,Ctns,Size (cm),G.W. (kg),Total N.W. (kg) // a,3,90x70x80,289.5,270 // b,21,60x45x40,174.3,160",
+        *BOTH,
+    ),
+    "kinds of pallet in the cells": ("Item;Anzahl;Size (cm);kg each // a;3 Einwegpaletten;120x80x90;200", 3, 600),
+    "a plain sum of cartons' gross weights": (
+        f"Item,Ctns,Size (cm),G.W. (kg) // {UNIT_WEIGHTS} // Total,24,,104.8",
+        *BOTH,
+    ),
+    "that sum under a longer label": (
+        f"Item,Ctns,Size (cm),G.W. (kg) // {UNIT_WEIGHTS} // Total gross weight,,,104.8",
+        *BOTH,
+    ),
+    "round counts that a pack size happens to divide": (
+        "Item,Qty,Pcs/ctn,Size (cm),kg/ctn // a,100,10,50x40x30,9 // b,60,12,50x40x40,8",
+        160,
+        1380,
+    ),
+    "cartons' weights that the counts divide only with their zeros": (
+        "Item,Ctns,Size (cm),N.W.,G.W. (kg),CBM // a,10,30x20x20,11.00,12.00,0.12 // b,20,30x20x20,8.00,9.00,0.24 // c,5,30x20x20,6.00,7.00,0.06",
+        35,
+        335,
+    ),
+    "a total volume that disagrees": ("Item,Ctns,Size (cm),kg each,CBM // a,2,100x100x50,90,1 // Total,,,,5", 2, 180),
+    "a total of weights with their pallets": (
+        f"Item,Pallets,Size (cm),Gross weight incl. pallets (kg) // {STACKS} // Total,5,,2140",
+        5,
+        2140,
+    ),
+    "a total of lines": (f"Item,Ctns,Size (cm),weight_kg // {LINE_WEIGHTS} // Total,24,,463.8", *BOTH),
+    "serials": ("Ctn no,Size (cm),kg // 24-101,60x40x35,4 // 24-102,60x40x30,4", 2, 8),
+    "a Qty that a pack size divides": (
+        "Item,Qty,Tubes/Ctn,Size (cm),kg/ctn // a,24,8,90x70x80,96.5 // b,420,20,60x45x40,8.3",
+        *BOTH,
+    ),
+    "a Qty that a pack size in the cells divides": (
+        "Item,Qty,Packing,Size (cm),kg/ctn // a,24,8 pcs/ctn,90x70x80,96.5 // b,420,20 pcs/ctn,60x45x40,8.3",
+        *BOTH,
+    ),
     "a bare weight, of each": ("Item,Ctns,Size (cm),Weight (kg) // a,3,90x70x80,96.5", 3, 289.5),
     "a bare weight, of lines": (f"Item,Ctns,Size (cm),G.W. (kg) // {LINE_WEIGHTS}", *BOTH),
     "a sum of single weights": ("Item,Ctns,Size (cm),kg // a,3,90x70x80,95 // b,2,90x70x80,5 // Total,5,,100", 5, 295),
@@ -277,10 +343,8 @@ OPEN = {
     "an instruction on no line": ("name,size (cm),kg // a,9x9x9,1 // Do not stack", 1, 1),
 }
 
-STACKS = "a,3,120x80x130,1500 // b,2,120x80x110,640"
 CARTONS = "a,10,240,24,50x40x30,9 // b,5,100,20,50x40x40,8"
 STATED |= {
-    "kinds of pallet in the cells": ("Item;Anzahl;Size (cm);kg each // a;3 Einwegpaletten;120x80x90;200", 3, 600),
     "pallets that say what they carry": (f"Pallet ID,Cases on pallet,Size (cm),Gross kg // {PALLETS}", 2, 780),
     "counted pallets and their boxes": (
         "Item,Pallets,Pallet boxes,Size (cm),kg/pallet // a,3,48,120x80x130,500",
@@ -305,11 +369,6 @@ STATED |= {
     ),
 }
 PROVED |= {
-    "a total of weights with their pallets": (
-        f"Item,Pallets,Size (cm),Gross weight incl. pallets (kg) // {STACKS} // Total,5,,2140",
-        5,
-        2140,
-    ),
     "a sum of single weights beside the lines' total": (
         "Item,Ctns,Size (cm),kg/ctn,Total kg // a,3,90x70x80,96.5,289.5 // b,21,60x45x40,8.3,174.3 // Total,24,,104.8,463.8",
         *BOTH,
