@@ -85,9 +85,9 @@ def test_separate_boards_are_counted_too(place):
 
 @pytest.mark.parametrize("owner", ["", " of the bookcase"])
 def test_a_shelf_that_is_not_there_is_not_replaced_by_another(room, files, owner):
-    for ordinal in ("ninth", "twelfth", "12th", "21st"):
+    for ordinal in ("ninth", "twelfth", "12th", "21st", "100th"):
         assert "has 5 shelves" in room.place(files / "books.glb", f"on the {ordinal} shelf{owner}").reason
-    for ordinal in ("thirtieth", "twenty-first", "100th"):
+    for ordinal in ("thirtieth", "twenty-first"):
         with pytest.raises(stowly.InputError, match="not understood"):
             room.place(files / "books.glb", f"on the {ordinal} shelf{owner}")
 

@@ -23,7 +23,8 @@ from stowly.rules.selection import COLUMNS, Catalogue, listed
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _ENDINGS = {"ies?$": "y", "(?<=[la])ves$": "f", "(?<=ni)(ves|fe)$": "f", "(?<=ss|sh|ch)es$": "", "(?<=[xo])es?$": ""}
 _ENDINGS["(?<![su])s$"] = ""
-_ALIKE, _CONTRASTING = 0.33, 0.25  # Cosines between the meanings of two words.
+_TICKS = ("true", "false", "yes", "no", "y", "n")
+_ALIKE, _CONTRASTING = 0.33, 0.15  # Cosines between the meanings of two words.
 
 
 def _in_digits(word: str) -> str:
@@ -72,7 +73,7 @@ def _is_short_for(short: str, word: str) -> bool:
     return (
         (len(short) >= 3 and word.startswith(short) and len(word) >= len(short) + 4)
         or (len(short) >= 4 and word.endswith(short) and len(word) >= len(short) + 3)
-        or (len(word) >= 4 and short.startswith(word) and len(short) >= len(word) + 4)
+        or (len(word) >= 5 and short.startswith(word) and len(short) >= len(word) + 4)
         or bool(pet and word.startswith(pet[1] + pet[2]))
         or (len(word) >= 3 and short.removeprefix(word) in ("en", "d", "ed", "y", "ic", "al", "ing"))
     )
@@ -86,11 +87,8 @@ class Names:
         self._whole: dict[tuple[str, ...], set[int]] = defaultdict(set)
         for kind in np.flatnonzero(self.present).tolist():
             item = cargo.items[kind]
-            values = [str(value) for value in item.attributes.values() if value is not None]
-            labels = [
-                *cargo.marks[kind],
-                *(v for v in values if fold(v) not in ("true", "false", "yes", "no", "y", "n")),
-            ]
+            values = (str(value) for value in item.attributes.values() if value is not None)
+            labels = cargo.marks[kind].union(value for value in values if fold(value) not in _TICKS)
             self._whole[tuple(stems(item.name))].add(kind)
             for index, text in ((self._named, item.name), *((self._labelled, label) for label in labels)):
                 for word in _handles(text):
@@ -111,9 +109,8 @@ class Names:
 
     def _kinds(self, text: str) -> set[int]:
         words = stems(text)
-        if exact := {
-            kind for kind in self._whole.get(tuple(words), ()) if fold(self.cargo.items[kind].name) == fold(text)
-        }:
+        alike = self._whole.get(tuple(words), ())
+        if exact := {kind for kind in alike if fold(self.cargo.items[kind].name) == fold(text)}:
             return exact | self._labelled.get(" ".join(words), set())
         if found := self._by_column(words):
             return found
@@ -138,7 +135,11 @@ class Names:
 
     def containers(self, span: Span) -> list[str]:
         """Those whose names share most with the words."""
-        said, names = set(stems(span.text)) - {"the"}, [one.name for one in self.cargo.problem.containers]
+        problem = self.cargo.problem
+        said, names = (
+            set(stems(span.text)) - {"the"},
+            [one.name for one in (*problem.containers, *(problem.pallets or ()))],
+        )
         said |= {other for word in said for other in _SYNONYMS.get(word, ())}
         fits = {name: (len(said & set(_handles(name))), fold(name) == fold(span.text)) for name in names}
         if not max(fits.values())[0]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from stowly.cargo import Plan, Problem
+from stowly.cargo import Container, Plan, Problem
 from stowly.core.arrays import BoolArray
 from stowly.core.errors import InputError
 from stowly.language.cargo_names import Names
@@ -33,7 +33,7 @@ class CargoGround:
     """`previous` is the plan that is being refined. `spoken_of` has the items that earlier sentences named."""
 
     task: Task = "pack"
-    odds = 1.8
+    odds = 2.5
     advice = "It asks for something that no rule can say, or is too vague. docs/preferences.md lists the rules."
 
     def __init__(self, problem: Problem, previous: Plan | None = None) -> None:
@@ -43,12 +43,16 @@ class CargoGround:
     def meaning(self, statements: list[Phrase], text: str) -> Meaning[list[Rule]]:
         terms = Terms(self.names, statements, self.spoken_of)
         documents = _axles([statement for statement in statements if statement["verb"] == "axle"], terms)
+        if any(one["verb"] == "unload" for one in statements) and not any(self.cargo.values("stop")):
+            # The text itself gives the order of the stops, which the list lacks.
+            statements = [one for one in statements if (one["verb"], one["by"]) != ("unload_in_turn", "stop")]
         for statement in statements:
             if statement["verb"] == "keep_loaded":
                 documents += [rule.to_dict() for rule in already_loaded(statement, self.previous)]
             elif statement["verb"] != "axle":
                 made = _about_items(statement, terms, text) if statement["items"] else _about_all(statement, terms)
-                documents += [document | {"hard": False} if statement["wish"] else document for document in made]
+                is_wish = statement["wish"] and statement["verb"] != "loose"
+                documents += [document | {"hard": False} if is_wish else document for document in made]
         rules = list(dict.fromkeys(read_rule({k: v for k, v in one.items() if v is not None}) for one in documents))
         rules = [rule for rule in rules if rule.rule != "as_usual"] or rules
         book = Rulebook(self.cargo.problem, map(Statement, rules))  # Refuses what contradicts itself.
@@ -79,7 +83,7 @@ class CargoGround:
 def _axles(statements: list[Phrase], terms: Terms) -> list[Document]:
     if not statements:
         return []
-    own = next((one.axles for one in terms.cargo.problem.containers if one.axles), None)
+    own = next((one.axles for one in terms.cargo.problem.holders if one.axles), None)
     rule: Document = {key: float(value) for key, value in own} if own else {}
     for statement in statements:
         rule[f"{statement['axle']}_most"] = terms.measure(statement["amount"], "weight")
@@ -105,8 +109,6 @@ def _about_all(said: Phrase, terms: Terms) -> list[Document]:
         case "unmixed":
             by = terms.column(said["by"])
             return [{"rule": verb, "by": by, "containers": not said["touching"], "distance": terms.length(amount)}]
-        case "unload_in_turn" if said["by"] == "stop" and terms.named.any() and not any(terms.cargo.values("stop")):
-            return []  # The text itself has given the order of the stops.
         case "unload_in_turn":
             overlap = 0 if amount == "clean" else terms.length(amount)
             return [{"rule": verb, "by": terms.column(said["by"]), "overlap": overlap}]
@@ -116,27 +118,21 @@ def _about_all(said: Phrase, terms: Terms) -> list[Document]:
             axes = {"across": "y", "along": "x", "both": "xy", "low": "z"}[said["line"]]
             if axes == "z" and not amount:
                 return [{"rule": "graded", "by": terms.heaviness}]
-            return [
-                {"rule": "centre_of_gravity", "axis": axis, "at": terms.length(said["position"])} | limit
-                for axis in axes
-            ]
+            limit |= {"rule": "centre_of_gravity", "at": terms.length(said["position"])}
+            return [limit | {"axis": axis} for axis in axes]
         case "keep_clear":
-            return [
-                _clear_zone(said.every("bands"), terms, one.size) | {"container": one.name}
-                for one in terms.cargo.problem.containers
-            ]
+            return [_clear_zone(said.every("bands"), terms, one) for one in terms.cargo.problem.holders]
     return [{"rule": verb}]
 
 
-def _clear_zone(bands: list[Phrase], terms: Terms, size: Any) -> Document:
-    zone: Document = {"rule": "keep_clear"}
+def _clear_zone(bands: list[Phrase], terms: Terms, container: Container) -> Document:
+    zone: Document = {"rule": "keep_clear", "container": container.name}
     for band in bands:
         if (face := terms.direction(band["direction"])) not in FACES:
             raise InputError("Say from which wall the space to keep clear is measured.")
         (axis, is_far), depth = FACES[face], terms.measure(band["depth"], "length")
-        zone |= (
-            {"xyz"[axis]: max(float(size[axis]) - depth, 0)} if is_far else {("length", "width", "height")[axis]: depth}
-        )
+        zone[("length", "width", "height")[axis]] = None if is_far else depth
+        zone["xyz"[axis]] = max(float(container.size[axis]) - depth, 0) if is_far else 0
     return zone
 
 
@@ -156,7 +152,7 @@ def _about_items(said: Phrase, terms: Terms, text: str) -> list[Document]:
             way = direction if verb == "towards" else _OPPOSITES[direction]
             rules = [rule | {"rule": "towards", "direction": way}]
             volume = (cargo.numbers("volume") * cargo.quantity)[chosen].sum()
-            fits = volume <= min(one.volume for one in cargo.problem.containers) / 4 and not _ONLY_LEANS.search(text)
+            fits = volume <= min(one.volume for one in cargo.problem.holders) / 4 and not _ONLY_LEANS.search(text)
             if fits and way in ("front", "door", "left", "right"):
                 rules.append(rule | {"rule": "zone", "of": way, "at_most": 0.5, "shares": True})
             return rules
@@ -177,10 +173,11 @@ def _about_items(said: Phrase, terms: Terms, text: str) -> list[Document]:
         case "max_layers":
             rule["most"] = terms.count(amount)
         case "clearance":
-            rule["distance"] = terms.length(amount)
+            rule |= {"distance": terms.length(amount), "walls": True}
         case "support":
-            part = terms.amount(amount) if amount else None
-            rule |= {"rule": "min_support", "share": part and float(part.value / (100 if part.value > 1 else 1))}
+            if amount and not ((part := terms.amount(amount)) and part.kind in ("share", "number")):
+                raise InputError(f'"{amount.text}" is not a share of the base, such as 80%.')
+            rule |= {"rule": "min_support", "share": amount and float(part.value / (100 if part.value > 1 else 1))}
         case "aligned":
             rule["axes"] = _LINES[said["line"]]
         case "flush":
@@ -193,11 +190,8 @@ def _about_items(said: Phrase, terms: Terms, text: str) -> list[Document]:
         case "unload_first":
             rule["rule"] = "unload_before"
         case "unload_last":
-            rule = {
-                "rule": "unload_before",
-                "items": _selection(terms.names.present & ~chosen, cargo),
-                "others": rule["items"],
-            }
+            earlier = _selection(terms.names.present & ~chosen, cargo)
+            rule = {"rule": "unload_before", "items": earlier, "others": rule["items"]}
         case "must_go" | "filler":
             rule |= {"rule": "priority", "level": 1 if verb == "must_go" else -1}
         case "way":
@@ -216,22 +210,18 @@ def _between(said: Phrase, terms: Terms, rule: Document, chosen: BoolArray) -> l
         chosen, others = cargo.sides(rule["items"], _selection(others, cargo))
     if (chosen == others).all() and (said["relation"] == "with" or verb in ("unload", "further")):
         raise InputError("It compares items with themselves.")
-    rule |= {"items": _selection(chosen, cargo)}
-    second = _selection(others, cargo)
+    rule, second = rule | {"items": _selection(chosen, cargo)}, _selection(others, cargo)
     match verb:
         case "nothing_on":
             return [rule | {"other_than": second}]
         case "further":
             return [rule | {"direction": terms.direction(said["direction"]), "than": second}]
         case "unload":
-            order = {"rule": "load_order", "when": "after"} if said["as_loading"] else {"rule": "unload_before"}
-            return [rule | order | {"others": second}]
+            rule |= {"rule": "load_order", "when": "after"} if said["as_loading"] else {"rule": "unload_before"}
         case "must" | "never":
-            return [
-                rule | {"rule": "relative" if verb == "must" else verb, "relation": said["relation"], "others": second}
-            ]
+            rule |= {"rule": "relative" if verb == "must" else verb, "relation": said["relation"]}
     rule |= {"others": second, "distance": terms.length(said["amount"])}
-    far = {"distance": float(max(cargo.problem.containers[0].size)) / 10, "hard": False}
+    far = {"distance": float(max(cargo.problem.holders[0].size)) / 10, "hard": False}
     return [rule, rule | far] if said["amount"] == "far" else [rule]
 
 

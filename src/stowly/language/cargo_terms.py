@@ -140,5 +140,5 @@ class Terms:
 
     def direction(self, word: str) -> str:
         if word == "back":  # The back of a van is its doors, and that of a box or a store its far end.
-            return "door" if any(_VEHICLE.search(one.name) for one in self.cargo.problem.containers) else "front"
+            return "door" if any(_VEHICLE.search(one.name) for one in self.cargo.problem.holders) else "front"
         return word.replace("_", " ")

@@ -133,7 +133,7 @@ def request(
         f"Sizes are in {(units and units.length) or 'no unit'}, weights in {(units and units.weight) or 'no unit'}."
     ]
     lines += [
-        f"Container {json.dumps(one.name, ensure_ascii=False)}: {_sizes(one.size)}" for one in cargo.problem.containers
+        f"Container {json.dumps(one.name, ensure_ascii=False)}: {_sizes(one.size)}" for one in cargo.problem.holders
     ]
     lines += ["Cargo:", *map(_line, items)]
     if len(items) < len(cargo.items):
@@ -147,7 +147,7 @@ def request(
 
 
 def _line(item: Item) -> str:
-    facts = {"size": _sizes(item.size), "weight": item.weight and plain(item.weight), "quantity": item.quantity}
+    facts = {"size": _sizes(item.size), "weight": item.weight and plain(item.weight), "quantity": item.pieces}
     facts |= {"stop": item.stop, "tags": ", ".join(item.tags) or None, **item.attributes}
     told = "; ".join(f"{key} {value!s:.80}" for key, value in facts.items() if value is not None)
     return f"{json.dumps(item.name, ensure_ascii=False)}: {' '.join(told.split())}"

@@ -10,7 +10,7 @@ from stowly.language.amounts import read_amount, read_ordinal
 from stowly.language.notation import Phrase, Span, Task, Word
 from stowly.language.reading import CLAUSE, Meaning, spans_of, understand
 from stowly.placing.outline import Constraint, Level, Outline, Reference, Side
-from stowly.placing.vocabulary import ARCHITECTURE, ROOM_FURNITURE, describe, singular, split_words
+from stowly.placing.vocabulary import ARCHITECTURE, GROUPS, ROOM_FURNITURE, describe, singular, split_words
 from stowly.placing.wording import plainly
 
 _KINDS: dict[str, Any] = {"on": "contact", "in": "inside", "next_to": "close_to", "near": "close_to"}
@@ -48,9 +48,12 @@ class _SceneGround:
         posture: Any = said["posture"]["posture"] if "posture" in said else "upright"
         outline = Outline(tuple(dict.fromkeys(constraints)), split_words(subject.text), "hang" in said, posture)
         absent = {one.words for one in outline.references if _is_a_thing(one) and one.words and not self.is_there(one)}
+        spoken_of = {describe(split_words(span.text)).head for one in statements for span in one.spans()}
+        things = {term for term in describe(split_words(text)).terms if term in GROUPS["furniture"]} - spoken_of
+        is_dropped = any(self.is_there(Reference(thing, split_words(thing))) for thing in things - {"shelf"})
         gist = {(c.kind, c.negated, c.sides, c.shelf, *((r.words, r.picks) for r in c.references)) for c in constraints}
         words = [*map(plainly, outline.constraints), *[posture.replace("_", " ")] * (posture != "upright")]
-        return Meaning(outline, frozenset([*gist, posture]), ", ".join(words), len(absent))
+        return Meaning(outline, frozenset([*gist, posture]), ", ".join(words), len(absent) + is_dropped)
 
 
 def _ordinal(word: Word) -> int:
@@ -59,6 +62,10 @@ def _ordinal(word: Word) -> int:
     if not (number := read_ordinal(word.text)):
         raise InputError(f'"{word.text}" is not a number in a row, such as third or 12th.')
     return number
+
+
+def _counted(shelf: Reference) -> int:
+    return shelf.rank * (("up" in shelf.picks) - ("down" in shelf.picks))
 
 
 def _head(reference: Reference | None) -> str:
@@ -178,8 +185,10 @@ class _Relations:
                 c = Constraint(c.kind if "facing" in c.kind else "at", c.words, sides=(depth,), negated=c.negated)
             case "close_to" | "against" | "at" if noun in _PARTS and last:
                 c = replace(c, kind="at", anchor=last, describes=None, sides=(_PARTS[noun],), tight=c.kind == "against")
-            case "contact" if noun == "shelf" and c.anchor and c.anchor.picks[:1] in (("up",), ("down",)):
-                c = replace(c, level="shelf", shelf=c.anchor.rank * (1 if "up" in c.anchor.picks else -1))
+            case "contact" if c.anchor and c.anchor.words == ("shelf",) and (number := c.shelf or _counted(c.anchor)):
+                # With no owner, the shelves that are counted may be separate boards.
+                boards = replace(c.anchor, picks=("up" if number > 0 else "down",), rank=abs(number))
+                c = replace(c, anchor=boards, level="shelf", shelf=number)
             case "contact" if c.level == "main":
                 c = replace(
                     c, kind="inside" if _head(c.anchor) in ROOM_FURNITURE else c.kind, level=_LEVELS.get(noun, "main")
@@ -195,6 +204,8 @@ class _Relations:
             case "at" if c.second and c.spot in ("corner", "alcove") and not (last or _is_a_thing(c.anchor)):
                 near = Constraint("far_from" if c.away else "close_to", c.words, c.second, spot="side", loose=True)
                 return [replace(c, second=None, away=False), near]
+            case "at" | "centred" if not c.anchor and "the room" in c.words.lower():
+                c = replace(c, anchor=Reference("the room", ("room",)))
             case "at" if c.spot == "middle" and not (c.anchor or c.sides or c.negated):
                 c = replace(c, kind="centred")
             case "at" if "far" in c.sides and {"left", "right"} & set(c.sides) and c.spot != "corner":

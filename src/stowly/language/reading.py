@@ -17,11 +17,11 @@ T = TypeVar("T")
 _MEANS = " => "
 _MOST_CHOICES, _MOST_GUESSES, _MOST_JOINED, _MOST_CLAUSES_TRIED = 3, 2, 8, 3
 _WORTH_OFFERING, _SETTLED = 0.02, 0.9
-_UNUSABLE, _MISSED = 0.2, 2.0  # How much a rival counts that cannot be used here, and one that asks for more.
+_UNUSABLE, _MISSED = 0.4, 2.0  # How much a rival counts that cannot be used here, and one that asks for more.
 _UNFOUND = 0.05  # Stands for the rivals that the search did not find.
 _LOOSE_END = 0.3  # How much of its probability a reading keeps for each name or figure that it does not explain.
 _USUAL_TOKENS = 64  # The corpus has few texts that are longer.
-_BREAKS = (r"[.!?;] ", ", ")
+_FULL_STOP, _COMMA = re.compile(r"[.!?;] "), re.compile(", ")
 _FIGURE = re.compile(r"(?i)\d[\d.,]* ?(%|(?:[cm]?m|kg|lbs?|ft|inch\w*|foot|feet|met[re]+s?|kilos?|high)\b)")
 CLAUSE = re.compile(r"(?:(?! because | so that | since )(?:[^.,;:!?()\n]|[.,](?=\d)))+")
 
@@ -123,21 +123,24 @@ def _chosen(sentence: str, text: str, ground: Ground[T]) -> _Reading[T]:
             refusals.append((chance * (1 if "cannot" in program else _UNUSABLE), error))
         if len(found) == 1 and not found[0].is_guess and found[0].chance > _SETTLED:
             break
-    ranked, against = _merged(found), _UNFOUND + sum(chance for chance, _ in refusals)
-    if ranked and not ranked[0].is_guess:
-        best, *rivals = ranked
-        # A reading that only asks for less agrees with it. One that asks for more warns of a request that was missed.
-        agreeing = best.chance + sum(one.chance for one in rivals if frozenset() < one.meaning.gist < best.meaning.gist)
-        rivals = [one for one in rivals if not frozenset() < one.meaning.gist < best.meaning.gist]
-        against += max(
-            (one.chance * (_MISSED if one.meaning.gist > best.meaning.gist else 1) for one in rivals), default=0
-        )
-        if agreeing >= ground.odds * against:
-            return best
+    ranked = _merged(found)
+    if ranked and _stands_out(*ranked, refused=sum(chance for chance, _ in refusals), odds=ground.odds):
+        return ranked[0]
     if offered := [reading for reading in ranked if reading.chance >= _WORTH_OFFERING][:_MOST_CHOICES]:
         raise UnsureError(sentence, [reading.choice(sentence) for reading in offered])
     cause = max(refusals, key=lambda refusal: refusal[0])[1] if refusals else ground.advice
     raise InputError(f'"{sentence}" was not understood. {cause}')
+
+
+def _stands_out(best: _Reading[T], *others: _Reading[T], refused: float, odds: float) -> bool:
+    """A reading that only asks for less agrees with the best. One that asks for more warns of a missed request."""
+    agreeing, rival, gist = best.chance, 0.0, best.meaning.gist
+    for other in others:
+        if frozenset() < other.meaning.gist < gist:
+            agreeing += other.chance
+        else:
+            rival = max(rival, other.chance * (_MISSED if other.meaning.gist > gist else 1))
+    return not best.is_guess and agreeing >= odds * (rival + refused + _UNFOUND)
 
 
 def _merged(readings: list[_Reading[T]]) -> list[_Reading[T]]:
@@ -151,31 +154,30 @@ def _merged(readings: list[_Reading[T]]) -> list[_Reading[T]]:
 
 def _programs(text: str, task: Task) -> Iterable[tuple[Program, float]]:
     """A long text is read in parts, and their programs are joined."""
-    parser, parts = shipped_parser(), list(_parts(text, 0, _BREAKS))
+    parser, parts = shipped_parser(), list(_parts(text))
     if len(parts) == 1:
         return parser.programs(task, text)
     joined: list[tuple[Program, float]] = [((), 1.0)]
     for start, part in parts:
         own = [(_shifted(program, start), chance) for program, chance in parser.programs(task, part)]
-        longer = [
-            (first + (() if then[0] == "nothing" else (THEN, *then)), p * q) for first, p in joined for then, q in own
-        ]
+        own = [(() if program[0] == "nothing" else (THEN, *program), chance) for program, chance in own]
+        longer = [(first + then, p * q) for first, p in joined for then, q in own]
         joined = sorted(longer, key=lambda pair: -pair[1])[:_MOST_JOINED]
     return [(program[1:] or ("nothing",), chance) for program, chance in joined]
 
 
-def _parts(text: str, start: int, breaks: Sequence[str]) -> Iterator[tuple[int, str]]:
-    """Halves the text at the strongest kind of break that it has, until each part is short enough."""
-    if shipped_parser().length(text) <= (_USUAL_TOKENS if breaks is _BREAKS else LONGEST_TEXT):
-        yield start, text
-    elif not breaks:
+def _parts(text: str, start: int = 0) -> Iterator[tuple[int, str]]:
+    """Halves the text between sentences, or at a comma if it must, until each part is short enough."""
+    length = shipped_parser().length(text)
+    breaks = spans_of(_FULL_STOP, text) or (spans_of(_COMMA, text) if length > LONGEST_TEXT else [])
+    if breaks and length > _USUAL_TOKENS:
+        cut = min((one.end for one in breaks), key=lambda at: abs(2 * at - len(text)))
+        yield from _parts(text[:cut].rstrip(), start)
+        yield from _parts(text[cut:], start + cut)
+    elif length > LONGEST_TEXT:
         raise InputError(f'"{text[:60]}..." is too long to read at once. Give it as several sentences.')
-    elif cuts := [match.end() for match in re.finditer(breaks[0], text)]:
-        cut = min(cuts, key=lambda at: abs(2 * at - len(text)))
-        yield from _parts(text[:cut].rstrip(), start, breaks)
-        yield from _parts(text[cut:], start + cut, breaks)
     else:
-        yield from _parts(text, start, breaks[1:])
+        yield start, text
 
 
 def _shifted(program: Program, by: int) -> Program:
