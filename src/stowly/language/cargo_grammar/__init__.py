@@ -1,1 +1,0 @@
-"""The built-in reader of packing preferences: words -> tokens -> noun phrases -> clauses -> rules."""
