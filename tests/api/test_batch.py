@@ -177,3 +177,13 @@ def test_handling_limits_apply_to_each_order(handling, left_out):
     orders = b"Order,Name,Length (mm),Width (mm),Height (mm),Weight each (kg)\nA,press,1000,1000,2260,900\n"
     summary = stowly.batch((orders, "orders.csv"), by="Order", containers="20ft", handling=handling, workers=1)
     assert summary.left_out == left_out
+
+
+def test_orders_go_onto_pallets_or_into_cartons_that_shrink():
+    content, found = b"Order,Item,Qty,L (cm),W (cm),H (cm)\nA,mug,8,10,10,10\nB,tin,20,40,40,40\n", []
+    for options in ({"pallets": "eur-pallet", "containers": "20ft"}, {"containers": "200x200x200cm,shrink"}):
+        assert stowly.batch((content, "orders.csv"), by="Order", workers=1, on_result=found.append, **options).complete
+    documents = [result.to_dict() for result in found]
+    assert [stowly.check(document) for document in documents] == [[]] * 4
+    assert [len(document["pallets"]) for document in documents[:2]] == [1, 1]
+    assert [document["containers"][0]["fill"] for document in documents[2:]] == [1, 1]

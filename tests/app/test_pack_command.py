@@ -186,3 +186,18 @@ def test_the_schema_describes_the_documents(run):
 def test_help_imports_nothing_heavy():
     script = "import sys, stowly.app.cli; print(*{'numpy', 'numba', 'pydantic', 'fastapi', 'torch'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"
+
+
+def test_a_list_goes_onto_pallets_and_into_a_container(run):
+    status, out, _ = run(
+        "pack", EXAMPLE, "--pallet", "eur-pallet", "--container", "20ft", "--work", 0.1, "--out", "plan.json"
+    )
+    assert (status, "× eur-pallet in " in out) == (0, True)
+    assert run("check", "plan.json")[0] == 0
+
+
+def test_fit_answers_in_its_first_line(run):
+    status, out, _ = run("fit", "40x30x25cm", "--container", "eur-pallet", "--out", "fit.png")
+    assert (status, out.splitlines()[0], Path("fit.png").exists()) == (0, "56 boxes fit in 1 × eur-pallet", True)
+    assert run("fit", "4x3x2m", "--container", "eur-pallet")[0] == 3
+    assert "--container" in run("fit", "40x30x25cm")[2]

@@ -2,12 +2,14 @@ import csv
 import io
 import json
 import os
+from collections import Counter
 
 import numpy as np
 import openpyxl
 import pytest
 import trimesh
 from PIL import Image, ImageColor
+from problems import hold, item, packed
 from sample_plans import AWKWARD, grid, van_plan
 
 from stowly import InputError
@@ -111,3 +113,42 @@ def test_a_full_disk_leaves_the_earlier_file(tmp_path, monkeypatch):
         write_plan(van_plan(), path)
     assert path.read_text() == "earlier"
     assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.fixture(scope="module")
+def palletised():
+    pallet, truck = (
+        hold(120, 80, 90, "eur", deck=15, tare=25),
+        hold(250, 130, 200, "truck", door={"width": 130, "height": 200}),
+    )
+    items = [
+        item(AWKWARD[0], 39, 26, 30, 30, weight=5),
+        item("drum", 38, 38, 50, 2, shape="cylinder", weight=40, loose=True),
+    ]
+    return packed(truck, items, pallets=[pallet], units={"length": "cm", "weight": "kg"})
+
+
+def test_tables_show_both_levels(palletised):
+    rows = list(csv.DictReader(io.StringIO(render_plan(palletised, ".csv").decode("utf-8-sig"))))
+    assert Counter(row["on_pallet"] for row in rows) == {"": 4, "1": 27, "2": 3}
+    assert [row["axis"] for row in rows if row["item"] == "drum"] == ["z", "z"]
+    workbook = openpyxl.load_workbook(io.BytesIO(render_plan(palletised, ".xlsx")))
+    assert [row[4] for row in workbook["Pallets"].iter_rows(2, values_only=True)] == ["3 of 9, interlocked", "1 of 3"]
+    assert workbook["Pallet steps"].max_row > 3
+
+
+def test_glb_has_each_deck_and_the_boxes_on_it_and_round_cylinders(palletised):
+    scene = trimesh.load(io.BytesIO(render_plan(palletised, ".glb")), "glb")
+    solids = [mesh for mesh in scene.dump() if isinstance(mesh, trimesh.Trimesh)]
+    volume = 30 * 0.39 * 0.26 * 0.3 + 2 * np.pi * 0.19**2 * 0.5 + 2 * 1.2 * 0.8 * 0.15
+    assert (len(solids), sum(mesh.volume for mesh in solids)) == (34, pytest.approx(volume, rel=0.005))
+    bounds = np.array([mesh.bounds for mesh in solids])
+    assert (np.minimum(bounds[:, None, 1], bounds[:, 1]) - np.maximum(bounds[:, None, 0], bounds[:, 0]) > 1e-6).all(
+        2
+    ).sum() == 34
+
+
+def test_the_report_has_a_sheet_for_each_different_pallet_with_its_layers(palletised):
+    page = render_plan(palletised, ".html").decode()
+    assert (page.count("<h2>Building P"), page.count('<div class="layer">')) == (2, 3)
+    assert Image.open(io.BytesIO(render_plan(palletised, ".png"))).height > 1200

@@ -96,7 +96,10 @@ def different_plans(
     plans: list[Plan] = []
     for attempt in range(_TRIES_PER_CANDIDATE * count):
         own = replace(settings, seed=settings.seed + attempt, varied=attempt > 0)
-        start = source if isinstance(source, Plan) and not attempt else None
+        # Pallets that are pinned have to stay as they were built.
+        start = (
+            source if isinstance(source, Plan) and (not attempt or (source.pallets and rulebook.fixes_boxes)) else None
+        )
         plans.append(solve(rulebook, own, start_clock(own, stop), on_plan, start))
         plans = best_first(plans, rulebook) if attempt else plans
         if len(plans) == count or (stop and stop.is_set()):

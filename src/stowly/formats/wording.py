@@ -69,11 +69,12 @@ def headline(plan: Plan) -> str:
     counts = ((word, Counter(each.name for each in used)) for word, used in holders if used)
     where = " ".join(f"{word} {listed([f'{n:,} × {name}' for name, n in used.items()], 4)}" for word, used in counts)
     where += "" if plan.cost is None else f", at a cost of {number(plan.cost, 2)}"
+    one, many = ("cylinder", "cylinders") if all(item.is_cylinder for item in plan.problem.items) else ("box", "boxes")
     if missing:
-        return f"{placed:,} of {placed + missing:,} boxes loaded {where}"
+        return f"{placed:,} of {placed + missing:,} {many} loaded {where}"
     if any(item.quantity is None for item in plan.problem.items):
-        return f"{counted(placed, 'box fits', 'boxes fit')} {where}"
-    return f"{'All ' if placed > 1 else ''}{counted(placed, 'box', 'boxes')} loaded {where}"
+        return f"{counted(placed, f'{one} fits', f'{many} fit')} {where}"
+    return f"{'All ' if placed > 1 else ''}{counted(placed, one, many)} loaded {where}"
 
 
 def provenance(plan: Plan) -> str:
@@ -138,7 +139,9 @@ def _layers(load: Load) -> str:
 
 
 def layer_title(layer: Layer) -> str:
-    return f"Layer{'s' * (len(layer.numbers) > 1)} {listed(list(map(str, layer.numbers)))}"
+    first, last, count = layer.numbers[0], layer.numbers[-1], len(layer.numbers)
+    numbers = f"{first} to {last}" if 2 < count == last - first + 1 else listed(list(map(str, layer.numbers)))
+    return f"Layer{'s' * (count > 1)} {numbers}"
 
 
 def size_of(item: Item, say: Measures) -> str:

@@ -12,6 +12,7 @@ from stowly.packing.search.clock import Clock
 from stowly.packing.settings import Settings
 from stowly.packing.stages import search_plan
 from stowly.rules import Rulebook
+from stowly.rules.loaded import Loaded
 from stowly.rules.review import Review
 
 _THE_OTHERS = 0.3  # Of the time.
@@ -52,7 +53,9 @@ def filled_plan(
 
 def _without_pins(rulebook: Rulebook, problem: Problem) -> Rulebook:
     """Boxes that are fixed in place may be of the open items, of which this problem has none."""
-    return Rulebook.over(rulebook.cargo.about(problem), [s for s in rulebook.statements if s.rule.rule != "loaded"])
+    return Rulebook.over(
+        rulebook.cargo.about(problem), [s for s in rulebook.statements if not isinstance(s.rule, Loaded)]
+    )
 
 
 def _fleet(problem: Problem, others: Plan | None) -> list[Container]:

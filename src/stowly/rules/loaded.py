@@ -17,8 +17,8 @@ from stowly.rules.selection import Catalogue, Selection, listed
 from stowly.rules.terms import Fixed, Term
 
 
-def _places(load: Load) -> list[tuple[float, ...]]:
-    rows = np.column_stack([load.kinds, np.hstack([load.low, load.size]) / load.extent.max()])
+def _places(load: Load, unit: float) -> list[tuple[float, ...]]:
+    rows = np.column_stack([load.kinds, np.hstack([load.low, load.size]) / unit])
     return [tuple(row) for row in rows.round(9).tolist()]
 
 
@@ -78,6 +78,6 @@ class Loaded(Rule):
         wanted = self.as_load(cargo)
         # A plan lists only the containers that it uses, so an empty one before this may have dropped out.
         candidates = [load for load in loads if load.container.name == wanted.container.name][: self.ordinal + 1]
-        places = set(_places(wanted))
-        moved = min((len(places.difference(_places(load))) for load in candidates), default=len(places))
+        places = set(_places(wanted, unit := wanted.extent.max()))
+        moved = min((len(places.difference(_places(load, unit))) for load in candidates), default=len(places))
         return Verdict(not moved, 1 - moved / len(places), note=f"{moved} moved or missing" if moved else None)

@@ -16,6 +16,7 @@ from stowly.packing.check.verify import faults
 from stowly.rules.conflicts import refuse_conflicts
 from stowly.rules.functions import NOT_RECHECKED, CallersRule
 from stowly.rules.good_practice import PRACTICES, GoodPractice, Practice
+from stowly.rules.loaded import Loaded
 from stowly.rules.registry import read_rule
 from stowly.rules.rule import Rule, Verdict
 from stowly.rules.selection import Catalogue, listed
@@ -179,6 +180,10 @@ class Rulebook:
             cause = listed(boxes) if boxes else verdict.note
             faults.append(f"The rule {statement.quoted(self.cargo)} is broken" + (f": {cause}" if cause else ""))
         return faults
+
+    @property
+    def fixes_boxes(self) -> bool:
+        return any(isinstance(statement.rule, Loaded) for statement in self.statements)
 
     @property
     def unchecked(self) -> list[str]:

@@ -175,6 +175,13 @@ class SameContainer(Term):
 
 
 @dataclass(frozen=True, eq=False)
+class FewContainers(Term):
+    """Soft only. Each of these kinds is in two containers at most."""
+
+    kinds: BoolArray
+
+
+@dataclass(frozen=True, eq=False)
 class CompleteSets(Term):
     """Each container holds whole sets only, of `amounts` (k,) boxes of each kind; 0 leaves a kind out."""
 

@@ -16,7 +16,7 @@ from stowly.packing.instance.grids import EDGES, LOW, Grids, make_grids, split, 
 Patch = tuple[int, int, int, int, int, int]
 """A grid within a layer: its low corner, the edges of one carton, and the counts along x and y."""
 
-_LAYERS_OF_A_COUNT, _COUNTS_TRIED = 5, 3
+_LAYERS_OF_A_COUNT, _COUNTS_TRIED = 10, 3
 _MOST_IN_A_ROW = 200
 
 
@@ -97,14 +97,13 @@ def plain_layer(floor: Floor) -> Layer:
 
 
 def _two_blocks(length: int, width: int, long: int, short: int) -> Iterator[list[Patch]]:
-    """Some rows of cartons that lie one way, and then the rest the other way. The narrower block is centred."""
-    margins = (width % short) // 2, (width % long) // 2
-    for rows in range(length // long + 1):
+    """Some rows of cartons that lie one way, and then the rest the other way: centred, flush, or at opposite sides."""
+    spare = width % short, width % long
+    for rows, (first, second) in product(
+        range(length // long + 1), ((spare[0] // 2, spare[1] // 2), (0, 0), (0, spare[1]))
+    ):
         used = rows * long
-        yield [
-            _fitted(0, margins[0], used, width, long, short),
-            _fitted(used, margins[1], length - used, width, short, long),
-        ]
+        yield [_fitted(0, first, used, width, long, short), _fitted(used, second, length - used, width, short, long)]
 
 
 def _pinwheels(length: int, width: int, long: int, short: int) -> Iterator[list[Patch]]:

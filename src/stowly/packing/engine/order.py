@@ -19,10 +19,26 @@ def in_loading_order(packing: Packing) -> Grids:
     if bin_type.container.loads_from_above:
         boxes = _sorted(split(grids, 0, 1, 2), "z0", "x0", "y0")
         return joined(loaded, _followable(boxes) if boxes["before"].any() else boxes)
+    if bin_type.container.openings == ("rear",) and bin_type.crew and _all_by_forklift(packing):
+        return joined(loaded, _box_by_box(_followable(_rows(grids))))
     if bin_type.crew:
         return joined(loaded, _box_by_box(_followable(grids, by_product=True)))
     walls = split(grids, 0, length=bin_type.extent[1] * 2 // 3)  # About as deep as a crew builds before stepping back.
     return joined(loaded, _box_by_box(_followable(_sorted(walls, "x0", "z0", "y0"))))
+
+
+def _all_by_forklift(packing: Packing) -> bool:
+    items = packing.bin_type.boxes.items
+    return all(items[box_type].loaded_by == "forklift" for box_type in np.flatnonzero(packing.counts).tolist())
+
+
+def _rows(grids: Grids) -> Grids:
+    """From the front wall on, whatever the product: a forklift cannot work far down one lane beside another."""
+    grids = grids.copy()
+    grids["standoff"] -= grids["x0"]
+    rows = split(grids, 0)
+    rows["standoff"] += rows["x0"]
+    return _sorted(rows, "x0", "z0", "y0")
 
 
 def crew_effort(packing: Packing) -> float:

@@ -1,7 +1,6 @@
 """Blocks of one box type that are not plain grids: the best layers, interlocked stacks and staggered cylinders."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 
@@ -70,20 +69,21 @@ def _some(most: int) -> list[int]:
 
 
 def _upright(bin_type: BinType, shape: Shape, stock: int) -> Iterator[Grids]:
-    """Lanes run along the length and, where all is loaded from above, across it too."""
-    diameter, most_layers = int(shape.dx), min(shape.nz, bin_type.extent[2] // shape.dz)
-    for axis in (0, 1) if bin_type.container.loads_from_above else (0,):
-        length, width = bin_type.extent[axis], bin_type.extent[1 - axis]
-        for corners in upright_patterns(length, width, diameter):
-            for layers in islice(_some(most_layers), 4):
-                for places in _prefixes(corners[:, 0], -(-stock // layers)):
-                    in_a_grid = (corners[places - 1, 0] + diameter) // diameter * (width // diameter)
-                    if places > in_a_grid:
-                        heights = layers - (np.arange(places) >= places - max(0, places * layers - stock))
-                        lows = np.column_stack([corners[:places, axis], corners[:places, 1 - axis], 0 * heights])
-                        counts = np.column_stack([np.ones((places, 2), int), heights])
-                        grids = make_grids([shape.box_type] * places, lows, (diameter, diameter, shape.dz), counts)
-                        yield merged(grids[heights > 0])
+    """Its lanes run along the length, or across it."""
+    diameter, (length, width, height) = int(shape.dx), bin_type.extent
+    crosswise = (corners[:, ::-1] for corners in upright_patterns(width, length, diameter))
+    for corners in (
+        *upright_patterns(length, width, diameter),
+        *(each[np.lexsort(each.T[::-1])] for each in crosswise),
+    ):
+        for layers in _some(min(shape.nz, height // shape.dz))[:4]:
+            for places in _prefixes(corners[:, 0], -(-stock // layers)):
+                if places > (corners[places - 1, 0] + diameter) // diameter * (width // diameter):  # More than a grid.
+                    heights = layers - (np.arange(places) >= places - max(0, places * layers - stock))
+                    lows = np.column_stack([corners[:places], 0 * heights])
+                    counts = np.column_stack([np.ones((places, 2), int), heights])
+                    grids = make_grids([shape.box_type] * places, lows, (diameter, diameter, shape.dz), counts)
+                    yield merged(grids[heights > 0])
 
 
 def _prefixes(levels: IntArray, most: int) -> list[int]:
@@ -99,7 +99,14 @@ def _lying(bin_type: BinType, shape: Shape, stock: int) -> Iterator[Grids]:
     if not (container.loads_from_above or (across == 1 and "rear" in container.openings)):
         return  # A groove can only be entered from above, or along its length.
     walls = across == 1 and container.has_side_walls
-    for corners in nested_patterns(bin_type.extent[across], bin_type.extent[2], diameter, walls):
+    heights = {bin_type.extent[2]}
+    if bin_type.crew and bin_type.lifted[shape.box_type]:  # Near the door it must be raised under the header.
+        heights = {
+            height - bin_type.boxes.scale.at_least(bin_type.crew.lift) for height in (*heights, bin_type.door[1])
+        }
+    for corners in (
+        each for top in sorted(heights) for each in nested_patterns(bin_type.extent[across], top, diameter, walls)
+    ):
         corners = corners[np.unique(corners[:, 0], return_inverse=True)[1] < shape.nz]
         for count in _prefixes(corners[:, 0], stock)[:3]:
             if count and corners[count - 1, 0]:

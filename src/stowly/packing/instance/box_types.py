@@ -67,6 +67,8 @@ def _alike(problem: Problem, terms: list[t.Term], keys: list[FloatArray]) -> lis
             columns.append(term.labels.astype(float))
         elif isinstance(term, t.CompleteSets):
             apart += term.amounts
+        elif isinstance(term, t.FewContainers):
+            apart += term.kinds
         elif isinstance(term, t.Fixed):
             apart[term.kind] += 1
         elif isinstance(term, t.Custom):

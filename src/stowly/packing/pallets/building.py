@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from stowly.cargo import Container, Item
+from stowly.cargo import Container
 from stowly.cargo.layers import interlocked_share
 from stowly.cargo.load import Load, loads_of
 from stowly.core.arrays import BoolArray, IntArray
@@ -21,13 +21,13 @@ from stowly.packing.stages import search_plan
 from stowly.rules import Rule
 from stowly.rules.grouping import across_groups
 from stowly.rules.loaded import Loaded
+from stowly.rules.rule import Verdict, Wish
 from stowly.rules.selection import Catalogue
 from stowly.rules.stages import Stages
-from stowly.rules.terms import Compare, CompleteSets, Forbid, Relation, Require, SameContainer, Term
+from stowly.rules.terms import Compare, CompleteSets, FewContainers, Forbid, Relation, Require, Term
 
-_WITH_BASES = 0.6  # Of the time for mixed pallets. The rest is for a try with fewer bases.
-_LOW_BASE = 0.45  # Of a pallet's volume.
-_SURE_TO_FIT = 0.6
+_WORTH_OF_LAYERS = 0.15  # Of the floor that the mixed pallets take.
+_LEAST_BASES = (0.0, 0.6, 2.0)  # Of a pallet's volume: each try keeps the bases that have so much.
 
 
 @dataclass(frozen=True)
@@ -38,20 +38,24 @@ class Built:
     count: int | None = 1
 
 
-class _Lots(Rule):
-    """Keeps a product to two mixed pallets: one for its whole layers, and one for the rest."""
-
-    rule: Literal["lots"] = "lots"
-    labels: tuple[int, ...]
+class _TwoPallets(Wish):
+    rule: Literal["two_pallets"] = "two_pallets"
 
     def words(self, cargo: Catalogue) -> str:
-        return "each lot on one pallet"
+        return "each product on two pallets at most"
 
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
-        return [SameContainer(np.array(self.labels))]
+        return [FewContainers(cargo.quantity > 2, weight=1.0)]
+
+    def judge(self, cargo: Catalogue, loads: Sequence[Load]) -> Verdict:
+        visits = np.bincount([kind for load in loads for kind in set(load.kinds.tolist())], minlength=len(cargo.items))
+        return Verdict(bool((visits <= 2).all()), float((visits <= 2).mean()))
 
 
-class _Parties(_Lots):
+class _Parties(Rule):
+    rule: Literal["parties"] = "parties"
+    labels: tuple[int, ...]
+
     def words(self, cargo: Catalogue) -> str:
         return "each party on pallets of its own"
 
@@ -140,7 +144,7 @@ class Builder:
         ]
         if not (pallets and layering.left.any()):
             return full
-        rest = _Rest(self, pallets, kind_of, layering.left.copy(), instance.boxes.volume / instance.bin_types[0].volume)
+        rest = _Rest(self, pallets, kind_of, layering.left.copy(), in_tiers)
         bases = layering.bases(np.array(["fragile" in self.stages.cargo.marks[kind] for kind in kind_of]))
         loads = rest.best(bases, clock)
         for index, load in enumerate(
@@ -165,49 +169,33 @@ class _Rest:
     pallets: list[Container]
     kinds: IntArray
     left: IntArray
-    shares: np.ndarray
-    """Of a pallet's volume, for one box."""
+    in_tiers: bool
 
     def best(self, bases: list[Packing], clock: Clock) -> list[Load]:
-        """Layers give way to a free search only where that places more, or saves a pallet."""
-        high = [base for base in bases if base.volume >= _LOW_BASE * base.bin_type.volume]
-        tries = [self._mixed(bases, bases, clock.share(_WITH_BASES if len(high) < len(bases) else 0.9))]
-        if len(high) < len(bases):
-            tries.append(self._mixed(high, bases, clock.share(0.9)))
-        valid = [loads for loads in tries if not self.builder.stages.pallet_book.broken(loads)]
-        if not any(sum(map(len, loads)) == self.left.sum() for loads in valid):
-            valid.append(self._mixed([], None, clock))
-        return min(valid, key=lambda loads: (-round(sum(load.volume.sum() for load in loads), 6), len(loads)))
+        """Layers give way to a free search only where that places more, or takes much less floor."""
+        choices = [[base for base in bases if base.volume >= share * base.bin_type.volume] for share in _LEAST_BASES]
+        choices = list({len(kept): kept for kept in choices}.values())
+        tries = [self._mixed(kept, clock.share(1 / (len(choices) - turn))) for turn, kept in enumerate(choices)]
+        dissolved = [1 - len(kept) / max(1, len(bases)) for kept in choices]
+        return min(zip(tries, dissolved, strict=True), key=lambda each: self._standing(*each))[0]
 
-    def _mixed(self, kept: list[Packing], bases: list[Packing] | None, clock: Clock) -> list[Load]:
-        """On the bases that are `kept`. The layers of other `bases` are lots; with None there are no lots at all."""
-        fixed, layered = (sum((base.counts for base in some), 0 * self.left) for some in (kept, bases or ()))
-        parts = [
-            (part, product, int(count))
-            for part, counts in enumerate((fixed, layered - fixed, self.left - layered))
-            for product, count in enumerate(counts)
-            if count
-        ]
-        problem, kinds = self.builder.problem, [int(self.kinds[product]) for _, product, _ in parts]
-        items: list[Item] = [
-            problem.items[kind].model_copy(update={"name": f"{part} {product}", "quantity": count})
-            for kind, (part, product, count) in zip(kinds, parts, strict=True)
-        ]
-        lots = [
-            index if part and 1 < count <= _SURE_TO_FIT / self.shares[product] else -1
-            for index, (part, product, count) in enumerate(parts)
-        ]
-        extra: list[Rule] = [_Lots(labels=tuple(lots))] if bases is not None else []
-        ordinals = Counter[str]()
-        for base in kept:
-            name, load = base.bin_type.container.name, to_load(base)
-            products = (base.bin_type.boxes.of_item[item] for item in load.kinds.tolist())
-            boxes = (
-                box.model_copy(update={"item": f"0 {product}"})
-                for box, product in zip(loaded_container(load).boxes, products, strict=True)
-            )
-            extra.append(Loaded(boxes=tuple(boxes), container=name, ordinal=ordinals[name]))
-            ordinals[name] += 1
-        book = self.builder.stages.book_for(self.pallets, items, kinds, *extra)
-        plan = search_plan(book, self.builder.settings, clock)
-        return [self.builder.own(load, np.array(kinds)) for load in loads_of(plan) if len(load)]
+    def _standing(self, loads: list[Load], dissolved: float) -> tuple[bool, float, float]:
+        """In two tiers, a pallet whose top carries nothing needs one under it that does."""
+        stages = self.builder.stages
+        carriers = sum(stages.most_on_top(load) != 0 for load in loads) if self.in_tiers else 0
+        placed = float(f"{sum(load.volume.sum() for load in loads):.12g}")
+        floor = max(len(loads) / 2, len(loads) - carriers) + len(loads) / 1000
+        return bool(stages.pallet_book.broken(loads)), -placed, floor * (1 + _WORTH_OF_LAYERS * dissolved)
+
+    def _mixed(self, bases: list[Packing], clock: Clock) -> list[Load]:
+        kinds, problem = self.kinds[self.left > 0], self.builder.problem
+        counts = zip(kinds.tolist(), self.left[self.left > 0].tolist(), strict=True)
+        items = [problem.items[kind].model_copy(update={"quantity": count}) for kind, count in counts]
+        rules, ordinals = list[Rule]([_TwoPallets()]), Counter[str]()
+        for loaded in (loaded_container(to_load(base)) for base in bases):
+            rules.append(Loaded(boxes=loaded.boxes, container=loaded.name, ordinal=ordinals[loaded.name]))
+            ordinals[loaded.name] += 1
+        plan = search_plan(
+            self.builder.stages.book_for(self.pallets, items, kinds.tolist(), *rules), self.builder.settings, clock
+        )
+        return [self.builder.own(load, kinds) for load in loads_of(plan) if len(load)]

@@ -9,7 +9,7 @@ import numpy as np
 
 from stowly.core import limits
 from stowly.core.arrays import BoolArray, IntArray
-from stowly.packing.engine import SETUP_SECONDS, Knapsack, Stacking, spend_on_layers, stackings
+from stowly.packing.engine import SETUP_SECONDS, Knapsack, Stacking, in_loading_order, spend_on_layers, stackings
 from stowly.packing.instance import BinType, Instance, Packing
 from stowly.packing.instance.records import joined
 from stowly.packing.search.clock import Clock
@@ -107,8 +107,10 @@ class Layering:
         for way, count in tried:
             self.clock.charge(SETUP_SECONDS)
             grids = joined(below.grids, way.grids(count, bin_type.extent, top)) if count else None
-            if grids is not None and (grids := self._knapsack(bin_type).whole(grids)) is not None:
-                return Packing(bin_type, grids)
+            # Box by box in their loading order, as the search will stand them when it tops the pallet up.
+            boxes = in_loading_order(Packing(bin_type, grids)) if grids is not None else None
+            if boxes is not None and (boxes := self._knapsack(bin_type).whole(boxes)) is not None:
+                return Packing(bin_type, boxes)
         return None
 
     def interlocked(self, box_type: int, count: int) -> Packing | None:

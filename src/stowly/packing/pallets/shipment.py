@@ -38,7 +38,7 @@ def palletised_plan(
     if start and start.pallets is not None and (review := Review(start, rulebook)).has_sound_pallets:
         if not review.faults():
             shipment.offer(start)
-        if not start.unplaced or any(statement.rule.rule == "loaded" for statement in rulebook.statements):
+        if not start.unplaced or rulebook.fixes_boxes:
             kept = {item.name: Built(load, item.quantity) for item, load in pallet_items(review.plan)}
             shipment.ship(kept, clock, start)
             return shipment.best()

@@ -93,6 +93,8 @@ class Loader:
 
     def _repeats(self, packing: Packing, cargo: IntArray, used: list[Packing], turn: Turn) -> int:
         """How often to use the same load again, which costs nothing to find."""
+        if self.sharing.spreading:
+            return 0
         spare = packing.bin_type.stock - sum(other.bin_type is packing.bin_type for other in used)
         loaded = packing.counts > 0
         repeats = int(min(spare, (cargo[loaded] // packing.counts[loaded]).min()))
@@ -141,13 +143,14 @@ class Loader:
         # If some box can have no partner at all, holding partners back for it only wastes room.
         reserves = sharing.has_needs and not last and not (turn.noise and self._rng.random() < 0.2)
         offered: IntArray | None = sharing.offer(bin_type, cargo, self._rng)
+        values = turn.values * sharing.spreading.urgency(bin_type, cargo) if sharing.spreading else turn.values
         while offered is not None:
-            knapsack = Knapsack(bin_type, offered, int(self._rng.integers(2**24)), values=turn.values)
+            knapsack = Knapsack(bin_type, offered, int(self._rng.integers(2**24)), values=values)
             knapsack.job.payload = min(bin_type.payload, max(turn.payload, knapsack.start.tally.weight))
             clock.charge(SETUP_SECONDS)
             report = partial(turn.on_better, knapsack) if turn.on_better and sharing.free else None
             final = sharing.free and not reserves
             self._fill(knapsack, clock if final else clock.share(_BEFORE_TRIMMING), self._threads, report)
             packing = knapsack.packing()
-            offered = sharing.trimmed(packing, offered, cargo if reserves else None)
+            offered = sharing.trimmed(packing, offered, cargo, reserves=reserves, last=last)
         return packing

@@ -30,7 +30,7 @@ class Pace:
     def follow(self, paths: Records[Move]) -> None:
         """Set the knapsack up for the next move after these paths, (paths, moves), best first."""
         job, knapsack = self._job, self._knapsack
-        section, starts, ends = float(job.y) * job.ceiling, paths["x0"], paths["x1"]
+        section, starts, ends = float(job.y) * (job.ceiling or job.z), paths["x0"], paths["x1"]
         placed = float(knapsack.block_list.blocks["volume"][paths["block"][0]].sum())
         self._done = placed / min(self._bulk, section * job.x * _USUAL_FILL + placed * (1 - _USUAL_FILL))
         front = (starts + ends)[0, -_RECENT_MOVES:].mean() / 2 if starts.size else 0

@@ -8,7 +8,8 @@ from stowly.core.arrays import BoolArray, IntArray
 from stowly.packing.instance import BinType, Instance, Packing
 from stowly.packing.instance.constraints import Op
 from stowly.packing.search import bounds
-from stowly.rules.terms import CompleteSets, SameContainer
+from stowly.packing.search.spreading import Spreading
+from stowly.rules.terms import CompleteSets, FewContainers, SameContainer
 
 
 class Sharing:
@@ -23,7 +24,10 @@ class Sharing:
         needs = [need.sides for need in constraints if need.hard and need.op == Op.REQUIRE]
         self._needs = [(subjects, partners) for subjects, partners in needs if not (subjects & partners).any()]
         self._some_begun = bool((instance.loose < instance.boxes.quantity).any())
-        self.free = self._labels is None and not self._sets
+        spread = [term.kinds[first] for term in instance.terms if isinstance(term, FewContainers)]
+        grouped = False if self._labels is None else self._labels >= 0
+        self.spreading = Spreading(np.any(spread, axis=0) & np.logical_not(grouped)) if spread else None
+        self.free = self._labels is None and not self._sets and not spread
         """Whether any load of a single container will do."""
 
     @property
@@ -32,6 +36,8 @@ class Sharing:
 
     def offer(self, bin_type: BinType, cargo: IntArray, rng: np.random.Generator) -> IntArray:
         """Whole groups, largest first, as far as the bin's volume and payload might go, and all ungrouped cargo."""
+        if self.spreading and not (self._needs or self._sets):
+            cargo = self.spreading.offer(bin_type, cargo, rng)
         if (labels := self._labels) is None or (not self._some_begun and bounds.could_hold(bin_type, cargo)):
             return cargo
         boxes, count = self._boxes, labels.max() + 2
@@ -47,15 +53,19 @@ class Sharing:
         chosen[0] = True
         return cargo * chosen[labels + 1]
 
-    def trimmed(self, packing: Packing, offered: IntArray, cargo: IntArray | None) -> IntArray | None:
+    def trimmed(
+        self, packing: Packing, offered: IntArray, cargo: IntArray, *, reserves: bool, last: bool
+    ) -> IntArray | None:
         """A smaller offer, if the load splits a group or a set; otherwise None.
 
-        With all the `cargo` that is still to be placed, the load may also not take partners that later ones need.
+        If it `reserves`, the load may also not take partners that the rest of the `cargo` needs.
         """
         smaller = offered.copy()
         self._keep_sets_whole(packing, offered, smaller)
-        self._keep_groups_whole(packing, offered, smaller)
-        if cargo is not None:
+        self._keep_groups_whole(packing, offered, smaller, last)
+        if self.spreading and not last:
+            self.spreading.trim(packing, cargo, smaller)
+        if reserves:
             for subjects, partners in self._needs:
                 _reserve_partners(packing.counts, cargo, subjects, partners, smaller)
         return smaller if (smaller < offered).any() else None
@@ -70,14 +80,15 @@ class Sharing:
                 sets = min(int(placed @ volume / (each @ volume)), possible - (wanted == possible * each).all())
                 smaller[member] = np.clip(sets * each - fixed[member], 0, offered[member])
 
-    def _keep_groups_whole(self, packing: Packing, offered: IntArray, smaller: IntArray) -> None:
+    def _keep_groups_whole(self, packing: Packing, offered: IntArray, smaller: IntArray, last: bool) -> None:
         if (labels := self._labels) is None:
             return
         counts = (packing.counts, offered, packing.bin_type.fixed_counts)
         got, wanted, begun = (np.bincount(labels + 1, each)[1:] for each in counts)
         short = (got < wanted) & (begun == 0)
         if (short & (got > 0)).any():
-            if not ((got > 0) & ~short).any():  # One group alone may be cut short: the rest of it is left out.
+            # One group alone may be cut short, if it would find no more room elsewhere. The rest of it is left out.
+            if not ((got > 0) & ~short).any() and (last or not packing.bin_type.fixed_counts.any()):
                 short[np.argmax(got / np.maximum(wanted, 1))] = False
             smaller[(labels >= 0) & short[labels]] = 0
 

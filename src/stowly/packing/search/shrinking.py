@@ -1,11 +1,14 @@
 """The smallest carton that holds a load, for a container whose sizes are only the largest allowed."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from stowly.core.arrays import FloatArray, IntArray
 from stowly.packing.engine import SETUP_SECONDS, Knapsack
+from stowly.packing.instance import Packing
 from stowly.packing.instance.constraints import Op
-from stowly.packing.instance.grids import HIGH, table
+from stowly.packing.instance.grids import HIGH, LOW, table
 from stowly.packing.instance.scale import SLACK
 from stowly.packing.search import bounds
 from stowly.packing.search.arrangement import Arrangement
@@ -79,6 +82,19 @@ class Shrinking:
             self.bin_type, self.cargo, int(self.rng.integers(2**24)), soft=any(self.best.rule_costs[:2])
         )
         knapsack.confine(envelope.tolist())
+        if (
+            not self.exhaustive
+        ):  # The envelope is rough, and working in from both ends would leave its slack in the middle.
+            knapsack.style.flips = 0
         clock.charge(SETUP_SECONDS)
         fill_by_search(knapsack, clock, 1)
-        return knapsack.complete and self.best.consider(knapsack.packing())
+        return knapsack.complete and self.best.consider(_pushed_to_the_corner(knapsack.packing()))
+
+
+def _pushed_to_the_corner(packing: Packing) -> Packing:
+    bin_type, grids = packing.bin_type, packing.grids.copy()
+    rows, margins = table(grids), bin_type.margins[grids["box_type"], None] * [1, 1, 0]
+    slack = (rows[:, LOW] - margins).min(0).clip(0) * (bin_type.shrinks & (not len(bin_type.fixed))) * [1, 1, 0]
+    rows[:, LOW] -= slack
+    rows[:, HIGH] -= slack
+    return replace(packing, grids=grids)

@@ -2,7 +2,6 @@
 import { BoxGeometry, Group, InstancedBufferAttribute, InstancedBufferGeometry } from "viewer/vendor/three.js";
 import { Mesh, ShaderMaterial } from "viewer/vendor/three.js";
 
-const GHOST_OPACITY = 0.16;
 const FACETS = 8; // In each quarter of a cylinder.
 
 const vertexShader = `
@@ -28,7 +27,7 @@ const fragmentShader = `
     edge *= clamp(0.12 / max(pixel.x, pixel.y), 0.35, 1.0);  // Tiny boxes would be all outline.
     float stripe = hatched * step(0.62, fract((gl_FragCoord.x + gl_FragCoord.y) / 14.0));
     vec3 painted = mix(colour * (1.0 - 0.3 * stripe), colour * edgeLight * (1.0 - 0.7 * bold), edge);
-    gl_FragColor = vec4(painted, mix(opacity, max(opacity, 0.5), edge));
+    gl_FragColor = vec4(painted, mix(opacity, max(opacity, 0.4), edge));
   }`;
 
 function material(opacity, edgeLight, options) {
@@ -75,12 +74,17 @@ function instances(shape, boxes, looks) {
 }
 
 export class Boxes extends Group {
-  // Ghosts go into the depth buffer first and are coloured after, so however many hide a box, one veil covers it.
-  #passes = [
-    material(1, 0.5),
-    material(1, 1, { colorWrite: false }),
-    material(GHOST_OPACITY, 0.62, { transparent: true, depthWrite: false }),
-  ];
+  #passes;
+
+  constructor(ghostOpacity) {
+    super();
+    // Ghosts go into the depth buffer first and are coloured after, so however many hide a box, one veil covers it.
+    this.#passes = [
+      material(1, 0.5),
+      material(1, 1, { colorWrite: false }),
+      material(ghostOpacity, 0.62, { transparent: true, depthWrite: false }),
+    ];
+  }
 
   /** Draw `solid` boxes, and `ghosts` that the solid ones show through. `axes` has each cylinder's, and -1 for a box. */
   show(boxes, solid, ghosts, axes = null) {

@@ -23,15 +23,17 @@ function spanning(shape, [low, high]) {
 const channels = (colour) => [1, 3, 5].map((start) => parseInt(colour.slice(start, start + 2), 16) / 255);
 
 export class LoadModel extends Group {
-  #boxes = new Boxes();
+  #boxes;
   #shell = new Group();
   #door = new LineLoop(new BufferGeometry(), new LineBasicMaterial({ color: 0x1d2733 }));
   #fittings = new Group();
   #outlines = new Group();
   #solid = [];
 
-  constructor() {
+  /** Grey boxes are nearly clear by default, so that lit ones show their own shape through them. */
+  constructor(ghostOpacity = 0.14) {
     super();
+    this.#boxes = new Boxes(ghostOpacity);
     // A hair larger than the inside, or boxes against a wall would flicker through it.
     const cube = new BoxGeometry(1.001, 1.001, 1.001).translate(0.5, 0.5, 0.5);
     this.#shell.add(

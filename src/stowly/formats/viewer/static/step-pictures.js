@@ -6,6 +6,7 @@ import { LoadModel } from "viewer/load-model.js";
 import { createRenderer } from "viewer/stage.js";
 
 const [WIDTH, HEIGHT] = [560, 480];
+const LOADED_OPACITY = 0.62;
 const FROM_THE_DOOR = [1, 0.5, 0.5];
 const FACING_THE_WALL = [1, 0.22, 0.3];
 const FROM_ABOVE = [1, 0.6, 0.95];
@@ -28,7 +29,7 @@ export function drawStepPictures(view, figures) {
 }
 
 export class Studio {
-  model = new LoadModel();
+  model = new LoadModel(LOADED_OPACITY);
   scene = new Scene().add(this.model);
   camera = new PerspectiveCamera(18, WIDTH / HEIGHT);
   renderer = createRenderer(element("canvas"));
