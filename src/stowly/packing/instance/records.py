@@ -1,11 +1,12 @@
 """NumPy records that a type checker can see: a class declares the fields, and `dtype_of` makes their dtype.
 
-The classes are never instantiated. What the code handles are `numpy.record`s, whose fields read as attributes both in
-Python and in Numba.
+The classes are never instantiated. What the code handles are NumPy's structured scalars, whose fields read as attributes
+both in Python and in Numba.
 """
 
 from collections.abc import Hashable, Iterator
-from functools import cache
+from functools import cache, partial
+from operator import itemgetter
 from typing import Any, Protocol, Self, TypeVar, cast, get_type_hints, overload
 
 import numpy as np
@@ -59,7 +60,13 @@ def dtype_of(fields: type[Record]) -> np.dtype[Any]:
 @cache
 def _dtype_of(fields: Hashable) -> np.dtype[Any]:
     hints = get_type_hints(fields)
-    return np.dtype((np.record, [(name, "f8" if hint is float else "i8") for name, hint in hints.items()]), align=True)
+    # `numpy.record` would do, but it looks every attribute up in Python, which takes ten times as long.
+    scalar = type("Scalar", (np.void,), {name: property(itemgetter(name), partial(_set, name)) for name in hints})
+    return np.dtype((scalar, [(name, "f8" if hint is float else "i8") for name, hint in hints.items()]), align=True)
+
+
+def _set(name: str, record: Any, value: float) -> None:
+    record[name] = value
 
 
 def new_records(fields: type[R], shape: int | tuple[int, int]) -> Records[R]:
