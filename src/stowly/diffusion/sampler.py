@@ -44,6 +44,9 @@ class Chain:
         """The best guess so far, (batch, n, 3) in model units."""
         return self._centres(self._guess if self.steps_left else self._state)
 
+    def noisy_centres(self) -> FloatArray:
+        return self._centres(self._state)
+
     def step(
         self,
         guide: Guide | None = None,
@@ -87,14 +90,17 @@ def sample(
     project_last: int = 1,
     should_stop: Callable[[], bool] | None = None,
     guidance: float = GUIDANCE,
+    watch: Callable[[FloatArray], None] | None = None,
 ) -> FloatArray:
     """Centres (batch, n, 3) for boxes of `sizes`, both in model units. Rows may be of different problems.
 
     `project` acts after each of the last `project_last` steps. `should_stop` is asked after every step, and ends
-    the run with the guess so far, which is not projected.
+    the run with the guess so far, which is not projected. `watch` sees the noisy centres before each step.
     """
     chain = Chain(denoiser, sizes, steps, rng, renoise=renoise)
     while chain.steps_left:
+        if watch is not None:
+            watch(chain.noisy_centres())
         chain.step(guide, inpaint, project if chain.steps_left <= project_last else None, guidance)
         if should_stop is not None and should_stop():
             break

@@ -1,10 +1,10 @@
 """The routes, the page and the guard, put together as one ASGI application."""
 
 import json
+import mimetypes
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import asdict
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -18,13 +18,13 @@ from fastapi.staticfiles import StaticFiles
 from pydantic.json_schema import models_json_schema
 from starlette.requests import ClientDisconnect
 
-from stowly.app.server import pack_routes, place_routes, plan_routes
-from stowly.app.server.exchange import Fault, Service, json_response
+from stowly.app.server import pack_routes, place_routes, plan_routes, workbench_routes
+from stowly.app.server.exchange import Fault, Service, json_response, refusal_of
 from stowly.app.server.guard import Guard
+from stowly.app.server.hand_edits import Edit
 from stowly.app.server.settings import Settings
 from stowly.app.server.work import Workers
 from stowly.core.errors import InputError
-from stowly.formats.lists import ListError
 from stowly.formats.viewer import page
 
 _STATIC = Path(__file__).with_name("static")
@@ -35,6 +35,8 @@ _POLICY = (
     f"default-src 'self'; script-src 'self' {page.script_hash(_IMPORT_MAP)}; img-src 'self' blob: data:; "
     "connect-src 'self' blob: data:; frame-ancestors 'none'; base-uri 'none'"
 )
+# Python takes these from the Windows registry, where scripts are often text/plain. Browsers then refuse to run them.
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
 _FAULTS = {
     401: "The server has a token, and the request lacks it",
     403: "The request came from another site's page",
@@ -47,6 +49,8 @@ _FAULTS = {
 
 def create_app(settings: Settings, warm: threading.Event) -> FastAPI:
     """Packing waits until `warm` is set, so that compiling the kernels never counts against a request's time."""
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     # FastAPI's own documentation pages load their scripts from the internet.
     app = FastAPI(docs_url=None, redoc_url=None, lifespan=_remembering)
     solvers, clerks = (Workers(count, settings.queue_seconds) for count in (settings.jobs, _CLERKS))
@@ -54,7 +58,7 @@ def create_app(settings: Settings, warm: threading.Event) -> FastAPI:
     faults: dict[int | str, dict[str, Any]] = {
         status: {"model": Fault, "description": meaning} for status, meaning in _FAULTS.items()
     }
-    for routes in (pack_routes, plan_routes, place_routes):
+    for routes in (pack_routes, plan_routes, workbench_routes, place_routes):
         app.include_router(routes.router, prefix="/api", responses=faults)
     app.add_route("/", lambda _: FileResponse(_STATIC / "index.html"), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=_STATIC))
@@ -75,12 +79,9 @@ async def _remembering(app: FastAPI) -> AsyncIterator[None]:
 
 
 async def _refusal(_: Request, error: Exception) -> Response:
-    answer: dict[str, Any] = {"detail": str(error)}
+    answer = refusal_of(error)
     if isinstance(error, RequestValidationError):
         answer["detail"] = "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
-    elif isinstance(error, ListError):
-        answer |= {"columns": [vars(column) for column in error.columns], "choices": error.choices}
-        answer["question"] = error.question and asdict(error.question)
     return json_response(answer, 422)
 
 
@@ -88,7 +89,7 @@ def _describe(app: FastAPI) -> dict[str, Any]:
     """OpenAPI, with the documents that routes parse for themselves."""
     summary = "Load planning and 3D object placement from plain language"
     description = get_openapi(title="Stowly", version=version("stowly"), summary=summary, routes=app.routes)
-    bodies = (pack_routes.JobOrder, place_routes.PlaceOrder, place_routes.Placing)
+    bodies = (pack_routes.JobOrder, workbench_routes.Review, Edit, place_routes.PlaceOrder, place_routes.Placing)
     _, schemas = models_json_schema(
         [(body, "validation") for body in bodies], ref_template="#/components/schemas/{model}"
     )

@@ -2,7 +2,7 @@
 
 import json
 import threading
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, TypeVar
 
 from fastapi import Request, Response
@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from stowly.app.server.settings import Settings
 from stowly.app.server.work import Workers
 from stowly.core.documents import Document, parse_json
+from stowly.formats.lists import ListError
 
 D = TypeVar("D", bound=Document)
 
@@ -42,6 +43,15 @@ class Fault(BaseModel):
 def parsed(kind: type[D], body: bytes) -> D:
     """Routes read their own bodies, on a worker: a large one would stall the page, and faults get Stowly's wording."""
     return kind.from_dict(parse_json(body, "The request"))
+
+
+def refusal_of(error: Exception) -> dict[str, Any]:
+    """Its cause, and the answers that would settle it."""
+    answer: dict[str, Any] = {"detail": str(error)}
+    if isinstance(error, ListError):
+        answer |= {"columns": [vars(column) for column in error.columns], "choices": error.choices}
+        answer["question"] = error.question and asdict(error.question)
+    return answer
 
 
 def json_body(kind: type[BaseModel]) -> dict[str, Any]:

@@ -1,16 +1,18 @@
 """Routes that pack: one call that waits for its plan, and jobs that can be watched and stopped."""
 
 import asyncio
+import json
 import logging
 import threading
 from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field, JsonValue, model_validator
 
-from stowly.api.pack import candidates, open_source, pack
+from stowly.api.pack import check, different_plans, open_source, pack, rulebook_for
+from stowly.app.server.entries import Entry, statements_of
 from stowly.app.server.exchange import Service, json_body, json_response, parsed, service_of
 from stowly.app.server.pinning import pin_rules
 from stowly.app.server.plan_routes import plan_result, verified
@@ -20,6 +22,10 @@ from stowly.core import limits
 from stowly.core.documents import Document
 from stowly.core.errors import InputError
 from stowly.formats.problems import problem_from_document
+from stowly.packing.diffusion.film import Film
+from stowly.packing.objective import best_first
+from stowly.packing.settings import DiffusionSettings, Settings
+from stowly.rules import Rulebook
 
 router = APIRouter(tags=["Packing"])
 
@@ -36,6 +42,8 @@ class JobOrder(Document):
         (), max_length=limits.MAX_CONTAINER_TYPES, description='Replace the problem\'s. {"preset": "40hc"} is one'
     )
     prefer: tuple[str, ...] = Field((), description="Sentences to add")
+    entries: tuple[Entry, ...] = Field((), max_length=limits.MAX_RULES, description="To add, as /rules read them")
+    start: Plan | None = Field(None, description="With a problem: a plan to work on from. Its rules are not kept")
     drop: tuple[int, ...] = Field((), description="The plan's rules to remove, from 1")
     pin: tuple[tuple[int, int], ...] = Field((), description="[container, box] of the plan to keep in place, from 0")
     candidates: int = Field(1, ge=1, le=_MOST_CANDIDATES)
@@ -49,6 +57,8 @@ class JobOrder(Document):
             raise ValueError("Give either a problem or a plan.")
         if self.pin and self.plan is None:
             raise ValueError("Only the boxes of a plan can be pinned.")
+        if self.start and self.plan:
+            raise ValueError("A plan is its own start.")
         return self
 
 
@@ -58,6 +68,7 @@ class Job:
         self.stop = threading.Event()
         self.news: tuple[int, list[Plan]] = (0, [])
         self.error: str | None = None
+        self.film: Film | None = None
         self.task: asyncio.Task[None] | None = None
 
     @property
@@ -84,17 +95,36 @@ class Job:
         else:
             pins = pin_rules(verified(order.plan), order.pin)
             source, _ = open_source(order.plan, order.containers)
-        options: dict[str, Any] = order.model_dump(include={"prefer", "drop", "seed", "method"})
-        options |= {"rules": pins, "model": self.service.settings.model, "stop": self.stop}
+        rulebook = rulebook_for(source, order.prefer, pins, order.drop, self.service.settings.model)
+        if order.entries:
+            rulebook = Rulebook(rulebook.listed_problem, [*rulebook.statements, *statements_of(order.entries)])
+        start = order.start.model_copy(update={"problem": rulebook.listed_problem}) if order.start else source
+        settings = Settings(
+            order.method,
+            order.seconds and order.seconds / order.candidates,
+            seed=order.seed,
+            diffusion=DiffusionSettings(on_film=self._keep_film if order.method == "diffusion" else None),
+        )
+        on_plan = None if order.candidates > 1 else lambda plan: self._publish([plan])
         with _allowed_time(self.service, self.stop):
-            if order.candidates == 1:
-                return [pack(source, seconds=order.seconds, on_plan=lambda plan: self._publish([plan]), **options)]
-            return candidates(
-                source, order.candidates, seconds=order.seconds and order.seconds / order.candidates, **options
-            )
+            plans = different_plans(rulebook, settings, order.candidates, on_plan, self.stop, start)
+        if order.start and _is_rival(order.start, plans[0]):
+            return best_first([*plans, order.start], rulebook)
+        return plans
+
+    def _keep_film(self, film: Film) -> None:
+        """The longest, since a batch that is short of time takes few steps."""
+        if self.film is None or film.steps > self.film.steps:
+            self.film = film
 
     def _publish(self, plans: list[Plan]) -> None:
         self.news = (self.news[0] + 1, plans)
+
+
+def _is_rival(earlier: Plan, plan: Plan) -> bool:
+    """Whether it is a valid answer to the same question."""
+    same_rules = {json.dumps(report.rule) for report in earlier.rules} == {json.dumps(r.rule) for r in plan.rules}
+    return same_rules and earlier.problem == plan.problem and not check(earlier)
 
 
 def new_job_list() -> Recent[Job]:
@@ -157,6 +187,16 @@ async def watch_job(request: Request, id: str, seen: int = 0) -> Response:
     return await job.service.clerks.run(
         lambda: json_response({**state, "version": version, "results": [plan_result(plan) for plan in plans]})
     )
+
+
+@router.get("/jobs/{id}/film")
+async def job_film(request: Request, id: str) -> Response:
+    """With the method `diffusion`: one sample's way from noise to a load. Otherwise null."""
+    film: Film | None = request.app.state.jobs[id].film
+    if film is None:
+        return json_response(None)
+    takes = [{name: values.round(4).tolist() for name, values in vars(take).items()} for take in film.takes]
+    return json_response({"size": film.size, "takes": takes})
 
 
 @router.post("/jobs/{id}/stop", status_code=204)

@@ -1,6 +1,8 @@
 """Routes that read and write files: lists and saved plans in, plans out."""
 
+from collections.abc import Sequence
 from enum import StrEnum
+from functools import cache
 from pathlib import PurePath
 from typing import Any
 
@@ -10,19 +12,23 @@ from starlette.datastructures import UploadFile
 from stowly.api.pack import check
 from stowly.app.server.exchange import file_response, form_body, json_body, json_response, parsed, service_of
 from stowly.app.server.pinning import pinned_boxes
-from stowly.cargo import Item, Plan, Units
+from stowly.cargo import Container, Item, Plan, Units
 from stowly.cargo.load import loads_of
 from stowly.cargo.presets import PRESETS
-from stowly.core.documents import parse_json
+from stowly.cargo.problem import Handling
+from stowly.core.documents import Document, parse_json
 from stowly.core.errors import InputError
-from stowly.core.units import KILOGRAMS, MILLIMETRES
+from stowly.core.units import FACTORS, KILOGRAMS, MILLIMETRES
 from stowly.formats import wording
 from stowly.formats.lists import FIELDS, read_list
 from stowly.formats.lists.options import ONE_FILE_ONLY
 from stowly.formats.outputs import PLAN_SUFFIXES, render_plan
 from stowly.formats.problems import read_problem
 from stowly.formats.viewer.plan_view import item_view, plan_view
+from stowly.packing.solve import METHODS
 from stowly.rules import Rulebook
+from stowly.rules.functions import CallersRule
+from stowly.rules.registry import RULE_TYPES
 
 router = APIRouter(tags=["Lists and plans"])
 
@@ -32,12 +38,13 @@ _OPEN_FORM = form_body(
     file={"type": "string", "format": "binary"},
     units={"type": "string", "description": "Of numbers that have none, such as cm,kg"},
     columns={"type": "string", "description": 'A JSON object of corrections, such as {"#4": "length"}'},
+    ask_units={"type": "boolean", "description": "Ask for the units of a list that has none"},
 )
 
 
 @router.get("/options")
 async def options(request: Request) -> Response:
-    """The preset containers, the fields and units that a column can have, and the longest search allowed."""
+    """The presets, the fields and units that a column can have, the rules' schemas, the methods and the time limit."""
     metric = {"units": {"length": "mm", "weight": "kg"}}
     return json_response(
         {
@@ -45,6 +52,10 @@ async def options(request: Request) -> Response:
             "fields": FIELDS,
             "one_file_only": ONE_FILE_ONLY,
             "units": {"length": list(MILLIMETRES), "weight": list(KILOGRAMS)},
+            "factors": {unit: float(factor) for unit, factor in FACTORS.items()},
+            "rules": _rule_schemas(),
+            "schemas": _schemas(),
+            "methods": METHODS,
             "max_seconds": service_of(request).settings.max_seconds,
         }
     )
@@ -60,7 +71,8 @@ async def open_file(request: Request) -> Response:
             raise InputError("Send the list as a file, in the form field 'file'.")
         content, name = await upload.read(), upload.filename or "list.csv"
         units, columns = str(form.get("units", "")), _corrections(str(form.get("columns") or "{}"))
-        return await clerks.run(lambda: json_response(_opened(content, name, units or None, columns)))
+        needed = ("length", "weight") if form.get("ask_units") == "true" else ()
+        return await clerks.run(lambda: json_response(_opened(content, name, units or None, columns, needed)))
 
 
 @router.post("/plans/{format}", openapi_extra=json_body(Plan), response_class=Response)
@@ -85,6 +97,17 @@ def plan_result(plan: Plan) -> dict[str, Any]:
     return {"plan": plan.to_dict(), "view": plan_view(plan), "pinned": list(pinned_boxes(plan))}
 
 
+@cache
+def _schemas() -> dict[str, Any]:
+    kinds: dict[str, type[Document]] = {"containers": Container, "pallets": Container, "handling": Handling}
+    return {name: kind.model_json_schema() for name, kind in kinds.items()}
+
+
+@cache
+def _rule_schemas() -> dict[str, Any]:
+    return {name: kind.model_json_schema() for name, kind in RULE_TYPES.items() if not issubclass(kind, CallersRule)}
+
+
 def _corrections(text: str) -> dict[str, str]:
     columns = parse_json(text, "The field 'columns'")
     if not isinstance(columns, dict) or not all(isinstance(field, str) for field in columns.values()):
@@ -92,12 +115,13 @@ def _corrections(text: str) -> dict[str, str]:
     return columns
 
 
-def _opened(content: bytes, name: str, units: str | None, columns: dict[str, str]) -> dict[str, Any]:
+def _opened(content: bytes, name: str, units: str | None, columns: dict[str, str], needed: Sequence[str]) -> dict[str, Any]:
     if PurePath(name).suffix.lower() != ".json":
-        reading = read_list(content, name, units, columns)
+        reading = read_list(content, name, units, columns, needed)
         items = [item.to_dict() for item in reading.items]
         problem = {"units": reading.units and reading.units.to_dict(), "items": items, "rules": reading.rules}
-        how = {"notes": reading.notes, "columns": [vars(column) for column in reading.columns]}
+        how: dict[str, Any] = {"notes": reading.notes, "columns": [vars(column) for column in reading.columns]}
+        how["written_in"] = {kind: sorted(units) for kind, units in reading.written_in.items()}
         return {"problem": problem, **how, **_cargo(reading.items, reading.units)}
     document = parse_json(content, name)
     if isinstance(document, dict) and "problem" in document:

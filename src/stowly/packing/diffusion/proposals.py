@@ -7,6 +7,7 @@ import numpy as np
 
 from stowly.core.arrays import FloatArray
 from stowly.diffusion import MAX_BOXES, Denoiser, load_denoiser, model_unit, sample
+from stowly.packing.diffusion.film import Film, Take
 from stowly.packing.diffusion.projection import Candidate, best_projection, projected
 from stowly.packing.diffusion.sections import Cutter, Section
 from stowly.packing.engine import WORK_PER_SECOND, Keypoints, Knapsack, Layout
@@ -61,6 +62,15 @@ class Proposer:
 
     def propose(self, knapsack: Knapsack, clock: Clock, threads: int, batch: int = _USUAL_BATCH) -> list[Candidate]:
         """The valid loads of one batch. With several sections, each builds on the best candidate of the last."""
+        takes: list[Take] = []
+        valid = self._propose(knapsack, clock, threads, batch, takes)
+        if self.options.on_film and takes:
+            self.options.on_film(Film(tuple(map(float, knapsack.bin_type.container.size)), takes))
+        return valid
+
+    def _propose(
+        self, knapsack: Knapsack, clock: Clock, threads: int, batch: int, takes: list[Take]
+    ) -> list[Candidate]:
         cutter, start, volume = Cutter(knapsack, self.rng), knapsack.start, knapsack.bin_type.boxes.volume
         room, zones = float(cutter.extent.prod()), knapsack.bin_type.fixed[knapsack.bin_type.fixed["box_type"] < 0]
         # With no terms the paper's case gets the paper's projection, once for each sample.
@@ -77,14 +87,21 @@ class Proposer:
                 return valid
             # The last gaps of a full bin are nothing like a floor that the model knows, so they fill from the corner.
             modelled = start is knapsack.start or (spare > _LAST_GAPS * room and not clock.stopped)
-            wanted = self._sample(knapsack, start, section, steps, turn, threads) if modelled else 0 * section.sizes
+            *noisy, wanted = (
+                self._sample(knapsack, start, section, steps, turn, threads) if modelled else [0 * section.sizes]
+            )
             candidates = self._project(
                 knapsack, start, section, wanted, clock, threads, once or not (turn.left or self.options.candidates)
             )
             valid = [candidate for candidate in candidates if len(candidate.grids)] or valid
-            if cutter.as_listed:
+            if cutter.as_listed and not noisy:
                 return valid
             index = min(range(count), key=lambda index: _looseness(candidates[index]))
+            if noisy:
+                guesses = [corners[index] for corners in (*noisy, wanted)]
+                takes.append(Take.of(knapsack.bin_type, section.units[index], guesses, candidates[index]))
+            if cutter.as_listed:
+                return valid
             cutter.note(section.units[index], candidates[index].corners[:, 0] >= 0)
             start = knapsack.new_layout() if start is knapsack.start else start
             if knapsack.rebuild(start, joined(candidates[index].built, zones)) is not None:
@@ -102,8 +119,8 @@ class Proposer:
 
     def _sample(
         self, knapsack: Knapsack, start: Layout, section: Section, steps: int, clock: Clock, threads: int
-    ) -> FloatArray:
-        """Wanted low corners, (candidates, n, 3)."""
+    ) -> list[FloatArray]:
+        """Wanted low corners, (candidates, n, 3), come last. For a film, those of each step are before them."""
         options, bin_type, denoiser = self.options, knapsack.bin_type, self.denoiser
         sizes, steering = _as_shown(bin_type, section)
         unit, factor = model_unit(sizes, section.floor), bin_type.boxes.scale.factor
@@ -129,18 +146,19 @@ class Proposer:
         last, began = steps if options.project_last == "all" else options.project_last, clock.now
         # Strong guidance serves wishes and weak guidance tightness, so batches differ and selection decides.
         guidance = options.guidance * (1.0 if options.candidates else self.rng.uniform(0.3, 1))
+        noisy: list[FloatArray] = []
         centres = sample(
             denoiser, sizes / unit, steps, self.rng, renoise=options.renoise, guidance=guidance,
             guide=guide if options.guidance and steering.guides else None,
             inpaint=inpaint if options.inpaint and steering.inpaints else None,
-            project=snap if last > 1 else None, project_last=last,
+            project=snap if last > 1 else None, project_last=last, watch=noisy.append if options.on_film else None,
             should_stop=lambda: clock.stopped or not (options.candidates or clock.by_work or clock.left),
         )  # fmt: skip
         box_steps = sizes[..., 0].size * steps / threads
         clock.charge(SECONDS_PER_BOX_STEP * box_steps)
         if steps > _FEWEST_STEPS and not clock.by_work:
             self._pace = (self._pace + (clock.now - began) / box_steps) / 2
-        return (real(centres) * factor - sizes / 2)[loose]
+        return [(real(each) * factor - sizes / 2)[loose] for each in (*noisy, centres)]
 
     def _project(
         self,

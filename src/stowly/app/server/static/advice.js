@@ -1,12 +1,42 @@
-// Stowly's messages often end by naming a command-line option. Here a control on the page does that job.
+// Stowly's messages are written for the command line and for documents. Here they name what is on the page.
+import { capital, labelOf, spaced } from "./words.js";
 
-const WHOLE_SENTENCE = /(?<=[.?]) (Add|Name|Say)\b[^.]*?--(columns|units).*$/gm;
-const LAST_CLAUSE = /, (or|as in) [^.]*?--(columns|units|prefer|model|labels).*$/gm;
-const ON_THE_PAGE = /--(scale|front|up)\b/g;
+// Such as: containers[0] ('van').door.height: Field required
+const FIELD_FAULT = /(?<=^|; )(?:(\w+)\[(\d+)\](?: \((['"].*?['"])\))?)?((?:\.?[\w[\]-]+)*): (.*?)(?=; |$)/g;
+const REFUSED_DOCUMENT = /^The \w+ was refused\. (?=[\w.[\]]+(?: \(.*?\))?[\w.[\]-]*: )|^The \w+ was refused\. problem: /;
+const OWNERS = { items: "Cargo line", containers: "Container", pallets: "Pallet" };
 
-export const withoutOptions = (message) =>
-  message
-    .replace(WHOLE_SENTENCE, "")
-    .replace(LAST_CLAUSE, ".")
-    .replace(ON_THE_PAGE, (_, name) => `the object’s ${name} (under “Wrong size or way up?”)`)
-    .replace(/with --scene-scale.*$/gm, "under “Wrong size or way up?”.");
+const REWORDINGS = [
+  [/ Add one of these:[^]*/, ""],
+  [/, and no --units names one/, ""],
+  [/(?<=[.?]) (Add|Name|Say)\b[^.]*?--(columns|units).*$/gm, ""],
+  [/, (or|as in) [^.]*?--(columns|units|prefer|model|labels).*$/gm, "."],
+  [/with --prefer/g, "as preferences in step 3"],
+  [/--(scale|front|up)\b/g, "the object’s $1 (under “Wrong size or way up?”)"],
+  [/with --scene-scale.*$/gm, "under “Wrong size or way up?”."],
+  [/^The (rule '\w+'|\w+) was refused\. /, ""],
+  [/No item matches \{.*\}\./, "No cargo line matches it."],
+  [/ Change it, or make it a wish \('if possible'\)\./g, ""],
+  [/\[([^\]]{8,})\]/g, "“$1”"],
+  [/\b(max_load|max_weight|front_x|rear_x)\b/g, (name) => `“${labelOf(name)}”`],
+];
+
+function fieldFault(_, list, index, name, path, cause) {
+  const owner = list && `${OWNERS[list] ?? labelOf(list)} ${+index + 1}${name ? ` (${name.slice(1, -1)})` : ""}: `;
+  const steps = path.split(".").filter((step) => /^[a-z_]+(\[\d+\])?$/.test(step));
+  const field = steps.map((step) => labelOf(step.replace(/\[.*/, "")).toLowerCase()).join(" ");
+  const said = spaced(cause)
+    .replace("Field required", "is missing")
+    .replace(/^(Input|String|Tuple) should/, "must")
+    .replace(/ after validation.*| \(got .*\)$/, "")
+    .replace(/\.$/, "");
+  return capital(`${owner ?? ""}${field && `${field} `}${said}.`);
+}
+
+export function inPageWords(message) {
+  if (REFUSED_DOCUMENT.test(message)) {
+    const faults = message.replace(/^The \w+ was refused\. /, "").replace(/(?<=^|; )problem\.?/g, "");
+    message = faults.replace(FIELD_FAULT, fieldFault).replaceAll(".; ", ".\n");
+  }
+  return REWORDINGS.reduce((text, [pattern, words]) => text.replace(pattern, words), message);
+}

@@ -1,11 +1,11 @@
 // Talking to the server.
 import { byId, element } from "viewer/dom.js";
-import { withoutOptions } from "./advice.js";
+import { inPageWords } from "./advice.js";
 
 /** What the server said when it would not do something. `more` is the rest of its answer. */
 export class Refusal extends Error {
   constructor({ detail, ...more }) {
-    super(withoutOptions(detail));
+    super(inPageWords(detail));
     this.more = more;
   }
 }
@@ -17,15 +17,18 @@ if (linked) {
   history.replaceState(null, "", location.pathname);
 }
 
+function unreachable() {
+  const detail = "Stowly’s server does not answer. Check that it is still running, then try again.";
+  throw new Refusal({ detail, isUnreachable: true });
+}
+
 /** The response to a GET or, given a body (an object or a form), to a POST. */
 export async function request(path, body, options = {}) {
   const headers = sessionStorage.token ? { Authorization: `Bearer ${sessionStorage.token}` } : {};
   const isJson = body !== undefined && !(body instanceof FormData);
   if (isJson) headers["Content-Type"] = "application/json";
   const sent = { method: body === undefined ? "GET" : "POST", headers, body: isJson ? JSON.stringify(body) : body };
-  const response = await fetch(`api/${path}`, { ...sent, ...options }).catch(() => {
-    throw new Refusal({ detail: "Stowly’s server does not answer. Check that it is still running, then try again." });
-  });
+  const response = await fetch(`api/${path}`, { ...sent, ...options }).catch(unreachable);
   if (response.status === 401) {
     await askForToken();
     return request(path, body, options);
@@ -34,10 +37,12 @@ export async function request(path, body, options = {}) {
   throw new Refusal(await response.json().catch(() => ({ detail: `The server failed (status ${response.status}).` })));
 }
 
-export const ask = async (path, body) => (await request(path, body)).json();
+export const ask = async (path, body) => (await request(path, body)).json().catch(unreachable);
 
-export async function download(name, path, body) {
-  const href = URL.createObjectURL(await (await request(path, body)).blob());
+export const download = async (name, path, body) => saveAs(name, await (await request(path, body)).blob());
+
+export function saveAs(name, blob) {
+  const href = URL.createObjectURL(blob);
   element("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -1,119 +1,108 @@
-// Step 2: which containers there are. Every figure of a preset can be changed.
+// Step 2: which containers there are, and which pallets the cargo is built on first.
 import { byId, element, fill, number } from "viewer/dom.js";
-import { Refusal } from "./api.js";
+import { inUnits } from "./amounts.js";
+import { Refusal, reporting } from "./api.js";
+import { renamed } from "./entries.js";
+import { Form } from "./form.js";
+import { newId } from "./kept-history.js";
+import { options } from "./options.js";
+import { METRIC } from "./workspace.js";
 
-const OWN_SIZES = "own sizes";
-const EDGES = ["length", "width", "height"];
+const FIGURES = ["name", "length", "width", "height", "max_weight", "count"];
+const BLANK = { count: "any", max_weight: "any", door: "leave empty if it has none" };
+const KINDS = {
+  containers: {
+    title: "Add a container",
+    own: { name: "My container", hint: "A carton, a van, anything square" },
+    form: { first: [...FIGURES, "cost", "door"], blank: BLANK, labels: { cost: "Cost of one" } },
+  },
+  pallets: {
+    title: "Build the cargo on pallets first",
+    own: { name: "My pallet", hint: "Any deck" },
+    form: { first: [...FIGURES, "deck", "tare", "overhang", "pattern"], blank: BLANK, labels: { height: "Load height" } },
+  },
+};
 
-function sizeOf(container) {
-  const edges = EDGES.map((edge) => container[edge]);
-  return edges.every(Boolean) ? `${edges.map(number).join(" × ")} ${container.units?.length ?? ""}` : "No sizes yet";
+/** A preset's document, for a workspace in these units. */
+export function fromPreset(container, units) {
+  if (!units.length || !units.weight)
+    throw new Refusal({ detail: "This cargo has no units, so a preset cannot be measured against it. Use your own sizes." });
+  return { ...inUnits(container, METRIC, units), units: undefined, id: newId() };
 }
 
-export class ContainerStep {
-  /** Container documents, each with the `units` that its figures are in. */
-  #chosen = [];
-  #cargoUnits = undefined;
+export class EquipmentList {
+  #work;
+  #kind;
+  /** By id: { item, summary, form, remove }. */
+  #editors = new Map();
 
-  constructor(presets, onChange) {
-    Object.assign(this, { presets, onChange });
-    const choice = (value, title, hint) =>
-      element("button", { value }, element("b", {}, title), " ", element("span.hint", {}, hint));
-    const offered = presets.map(({ title, container }) => choice(container.name, title, sizeOf(container)));
-    fill(byId("presets"), offered, choice(OWN_SIZES, "My own sizes", "A carton, a van, anything square"));
-    const dialog = byId("equipment");
-    dialog.onclose = () => dialog.returnValue && this.add(dialog.returnValue);
-    byId("add-container").onclick = () => Object.assign(dialog, { returnValue: "" }).showModal();
+  /** `kind` is "containers" or "pallets". */
+  constructor(work, kind) {
+    [this.#work, this.#kind] = [work, kind];
+    byId(`add-${kind}`).onclick = () => this.#offer();
   }
 
-  add(name) {
-    const preset = this.presets.find(({ container }) => container.name === name);
-    const entry = preset
-      ? structuredClone(preset.container)
-      : { name: "My container", count: null, units: this.#cargoUnits };
-    const [base, taken] = [entry.name, new Set(this.#chosen.map(({ name }) => name))];
-    for (let copy = 2; taken.has(entry.name); copy++) entry.name = `${base} ${copy}`;
-    this.#chosen.push(entry);
-    byId("containers").append(this.#editor(entry, !preset));
-    if (!preset) byId("containers").lastChild.querySelector("[type=number]").focus();
-    this.onChange();
+  get #all() {
+    return this.#work.present[this.#kind];
   }
 
-  /** Follow a new problem: its units, and its containers if it has any. */
-  adopt({ units, containers }) {
-    this.#cargoUnits = units;
-    if (!containers?.length) return;
-    this.#chosen = containers.map((container) => ({ ...structuredClone(container), units }));
-    fill(
-      byId("containers"),
-      this.#chosen.map((entry) => this.#editor(entry, false)),
-    );
-  }
-
-  documents() {
-    if (!this.#chosen.length) throw new Refusal({ detail: "Add a container in step 2." });
-    const wrong = byId("containers").querySelector("input:invalid");
-    if (wrong) {
-      wrong.closest("details").open = true;
-      wrong.focus();
-      throw new Refusal({
-        detail: `Check the container’s ${wrong.parentNode.textContent.toLowerCase()}. ${wrong.validationMessage}`,
-      });
+  draw() {
+    const { amounts } = this.#work;
+    this.#editors = new Map(this.#all.map(({ id }) => [id, this.#editors.get(id) ?? this.#editor(id)]));
+    for (const equipment of this.#all) {
+      const { summary, form, remove } = this.#editors.get(equipment.id);
+      const count = equipment.count == null ? "as many as needed" : `${number(equipment.count)} available`;
+      const facts = [amounts.size(equipment), equipment.cost != null && `${number(equipment.cost)} each`];
+      const hint = element("span.hint", {}, facts.filter(Boolean).join(", "));
+      fill(summary, element("b", {}, equipment.name), " ", element("small.muted", {}, count), hint);
+      remove.ariaLabel = `Remove ${equipment.name}`;
+      form.draw(equipment, amounts);
     }
-    return structuredClone(this.#chosen);
+    const [list, items] = [byId(this.#kind), [...this.#editors.values()].map(({ item }) => item)];
+    if (items.length !== list.children.length || items.some((item, at) => item !== list.children[at])) fill(list, items);
   }
 
-  equals(documents) {
-    return JSON.stringify(documents) === JSON.stringify(this.#chosen);
-  }
-
-  #editor(entry, open) {
-    const { length, weight } = entry.units ?? {};
-    const summary = element("summary");
-    const describe = () => {
-      const count = entry.count === null ? "as many as needed" : `${number(entry.count)} available`;
-      fill(
-        summary,
-        element("b", {}, entry.name),
-        " ",
-        element("small.muted", {}, count),
-        element("span.hint", {}, sizeOf(entry)),
-      );
+  #offer() {
+    const { title, own } = KINDS[this.#kind];
+    const { amounts, present } = this.#work;
+    const choice = (label, hint, make) => {
+      const onclick = () => setTimeout(reporting, 0, byId("container-error"), () => this.#add(make()));
+      return element("button", { onclick }, element("b", {}, label), " ", element("span.hint", {}, hint));
     };
-    const door = { ...entry.door };
-    const field = (label, unit, owner, key, more) => {
-      const input = element("input", { type: "number", min: 0, step: "any", value: owner[key] ?? "", ...more });
-      input.oninput = () => {
-        owner[key] = input.type === "text" ? input.value : input.value === "" ? null : input.valueAsNumber;
-        entry.door = door.width || door.height ? door : null;
-        describe();
-        this.onChange();
-      };
-      return element(input.type === "text" ? "label.whole" : "label", {}, unit ? `${label}, ${unit}` : label, input);
-    };
-    const fields = [
-      field("Name", null, entry, "name", { type: "text", required: true }),
-      ["Length", "Width", "Height"].map((label, axis) => field(label, length, entry, EDGES[axis], { required: true })),
-      field("Payload", weight, entry, "max_weight", { placeholder: "any" }),
-      field("How many", null, entry, "count", { placeholder: "any", step: 1 }),
-      field("Cost of one", null, entry, "cost"),
-      field("Door width", length, door, "width", { placeholder: "no door" }),
-      field("Door height", length, door, "height", { placeholder: "no door" }),
-    ];
-    const remove = () => {
-      this.#chosen = this.#chosen.filter((other) => other !== entry);
-      item.remove();
-      byId("add-container").focus();
-      this.onChange();
-    };
-    const details = element("details", { open }, summary, element("div.fields", {}, fields));
-    const item = element(
-      "li.equipment",
-      {},
-      details,
-      element("button.quiet", { "aria-label": `Remove ${entry.name}`, onclick: remove }, "×"),
+    const preset = ({ title, container }) =>
+      choice(title, present.units.length && amounts.size(inUnits(container, METRIC, present.units)), () => fromPreset(container, present.units));
+    byId("equipment-title").textContent = title;
+    fill(
+      byId("presets"),
+      options[this.#kind === "pallets" ? "pallets" : "presets"].map(preset),
+      choice("My own sizes", own.hint, () => ({ id: newId(), name: own.name })),
     );
-    describe();
-    return item;
+    byId("equipment").showModal();
+  }
+
+  #add(equipment) {
+    const taken = new Set(this.#all.map(({ name }) => name));
+    let { name } = equipment;
+    for (let copy = 2; taken.has(name); copy++) name = `${equipment.name} ${copy}`;
+    this.#work.change({ [this.#kind]: [...this.#all, { ...equipment, name }] });
+    if (equipment.length) return;
+    const { item } = this.#editors.get(equipment.id);
+    item.querySelector("details").open = true;
+    item.querySelector("[inputmode]").focus();
+  }
+
+  #editor(id) {
+    const [work, kind] = [this.#work, this.#kind];
+    const form = new Form(options.schemas[kind], KINDS[kind].form, (changed) => {
+      const at = this.#all.findIndex((equipment) => equipment.id === id);
+      const entries = renamed(work.present.entries, "containers", this.#all[at].name, changed.name ?? this.#all[at].name);
+      work.change({ [kind]: this.#all.with(at, changed), entries });
+    });
+    const onclick = () => {
+      byId(`add-${kind}`).focus();
+      work.change({ [kind]: this.#all.filter((equipment) => equipment.id !== id) });
+    };
+    const [summary, remove] = [element("summary"), element("button.quiet", { onclick }, "×")];
+    return { summary, form, remove, item: element("li.equipment", {}, element("details", {}, summary, form.root), remove) };
   }
 }

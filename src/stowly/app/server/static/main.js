@@ -1,11 +1,11 @@
 // The page's two tabs. Each is set up when it is first shown.
 import { byId } from "viewer/dom.js";
 import { ask, reporting } from "./api.js";
+import { options } from "./options.js";
 import { PackTab } from "./pack-tab.js";
 import { PlaceTab } from "./place-tab.js";
 
 const tabs = [...document.querySelectorAll("[role=tab]")];
-const options = ask("options");
 let placing;
 
 function select(chosen) {
@@ -14,6 +14,7 @@ function select(chosen) {
     tab.tabIndex = tab === chosen ? 0 : -1;
     byId(tab.getAttribute("aria-controls")).hidden = tab !== chosen;
   }
+  byId("project").hidden = chosen.id !== "pack-tab";
   chosen.focus();
   if (chosen.id === "place-tab") placing ??= new PlaceTab();
 }
@@ -28,4 +29,8 @@ for (const [index, tab] of tabs.entries()) {
 for (const type of ["dragover", "drop"])
   addEventListener(type, (event) => event.target.matches?.("input, textarea") || event.preventDefault());
 
-await reporting(byId("pack-error"), async () => new PackTab(await options).openExample());
+await reporting(byId("pack-error"), async () => {
+  Object.assign(options, await ask("options"));
+  await new PackTab().start();
+  byId("pack").inert = false;
+});

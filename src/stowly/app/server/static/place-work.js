@@ -1,6 +1,5 @@
 // All that the user has done in the placing tab, as one document. The server's scene can be made again from it.
-import { History } from "./history.js";
-import { Storage } from "./storage.js";
+import { KeptHistory, copyOf } from "./kept-history.js";
 
 const FRESH = {
   /** The ids of uploads; null is the example's. */
@@ -23,32 +22,12 @@ const FRESH = {
 
 const wordsOf = (text) => text.toLowerCase().match(/\p{L}+/gu) ?? [];
 
-export class PlaceWork extends History {
-  #storage;
-  #uploads;
-
+export class PlaceWork extends KeptHistory {
   /** The work as the user left it, or fresh work if there is none or the browser keeps nothing. */
   static async open() {
-    const storage = new Storage("stowly-placing");
-    const { document, uploads } = await storage.load().catch(() => ({ uploads: new Map() }));
-    return new PlaceWork(document ?? { present: FRESH }, storage, uploads);
-  }
-
-  constructor(document, storage, uploads) {
-    super(document);
-    this.#storage = storage;
-    this.#uploads = uploads;
-  }
-
-  save() {
-    const { past, present, future } = this;
-    const ids = [...past, present, ...future].flatMap(({ scene, object, kept }) => [
-      scene,
-      object,
-      ...kept.map((entry) => entry.object),
-    ]);
-    const named = [...new Set(ids)].filter(Boolean).map((id) => this.#uploads.get(id));
-    return this.#storage.save({ past, present, future }, named);
+    const work = new PlaceWork(FRESH, ({ scene, object, kept }) => [scene, object, ...kept.map((one) => one.object)]);
+    await work.load("stowly-placing", FRESH);
+    return work;
   }
 
   async chooseScene(form) {
@@ -77,23 +56,19 @@ export class PlaceWork extends History {
   }
 
   nameOf(id) {
-    return this.#uploads.get(id)?.main;
+    return this.attachment(id)?.main;
   }
 
   /** An upload as the server takes it. */
   form(id) {
-    const { main, files } = this.#uploads.get(id);
+    const { main, files } = this.attachment(id);
     const form = new FormData();
     for (const file of files) form.append("files", file);
     form.append("main", main);
     return form;
   }
 
-  /** The files are copied, since a browser refuses to read one again once it has changed on disk. */
   async #take(form) {
-    const copies = form.getAll("files").map(async (file) => new File([await file.arrayBuffer()], file.name));
-    const id = crypto.getRandomValues(new Uint32Array(2)).join("-");
-    this.#uploads.set(id, { id, main: form.get("main"), files: await Promise.all(copies) });
-    return id;
+    return this.attach({ main: form.get("main"), files: await Promise.all(form.getAll("files").map(copyOf)) });
   }
 }

@@ -10,6 +10,10 @@ export class Storage {
   #name;
   #database;
 
+  static remove(name) {
+    indexedDB.deleteDatabase(name);
+  }
+
   constructor(name) {
     this.#name = name;
   }
@@ -32,6 +36,11 @@ export class Storage {
       uploads.transaction.oncomplete = resolve;
       uploads.transaction.onabort = () => reject(uploads.transaction.error);
     });
+  }
+
+  /** What is being saved is still written. */
+  close() {
+    this.#database?.then((database) => database.close(), () => {});
   }
 
   async #stores(mode) {

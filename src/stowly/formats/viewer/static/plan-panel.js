@@ -33,7 +33,8 @@ export class Highlights {
   }
 }
 
-export function loadSections(viewer, highlights) {
+/** `leftOutActions(item)` go beside each item that was left out. */
+export function loadSections(viewer, highlights, leftOutActions = () => []) {
   const { view, container } = viewer;
   const entry = ([kind, count]) => {
     const { colour, name } = view.items[kind];
@@ -41,7 +42,7 @@ export function loadSections(viewer, highlights) {
     return element("li", {}, highlights.button("button.row", `item ${kind}`, highlights.ofKinds([kind]), parts));
   };
   const left = ({ item, quantity, reason }) =>
-    element("li", {}, element("b", {}, `${number(quantity)} × ${item}`), " ", reason);
+    element("li", {}, element("b", {}, `${number(quantity)} × ${item}`), " ", reason, " ", leftOutActions(item));
   return [
     view.unplaced.length > 0 &&
       element("div.left-out", {}, section("Left out", element("ul", {}, view.unplaced.map(left)))),

@@ -13,12 +13,14 @@ export class PlanViewer {
   /** Hooks for a page that lets the plan be changed. Each takes the indices of a container and of a box in it. */
   isPinned = () => false;
   boxActions = () => [];
+  /** The boxes of the open container that are selected along with one. */
+  companions = (box) => [box];
   onContainer = () => {};
   onUnlight = () => this.light(null);
-  #model = new LoadModel();
-  #stage = new Stage({ description: DESCRIPTION, fieldOfView: 24 });
+  model = new LoadModel();
+  stage = new Stage({ description: DESCRIPTION, fieldOfView: 24 });
+  selected = null;
   #lit = null;
-  #selected = null;
   #showsSecuring = true;
 
   constructor(root) {
@@ -36,17 +38,17 @@ export class PlanViewer {
     const viewpoints = Object.keys(VIEWPOINTS).map((name) => button(name, () => this.#lookFrom(name)));
     const group = element("div.segments", { role: "group", "aria-label": "Viewpoint" }, viewpoints);
     this.unlight = button("Show all boxes", () => this.onUnlight(), { hidden: true });
-    this.#stage.root.append(element("div.toolbar", {}, this.chooser, this.unlight, group), this.card, this.tooltip);
+    this.stage.root.append(element("div.toolbar", {}, this.chooser, this.unlight, group), this.tooltip);
     const back = button("‹", () => this.#goTo(+this.slider.value - 1), { "aria-label": "Previous step" });
     const forward = button("›", () => this.#goTo((+this.slider.value + 1) % (+this.slider.max + 1)), {
       "aria-label": "Next step",
     });
     root.classList.add("viewer");
-    fill(root, this.#stage.root, element("div.steps", {}, back, this.slider, forward, this.caption));
-    this.#stage.scene.add(this.#model);
-    this.#stage.onHover = (ray, place) => this.#hover(ray && this.container && this.#model.pick(ray), place);
-    this.#stage.onClick = (ray) => this.container && this.select(this.#model.pick(ray));
-    this.#stage.canvas.addEventListener("keydown", (event) => this.#onKey(event));
+    fill(root, element("div.scene", {}, this.stage.root, this.card), element("div.steps", {}, back, this.slider, forward, this.caption));
+    this.stage.scene.add(this.model);
+    this.stage.onHover = (ray, place) => this.#hover(ray && this.container && this.model.pick(ray), place);
+    this.stage.onClick = (ray) => this.container && this.select(this.model.pick(ray));
+    this.stage.canvas.addEventListener("keydown", (event) => this.#onKey(event));
   }
 
   get container() {
@@ -65,13 +67,13 @@ export class PlanViewer {
   }
 
   open(index) {
-    const sizeBefore = String(this.#model.container?.size);
+    const sizeBefore = String(this.model.container?.size);
     this.index = this.chooser.value = index;
-    this.#model.visible = Boolean(this.container);
+    this.model.visible = Boolean(this.container);
     this.slider.disabled = !this.container;
     this.#hover(null);
     if (this.container) {
-      this.#model.setContainer(this.container, this.view.items);
+      this.model.setContainer(this.container, this.view.items);
       if (String(this.container.size) !== sizeBefore) this.#lookFrom("3D");
       this.slider.max = this.container.steps.length;
     }
@@ -101,7 +103,7 @@ export class PlanViewer {
   }
 
   select(box) {
-    this.#selected = box;
+    this.selected = box;
     this.card.hidden = box === null;
     if (box !== null) {
       const close = element("button.quiet.close", { "aria-label": "Close", onclick: () => this.select(null) }, "×");
@@ -122,7 +124,8 @@ export class PlanViewer {
     if (step) {
       const what = [step.what, step.arrangement, step.means].filter(Boolean).join(", ");
       const title = element("b", {}, `Step ${+this.slider.value + 1} of ${number(total)}: ${what}`);
-      fill(this.caption, title, " ", element("span", {}, `${step.place.join(", ")}; ${step.standing}`));
+      const lines = [step.place.join(", "), [step.standing, this.view.items[step.kind].handling].filter(Boolean).join("; ")];
+      fill(this.caption, title, lines.map((line) => [" ", element("span", {}, line)]));
     } else if (total) {
       const hint = element("span", {}, `Move the slider to go through its ${counted(total, "loading step")}.`);
       fill(this.caption, element("b", {}, "The whole load."), " ", hint);
@@ -137,25 +140,26 @@ export class PlanViewer {
     const step = this.#step;
     if (this.container) {
       const isLit = (box) => (step ? box >= step.start : !this.#lit || this.#lit(this.index, box));
-      this.#model.paint({
+      const chosen = new Set(this.selected === null ? [] : this.companions(this.selected));
+      this.model.paint({
         count: step?.stop,
-        isLit: (box) => box === this.#selected || isLit(box),
-        isBold: (box) => box === this.#selected,
+        isLit: (box) => chosen.has(box) || isLit(box),
+        isBold: (box) => chosen.has(box),
         isHatched: (box) => this.isPinned(this.index, box),
       });
     }
     const centre = !step && !this.#lit && this.container?.centre;
     const gravity = centre
-      ? [{ text: "⊕ Centre of gravity", point: this.#model.point(centre), className: "pointing" }]
+      ? [{ text: "⊕ Centre of gravity", point: this.model.point(centre), className: "pointing" }]
       : [];
     const isDue = ({ box }) => (step ? step.start <= box && box < step.stop : this.#showsSecuring && !this.#lit);
-    const securing = this.#model.outline(this.container?.securing.filter(isDue) ?? []);
-    this.#stage.setLabels(this.container ? [...this.#model.landmarks(), ...gravity, ...securing] : []);
-    this.#stage.redraw();
+    const securing = this.model.outline(this.container?.securing.filter(isDue) ?? []);
+    this.stage.setLabels(this.container ? [...this.model.landmarks(), ...gravity, ...securing] : []);
+    this.stage.redraw();
   }
 
   #lookFrom(viewpoint) {
-    if (this.container) this.#stage.frame(this.#model.bounds(), this.#model.point(VIEWPOINTS[viewpoint]));
+    if (this.container) this.stage.frame(this.model.bounds(), this.model.point(VIEWPOINTS[viewpoint]));
   }
 
   #onKey(event) {
@@ -164,14 +168,14 @@ export class PlanViewer {
     const count = this.#step?.stop ?? this.container?.kinds.length;
     if (!move || !count || event.ctrlKey || event.metaKey) return;
     const first = move > 0 ? (this.#step?.start ?? 0) : count - 1;
-    this.select(this.#selected === null ? first : (this.#selected + move + count) % count);
+    this.select(this.selected === null ? first : (this.selected + move + count) % count);
   }
 
   #hover(box, place) {
-    this.tooltip.hidden = !Number.isInteger(box) || box === this.#selected;
+    this.tooltip.hidden = !Number.isInteger(box) || box === this.selected;
     if (this.tooltip.hidden) return;
     fill(this.tooltip, this.#details(box));
-    const { clientWidth: width, clientHeight: height } = this.#stage.root;
+    const { clientWidth: width, clientHeight: height } = this.stage.root;
     const left = Math.max(0, Math.min(place[0] + 16, width - this.tooltip.offsetWidth - 8));
     const below = place[1] + 16 + this.tooltip.offsetHeight < height;
     const top = below ? place[1] + 16 : Math.max(0, place[1] - 12 - this.tooltip.offsetHeight);

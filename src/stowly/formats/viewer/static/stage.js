@@ -10,6 +10,8 @@ const CLICK_PIXELS = 6;
 const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const KEY_HELP = "Arrow keys turn it, with Shift they move it, and plus and minus zoom.";
 
+const isStill = (down, now) => Math.hypot(now.clientX - down.clientX, now.clientY - down.clientY) < CLICK_PIXELS;
+
 /** A renderer, or null in a browser that has no WebGL. */
 export function createRenderer(canvas) {
   try {
@@ -24,6 +26,8 @@ export class Stage {
   /** Called with a Raycaster and the pointer's place in the stage, or with null when the pointer leaves. */
   onHover = () => {};
   onClick = () => {};
+  /** Called with a Raycaster on a press. It may take the pointer from the camera: { move(raycaster), drop, cancel }. */
+  onGrab = () => null;
   beforeDraw = () => {};
   #labels = [];
   #waiting = false;
@@ -44,6 +48,7 @@ export class Stage {
     this.canvas.addEventListener("keydown", (event) => this.#onKey(event));
     this.canvas.addEventListener("webglcontextrestored", () => this.redraw());
     this.#listenToPointer();
+    this.root.addEventListener("pointerdown", (event) => this.#offerGrab(event), { capture: true });
     new ResizeObserver(() => this.#sizeOnPage !== this.#drawnSize && this.redraw()).observe(this.root);
   }
 
@@ -134,14 +139,35 @@ export class Stage {
     let down = null;
     this.canvas.addEventListener("pointerdown", (event) => (down = event));
     this.canvas.addEventListener("pointerup", (event) => {
-      const still = down && Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) < CLICK_PIXELS;
-      if (still && event.isPrimary && event.button === 0) this.onClick(this.#ray(event));
+      if (down && isStill(down, event) && event.isPrimary && event.button === 0) this.onClick(this.#ray(event));
       down = null;
     });
     this.canvas.addEventListener("pointermove", (event) =>
       this.onHover(event.buttons ? null : this.#ray(event), [event.offsetX, event.offsetY]),
     );
     this.canvas.addEventListener("pointerleave", () => this.onHover(null));
+  }
+
+  #offerGrab(down) {
+    const grip = down.target === this.canvas && down.isPrimary && down.button === 0 && this.onGrab(this.#ray(down));
+    if (!grip) return;
+    const listening = new AbortController();
+    const on = (type, listener) => this.canvas.addEventListener(type, listener, { signal: listening.signal });
+    const release = (then) => {
+      listening.abort();
+      this.controls.enabled = true;
+      this.root.classList.remove("carrying");
+      then();
+    };
+    this.controls.enabled = false;
+    this.canvas.setPointerCapture(down.pointerId);
+    on("pointermove", (event) => {
+      if (!isStill(down, event)) this.root.classList.add("carrying");
+      if (event.isPrimary && this.root.classList.contains("carrying")) grip.move(this.#ray(event));
+    });
+    on("pointerup", () => release(grip.drop));
+    on("pointercancel", () => release(grip.cancel));
+    on("keydown", ({ key }) => key === "Escape" && release(grip.cancel));
   }
 
   #ray({ offsetX, offsetY }) {
