@@ -11,11 +11,11 @@ from stowly.app.server.settings import Settings
 
 
 @contextmanager
-def served(**settings):
+def served(port=0, **settings):
     """The server's address."""
     warm = threading.Event()
     warm.set()
-    listener = socket.create_server(("127.0.0.1", 0))
+    listener = socket.create_server(("127.0.0.1", port))
     config = uvicorn.Config(
         create_app(Settings(**settings), warm), log_level="warning", ws="none", timeout_graceful_shutdown=1
     )

@@ -8,7 +8,8 @@ from served import served
 
 @pytest.fixture(scope="module")
 def address():
-    with served() as address:
+    """Searches are cut short, since these tests are about the page."""
+    with served(max_seconds=0.15) as address:
         yield address
 
 

@@ -1,157 +1,279 @@
-"""The page, driven in a real browser against a real server."""
+"""The packing tab's tools, driven in a real browser against a real server."""
 
 import json
+from urllib.parse import urlsplit
 
-from browser import PATIENCE, wait_until_drawn, watched_page
+from browser import wait_until_drawn, watched_page
+from pack_page import (
+    LIST,
+    PHONE,
+    button,
+    downloaded,
+    editing,
+    enter,
+    laid_out,
+    open_list,
+    open_plan,
+    pack,
+    packing,
+    paste_list,
+    prefer,
+    reload,
+    saved_plan,
+    select_last_box,
+    slab_under_cubes,
+    upload,
+)
 from playwright.sync_api import expect
-from sample_plans import AWKWARD
+from sample_plans import AWKWARD, grid
 from served import served
 
 import stowly
-
-expect.set_options(timeout=PATIENCE)
-
-LIST = (
-    "Item;Length cm;Width cm;Height cm;Weight each kg;Zq\n"
-    "Pump crate;80;60;50;90;2\n"
-    "Glassware;40;30;25;5,5;4\n"
-    "Towels;40;40;30;4;6\n"
-)
+from stowly.core.errors import Choice, UnsureError
 
 
-def upload(page, name, content, field="#list-file"):
-    buffer = content if isinstance(content, bytes) else content.encode()
-    page.set_input_files(field, {"name": name, "mimeType": "application/octet-stream", "buffer": buffer})
+def cell(page, line, column):
+    return page.locator(".tabulator-row").nth(line).locator(f"[tabulator-field='{column}']")
 
 
-def packing(page, start):
-    """Do `start`, and wait for the job that it begins to end."""
-    with page.expect_response("**/api/jobs"):
-        start()
-    expect(page.locator("#stop")).to_be_hidden()
+def paste(page, text):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.evaluate("(text) => navigator.clipboard.writeText(text)", text)
+    page.keyboard.press("Control+v")
 
 
-def downloaded(page, label):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=label, exact=True).click()
-    return download.value.path()
+def drag_from_above(page, size, start, end):
+    """From one point of the floor plan to another, roughly: the container's length fills most of the view."""
+    button(page, "Top").click()
+    wait_until_drawn(page, "#pack")
+    view = page.locator("#pack .stage canvas").bounding_box()
+    scale = 0.85 * view["width"] / size[0]
+    for step, (x, y) in enumerate((start, end)):
+        middle = view["x"] + view["width"] / 2, view["y"] + view["height"] / 2
+        page.mouse.move(
+            middle[0] - scale * (x - size[0] / 2), middle[1] + scale * (y - size[1] / 2), steps=1 + 2 * step
+        )
+        if not step:
+            page.mouse.down()
+    editing(page, page.mouse.up)
 
 
-def saved_plan(page):
-    return stowly.Plan.from_file(downloaded(page, "Save plan"))
-
-
-def test_packing_from_upload_to_download(page):
-    upload(page, "order.csv", LIST)
-    expect(page.locator("#cargo-summary")).to_contain_text("order.csv")
+def test_a_job_from_the_list_to_the_printed_report(page, tmp_path):
+    upload(page, "order.csv", LIST.replace("Qty", "Zq"))
     expect(page.locator("#reading .asked")).to_contain_text("how many packages")
     page.get_by_label("Read Zq as").select_option("quantity")
     expect(page.locator("#cargo-summary")).to_contain_text("3 lines, 12 boxes, 226 kg")
-    page.get_by_role("button", name="Done").click()
+    button(page, "Done").click()
+    prefer(page, "nothing on the glassware")
+    expect(page.locator("#headline")).to_have_text("All 12 boxes loaded in 1 × 20ft")
+    expect(page.locator("#rules [aria-pressed=true]")).to_contain_text("Glassware")
+    report = tmp_path / "report.html"
+    report.write_bytes(downloaded(page, "Download report").read_bytes())
 
-    page.get_by_label("Remove 20ft").click()
+    button(page, "Remove 20ft").click()
     page.locator("#start").click()
     expect(page.locator("#pack-error")).to_have_text("Add a container in step 2.")
-    page.locator("#add-container").click()
-    page.get_by_role("button", name="My own sizes").click()
-    for edge, size in (("Length", "1200"), ("Width", "800"), ("Height", "1500")):
-        page.get_by_label(f"{edge}, mm", exact=True).fill(size)
-    page.get_by_label("Time to search").select_option("1")
-    packing(page, page.locator("#start").click)
-    expect(page.locator("#headline")).to_have_text("All 12 boxes loaded in 1 × My container")
-    assert wait_until_drawn(page, "#pack")[1] == 12 * (12 + 1)
-
-    preference = page.get_by_label("Preference", exact=True)
-    preference.fill("frobnicate the glassware")
-    preference.press("Enter")
-    expect(page.locator("#preference-error")).to_contain_text("frobnicate")
-    preference.fill("nothing on the glassware")
-    packing(page, lambda: preference.press("Enter"))
-    expect(page.locator("#rules [aria-pressed=true]")).to_contain_text("Glassware")
-    assert wait_until_drawn(page, "#pack")[1] == 12 * (4 + 2 * 8 + 1)  # The other boxes are grey, and drawn twice.
-
-    before = saved_plan(page)
-    page.locator("#pack .stage canvas").press("p")
-    page.get_by_role("button", name="Pin here").press("Enter")
-    packing(page, page.get_by_role("button", name="Pack the rest around").click)
-    pinned = saved_plan(page)
-    assert before.containers[0].boxes[-1] in pinned.containers[0].boxes
-    assert [rule.rule["rule"] for rule in pinned.rules].count("loaded") == 1
-    assert stowly.check(pinned) == []
-
-    packing(page, page.locator("#rules .rule", has_text="You said").get_by_text("Remove").click)
-    expect(page.locator("#rules")).not_to_contain_text("You said")
-    page.get_by_role("button", name="Undo").click()
-    expect(page.locator("#rules")).to_contain_text("“nothing on the glassware”")
-    assert "Loading My container" in downloaded(page, "Download report").read_text("utf-8")
-
-    page.reload()
-    expect(page.locator("#cargo-summary")).to_contain_text("Example")
-    upload(page, "order plan.json", json.dumps(pinned.to_dict()))
-    expect(page.locator("#rules")).to_contain_text("“nothing on the glassware”")
-    assert saved_plan(page) == pinned
-    page.get_by_label("Loading step").press("Home")
-    expect(page.locator(".caption")).to_contain_text("Step 1 of")
+    with watched_page(page.context.browser) as printed:
+        printed.goto(report.as_uri())
+        assert printed.pdf().startswith(b"%PDF")
+        printed.emulate_media(media="print")
+        expect(printed.locator(".wall figure canvas").first).to_be_visible()
+        expect(printed.locator(".wall").get_by_text("Glassware").first).to_be_visible()
 
 
-def test_the_example_can_be_watched_stopped_and_compared(page):
-    page.get_by_label("Time to search").select_option("120")
-    page.locator("#start").click()
-    expect(page.locator("#headline")).to_contain_text("boxes loaded")
-    page.get_by_role("button", name="Stop").click()
-    expect(page.locator("#stop")).to_be_hidden(timeout=30_000)
-    page.get_by_label("Time to search").select_option("1")
-    packing(page, page.locator("#compare").click)
-    first = saved_plan(page)
-    page.get_by_role("button", name="Option 2").click()
-    second = saved_plan(page)
-    assert first.containers != second.containers
-    assert stowly.check(second) == []
+def test_the_grid_edits_lines_in_the_lists_own_units(page):
+    open_list(page, "Item,Length in,Width in,Height in,Weight each lb,Qty\nPump,30,20,10,100,2\nMat,9,9,1,0.1,3")
+    prefer(page, "nothing on the pump")
+    page.locator("#edit-cargo").click()
+    expect(page.locator(".tabulator-row").first).to_contain_text("Pump2302010100upright")
+    cell(page, 0, 0).click()
+    page.keyboard.type("Big pump\t3\t12,5\n")
+    cell(page, 0, 7).dblclick()
+    page.locator(".tabulator-edit-list-item", has_text="no").click()
+    cell(page, 2, 0).click()
+    paste(page, "Drum\t2\t20\t20\twide\r\n")
+    expect(page.locator("#grid-error")).to_contain_text("Line 3, “Height, in”: “wide” is not a length")
+    paste(page, 'Drum\t2\t20\t20\t30\t50\r\n"<b>""Tin""</b>"\t1\t5\t5\t5\t1\r\n')
+    expect(cell(page, 3, 0)).to_have_text('<b>"Tin"</b>')
+    cell(page, 1, 0).click()
+    button(page, "Delete selected lines").click()
+    expect(page.locator("#grid-totals")).to_have_text("3 lines, 6 boxes, 401 lb")
+    button(page, "Done").click()
+
+    page.locator("#check-reading").click()  # A correction leaves the edits as they are.
+    page.get_by_label("Weights are in").select_option("lb")
+    expect(page.get_by_text("Forget my answers")).to_be_visible()
+    button(page, "Done").click()
+    pack(page)
+    plan = saved_plan(page)
+    pump, drum, _ = plan.problem.items
+    assert (pump.name, pump.quantity, pump.length, pump.stackable) == ("Big pump", 3, 317.5, False)
+    assert drum.size == (508, 508, 762)
+    assert plan.rules[0].items == ("Big pump",)
 
 
-def test_a_pasted_list_without_units_asks_for_them_and_its_names_stay_text(page):
+def test_boxes_are_dragged_turned_and_taken_out_and_the_rest_is_packed_around(page):
+    open_plan(page, slab_under_cubes())
+    select_last_box(page)
+    drag_from_above(page, (200, 80), (60, 60), (103, 58))
+    moved = stowly.cargo.Box(item="cube", x=80, y=40, z=0, length=40, width=40, height=40)
+    assert moved in saved_plan(page).containers[0].boxes  # It has snapped to the slab and the wall, and come down.
+
+    page.get_by_text("type its place").click()
+    editing(page, lambda: enter(page.get_by_label("From front wall, cm"), "60"))
+    expect(page.locator(".faults")).to_contain_text("overlaps")
+    expect(button(page, "Save plan")).to_be_disabled()
+    reload(page)
+    packing(page, button(page, "Pack the rest around").click)
+    plan = saved_plan(page)
+    assert moved.model_copy(update={"x": 60}) in plan.containers[0].boxes
+    assert (plan.box_count, stowly.check(plan)) == (5, [])
+
+    select_last_box(page)
+    editing(page, button(page, "Take out").click)
+    expect(page.locator(".left-out")).to_contain_text("taken out by hand")
+    editing(page, button(page, "Put one in by hand").click)
+    expect(page.locator(".left-out")).to_be_hidden()
+
+
+def test_a_block_is_moved_and_turned_as_one(page):
+    items = [{"name": "bar", "length": 30, "width": 10, "height": 10, "quantity": 8}]
+    open_plan(page, laid_out((200, 80, 100), items, grid("bar", (0, 0, 0), (30, 10, 10), (1, 4, 2))))
+    select_last_box(page)
+    page.get_by_label("With its block of 8").check()
+    drag_from_above(page, (200, 80), (15, 20), (199, 20))
+    editing(page, button(page, "Turn").click)
+    boxes = saved_plan(page).containers[0].boxes
+    assert {(box.x, box.y, box.z, box.length) for box in boxes} == {
+        (x, 0, z, 10) for x in (160, 170, 180, 190) for z in (0, 10)
+    }
+
+
+def test_rules_are_made_from_forms_and_from_a_box(page):
+    open_list(page)
+    pack(page)
+    select_last_box(page)
+    name = page.locator(".box-card h3").text_content()
+    button(page, "Make a rule").click()
+    expect(page.locator("#rule-reading")).to_contain_text(f"nothing on top of {name}")
+    for kind in page.locator("#rule-kind option").evaluate_all("(all) => all.map((one) => one.value)"):
+        page.locator("#rule-kind").evaluate("(it, kind) => ((it.value = kind), it.onchange())", kind)
+    page.get_by_label("Kind of rule").select_option("zone")
+    page.get_by_label("Towels").first.check()
+    button(page, "Add the rule").click()
+    expect(page.locator("#rule-error")).to_have_text("“Measured from” is missing.")
+    page.get_by_label("Measured from").select_option("front")
+    page.get_by_label("At least, cm").fill("150")
+    packing(page, button(page, "Add the rule").click)
+    assert min(box.x for box in saved_plan(page).containers[0].boxes if box.item == "Towels") >= 1500
+
+    page.locator("#rules").get_by_text("Change").click()
+    expect(page.get_by_label("At least, cm")).to_have_value("150")
+    page.get_by_label("It holds").select_option("if possible")
+    packing(page, button(page, "Change it").click)
+    assert [report.hard for report in saved_plan(page).rules if report.rule["rule"] == "zone"] == [False]
+
+    open_list(page, "Item,Length cm,Width cm,Height cm,Qty\nNails,10,10,10,2", "other.csv")
+    expect(page.locator(".entry .error:visible")).to_contain_text("No item is called")
+    assert "'zone'" not in page.locator("#rules").inner_text()
+
+
+def test_the_readers_other_readings_are_offered(page, monkeypatch):
+    def unsure(sentences, *_):
+        rule = {"rule": "on_floor", "items": {"names": ["Towels"]}}
+        raise UnsureError(sentences[0], [Choice("Towels low", "low"), Choice("Towels on the floor", "floor", (rule,))])
+
+    monkeypatch.setattr("stowly.app.server.entries.read_preferences", unsure)
+    open_list(page)
+    enter(page.locator("#preference"), "towels down")
+    packing(page, button(page, "Towels on the floor").click)
+    first = saved_plan(page).rules[0]
+    assert (first.sentence, first.rule["rule"]) == ("towels down", "on_floor")
+
+
+def test_projects_outlive_the_server_and_travel_as_files(browser):
+    with watched_page(browser) as page:
+        with served(max_seconds=0.15) as address:
+            page.goto(address)
+            expect(page.locator("#cargo-summary")).to_contain_text("Example")
+            open_list(page)
+            prefer(page, "nothing on the glassware")
+            plan = saved_plan(page)
+            page.locator("#show-projects").click()
+            page.get_by_label("Name of this project").fill("Hotel")
+            file = downloaded(page, "Save as a file").read_bytes()
+            button(page, "New project").click()
+            expect(page.locator("#cargo-summary")).to_have_text("No cargo yet")
+        with served(port=urlsplit(address).port):
+            reload(page)
+            page.locator("#show-projects").click()
+            page.get_by_role("button", name="Hotel").first.click()
+            expect(page.locator("#rules")).to_contain_text("nothing on the glassware")
+
+            upload(page, "broken.json", json.dumps({**json.loads(file), "workspace": {"lines": 3}}))
+            expect(page.locator("#cargo-error")).to_contain_text("damaged")
+            upload(page, "any.json", json.dumps({**json.loads(file), "name": "Copy"}))
+            expect(page.locator("#project-title")).to_have_text("Copy")
+            assert saved_plan(page).containers == plan.containers
+            expect(page.locator("#pack-prompt")).to_be_hidden()
+            page.locator("#check-reading").click()
+            page.get_by_label("Read Qty as").select_option("stop")
+            expect(page.locator("#cargo-summary")).not_to_contain_text("12 boxes")
+
+
+def test_the_denoising_and_the_projection_can_be_watched(page):
+    open_list(page)
+    page.get_by_label("Method").select_option("diffusion")
+    pack(page)
+    expect(page.locator("#progress")).to_contain_text("diffusion")
+    button(page, "Watch the model").click()
+    for key, words in (("Home", "Denoising, step 1 of"), ("End", "Projection")):
+        page.get_by_label("Position").press(key)
+        expect(page.locator("#film-caption")).to_contain_text(words)
+    assert wait_until_drawn(page, "#film")[1] > 12
+
+
+def test_names_stay_text_and_a_bad_file_changes_nothing(page):
     name = AWKWARD.replace("\x1b", "").replace('"', "'")
-    page.locator("#paste-list").click()
-    page.get_by_label("Rows of the list").fill(f"name\tlength\twidth\theight\n{name}\t60\t40\t30\n")
-    page.get_by_role("button", name="Read the list").click()
-    expect(page.locator("#reading .error")).to_contain_text("no unit")
-    page.get_by_label("Sizes are in").select_option("cm")
-    expect(page.locator("#reading")).to_contain_text("600 × 400 × 300 mm")
-    page.keyboard.press("Escape")
-    packing(page, page.locator("#start").click)
+    paste_list(page, f"name\tlength cm\twidth cm\theight cm\t<i>note</i>\n{name}\t60\t40\t30\t{name}\n")
+    pack(page)
     expect(page.locator(".legend .name")).to_have_text(name)
-    assert page.evaluate("window.hacked") is None
-
     upload(page, "empty.csv", "")
     expect(page.locator("#cargo-error")).not_to_be_empty()
     expect(page.locator("#headline")).to_have_text("1 box loaded in 1 × 20ft")
+    page.locator("#edit-cargo").click()
+    expect(cell(page, 0, 0)).to_have_text(name)
+    assert page.locator("#grid :is(i, img)").count() == 0
+    assert page.evaluate("window.hacked") is None
 
 
-def test_a_question_is_answered_with_a_button_and_remembered(page):
+def test_answers_are_remembered_for_other_projects(page):
     header = "Goods,Pallets,Size (cm),Weight (kg)\n"
     upload(page, "monday.csv", f"{header}Water,2,120x80x150,1500")
     page.get_by_role("button", name="of the whole line 2 boxes, 1.5 t").click()
-    expect(page.locator("#cargo-summary")).to_contain_text("2 boxes, 1,500 kg")
     page.get_by_label("Remember these answers").check()
-    page.get_by_role("button", name="Done").click()
-
+    button(page, "Done").click()
+    page.locator("#show-projects").click()
+    button(page, "New project").click()
+    expect(page.locator("#cargo-summary")).to_have_text("No cargo yet")
     upload(page, "tuesday.csv", f"{header}Soap,3,120x80x120,900")
-    expect(page.locator("#cargo-summary")).to_contain_text("3 boxes, 900 kg, with your saved answers")
+    expect(page.locator("#cargo-summary")).to_contain_text("3 boxes, 900 kg, with your earlier answers")
     page.locator("#check-reading").click()
-    page.get_by_role("button", name="Forget them").click()
+    page.get_by_role("button", name="Forget my answers").click()
     expect(page.locator("#reading .asked")).to_contain_text("Weight (kg)")
 
 
-def test_a_tablet_is_asked_for_the_token_and_fits_the_page(browser):
-    tablet = {"viewport": {"width": 768, "height": 1024}, "has_touch": True, "is_mobile": True}
-    with served(token="open-sesame") as address, watched_page(browser, **tablet) as page:
+def test_a_phone_is_asked_for_the_token_and_is_shown_the_result(browser):
+    phone = {"viewport": PHONE, "has_touch": True, "is_mobile": True}
+    with served(token="open-sesame", max_seconds=0.15) as address, watched_page(browser, **phone) as page:
         page.goto(address)
         page.get_by_label("Token", exact=True).fill("open-sesame")
-        page.get_by_role("button", name="Continue").tap()
+        button(page, "Continue").tap()
         expect(page.locator("#cargo-summary")).to_contain_text("Example")
-        page.get_by_label("Time to search").select_option("1")
         packing(page, page.locator("#start").tap)
+        expect(page.locator("#headline")).to_be_in_viewport()
+        expect(page.locator("#pack .stage")).to_be_in_viewport(ratio=0.99)
         wait_until_drawn(page, "#pack")
         page.locator("#pack .stage canvas").tap()
-        expect(page.get_by_role("button", name="Pin here")).to_be_visible()
-        assert page.evaluate("document.documentElement.scrollWidth") <= 768
+        expect(button(page, "Pin here")).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]

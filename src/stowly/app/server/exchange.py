@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from stowly.app.server.settings import Settings
 from stowly.app.server.work import Workers
 from stowly.core.documents import Document, parse_json
+from stowly.core.errors import UnsureError
 from stowly.formats.lists import ListError
 
 D = TypeVar("D", bound=Document)
@@ -51,6 +52,8 @@ def refusal_of(error: Exception) -> dict[str, Any]:
     if isinstance(error, ListError):
         answer |= {"columns": [vars(column) for column in error.columns], "choices": error.choices}
         answer["question"] = error.question and asdict(error.question)
+    elif isinstance(error, UnsureError):
+        answer |= {"sentence": error.sentence, "choices": [asdict(choice) for choice in error.choices]}
     return answer
 
 

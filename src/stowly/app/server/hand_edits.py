@@ -47,7 +47,9 @@ def edited(edit: Edit) -> tuple[Plan, list[Place], list[Place]]:
         turn = np.argsort(order).tolist()
         now = {box: turn[at] for at, box in enumerate(staying)}
         added = [(index, box) for box in turn[len(staying) :]]
-        held = [place for place in held if place[0] != index] + [(c, now[b]) for c, b in held if c == index and b in now]
+        held = [place for place in held if place[0] != index] + [
+            (c, now[b]) for c, b in held if c == index and b in now
+        ]
         if not boxes:
             held = [(container - (container > index), box) for container, box in held]
     return _pinned(plan, [*held, *added]), added, [*held, *added]
@@ -96,7 +98,9 @@ def _with_boxes(plan: Plan, index: int, boxes: tuple[Box, ...], added: int) -> t
 
 def _pinned(plan: Plan, held: Sequence[Place]) -> Plan:
     """With these pins in place of its own, and with its rules judged afresh."""
-    others = tuple(report for report in plan.rules if not (report.rule["rule"] == "loaded" and report.rule.get("pinned")))
+    others = tuple(
+        report for report in plan.rules if not (report.rule["rule"] == "loaded" and report.rule.get("pinned"))
+    )
     plan = plan.model_copy(update={"rules": others})
     kept = Rulebook.from_plan(plan)
     kept.statements += tuple(map(Statement, pin_rules(plan, held)))

@@ -12,7 +12,7 @@ from starlette.datastructures import UploadFile
 from stowly.api.pack import check
 from stowly.app.server.exchange import file_response, form_body, json_body, json_response, parsed, service_of
 from stowly.app.server.pinning import pinned_boxes
-from stowly.cargo import Container, Item, Plan, Units
+from stowly.cargo import Container, Item, Pallet, Plan, Units
 from stowly.cargo.load import loads_of
 from stowly.cargo.presets import PRESETS
 from stowly.cargo.problem import Handling
@@ -49,6 +49,9 @@ async def options(request: Request) -> Response:
     return json_response(
         {
             "presets": [{"title": p.title, "container": p.container.to_dict() | metric} for p in PRESETS.values()],
+            "pallets": [
+                {"title": p.title, "container": p.container.to_dict()} for p in PRESETS.values() if not p.container.door
+            ],
             "fields": FIELDS,
             "one_file_only": ONE_FILE_ONLY,
             "units": {"length": list(MILLIMETRES), "weight": list(KILOGRAMS)},
@@ -99,7 +102,7 @@ def plan_result(plan: Plan) -> dict[str, Any]:
 
 @cache
 def _schemas() -> dict[str, Any]:
-    kinds: dict[str, type[Document]] = {"containers": Container, "pallets": Container, "handling": Handling}
+    kinds: dict[str, type[Document]] = {"containers": Container, "pallets": Pallet, "handling": Handling}
     return {name: kind.model_json_schema() for name, kind in kinds.items()}
 
 
@@ -115,7 +118,9 @@ def _corrections(text: str) -> dict[str, str]:
     return columns
 
 
-def _opened(content: bytes, name: str, units: str | None, columns: dict[str, str], needed: Sequence[str]) -> dict[str, Any]:
+def _opened(
+    content: bytes, name: str, units: str | None, columns: dict[str, str], needed: Sequence[str]
+) -> dict[str, Any]:
     if PurePath(name).suffix.lower() != ".json":
         reading = read_list(content, name, units, columns, needed)
         items = [item.to_dict() for item in reading.items]

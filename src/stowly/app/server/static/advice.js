@@ -3,7 +3,8 @@ import { capital, labelOf, spaced } from "./words.js";
 
 // Such as: containers[0] ('van').door.height: Field required
 const FIELD_FAULT = /(?<=^|; )(?:(\w+)\[(\d+)\](?: \((['"].*?['"])\))?)?((?:\.?[\w[\]-]+)*): (.*?)(?=; |$)/g;
-const REFUSED_DOCUMENT = /^The \w+ was refused\. (?=[\w.[\]]+(?: \(.*?\))?[\w.[\]-]*: )|^The \w+ was refused\. problem: /;
+const REFUSED_DOCUMENT =
+  /^The \w+ was refused\. (?=[\w.[\]]+(?: \(.*?\))?[\w.[\]-]*: )|^The \w+ was refused\. problem: /;
 const OWNERS = { items: "Cargo line", containers: "Container", pallets: "Pallet" };
 
 const REWORDINGS = [
@@ -17,6 +18,7 @@ const REWORDINGS = [
   [/^The (rule '\w+'|\w+) was refused\. /, ""],
   [/No item matches \{.*\}\./, "No cargo line matches it."],
   [/ Change it, or make it a wish \('if possible'\)\./g, ""],
+  [/\('(.*?)'\)/g, "($1)"],
   [/\[([^\]]{8,})\]/g, "“$1”"],
   [/\b(max_load|max_weight|front_x|rear_x)\b/g, (name) => `“${labelOf(name)}”`],
 ];
@@ -30,7 +32,7 @@ function fieldFault(_, list, index, name, path, cause) {
     .replace(/^(Input|String|Tuple) should/, "must")
     .replace(/ after validation.*| \(got .*\)$/, "")
     .replace(/\.$/, "");
-  return capital(`${owner ?? ""}${field && `${field} `}${said}.`);
+  return capital(owner ? `${owner}${field && `${field} `}${said}.` : `${field && `“${capital(field)}” `}${said}.`);
 }
 
 export function inPageWords(message) {

@@ -3,7 +3,8 @@ import { Refusal } from "./api.js";
 import { options } from "./options.js";
 
 const FIELDS = {
-  length: "length width height x y z front_x rear_x deck overhang padding reach lift play at_least at_most distance overlap within at",
+  length:
+    "length width height x y z front_x rear_x deck overhang padding reach lift play at_least at_most distance overlap within at",
   weight: "weight max_weight max_load tare front_most rear_most hand_weight total_weight most",
 };
 const OWN_MARK = (0.5).toLocaleString().includes(",") ? "," : ".";
@@ -15,7 +16,8 @@ export const kindOf = (field) => Object.keys(FIELDS).find((kind) => FIELDS[kind]
 /** Without the noise of binary fractions. */
 export const exact = (value) => Number(value.toPrecision(12));
 
-const converted = (value, from, to) => (from && to ? exact((value * options.factors[from]) / options.factors[to]) : value);
+const converted = (value, from, to) =>
+  from && to ? exact((value * options.factors[from]) / options.factors[to]) : value;
 
 /** A document in other units. */
 export function inUnits(document, from, to) {
@@ -39,7 +41,8 @@ function valueOf(digits) {
   throw new Refusal({ detail: `Is “${digits}” ${own} or ${plain(other)}? Type the one that you mean.` });
 }
 
-const plain = (value) => value.toLocaleString("en", { useGrouping: false, maximumFractionDigits: 9 }).replace(".", OWN_MARK);
+const plain = (value) =>
+  value.toLocaleString("en", { useGrouping: false, maximumFractionDigits: 9 }).replace(".", OWN_MARK);
 
 export class Amounts {
   /** Each is { length, weight }, and lacks a kind that has no unit. */

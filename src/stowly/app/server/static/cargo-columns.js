@@ -12,7 +12,8 @@ function choice(title, meanings, show) {
   const values = Object.keys(meanings);
   const read = (text) => {
     const word = text.trim().toLowerCase();
-    const meaning = meanings[values.find((value) => value === (SYNONYMS[word] ?? word))] ?? (!word && meanings[values[0]]);
+    const meaning =
+      meanings[values.find((value) => value === (SYNONYMS[word] ?? word))] ?? (!word && meanings[values[0]]);
     if (!meaning) throw new Refusal({ detail: `“${text.trim()}” is not one of: ${values.join(", ")}.` });
     return meaning;
   };
@@ -69,14 +70,25 @@ export function cargoColumns(amounts, attributes) {
       return { attributes: { ...line.attributes, [key]: value } };
     },
   });
-  const means = { "by weight": { loaded_by: undefined }, hand: { loaded_by: "hand" }, forklift: { loaded_by: "forklift" } };
+  const means = {
+    "by weight": { loaded_by: undefined },
+    hand: { loaded_by: "hand" },
+    forklift: { loaded_by: "forklift" },
+  };
   return [
-    { title: "Name", width: 190, show: (line) => line.name, read: (text, line) => ({ name: text.trim() || line.name }) },
+    {
+      title: "Name",
+      width: 190,
+      show: (line) => line.name,
+      read: (text, line) => ({ name: text.trim() || line.name }),
+    },
     {
       title: "Boxes",
       isFigure: true,
       show: (line) => String(line.quantity ?? AS_MANY),
-      read: (text) => ({ quantity: /^\s*(fill|max|as many.*)\s*$/i.test(text) ? null : (amounts.readWhole(text) ?? 1) }),
+      read: (text) => ({
+        quantity: /^\s*(fill|max|as many.*)\s*$/i.test(text) ? null : (amounts.readWhole(text) ?? 1),
+      }),
     },
     ...["length", "width", "height"].map((edge) => measure(edge)),
     measure("weight", "Each weighs"),
@@ -89,9 +101,16 @@ export function cargoColumns(amounts, attributes) {
     {
       title: "Tags",
       show: (line) => line.tags?.join(", ") ?? "",
-      read: (text) => ({ tags: text.split(/[,;]/).map((tag) => tag.trim()).filter(Boolean) }),
+      read: (text) => ({
+        tags: text
+          .split(/[,;]/)
+          .map((tag) => tag.trim())
+          .filter(Boolean),
+      }),
     },
-    choice("Shape", { box: { shape: undefined }, cylinder: { shape: "cylinder" } }, (line) => (line.shape === "cylinder" ? "cylinder" : "box")),
+    choice("Shape", { box: { shape: undefined }, cylinder: { shape: "cylinder" } }, (line) =>
+      line.shape === "cylinder" ? "cylinder" : "box",
+    ),
     flag("No pallet", "loose", false),
     flag("Ships alone", "alone", false),
     ...attributes.map(attribute),

@@ -40,11 +40,24 @@ export class CargoGrid {
     byId("add-line").onclick = () => this.#addLine();
     byId("delete-lines").onclick = () => this.#deleteLines();
     dialog.onclose = onDone;
-    dialog.addEventListener("paste", onGrid((event) => this.#paste(event)));
-    dialog.addEventListener("copy", onGrid((event) => this.#copy(event)));
-    byId("grid").addEventListener("keydown", onGrid((event) => this.#onKey(event)));
+    dialog.addEventListener(
+      "paste",
+      onGrid((event) => this.#paste(event)),
+    );
+    dialog.addEventListener(
+      "copy",
+      onGrid((event) => this.#copy(event)),
+    );
+    byId("grid").addEventListener(
+      "keydown",
+      onGrid((event) => this.#onKey(event)),
+    );
     // In a cell, Escape ends the editing and not the dialog.
-    byId("grid").addEventListener("keydown", (event) => event.key === "Escape" && event.target.matches("input") && event.preventDefault(), true);
+    byId("grid").addEventListener(
+      "keydown",
+      (event) => event.key === "Escape" && event.target.matches("input") && event.preventDefault(),
+      true,
+    );
   }
 
   async #open() {
@@ -55,6 +68,7 @@ export class CargoGrid {
         height: "100%",
         layout: "fitData",
         index: "number",
+        popupContainer: true, // The page behind a dialog cannot be clicked.
         rowHeader: { field: "number", width: 52, frozen: true, hozAlign: "right", resizable: false },
         selectableRange: 1,
         selectableRangeRows: true,
@@ -108,7 +122,9 @@ export class CargoGrid {
     const field = (kind, label) => {
       const units = Object.fromEntries(options.units[kind].map((unit) => [unit, unit]));
       const show = (unit) => work.change({ shownIn: { ...work.present.shownIn, [kind]: unit } });
-      return work.amounts.unit(kind) && element("label.check", {}, label, chooser(units, work.amounts.unit(kind), show));
+      return (
+        work.amounts.unit(kind) && element("label.check", {}, label, chooser(units, work.amounts.unit(kind), show))
+      );
     };
     fill(byId("grid-units"), field("length", "Show sizes in"), field("weight", "Show weights in"));
   }
@@ -130,7 +146,12 @@ export class CargoGrid {
         const index = Math.min(top + offset, lines.length);
         if (index === lines.length && !cells.some((text) => text.trim())) return;
         const before = lines[index];
-        lines[index] = this.#lineFrom(before ?? { id: newId(), name: `Line ${index + 1}`, quantity: 1 }, index, left, cells);
+        lines[index] = this.#lineFrom(
+          before ?? { id: newId(), name: `Line ${index + 1}`, quantity: 1 },
+          index,
+          left,
+          cells,
+        );
         if (before) entries = renamed(entries, "lines", before.name, lines[index].name);
       });
       const twins = [...Map.groupBy(lines, ({ name }) => name)].find(([, alike]) => alike.length > 1);
@@ -172,7 +193,13 @@ export class CargoGrid {
     const { top, left, height, width } = this.#selection;
     const quoted = (text) => (/["\t\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
     const line = (row) => Array.from({ length: width }, (_, offset) => quoted(row[left + offset])).join("\t");
-    event.clipboardData.setData("text/plain", this.#rows.slice(top, top + height).map(line).join("\n"));
+    event.clipboardData.setData(
+      "text/plain",
+      this.#rows
+        .slice(top, top + height)
+        .map(line)
+        .join("\n"),
+    );
   }
 
   #onKey(event) {
@@ -181,7 +208,10 @@ export class CargoGrid {
       if (width === this.#columns.length) this.#deleteLines();
       else this.#write(top, left, Array(height).fill(Array(width).fill("")));
     } else if (event.key.length === 1 && !event.ctrlKey && !event.metaKey) {
-      this.#table.getRow(top + 1).getCell(String(left)).edit(); // The key then lands in the editor.
+      this.#table
+        .getRow(top + 1)
+        .getCell(String(left))
+        .edit(); // The key then lands in the editor.
     }
   }
 

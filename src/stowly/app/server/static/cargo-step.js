@@ -5,10 +5,17 @@ import { acceptChoices, acceptDrops } from "./dropping.js";
 
 export function totalsOf({ present: { lines }, amounts }) {
   const sum = (amount) => lines.reduce((total, line) => total + amount(line) * (line.quantity ?? 0), 0);
-  const weight = amounts.asShown(sum((line) => line.weight ?? 0), "weight");
+  const weight = amounts.asShown(
+    sum((line) => line.weight ?? 0),
+    "weight",
+  );
   const parts = [
     counted(lines.length, "line"),
-    counted(sum(() => 1), "box", "boxes") + (lines.some((line) => line.quantity === null) ? " and as many more as fit" : ""),
+    counted(
+      sum(() => 1),
+      "box",
+      "boxes",
+    ) + (lines.some((line) => line.quantity === null) ? " and as many more as fit" : ""),
     weight && `${number(Number(weight.toFixed(weight < 100 ? 3 : 1)))} ${amounts.unit("weight") ?? ""}`.trim(),
   ];
   return parts.filter(Boolean).join(", ");

@@ -10,6 +10,7 @@ import { METRIC } from "./workspace.js";
 
 const FIGURES = ["name", "length", "width", "height", "max_weight", "count"];
 const BLANK = { count: "any", max_weight: "any", door: "leave empty if it has none" };
+const NOT_OF_PALLETS = ["door", "opens", "axles", "obstacles", "outside", "padding", "shrink", "tariff"];
 const KINDS = {
   containers: {
     title: "Add a container",
@@ -19,14 +20,21 @@ const KINDS = {
   pallets: {
     title: "Build the cargo on pallets first",
     own: { name: "My pallet", hint: "Any deck" },
-    form: { first: [...FIGURES, "deck", "tare", "overhang", "pattern"], blank: BLANK, labels: { height: "Load height" } },
+    form: {
+      first: [...FIGURES, "deck", "tare", "overhang", "pattern"],
+      blank: BLANK,
+      skip: NOT_OF_PALLETS,
+      labels: { height: "Load height", cost: "Cost of one" },
+    },
   },
 };
 
 /** A preset's document, for a workspace in these units. */
 export function fromPreset(container, units) {
   if (!units.length || !units.weight)
-    throw new Refusal({ detail: "This cargo has no units, so a preset cannot be measured against it. Use your own sizes." });
+    throw new Refusal({
+      detail: "This cargo has no units, so a preset cannot be measured against it. Use your own sizes.",
+    });
   return { ...inUnits(container, METRIC, units), units: undefined, id: newId() };
 }
 
@@ -59,7 +67,8 @@ export class EquipmentList {
       form.draw(equipment, amounts);
     }
     const [list, items] = [byId(this.#kind), [...this.#editors.values()].map(({ item }) => item)];
-    if (items.length !== list.children.length || items.some((item, at) => item !== list.children[at])) fill(list, items);
+    if (items.length !== list.children.length || items.some((item, at) => item !== list.children[at]))
+      fill(list, items);
   }
 
   #offer() {
@@ -70,7 +79,9 @@ export class EquipmentList {
       return element("button", { onclick }, element("b", {}, label), " ", element("span.hint", {}, hint));
     };
     const preset = ({ title, container }) =>
-      choice(title, present.units.length && amounts.size(inUnits(container, METRIC, present.units)), () => fromPreset(container, present.units));
+      choice(title, present.units.length && amounts.size(inUnits(container, METRIC, present.units)), () =>
+        fromPreset(container, present.units),
+      );
     byId("equipment-title").textContent = title;
     fill(
       byId("presets"),
@@ -95,7 +106,12 @@ export class EquipmentList {
     const [work, kind] = [this.#work, this.#kind];
     const form = new Form(options.schemas[kind], KINDS[kind].form, (changed) => {
       const at = this.#all.findIndex((equipment) => equipment.id === id);
-      const entries = renamed(work.present.entries, "containers", this.#all[at].name, changed.name ?? this.#all[at].name);
+      const entries = renamed(
+        work.present.entries,
+        "containers",
+        this.#all[at].name,
+        changed.name ?? this.#all[at].name,
+      );
       work.change({ [kind]: this.#all.with(at, changed), entries });
     });
     const onclick = () => {
@@ -103,6 +119,11 @@ export class EquipmentList {
       work.change({ [kind]: this.#all.filter((equipment) => equipment.id !== id) });
     };
     const [summary, remove] = [element("summary"), element("button.quiet", { onclick }, "×")];
-    return { summary, form, remove, item: element("li.equipment", {}, element("details", {}, summary, form.root), remove) };
+    return {
+      summary,
+      form,
+      remove,
+      item: element("li.equipment", {}, element("details", {}, summary, form.root), remove),
+    };
   }
 }

@@ -27,7 +27,8 @@ export function pinsOf(plan, held) {
 
 export function entriesOf(plan) {
   const own = plan.rules.filter(({ origin, rule }) => origin !== "good practice" && !isPin(rule));
-  const entry = (reports) => newEntry({ ...fromReports(reports), sentence: reports[0].sentence, set_aside: reports[0].set_aside });
+  const entry = (reports) =>
+    newEntry({ ...fromReports(reports), sentence: reports[0].sentence, set_aside: reports[0].set_aside });
   return [...[...Map.groupBy(own, (report) => report.sentence ?? report).values()].map(entry), ...pinsOf(plan)];
 }
 

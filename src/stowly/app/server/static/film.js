@@ -62,8 +62,12 @@ export class FilmDialog {
       return hasPlace(projected[unit]) ? between(guesses[steps][unit], projected[unit], share) : null;
     };
     const unitsOf = (take, corner) =>
-      take.items.map((kind, unit) => ({ kind, corner: corner(unit), edges: take.sizes[unit] })).filter((one) => one.corner);
-    const built = takes.slice(0, index).flatMap((take) => unitsOf(take, (unit) => hasPlace(take.projected[unit]) && take.projected[unit]));
+      take.items
+        .map((kind, unit) => ({ kind, corner: corner(unit), edges: take.sizes[unit] }))
+        .filter((one) => one.corner);
+    const built = takes
+      .slice(0, index)
+      .flatMap((take) => unitsOf(take, (unit) => hasPlace(take.projected[unit]) && take.projected[unit]));
     const units = [...built, ...unitsOf(takes[index], cornerOf)];
     const boxes = units.flatMap(({ corner, edges }) => [...corner, ...edges]);
     this.#model.setContainer({ size, obstacles: [], kinds: units.map(({ kind }) => kind), boxes }, items);

@@ -23,7 +23,14 @@ export function textField(label, text, take, properties = {}) {
     }
     input.setCustomValidity(fault.textContent);
   };
-  const input = element("input", { type: "text", value: text, "aria-label": label, autocomplete: "off", onchange, ...properties });
+  const input = element("input", {
+    type: "text",
+    value: text,
+    "aria-label": label,
+    autocomplete: "off",
+    onchange,
+    ...properties,
+  });
   return element("label", {}, label, input, fault);
 }
 
@@ -33,7 +40,10 @@ export function amountField(label, value, kind, amounts, set, properties = {}) {
     set(read);
     return amounts.show(read, kind);
   };
-  return textField(amounts.label(label, kind), amounts.show(value, kind), take, { inputMode: "decimal", ...properties });
+  return textField(amounts.label(label, kind), amounts.show(value, kind), take, {
+    inputMode: "decimal",
+    ...properties,
+  });
 }
 
 /** Refuse to go on while a field under `root` holds text that was not taken. */
@@ -72,11 +82,19 @@ export class Form {
     let held = { ...value };
     const field = (name) => {
       const put = (changed) => {
-        held = Object.fromEntries(Object.entries({ ...held, [name]: changed }).filter(([, kept]) => kept !== undefined));
+        held = Object.fromEntries(
+          Object.entries({ ...held, [name]: changed }).filter(([, kept]) => kept !== undefined),
+        );
         set(Object.keys(held).length ? held : undefined);
       };
       const own = (!prefix && this.labels[name]) || labelOf(name, schema.title);
-      const control = this.#control({ name, label: own, prefix, isRequired: schema.required?.includes(name) }, schema.properties[name], held[name], put, () => held);
+      const control = this.#control(
+        { name, label: own, prefix, isRequired: schema.required?.includes(name) },
+        schema.properties[name],
+        held[name],
+        put,
+        () => held,
+      );
       return Object.assign(control, { title: schema.properties[name].description ?? "" });
     };
     const names = Object.keys(schema.properties).filter((name) => !skip.includes(name));
@@ -85,7 +103,12 @@ export class Form {
     return [
       (first?.filter((name) => names.includes(name)) ?? names).map(field),
       more.length > 0 &&
-        element("details.whole", { open: isUsed }, element("summary", {}, "More"), element("div.fields", {}, more.map(field))),
+        element(
+          "details.whole",
+          { open: isUsed },
+          element("summary", {}, "More"),
+          element("div.fields", {}, more.map(field)),
+        ),
     ];
   }
 
@@ -99,19 +122,29 @@ export class Form {
   #control(about, given, value, set, siblings) {
     const [schema, { name, label, prefix, isRequired }] = [this.#resolved(given), about];
     const values = schema.enum ?? this.choices[name];
-    const named = prefix ? { "aria-label": `${prefix} ${label.toLowerCase()}` } : {};
     if (schema.type === "object") return this.#group(about, schema, value, set);
     if (schema.type === "array") return this.#several(about, this.#resolved(schema.items), value ?? [], set);
     if (schema.type === "boolean") {
-      const box = element("input", { type: "checkbox", checked: value ?? schema.default, onchange: () => set(box.checked) });
+      const box = element("input", {
+        type: "checkbox",
+        checked: value ?? schema.default,
+        onchange: () => set(box.checked),
+      });
       return element("label.check.whole", {}, box, label);
     }
     if (schema.type === "string" && values) {
       const known = [...new Set([...values, value ?? []].flat())];
       const labels = known.map((one) => [one, schema.enum ? (VALUES[one] ?? spaced(one)) : one]);
       const none = schema.default ? [] : [["", isRequired ? "Choose…" : (this.blank[name] ?? "–")]];
-      const select = chooser(Object.fromEntries([...none, ...labels]), value ?? schema.default, (one) => set(one || undefined));
-      return element("label.double", {}, label, Object.assign(select, { ariaLabel: label }));
+      const select = chooser(Object.fromEntries([...none, ...labels]), value ?? schema.default, (one) =>
+        set(one || undefined),
+      );
+      return element(
+        labels.some(([, words]) => words.length > 16) ? "label.double" : "label",
+        {},
+        label,
+        Object.assign(select, { ariaLabel: label }),
+      );
     }
     if (schema.type === "string") {
       const field = textField(label, value ?? "", (text) => void set(text.trim() || undefined));
@@ -121,7 +154,7 @@ export class Form {
     const kind = schema.type === "integer" ? "whole" : kindOf(name);
     const placeholder = (!prefix && this.blank[name]) || this.amounts.show(schema.default, kind);
     const field = amountField(label, value, kind, this.amounts, set, { placeholder });
-    if (prefix) field.querySelector("input").ariaLabel = this.amounts.label(named["aria-label"], kind);
+    if (prefix) field.querySelector("input").ariaLabel = this.amounts.label(`${prefix} ${label.toLowerCase()}`, kind);
     return field;
   }
 
@@ -135,13 +168,21 @@ export class Form {
 
   #several(about, schema, values, set) {
     if (schema.type === "object") return this.#rows(about, schema, values, set);
+    if (schema.prefixItems) {
+      const row = { title: about.name, properties: { ...schema.prefixItems } };
+      return this.#rows(about, row, values, (rows) =>
+        set(rows?.map((one) => schema.prefixItems.map((_, at) => one[at]))),
+      );
+    }
     const known = [...new Set([...(schema.enum ?? this.choices[about.name] ?? []), ...values])];
     const onchange = () => {
       const ticked = known.filter((_, index) => boxes[index].checked);
       set(ticked.length ? ticked : undefined);
     };
     const boxes = known.map((one) => element("input", { type: "checkbox", checked: values.includes(one), onchange }));
-    const ticks = known.map((one, index) => element("label.check", {}, boxes[index], (schema.enum && VALUES[one]) || one));
+    const ticks = known.map((one, index) =>
+      element("label.check", {}, boxes[index], (schema.enum && VALUES[one]) || one),
+    );
     const legend = about.name !== "names" && element("legend", {}, about.label);
     return element("fieldset.whole.bare", { hidden: !known.length }, legend, element("div.ticks", {}, ticks));
   }
@@ -153,9 +194,20 @@ export class Form {
       element("button.link", { type: "button", onclick: () => (change(), report(), draw()) }, words);
     const row = (value, index) => {
       const fields = this.#fields(schema, value, (changed) => ((rows[index] = changed), report()), label);
-      return element("div.fields", {}, fields, button("Remove", () => rows.splice(index, 1)));
+      return element(
+        "div.fields",
+        {},
+        fields,
+        button("Remove", () => rows.splice(index, 1)),
+      );
     };
-    const draw = () => fill(root, element("legend", {}, label), rows.map(row), button("Add one", () => rows.push(undefined)));
+    const draw = () =>
+      fill(
+        root,
+        element("legend", {}, label),
+        rows.map(row),
+        button("Add one", () => rows.push(undefined)),
+      );
     return draw();
   }
 

@@ -16,7 +16,10 @@ const MOST_FAULTS_MARKED = 60;
 const LEAST_SLOPE = 0.2; // Below this the floor is seen edge on, and a box is dragged sideways only.
 
 const cuboidOf = (box) => FIELDS.map((field) => box[field]);
-const placed = (box, cuboid) => ({ ...box, ...Object.fromEntries(FIELDS.map((field, at) => [field, exact(cuboid[at])])) });
+const placed = (box, cuboid) => ({
+  ...box,
+  ...Object.fromEntries(FIELDS.map((field, at) => [field, exact(cuboid[at])])),
+});
 
 export class HandMoves {
   #work;
@@ -47,8 +50,13 @@ export class HandMoves {
   /** Follow the viewer to another plan or container. */
   reset() {
     const { faults = [], plan } = this.#work.result;
-    const here = faults.flatMap(({ boxes }) => (boxes.length > MOST_FAULTS_MARKED ? [] : boxes)).filter(([at]) => at === this.#viewer.index);
-    this.#atFault.show(here.map(([container, box]) => cuboidOf(plan.containers[container].boxes[box])), FAULTY);
+    const here = faults
+      .flatMap(({ boxes }) => (boxes.length > MOST_FAULTS_MARKED ? [] : boxes))
+      .filter(([at]) => at === this.#viewer.index);
+    this.#atFault.show(
+      here.map(([container, box]) => cuboidOf(plan.containers[container].boxes[box])),
+      FAULTY,
+    );
     this.#lastMoved = [];
   }
 
@@ -60,7 +68,10 @@ export class HandMoves {
   #hindrance(box) {
     if (this.#packer.search) return "Stop the search to move or pin boxes.";
     if (this.#work.outdated.length) return "Update the plan to move or pin boxes.";
-    const isIn = ({ rule }) => rule.rule === "loaded" && !rule.pinned && rule.boxes.some((one) => String(cuboidOf(one)) === String(cuboidOf(this.#boxes[box])));
+    const isIn = ({ rule }) =>
+      rule.rule === "loaded" &&
+      !rule.pinned &&
+      rule.boxes.some((one) => String(cuboidOf(one)) === String(cuboidOf(this.#boxes[box])));
     if (box !== undefined && this.#viewer.isPinned(this.#viewer.index, box) && this.#work.result.plan.rules.some(isIn))
       return "This box is loaded already.";
   }
@@ -81,7 +92,10 @@ export class HandMoves {
 
   #others(piece) {
     const moving = new Set(piece);
-    const obstacles = this.#viewer.container.obstacles.map(([low, high]) => [...low, ...high.map((end, axis) => end - low[axis])]);
+    const obstacles = this.#viewer.container.obstacles.map(([low, high]) => [
+      ...low,
+      ...high.map((end, axis) => end - low[axis]),
+    ]);
     return [...this.#boxes.filter((_, box) => !moving.has(box)).map(cuboidOf), ...obstacles];
   }
 
@@ -98,11 +112,23 @@ export class HandMoves {
     const onchange = () => ((this.#asBlock = !this.#asBlock), this.#viewer.select(box));
     const bounds = this.#bounds();
     const field = (axis) =>
-      amountField(labelOf(FIELDS[axis]).replace("From the ", "From "), bounds[axis], "length", this.#work.amounts, (at) => {
-        this.#moveTo(bounds.with(axis, at ?? 0));
-      });
+      amountField(
+        labelOf(FIELDS[axis]).replace("From the ", "From "),
+        bounds[axis],
+        "length",
+        this.#work.amounts,
+        (at) => {
+          this.#moveTo(bounds.with(axis, at ?? 0));
+        },
+      );
     return [
-      block > 1 && element("label.check", {}, element("input", { type: "checkbox", checked: this.#asBlock, onchange }), `With its block of ${block}`),
+      block > 1 &&
+        element(
+          "label.check",
+          {},
+          element("input", { type: "checkbox", checked: this.#asBlock, onchange }),
+          `With its block of ${block}`,
+        ),
       element(
         "div.chips",
         {},
@@ -112,7 +138,12 @@ export class HandMoves {
         button(isHeld ? "Unpin" : "Pin here", () => this.#pin(held, !isHeld)),
         rule,
       ),
-      element("details", {}, element("summary", {}, "Drag it, or type its place"), element("div.fields", {}, [0, 1, 2].map(field))),
+      element(
+        "details",
+        {},
+        element("summary", {}, "Drag it, or type its place"),
+        element("div.fields", {}, [0, 1, 2].map(field)),
+      ),
     ];
   }
 
@@ -131,7 +162,11 @@ export class HandMoves {
       move: (now) => {
         const to = pointed(now);
         if (!to || !from) return;
-        at = settled(start.map((value, axis) => (axis < 2 ? value + to[axis] - from[axis] : value)), others, container.size);
+        at = settled(
+          start.map((value, axis) => (axis < 2 ? value + to[axis] - from[axis] : value)),
+          others,
+          container.size,
+        );
         this.#inHand.show([at], looksSound(at, others, support) ? SOUND : FAULTY);
         stage.redraw();
       },
@@ -142,17 +177,27 @@ export class HandMoves {
 
   #moveTo(target) {
     const start = this.#bounds();
-    return this.#replace((box) => placed(box, cuboidOf(box).map((value, axis) => (axis < 3 ? value - start[axis] + target[axis] : value))));
+    return this.#replace((box) =>
+      placed(
+        box,
+        cuboidOf(box).map((value, axis) => (axis < 3 ? value - start[axis] + target[axis] : value)),
+      ),
+    );
   }
 
   /** Turn the piece where it stands, so that two of its axes change places. */
   #swap(first, second) {
     const other = (axis) => (axis === first ? second : axis === second ? first : axis);
     const start = this.#bounds();
-    const corner = inside(start.map((value, at) => (at < 3 ? value : start[3 + other(at - 3)])), this.#viewer.container.size);
+    const corner = inside(
+      start.map((value, at) => (at < 3 ? value : start[3 + other(at - 3)])),
+      this.#viewer.container.size,
+    );
     return this.#replace((box) => {
       const was = cuboidOf(box);
-      const cuboid = was.map((_, at) => (at < 3 ? corner[at] + was[other(at)] - start[other(at)] : was[3 + other(at - 3)]));
+      const cuboid = was.map((_, at) =>
+        at < 3 ? corner[at] + was[other(at)] - start[other(at)] : was[3 + other(at - 3)],
+      );
       return { ...placed(box, cuboid), axis: box.axis && "xyz"[other("xyz".indexOf(box.axis))] };
     });
   }
@@ -169,7 +214,10 @@ export class HandMoves {
   #pin(held, isPinned) {
     const places = this.#piece().map((box) => [this.#viewer.index, box]);
     const keys = new Set(places.map(String));
-    return this.#edit({ held: [...held.filter((place) => !keys.has(String(place))), ...(isPinned ? places : [])] }, this.#viewer.selected);
+    return this.#edit(
+      { held: [...held.filter((place) => !keys.has(String(place))), ...(isPinned ? places : [])] },
+      this.#viewer.selected,
+    );
   }
 
   /** A button that puts one box of an item that was left out into the open container, by the door. */
@@ -177,10 +225,16 @@ export class HandMoves {
     const line = this.#work.present.lines.find((one) => one.name === name);
     const onclick = () => {
       const { size } = this.#viewer.container;
-      const cuboid = letDown(inside([size[0], 0, 0, line.length, line.width, line.height], size), this.#others([]), size);
+      const cuboid = letDown(
+        inside([size[0], 0, 0, line.length, line.width, line.height], size),
+        this.#others([]),
+        size,
+      );
       this.#edit({ add: [placed({ item: name, axis: line.shape === "cylinder" ? "z" : undefined }, cuboid)] });
     };
-    return line && this.#viewer.container && !this.#hindrance() && element("button.link", { onclick }, "Put one in by hand");
+    return (
+      line && this.#viewer.container && !this.#hindrance() && element("button.link", { onclick }, "Put one in by hand")
+    );
   }
 
   /** One move at a time, since each renumbers the boxes. */
@@ -190,7 +244,9 @@ export class HandMoves {
     const before = work.result;
     this.#isWaiting = true;
     const asked = { plan: before.plan, container: viewer.index, held: heldPlaces(work), ...move };
-    const answer = await reporting(byId("pack-error"), () => ask("edit", asked)).finally(() => (this.#isWaiting = false));
+    const answer = await reporting(byId("pack-error"), () => ask("edit", asked)).finally(
+      () => (this.#isWaiting = false),
+    );
     if (!answer || work.result !== before || this.#hindrance()) return;
     const held = answer.held.map(([container, box]) => answer.plan.containers[container].boxes[box]);
     const entries = [...work.present.entries.filter(({ id }) => id !== PINS), ...pinsOf(answer.plan, held)];

@@ -39,7 +39,7 @@ export class Job {
 
   async #follow() {
     const name = await this.#name;
-    for (let seen = 0, wait = FIRST_WAIT; ; ) {
+    for (let seen = 0, wait = FIRST_WAIT; ;) {
       await new Promise((waited) => setTimeout(waited, wait));
       const state = await ask(`jobs/${name}?seen=${seen}`).catch((error) => {
         if (!error.more?.isUnreachable) throw error;

@@ -17,7 +17,9 @@ export class LimitsStep {
     this.#work = work;
     const times = Object.entries(TIMES).filter(([seconds]) => seconds <= options.max_seconds);
     byId("seconds").append(...times.map(([value, label]) => element("option", { value }, label)));
-    byId("method").append(...options.methods.map((value) => element("option", { value }, METHODS[value] ?? `${value}: a baseline`)));
+    byId("method").append(
+      ...options.methods.map((value) => element("option", { value }, METHODS[value] ?? `${value}: a baseline`)),
+    );
     for (const field of ["seconds", "method"]) byId(field).onchange = () => work.change({ [field]: byId(field).value });
     byId("crewed").onchange = () => this.#set({ handling: byId("crewed").checked ? undefined : false }, true);
     this.#crew = new Form(options.schemas.handling, { blank: USUAL }, (handling) =>
@@ -43,6 +45,9 @@ export class LimitsStep {
     byId("crew").hidden = limits.handling === false;
     this.#crew.draw({ ...limits.handling }, amounts);
     const set = (min_support) => this.#set({ min_support });
-    fill(byId("support"), amountField(labelOf("min_support"), limits.min_support, undefined, amounts, set, { placeholder: "over 0.7" }));
+    fill(
+      byId("support"),
+      amountField(labelOf("min_support"), limits.min_support, undefined, amounts, set, { placeholder: "over 0.7" }),
+    );
   }
 }

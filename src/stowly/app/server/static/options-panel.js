@@ -8,7 +8,8 @@ let studio;
 
 function pictureOf(view) {
   studio ??= new Studio();
-  if (!pictures.has(view)) pictures.set(view, studio.picture(view, { container: view.containers.length - 1, bare: true }));
+  if (!pictures.has(view))
+    pictures.set(view, studio.picture(view, { container: view.containers.length - 1, bare: true }));
   return pictures.get(view);
 }
 
@@ -28,7 +29,11 @@ export function optionsSection(work) {
       [rules.length > 0 && `${rules.filter(({ met }) => met).length} of ${counted(rules.length, "rule")} met`],
     ].map((parts) => element("span", {}, parts.filter(Boolean).join(", ")));
     const words = element("span", {}, element("b", {}, `Option ${index + 1}`), lines);
-    const properties = { id: `option-${index}`, "aria-pressed": id === work.present.result, onclick: () => work.change({ result: id }) };
+    const properties = {
+      id: `option-${index}`,
+      "aria-pressed": id === work.present.result,
+      onclick: () => work.change({ result: id }),
+    };
     return element("li", {}, element("button.option", properties, containers.length > 0 && pictureOf(view), words));
   };
   const several = results.some(({ view }) => view.containers.length > 1);

@@ -30,7 +30,9 @@ export class PackTab {
   constructor() {
     const [work, projects] = [this.#work, this.#projects];
     const packer = new Packer(work);
-    const pane = new PlanPane(work, packer, projects, (name) => rules.form.open({ rule: "nothing_on", items: { names: [name] } }));
+    const pane = new PlanPane(work, packer, projects, (name) =>
+      rules.form.open({ rule: "nothing_on", items: { names: [name] } }),
+    );
     const rules = new RulesStep(work, packer, pane.highlights);
     const status = new StatusBar(work, packer);
     this.#reading = new ReadingDialog(work, () => this.#review());

@@ -55,7 +55,12 @@ export class Packer {
     return reporting(byId("pack-error"), async () => {
       requireSound(byId("pack"));
       const work = this.#work;
-      const search = { ...wanted, began: performance.now(), seconds: Number(work.present.seconds) || undefined, epoch: work.epoch };
+      const search = {
+        ...wanted,
+        began: performance.now(),
+        seconds: Number(work.present.seconds) || undefined,
+        epoch: work.epoch,
+      };
       try {
         await this.#become(search);
         await review(work);

@@ -114,8 +114,9 @@ export class PlaceTab {
       try {
         await this.#link.withScene(state, () => this.#findPoses(state, order));
       } catch (error) {
-        if (!error.more?.phrase) throw error;
-        this.#askWhich(error.more);
+        if (error.more?.phrase) this.#askWhich(error.more);
+        else if (error.more?.choices) this.#askMeaning(error.more);
+        else throw error;
       }
     });
   }
@@ -135,6 +136,18 @@ export class PlaceTab {
       byId("place-start").focus();
       this.#place();
     });
+  }
+
+  #askMeaning({ sentence, choices }) {
+    const choose = (text) => {
+      this.#work.change({ sentence: text });
+      byId("place-start").focus();
+      this.#place();
+    };
+    const buttons = choices.map(({ words, text }) => element("button", { onclick: () => choose(text) }, words));
+    byId("place-headline").textContent = "What did you mean?";
+    fill(byId("question"), element("span", {}, `Which did you mean by “${sentence}”?`), buttons).hidden = false;
+    buttons[0].focus();
   }
 
   #keep() {

@@ -22,12 +22,21 @@ export class PlanPane {
     [this.#work, this.#packer] = [work, packer];
     this.#moves = new HandMoves(work, packer, this.viewer, makeRule);
     this.viewer.onContainer = () => (this.#moves.reset(), this.#drawPanel());
+    // Where there is room beside the view, the selected box's card goes there and hides nothing.
+    const [wide, scene] = [matchMedia("(width > 1150px)"), this.viewer.card.parentNode];
+    wide.onchange = () => (wide.matches ? byId("plan-panel").before(this.viewer.card) : scene.append(this.viewer.card));
+    wide.onchange();
     const button = (selector, label, format) => {
       const save = () => download(`${projects.name} plan.${format}`, `plans/${format}`, work.result.plan);
       return element(selector, { onclick: () => reporting(byId("pack-error"), save) }, label);
     };
     const others = Object.entries(OTHER_FORMATS).map(([format, label]) => button("button.link", label, format));
-    fill(byId("plan-downloads"), button("button", "Download report", "html"), button("button", "Save plan", "json"), element("div.actions", {}, others));
+    fill(
+      byId("plan-downloads"),
+      button("button", "Download report", "html"),
+      button("button", "Save plan", "json"),
+      element("div.actions", {}, others),
+    );
   }
 
   draw() {
@@ -52,7 +61,9 @@ export class PlanPane {
     const [pinned, isFaulty] = [new Set(result.pinned.map(String)), result.faults?.length > 0];
     this.viewer.isPinned = (container, box) => pinned.has(`${container},${box}`);
     // Securing means nothing for a load that cannot be built.
-    const containers = result.view.containers.map((container) => (isFaulty ? { ...container, securing: [] } : container));
+    const containers = result.view.containers.map((container) =>
+      isFaulty ? { ...container, securing: [] } : container,
+    );
     this.viewer.show({ ...result.view, containers });
     if (!isImproved) this.highlights.set(null);
     for (const button of byId("plan-downloads").querySelectorAll("button")) button.disabled = isFaulty;

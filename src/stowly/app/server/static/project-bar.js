@@ -18,7 +18,9 @@ export class ProjectBar {
     byId("new-project").onclick = () => (dialog.close(), begin());
     byId("open-project").onclick = () => (dialog.close(), byId("list-file").click());
     byId("save-project").onclick = () =>
-      reporting(byId("pack-error"), async () => saveAs(`${projects.name} project.json`, await projectFile(work, projects.name)));
+      reporting(byId("pack-error"), async () =>
+        saveAs(`${projects.name} project.json`, await projectFile(work, projects.name)),
+      );
   }
 
   draw() {
@@ -30,7 +32,11 @@ export class ProjectBar {
     if (!byId("project-name").matches(":focus")) byId("project-name").value = projects.name;
     const others = projects.all.filter(({ key }) => key !== projects.key);
     const listed = JSON.stringify(others);
-    if (listed !== this.listed) fill(byId("other-projects"), others.map((project) => this.#row(project)));
+    if (listed !== this.listed)
+      fill(
+        byId("other-projects"),
+        others.map((project) => this.#row(project)),
+      );
     this.listed = listed;
   }
 
@@ -41,7 +47,12 @@ export class ProjectBar {
     return element(
       "li.joined",
       {},
-      element("button.row", { type: "button", onclick: open }, element("b.name", {}, name), element("span.hint", {}, when)),
+      element(
+        "button.row",
+        { type: "button", onclick: open },
+        element("b.name", {}, name),
+        element("span.hint", {}, when),
+      ),
       element("button.quiet", { type: "button", "aria-label": `Delete ${name}`, onclick: remove }, "×"),
     );
   }

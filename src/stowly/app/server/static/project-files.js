@@ -26,7 +26,9 @@ export async function projectFile(work, name) {
 /** The [container, box] pairs of the plan on show that the user has pinned, without those that only carry them. */
 export function heldPlaces({ present, result }) {
   const held = new Set(present.entries.flatMap((entry) => entry.held ?? []).map((box) => JSON.stringify(box)));
-  return result.pinned.filter(([container, box]) => held.has(JSON.stringify(result.plan.containers[container].boxes[box])));
+  return result.pinned.filter(([container, box]) =>
+    held.has(JSON.stringify(result.plan.containers[container].boxes[box])),
+  );
 }
 
 export async function openAsProject(work, projects, file) {
@@ -51,7 +53,10 @@ function workspaceOf({ units = {}, items, containers, pallets = [], preferences,
     containers: identified(containers),
     pallets: identified(pallets),
     limits: { handling, min_support, good_practice },
-    entries: [...rules.map((rule) => newEntry({ rules: [rule] })), ...preferences.map((sentence) => newEntry({ sentence }))],
+    entries: [
+      ...rules.map((rule) => newEntry({ rules: [rule] })),
+      ...preferences.map((sentence) => newEntry({ sentence })),
+    ],
   };
 }
 

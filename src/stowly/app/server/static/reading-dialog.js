@@ -34,7 +34,9 @@ export class ReadingDialog {
     if (!list) return byId("reading").close();
     const { refusal, question, columns = [] } = list;
     // The note on which column was read as what says the same as the table of columns.
-    const notes = list.notes.filter((note) => !note.startsWith("Read '")).map((note) => element("li", {}, inPageWords(note)));
+    const notes = list.notes
+      .filter((note) => !note.startsWith("Read '"))
+      .map((note) => element("li", {}, inPageWords(note)));
     byId("check-reading").textContent = refusal
       ? "Correct the reading"
       : `Check how it was read${notes.length ? ` (${counted(notes.length, "note")})` : ""}`;
@@ -68,7 +70,8 @@ export class ReadingDialog {
 
   /** A field that is given to another column leaves the one that had it, and answers about columns are taken back. */
   #readAs(index, field) {
-    const keeps = ([key, value]) => (key.startsWith("#") ? value !== field || field === UNREAD : !(key in options.fields));
+    const keeps = ([key, value]) =>
+      key.startsWith("#") ? value !== field || field === UNREAD : !(key in options.fields);
     return this.#correct({ [`#${index + 1}`]: field }, keeps);
   }
 
@@ -92,7 +95,12 @@ export class ReadingDialog {
       const title = header || `Column ${index + 1}`;
       const select = chooser(options.fields, field ?? UNREAD, (chosen) => this.#readAs(index, chosen));
       Object.assign(select, { id: `column-${index}`, ariaLabel: `Read ${title} as` });
-      return [element("b", {}, title), element("span.muted", {}, samples.slice(0, SAMPLES_SHOWN).join(" · ")), select, unit];
+      return [
+        element("b", {}, title),
+        element("span.muted", {}, samples.slice(0, SAMPLES_SHOWN).join(" · ")),
+        select,
+        unit,
+      ];
     };
     return table(["In the file", "For example", "Read as", "Unit"], columns.map(row));
   }
@@ -100,7 +108,9 @@ export class ReadingDialog {
   #unitFields({ answers }) {
     const field = (kind, label) => {
       const units = { "": "As the list says", ...Object.fromEntries(options.units[kind].map((unit) => [unit, unit])) };
-      const select = chooser(units, answers[UNIT_SETTINGS[kind]], (unit) => this.#correct({ [UNIT_SETTINGS[kind]]: unit }));
+      const select = chooser(units, answers[UNIT_SETTINGS[kind]], (unit) =>
+        this.#correct({ [UNIT_SETTINGS[kind]]: unit }),
+      );
       return element("label", {}, label, Object.assign(select, { id: `${kind}-unit` }));
     };
     return element("div.fields", {}, field("length", "Sizes are in"), field("weight", "Weights are in"));
@@ -108,7 +118,12 @@ export class ReadingDialog {
 
   #firstLines() {
     const { present, amounts } = this.#work;
-    const row = (line) => [line.name, line.quantity ?? "as many as fit", amounts.size(line), amounts.say(line.weight, "weight")];
+    const row = (line) => [
+      line.name,
+      line.quantity ?? "as many as fit",
+      amounts.size(line),
+      amounts.say(line.weight, "weight"),
+    ];
     const more = present.lines.length - LINES_SHOWN;
     return [
       table(["Item", "Boxes", "Length × width × height", "Each weighs"], present.lines.slice(0, LINES_SHOWN).map(row)),

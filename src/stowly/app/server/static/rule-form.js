@@ -17,6 +17,7 @@ const GROUPS = {
     stack_alike: "Stack only on their like",
     min_support: "Least support",
     orientation: "Which way they stand",
+    pattern: "Interlocked, or in columns",
     allow: "Allow tipping or stacking",
   },
   Place: {
@@ -51,6 +52,8 @@ const GROUPS = {
     unmixed: "Groups do not mix",
     per_container: "Most in one container",
     complete_sets: "Complete sets",
+    alone: "Each ships alone",
+    loose: "Without a pallet",
   },
   "Whole load": {
     centre_of_gravity: "Centre of gravity",
@@ -62,7 +65,19 @@ const GROUPS = {
 };
 /** Pins are made in the view, and the other asks for nothing. */
 const WITHOUT_FORM = ["loaded", "as_usual"];
-const COLUMNS = ["name", "weight", "length", "width", "height", "volume", "footprint", "density", "size", "base", "stop"];
+const COLUMNS = [
+  "name",
+  "weight",
+  "length",
+  "width",
+  "height",
+  "volume",
+  "footprint",
+  "density",
+  "size",
+  "base",
+  "stop",
+];
 
 export const hasForm = ({ rule }) => rule in options.rules && !WITHOUT_FORM.includes(rule);
 
@@ -80,7 +95,9 @@ export class RuleForm {
     const option = ([value, title]) => element("option", { value }, title);
     fill(
       byId("rule-kind"),
-      Object.entries(groups).map(([label, rules]) => element("optgroup", { label }, Object.entries(rules).map(option))),
+      Object.entries(groups)
+        .filter(([, rules]) => Object.keys(rules).length)
+        .map(([label, rules]) => element("optgroup", { label }, Object.entries(rules).map(option))),
     );
     byId("rule-kind").onchange = () => this.#show({ rule: byId("rule-kind").value, items: this.#rule.items });
     byId("rule-strength").onchange = () => this.#preview();
@@ -128,7 +145,9 @@ export class RuleForm {
       this.#rule = changed;
       if (!isRescaled) return this.#preview();
       // A length is no share, and a share no length.
-      this.#show(Object.fromEntries(Object.entries(this.#entry.rules[0]).filter(([name]) => kindOf(name) !== "length")));
+      this.#show(
+        Object.fromEntries(Object.entries(this.#entry.rules[0]).filter(([name]) => kindOf(name) !== "length")),
+      );
     });
     form.draw(rule, rule.shares ? new Amounts() : this.#work.amounts);
     fill(byId("rule-fields"), form.root);

@@ -48,7 +48,8 @@ export class RulesStep {
   }
 
   #offer(sentence, choices) {
-    const choice = ({ words, rules }) => element("button", { onclick: () => this.#say({ sentence, rules, settled: true }) }, words);
+    const choice = ({ words, rules }) =>
+      element("button", { onclick: () => this.#say({ sentence, rules, settled: true }) }, words);
     fill(
       byId("readings"),
       element("p", {}, `Which did you mean by “${sentence}”?`),
@@ -75,7 +76,8 @@ export class RulesStep {
     const removeUnfit = () => this.#change({ entries: present.entries.filter(({ fault }) => !fault) });
     fill(
       byId("rules"),
-      unfit.length > 1 && element("li", {}, element("button", { onclick: removeUnfit }, `Remove the ${unfit.length} that do not fit`)),
+      unfit.length > 1 &&
+        element("li", {}, element("button", { onclick: removeUnfit }, `Remove the ${unfit.length} that do not fit`)),
       present.entries.map((entry) => this.#entry(entry, indices(entry))),
       reports.map(({ origin, rule }, index) => origin === "good practice" && this.#practice(rule, index)),
     );
@@ -116,12 +118,19 @@ export class RulesStep {
 
   #practice({ name }, index) {
     const { limits } = this.#work.present;
-    const kept = Array.isArray(limits.good_practice) ? limits.good_practice : options.rules.good_practice.properties.name.enum;
+    const kept = Array.isArray(limits.good_practice)
+      ? limits.good_practice
+      : options.rules.good_practice.properties.name.enum;
     const view = this.#work.result.view.rules[index];
     const actions = [
       link("Make it a must", view.reading, () => this.form.open({ rule: "good_practice", name, hard: true })),
-      link("Remove", view.reading, () => this.#change({ limits: { ...limits, good_practice: kept.filter((one) => one !== name) } })),
+      link("Remove", view.reading, () =>
+        this.#change({ limits: { ...limits, good_practice: kept.filter((one) => one !== name) } }),
+      ),
     ];
-    return kept.includes(name) && element("li.entry", {}, element("ol.rules", {}, ruleEntry(view, index, this.#highlights, actions)));
+    return (
+      kept.includes(name) &&
+      element("li.entry", {}, element("ol.rules", {}, ruleEntry(view, index, this.#highlights, actions)))
+    );
   }
 }

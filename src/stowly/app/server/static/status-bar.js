@@ -8,7 +8,7 @@ const LIST = new Intl.ListFormat("en-GB");
 export class StatusBar {
   #work;
   #packer;
-  #search = null;
+  #shown = [];
 
   constructor(work, packer) {
     [this.#work, this.#packer] = [work, packer];
@@ -32,11 +32,19 @@ export class StatusBar {
     byId("outdated").textContent = `Changed since this plan was made: the ${LIST.format(outdated)}.`;
     byId("start").textContent = result ? "Pack again" : "Pack";
     byId("headline").className = faults.length ? "faulty" : result?.view.unplaced.length ? "incomplete" : "";
-    setText("headline", faults.length ? `${counted(faults.length, "fault")}: this cannot be loaded` : (result?.view.headline ?? (search ? "Packing…" : "No plan yet")));
+    setText(
+      "headline",
+      faults.length
+        ? `${counted(faults.length, "fault")}: this cannot be loaded`
+        : (result?.view.headline ?? (search ? "Packing…" : "No plan yet")),
+    );
     setText("progress", search ? progressOf(search) : this.#remark(faults, isByHand));
-    const invitation = present.lines.length ? "Press Pack to load this cargo." : "Bring a packing list, or press Edit to type one.";
+    const invitation = present.lines.length
+      ? "Press Pack to load this cargo."
+      : "Bring a packing list, or press Edit to type one.";
     byId("no-plan").lastChild.textContent = search ? "Looking for a first plan…" : invitation;
-    if (focused.matches("#pack .view button") && focused.closest("[hidden]")) byId(search ? "stop" : "start").focus({ preventScroll: true });
+    if (focused.matches("#pack .view button") && focused.closest("[hidden]"))
+      byId(search ? "stop" : "start").focus({ preventScroll: true });
     if (search) this.#drawSearch(search);
   }
 
@@ -48,8 +56,10 @@ export class StatusBar {
 
   #drawSearch(search) {
     // On a phone the view is below the inputs.
-    if (search !== this.#search) byId("headline").closest(".view").scrollIntoView({ block: "nearest" });
-    this.#search = search;
+    const shown = [search, Boolean(this.#work.result)];
+    if (shown.some((part, at) => part !== this.#shown[at]))
+      byId("headline").closest(".view").scrollIntoView({ block: "nearest" });
+    this.#shown = shown;
     // Without a set time, the bar nears the end and never reaches it.
     const elapsed = (performance.now() - search.began) / 1000;
     byId("pack").style.setProperty("--done", `${100 * Math.min(1, elapsed / (search.seconds ?? elapsed + 3))}%`);

@@ -40,7 +40,10 @@ export class Storage {
 
   /** What is being saved is still written. */
   close() {
-    this.#database?.then((database) => database.close(), () => {});
+    this.#database?.then(
+      (database) => database.close(),
+      () => {},
+    );
   }
 
   async #stores(mode) {

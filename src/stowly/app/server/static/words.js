@@ -34,6 +34,11 @@ const LABELS = {
   by: "By column",
   wholly: "The whole box keeps within it",
   shares: "Distances are shares of the container, such as 0.5",
+  "bands.0": "Up to a weight of",
+  "bands.1": "Price",
+  "tariff.divisor": "Volume divisor",
+  "tariff.step": "Rounded up to",
+  "tariff.rate": "Price by weight",
   "selection.most": "Only those with the most",
   "selection.least": "Only those with the least",
   "unmixed.containers": "Never in the same container",
@@ -50,4 +55,5 @@ export const spaced = (name) => String(name).replaceAll("_", " ");
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
 
 /** `owner` is the kind of document that has the field, for a name that means several things. */
-export const labelOf = (name, owner = "") => LABELS[`${owner.toLowerCase()}.${name}`] ?? LABELS[name] ?? capital(spaced(name));
+export const labelOf = (name, owner = "") =>
+  LABELS[`${owner.toLowerCase()}.${name}`] ?? LABELS[name] ?? capital(spaced(name));

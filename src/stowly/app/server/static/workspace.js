@@ -69,7 +69,8 @@ export class Workspace extends KeptHistory {
   /** The problem document, less the preferences. */
   get problem() {
     const { units, list, lines, containers, pallets, limits } = this.present;
-    if (list?.refusal) throw new Refusal({ detail: "The list is not read yet. Press “Correct the reading” in step 1." });
+    if (list?.refusal)
+      throw new Refusal({ detail: "The list is not read yet. Press “Correct the reading” in step 1." });
     if (!lines.length) throw new Refusal({ detail: "There is no cargo yet. Bring a list, or add lines, in step 1." });
     if (!containers.length && !pallets.length) throw new Refusal({ detail: "Add a container in step 2." });
     return {

@@ -41,7 +41,12 @@ export function labelled(values, style = "") {
 export const section = (title, ...children) => element("section", {}, element("h2", {}, title), children);
 
 export function table(header, rows) {
-  const line = (tag, cells) => element("tr", {}, cells.map((cell) => element(tag, {}, cell)));
+  const line = (tag, cells) =>
+    element(
+      "tr",
+      {},
+      cells.map((cell) => element(tag, {}, cell)),
+    );
   const body = rows.map((cells) => line("td", cells));
   return element("table.table", {}, element("thead", {}, line("th", header)), element("tbody", {}, body));
 }

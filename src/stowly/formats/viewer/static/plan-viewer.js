@@ -44,7 +44,11 @@ export class PlanViewer {
       "aria-label": "Next step",
     });
     root.classList.add("viewer");
-    fill(root, element("div.scene", {}, this.stage.root, this.card), element("div.steps", {}, back, this.slider, forward, this.caption));
+    fill(
+      root,
+      element("div.scene", {}, this.stage.root, this.card),
+      element("div.steps", {}, back, this.slider, forward, this.caption),
+    );
     this.stage.scene.add(this.model);
     this.stage.onHover = (ray, place) => this.#hover(ray && this.container && this.model.pick(ray), place);
     this.stage.onClick = (ray) => this.container && this.select(this.model.pick(ray));
@@ -124,8 +128,15 @@ export class PlanViewer {
     if (step) {
       const what = [step.what, step.arrangement, step.means].filter(Boolean).join(", ");
       const title = element("b", {}, `Step ${+this.slider.value + 1} of ${number(total)}: ${what}`);
-      const lines = [step.place.join(", "), [step.standing, this.view.items[step.kind].handling].filter(Boolean).join("; ")];
-      fill(this.caption, title, lines.map((line) => [" ", element("span", {}, line)]));
+      const lines = [
+        step.place.join(", "),
+        [step.standing, this.view.items[step.kind].handling].filter(Boolean).join("; "),
+      ];
+      fill(
+        this.caption,
+        title,
+        lines.map((line) => [" ", element("span", {}, line)]),
+      );
     } else if (total) {
       const hint = element("span", {}, `Move the slider to go through its ${counted(total, "loading step")}.`);
       fill(this.caption, element("b", {}, "The whole load."), " ", hint);
