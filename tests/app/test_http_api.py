@@ -1,4 +1,6 @@
 import json
+import mimetypes
+import random
 import re
 import socket
 import subprocess
@@ -114,6 +116,50 @@ def test_an_edited_plan_is_neither_shown_nor_printed(client, plan):
     ):
         assert answer.status_code == 422
         assert "not valid" in answer.json()["detail"]
+
+
+def test_entries_are_read_one_by_one_and_of_two_that_conflict_the_later_is_refused(client):
+    on, off = ({"rules": [{"rule": rule, "items": "cube"}]} for rule in ("on_floor", "off_floor"))
+    entries = [{"sentence": "frobnicate", "read": True}, on, {"sentence": "nothing on the cubes", "read": True}, off]
+    entries.append({"sentence": "only a model could read this", "read": True, **on})
+    answers = client.post("/api/rules", json={"problem": PROBLEM, "entries": entries}).json()["entries"]
+    assert ["detail" in answer for answer in answers] == [True, False, False, True, False]
+    assert answers[2]["rules"][0]["rule"] == "nothing_on"
+    assert "contradict" in answers[3]["detail"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_moved_box_has_faults_exactly_when_the_plan_fails_its_check(client, seed):
+    van = {"name": "van", "length": 300, "width": 120, "height": 90, "door": {"width": 120, "height": 90}}
+    plan = client.post("/api/pack?seconds=0.1", json={**PROBLEM, "containers": [van]}).json()
+    rng, held, sound = random.Random(seed), [], set()
+    for _ in range(15):
+        box = rng.randrange(5)
+        place = {"x": rng.randrange(0, 280, 20), "y": rng.choice([0, 40, 80]), "z": rng.choice([0, 0, 0, 0, 30])}
+        moved = plan["containers"][0]["boxes"][box] | place
+        answer = client.post("/api/edit", json={"plan": plan, "remove": [box], "add": [moved], "held": held}).json()
+        assert answer["plan"]["containers"][0]["boxes"][answer["added"][0][1]] == moved
+        assert bool(answer["faults"]) == bool(stowly.check(answer["plan"]))
+        # The boxes are put in an order that can be followed.
+        assert not [fault for fault in answer["faults"] if "loaded earlier" in fault["words"]]
+        sound.add(not answer["faults"])
+        plan, held = (plan, held) if answer["faults"] else (answer["plan"], answer["held"])
+    assert sound == {True, False}
+
+
+def test_a_container_that_is_emptied_by_hand_drops_out_and_no_box_can_be_made_up(client, plan):
+    boxes = plan["containers"][0]["boxes"]
+    answer = client.post("/api/edit", json={"plan": plan, "remove": [*range(len(boxes))], "held": [[1, 0]]}).json()
+    assert (len(answer["plan"]["containers"]), answer["held"], stowly.check(answer["plan"])) == (1, [[0, 0]], [])
+    for wrong in ({"add": boxes[:1]}, {"add": [boxes[0] | {"item": "ghost"}]}, {"remove": [9]}, {"held": [[7, 0]]}):
+        assert client.post("/api/edit", json={"plan": plan, **wrong}).status_code == 422
+
+
+def test_scripts_have_their_own_type_whatever_the_system_says():
+    mimetypes.add_type("text/plain", ".js")
+    with served() as address, client_of(address) as client:
+        for script in ("/static/main.js", "/viewer/dom.js"):
+            assert client.get(script).headers["content-type"].startswith("text/javascript")
 
 
 def test_a_question_comes_back_as_data_and_its_answer_settles_it(client):

@@ -87,9 +87,13 @@ def test_the_grid_edits_lines_in_the_lists_own_units(page):
     page.locator("#edit-cargo").click()
     expect(page.locator(".tabulator-row").first).to_contain_text("Pump2302010100upright")
     cell(page, 0, 0).click()
-    page.keyboard.type("Big pump\t3\t12,5\n")
-    cell(page, 0, 7).dblclick()
-    page.locator(".tabulator-edit-list-item", has_text="no").click()
+    for text in ("Big pump", "3", "12,5"):
+        page.keyboard.type(text)
+        page.keyboard.press("Tab")
+    cell(page, 0, 6).dblclick()
+    page.locator(".tabulator-edit-list-item", has_text="as listed").click()
+    cell(page, 0, 7).click()
+    page.keyboard.type("n\n")
     cell(page, 2, 0).click()
     paste(page, "Drum\t2\t20\t20\twide\r\n")
     expect(page.locator("#grid-error")).to_contain_text("Line 3, “Height, in”: “wide” is not a length")
@@ -108,7 +112,7 @@ def test_the_grid_edits_lines_in_the_lists_own_units(page):
     plan = saved_plan(page)
     pump, drum, _ = plan.problem.items
     assert (pump.name, pump.quantity, pump.length, pump.stackable) == ("Big pump", 3, 317.5, False)
-    assert drum.size == (508, 508, 762)
+    assert (pump.rotation, drum.size) == ("none", (508, 508, 762))
     assert plan.rules[0].items == ("Big pump",)
 
 

@@ -83,7 +83,7 @@ def _with_boxes(plan: Plan, index: int, boxes: tuple[Box, ...], added: int) -> t
     unplaced = tuple(
         Unplaced(item=item.name, quantity=missing, reason=getattr(before.get(item.name), "reason", "taken out by hand"))
         for item in plan.problem.items
-        if (missing := item.quantity - placed[item.name]) > 0
+        if (missing := item.pieces - placed[item.name]) > 0
     )
     plan = plan.model_copy(update={"containers": tuple(containers), "unplaced": unplaced})
     _require_accounted(plan)

@@ -18,6 +18,10 @@ const REWORDINGS = [
   [/^The (rule '\w+'|\w+) was refused\. /, ""],
   [/No item matches \{.*\}\./, "No cargo line matches it."],
   [/ Change it, or make it a wish \('if possible'\)\./g, ""],
+  [
+    /^The rule \[\d+ box(?:es)? stays? where .*\] cannot hold: (.*)/,
+    (_, cause) => `The pinned boxes cannot stay as they are: ${cause.replace(/box \d+ \('(.*?)'\)/g, "$1")}`,
+  ],
   [/\('(.*?)'\)/g, "($1)"],
   [/\[([^\]]{8,})\]/g, "“$1”"],
   [/\b(max_load|max_weight|front_x|rear_x)\b/g, (name) => `“${labelOf(name)}”`],

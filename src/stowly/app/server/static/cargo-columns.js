@@ -3,7 +3,7 @@ import { kindOf } from "./amounts.js";
 import { Refusal } from "./api.js";
 import { labelOf } from "./words.js";
 
-const AS_MANY = "as many as fit";
+const AS_MANY = "fill";
 const SYNONYMS = { y: "yes", true: "yes", x: "yes", 1: "yes", n: "no", false: "no", 0: "no" };
 const UPRIGHT = { rotation: "upright", vertical: undefined };
 
@@ -56,10 +56,10 @@ export function cargoColumns(amounts, attributes) {
       return isDiameter ? { length: value, width: value } : { [field]: value };
     },
   });
-  const whole = (field) => ({
+  const whole = (field, usual) => ({
     title: labelOf(field),
     isFigure: true,
-    show: (line) => String(line[field] || ""),
+    show: (line) => (line[field] === usual ? "" : String(line[field] ?? "")),
     read: (text) => ({ [field]: amounts.readWhole(text) }),
   });
   const attribute = (key) => ({
@@ -96,7 +96,7 @@ export function cargoColumns(amounts, attributes) {
     flag("Stackable", "stackable", true),
     measure("max_load"),
     whole("stop"),
-    whole("priority"),
+    whole("priority", 0),
     choice("Loaded by", means, (line) => line.loaded_by ?? "by weight"),
     {
       title: "Tags",

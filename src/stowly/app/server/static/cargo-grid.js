@@ -9,6 +9,13 @@ import { newId } from "./kept-history.js";
 import { options } from "./options.js";
 
 const CELL = /(?:"((?:[^"]|"")*)"|([^\t\r\n]*))(\t|\r?\n|$)/g;
+const TYPE_OR_CHOOSE = {
+  autocomplete: true,
+  freetext: true,
+  allowEmpty: true,
+  listOnEmpty: true,
+  filterFunc: () => true,
+};
 const asText = (text) => element("span", {}, text);
 
 /** Rows of cells, from what a spreadsheet puts on the clipboard. */
@@ -211,7 +218,8 @@ export class CargoGrid {
       this.#table
         .getRow(top + 1)
         .getCell(String(left))
-        .edit(); // The key then lands in the editor.
+        .edit();
+      document.activeElement.select?.(); // The key then replaces what the cell held.
     }
   }
 
@@ -239,6 +247,8 @@ function definition({ title, width, isFigure, values }, index) {
     titleFormatter: () => asText(title),
     formatter: (cell) => asText(cell.getValue()),
     editor: values ? "list" : "input",
-    editorParams: values ? { values } : { selectContents: true, elementAttributes: { "aria-label": title } },
+    editorParams: values
+      ? { values, ...TYPE_OR_CHOOSE }
+      : { selectContents: true, elementAttributes: { "aria-label": title } },
   };
 }

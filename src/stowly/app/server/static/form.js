@@ -62,11 +62,21 @@ export class Form {
 
   /**
    * Of `settings`, each by the name of a field: `choices` lists the values that it can have, `blank` says what it means
-   * when empty and `labels` renames it; `skip` lists those to leave out, and `first` those that do not go under "More".
+   * when empty and `labels` renames it; `skip` lists those to leave out, `unitless` those that only sound like a
+   * length or a weight, and `first` those that do not go under "More".
    */
   constructor(schema, settings, onChange) {
     this.#schema = schema;
-    Object.assign(this, { choices: {}, blank: {}, labels: {}, skip: [], first: null, ...settings, onChange });
+    Object.assign(this, {
+      choices: {},
+      blank: {},
+      labels: {},
+      skip: [],
+      unitless: [],
+      first: null,
+      ...settings,
+      onChange,
+    });
   }
 
   /** The fields are built again only for a value that did not come from them, so typing is never disturbed. */
@@ -151,7 +161,7 @@ export class Form {
       return Object.assign(field, { className: "whole" });
     }
     if (!schema.type) return this.#comparand(label, value, set, siblings);
-    const kind = schema.type === "integer" ? "whole" : kindOf(name);
+    const kind = schema.type === "integer" ? "whole" : !this.unitless.includes(name) && kindOf(name);
     const placeholder = (!prefix && this.blank[name]) || this.amounts.show(schema.default, kind);
     const field = amountField(label, value, kind, this.amounts, set, { placeholder });
     if (prefix) field.querySelector("input").ariaLabel = this.amounts.label(`${prefix} ${label.toLowerCase()}`, kind);

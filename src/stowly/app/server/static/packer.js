@@ -1,7 +1,7 @@
 // Runs searches for the workspace, one at a time, and puts their plans into it.
 import { byId } from "viewer/dom.js";
 import { Refusal, reporting } from "./api.js";
-import { asSent, review } from "./entries.js";
+import { PINS, asSent, review } from "./entries.js";
 import { requireSound } from "./form.js";
 import { Job } from "./job.js";
 
@@ -79,8 +79,13 @@ export class Packer {
   async #follow(search) {
     const work = this.#work;
     const { entries, method } = work.present;
-    if (entries.some(({ fault }) => fault))
-      throw new Refusal({ detail: "A preference in step 3 does not fit any more. Change or remove it, then pack." });
+    const unfit = entries.find(({ fault }) => fault);
+    if (unfit) {
+      const remedy = unfit.id === PINS ? "Move them, or remove the pins in step 3." : "Change or remove it in step 3.";
+      throw new Refusal({
+        detail: `${unfit.id === PINS ? "" : "A preference no longer fits. "}${unfit.fault} ${remedy}`,
+      });
+    }
     // Another method would have to beat the plan on show in order to be seen at all.
     const start = work.result?.method === method ? work.result.plan : undefined;
     const seed = start ? ((start.seed ?? 0) + 2 * OPTIONS_COMPARED) % SEEDS : 0;

@@ -79,6 +79,8 @@ const COLUMNS = [
   "stop",
 ];
 
+const FORM = { skip: ["rule", "hard"], unitless: ["weight"], labels: { weight: "Importance, if a wish" } };
+
 export const hasForm = ({ rule }) => rule in options.rules && !WITHOUT_FORM.includes(rule);
 
 export class RuleForm {
@@ -140,7 +142,8 @@ export class RuleForm {
     byId("rule-about").textContent = description.replace(/`(\w+)`/g, (_, name) => `“${labelOf(name)}”`);
     byId("rule-strength").value = (rule.hard ?? properties.hard.default) ? "must" : "wish";
     byId("rule-strength").disabled = "const" in properties.hard;
-    const form = new Form(this.#schema, { skip: ["rule", "hard", "weight"], choices: this.#choices }, (changed) => {
+    const first = Object.keys(properties).filter((name) => name !== "weight");
+    const form = new Form(this.#schema, { ...FORM, first, choices: this.#choices }, (changed) => {
       const isRescaled = Boolean(changed.shares) !== Boolean(this.#rule.shares);
       this.#rule = changed;
       if (!isRescaled) return this.#preview();
