@@ -37,6 +37,11 @@ from stowly.rules import Rulebook
 
 
 @pytest.fixture
+def page(bench):
+    return bench
+
+
+@pytest.fixture
 def searching(browser):
     """The example in a search of two minutes, on a server that has room for only one."""
     with served(jobs=1) as address, watched_page(browser) as page:
@@ -175,7 +180,6 @@ def test_undo_is_one_step_back_and_a_stray_paste_does_nothing(page):
     button(page, "Redo").click()
     expect(page.locator("#containers b")).to_have_count(2)
 
-    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.evaluate("(text) => navigator.clipboard.writeText(text)", LIST.replace("Towels", "Nails"))
     asked = []
     page.on("request", lambda request: asked.append(request.url))
@@ -244,13 +248,18 @@ def test_figures_are_read_as_typed_and_own_sizes_show_their_unit(page):
     page.keyboard.press("Escape")
     button(page, "Remove 20ft").click()
     add_container(page, "My own sizes")
-    for field, text in {"Length, cm": "3.1 m", "Width, cm": "170", "Height, cm": "180", "Cost of one": "1,250"}.items():
+    for field, text in {
+        "Length, mm": "3.1 m",
+        "Width, mm": "1 700",
+        "Height, mm": "1800",
+        "Cost of one": "1,250",
+    }.items():
         enter(page.get_by_label(field, exact=True), text)
     expect(page.locator(".fault:visible")).to_contain_text("Is “1,250” 1250 or 1.25?")
     page.locator("#start").click()
     expect(page.locator("#pack-error")).to_contain_text("Cost of one")
     enter(page.get_by_label("Cost of one"), "1250,50")
-    enter(page.get_by_label("Door width, cm"), "160")
+    enter(page.get_by_label("Door width, mm"), "1600")
     page.locator("#check-reading").click()
     page.get_by_label("Sizes are in").select_option("in")
     expect(page.locator("#reading")).to_contain_text("60 × 40 × 30 in")

@@ -3,6 +3,7 @@
 import json
 from urllib.parse import urlsplit
 
+import pytest
 from browser import wait_until_drawn, watched_page
 from pack_page import (
     LIST,
@@ -32,12 +33,16 @@ import stowly
 from stowly.core.errors import Choice, UnsureError
 
 
+@pytest.fixture
+def page(bench):
+    return bench
+
+
 def cell(page, line, column):
     return page.locator(".tabulator-row").nth(line).locator(f"[tabulator-field='{column}']")
 
 
 def paste(page, text):
-    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.evaluate("(text) => navigator.clipboard.writeText(text)", text)
     page.keyboard.press("Control+v")
 
@@ -138,6 +143,9 @@ def test_boxes_are_dragged_turned_and_taken_out_and_the_rest_is_packed_around(pa
     expect(page.locator(".left-out")).to_contain_text("taken out by hand")
     editing(page, button(page, "Put one in by hand").click)
     expect(page.locator(".left-out")).to_be_hidden()
+    button(page, "Undo").click()
+    button(page, "Take off the list").click()
+    expect(page.locator("#cargo-summary")).to_contain_text("4 boxes")
 
 
 def test_a_block_is_moved_and_turned_as_one(page):

@@ -89,7 +89,7 @@ def _describe(app: FastAPI) -> dict[str, Any]:
     """OpenAPI, with the documents that routes parse for themselves."""
     summary = "Load planning and 3D object placement from plain language"
     description = get_openapi(title="Stowly", version=version("stowly"), summary=summary, routes=app.routes)
-    bodies = (pack_routes.JobOrder, workbench_routes.Review, Edit, place_routes.PlaceOrder, place_routes.Placing)
+    bodies = (pack_routes.JobOrder, workbench_routes.Entries, Edit, place_routes.PlaceOrder, place_routes.Placing)
     _, schemas = models_json_schema(
         [(body, "validation") for body in bodies], ref_template="#/components/schemas/{model}"
     )

@@ -12,7 +12,7 @@ from starlette.datastructures import UploadFile
 from stowly.api.pack import check
 from stowly.app.server.exchange import file_response, form_body, json_body, json_response, parsed, service_of
 from stowly.app.server.pinning import pinned_boxes
-from stowly.cargo import Container, Item, Pallet, Plan, Units
+from stowly.cargo import Container, Pallet, Plan
 from stowly.cargo.load import loads_of
 from stowly.cargo.presets import PRESETS
 from stowly.cargo.problem import Handling
@@ -23,8 +23,8 @@ from stowly.formats import wording
 from stowly.formats.lists import FIELDS, read_list
 from stowly.formats.lists.options import ONE_FILE_ONLY
 from stowly.formats.outputs import PLAN_SUFFIXES, render_plan
-from stowly.formats.problems import read_problem
-from stowly.formats.viewer.plan_view import item_view, plan_view
+from stowly.formats.problems import problem_from_document
+from stowly.formats.viewer.plan_view import plan_view
 from stowly.packing.solve import METHODS
 from stowly.rules import Rulebook
 from stowly.rules.functions import CallersRule
@@ -34,6 +34,7 @@ router = APIRouter(tags=["Lists and plans"])
 
 PlanFormat = StrEnum("PlanFormat", [suffix[1:] for suffix in PLAN_SUFFIXES])  # type: ignore[misc]
 
+_ANY_CONTAINER = {"length": 1, "width": 1, "height": 1}
 _OPEN_FORM = form_body(
     file={"type": "string", "format": "binary"},
     units={"type": "string", "description": "Of numbers that have none, such as cm,kg"},
@@ -127,23 +128,12 @@ def _opened(
         problem = {"units": reading.units and reading.units.to_dict(), "items": items, "rules": reading.rules}
         how: dict[str, Any] = {"notes": reading.notes, "columns": [vars(column) for column in reading.columns]}
         how["written_in"] = {kind: sorted(units) for kind, units in reading.written_in.items()}
-        return {"problem": problem, **how, **_cargo(reading.items, reading.units)}
+        return {"problem": problem, **how}
     document = parse_json(content, name)
-    if isinstance(document, dict) and "problem" in document:
-        plan = verified(Plan.from_dict(document))
-        return {"result": plan_result(plan), **_cargo(plan.problem.items, plan.problem.units)}
-    whole = read_problem((content, name), units=units).problem
-    return {"problem": whole.to_dict(), **_cargo(whole.items, whole.units)}
-
-
-def _cargo(items: tuple[Item, ...], units: Units | None) -> dict[str, Any]:
-    say = wording.Measures.of(units)
-    weight = sum((item.weight or 0) * item.pieces for item in items)
-    totals = [
-        wording.counted(len(items), "line"),
-        wording.counted(sum(item.pieces for item in items), "box", "boxes"),
-    ]
-    return {
-        "items": [item_view(item, kind, say) for kind, item in enumerate(items)],
-        "totals": ", ".join([*totals, say.weight(weight)] if weight else totals),
-    }
+    if not isinstance(document, dict):
+        raise InputError(f"{name} holds neither a plan nor a problem.")
+    if "problem" in document:
+        return {"result": plan_result(verified(Plan.from_dict(document)))}
+    if document.get("containers") or document.get("pallets"):
+        return {"problem": problem_from_document(document, units=units).to_dict()}
+    return {"problem": problem_from_document(document, [_ANY_CONTAINER], units).to_dict() | {"containers": []}}

@@ -16,19 +16,19 @@ from stowly.core.documents import Document
 router = APIRouter(tags=["Rules and moves"])
 
 
-class Review(Document):
+class Entries(Document):
     problem: Problem
     entries: tuple[Entry, ...] = Field(max_length=limits.MAX_RULES)
     plan: Plan | None = Field(None, description='What a sentence such as "steps 1 to 5 are loaded" speaks of')
 
 
-@router.post("/rules", openapi_extra=json_body(Review))
+@router.post("/rules", openapi_extra=json_body(Entries))
 async def review_rules(request: Request) -> Response:
     """Read preferences without packing. Each of `entries` comes back with `rules` and `readings`, or a `detail`."""
     service = service_of(request)
 
     def review() -> dict[str, Any]:
-        asked = parsed(Review, body)
+        asked = parsed(Entries, body)
         return {"entries": reviewed(asked.entries, asked.problem, asked.plan, service.settings.model)}
 
     async with service.clerks.turn():

@@ -8,10 +8,13 @@ const FIELDS = {
   weight: "weight max_weight max_load tare front_most rear_most hand_weight total_weight most",
 };
 const OWN_MARK = (0.5).toLocaleString().includes(",") ? "," : ".";
+const UNGROUPED = new Intl.NumberFormat("en", { useGrouping: false, maximumFractionDigits: 9 });
 const TYPED = /^[$€£]?\s*(-?[\d.,\s']*\d[.,]?)\s*([a-z]*|")$/i;
 
 /** "length" or "weight", for a field of any document that holds one. */
 export const kindOf = (field) => Object.keys(FIELDS).find((kind) => FIELDS[kind].split(" ").includes(field));
+
+const plain = (value) => UNGROUPED.format(value).replace(".", OWN_MARK);
 
 /** Without the noise of binary fractions. */
 export const exact = (value) => Number(value.toPrecision(12));
@@ -40,9 +43,6 @@ function valueOf(digits) {
   if (own === undefined || other === undefined || digits.includes(OWN_MARK) || own === other) return own ?? other;
   throw new Refusal({ detail: `Is “${digits}” ${own} or ${plain(other)}? Type the one that you mean.` });
 }
-
-const plain = (value) =>
-  value.toLocaleString("en", { useGrouping: false, maximumFractionDigits: 9 }).replace(".", OWN_MARK);
 
 export class Amounts {
   /** Each is { length, weight }, and lacks a kind that has no unit. */

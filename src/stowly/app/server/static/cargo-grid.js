@@ -16,10 +16,11 @@ const TYPE_OR_CHOOSE = {
   listOnEmpty: true,
   filterFunc: () => true,
 };
+const MOST_ROWS_IN_PLACE = 50;
 const asText = (text) => element("span", {}, text);
 
 /** Rows of cells, from what a spreadsheet puts on the clipboard. */
-function cellsOf(text) {
+function pastedRows(text) {
   const rows = [[]];
   for (const [, quoted, plain, end] of text.replace(/[\r\n]+$/, "").matchAll(CELL)) {
     rows.at(-1).push(quoted?.replaceAll('""', '"') ?? plain);
@@ -33,7 +34,9 @@ export class CargoGrid {
   #work;
   #table = null;
   #columns = [];
+  /** The text of each row on show, and of each line that has been shown. */
   #rows = [];
+  #cells;
   #drawn = null;
 
   constructor(work, onDone) {
@@ -102,26 +105,37 @@ export class CargoGrid {
     const isNewLayout = !same(columns, this.#columns);
     this.#columns = columns;
     if (isNewLayout) {
+      this.#cells = new WeakMap();
       this.#table.setColumns(columns.map(definition));
       this.#drawUnits();
     }
     // The last row is empty, to type or paste new lines into.
-    const rows = [...present.lines, null].map((line, index) => ({
-      number: index + 1,
-      ...columns.map((column) => (line ? column.show(line) : "")),
-    }));
-    this.#showRows(rows, isNewLayout);
+    this.#showRows([...present.lines.map((line) => this.#cellsOf(line)), columns.map(() => "")], isNewLayout);
+  }
+
+  #cellsOf(line) {
+    if (!this.#cells.has(line))
+      this.#cells.set(
+        line,
+        this.#columns.map((column) => column.show(line)),
+      );
+    return this.#cells.get(line);
   }
 
   /** Changing rows in place keeps the selection and the scroll position. */
   #showRows(rows, anew) {
     const before = this.#rows;
     this.#rows = rows;
-    const copies = (some) => some.map((row) => ({ ...row }));
-    if (anew || rows.length < before.length) return void this.#table.replaceData(copies(rows));
-    const changed = before.flatMap((row, index) => (same(row, rows[index]) ? [] : [rows[index]]));
-    if (changed.length) this.#table.updateData(copies(changed));
-    if (rows.length > before.length) this.#table.addData(copies(rows.slice(before.length)));
+    const indices = [...rows.keys()];
+    const changed = indices.filter((index) => index < before.length && rows[index] !== before[index]);
+    const isMany = changed.length + rows.length - before.length > MOST_ROWS_IN_PLACE;
+    if (anew || isMany || rows.length < before.length) return void this.#table.replaceData(this.#data(indices));
+    this.#table.updateData(this.#data(changed));
+    if (rows.length > before.length) this.#table.addData(this.#data(indices.slice(before.length)));
+  }
+
+  #data(indices) {
+    return indices.map((index) => ({ number: index + 1, ...this.#rows[index] }));
   }
 
   #drawUnits() {
@@ -133,7 +147,7 @@ export class CargoGrid {
         work.amounts.unit(kind) && element("label.check", {}, label, chooser(units, work.amounts.unit(kind), show))
       );
     };
-    fill(byId("grid-units"), field("length", "Show sizes in"), field("weight", "Show weights in"));
+    fill(byId("grid-units"), field("length", "Sizes in"), field("weight", "Weights in"));
   }
 
   /** The selected cells: { top, left, height, width }, counting lines and columns from 0. */
@@ -163,7 +177,8 @@ export class CargoGrid {
       });
       const twins = [...Map.groupBy(lines, ({ name }) => name)].find(([, alike]) => alike.length > 1);
       if (twins) throw new Refusal({ detail: `Two lines would be called “${twins[0]}”. Give each a name of its own.` });
-      if (!same(lines, this.#work.present.lines)) this.#work.change({ lines, entries, reread: true });
+      if (lines.some((line, index) => line !== this.#work.present.lines[index]))
+        this.#work.change({ lines, entries, reread: true });
     });
   }
 
@@ -185,12 +200,12 @@ export class CargoGrid {
     const [index, field] = [cell.getRow().getIndex() - 1, cell.getField()];
     this.#write(index, +field, [[cell.getValue() ?? ""]]);
     // The cell shows what the workspace holds, also when the text was refused or meant the same.
-    this.#table.updateData([{ ...this.#rows[index] }]);
+    this.#table.updateData(this.#data([index]));
   }
 
   #paste(event) {
     event.preventDefault();
-    const [{ top, left, height }, rows] = [this.#selection, cellsOf(event.clipboardData.getData("text"))];
+    const [{ top, left, height }, rows] = [this.#selection, pastedRows(event.clipboardData.getData("text"))];
     const lines = Math.min(height, this.#work.present.lines.length - top);
     this.#write(top, left, rows.length === 1 && lines > 1 ? Array(lines).fill(rows[0]) : rows);
   }

@@ -12,7 +12,7 @@ export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other
 export const newEntry = (fields) => ({ id: newId(), rules: [], readings: [], ...fields });
 export const asSent = ({ sentence, rules, set_aside }) => ({ sentence, rules, set_aside });
 
-const isPin = ({ rule, pinned }) => rule === "loaded" && pinned;
+export const isPin = ({ rule, pinned }) => rule === "loaded" && pinned;
 const fromReports = (reports) => ({
   rules: reports.map(({ rule }) => rule),
   readings: reports.map(({ reading }) => reading),
@@ -44,7 +44,9 @@ export function renamed(entries, what, before, after) {
 
 /** `entries` as the server reads them for the present cargo. A refused one has a `fault`, and perhaps `choices`. */
 export async function reviewed(work, entries) {
-  const isDue = ({ settled, rules }) => !rules.length || (work.present.reread && !settled);
+  // "Steps 1 to 5 are loaded" meant the plan of that time.
+  const isDue = ({ settled, rules }) =>
+    !rules.length || (work.present.reread && !settled && rules[0].rule !== "loaded");
   const speaksOfPlan = entries.some(({ rules }) => !rules.length) && !work.outdated.includes("cargo");
   const answer = await ask("rules", {
     problem: work.problem,

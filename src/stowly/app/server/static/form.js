@@ -85,7 +85,9 @@ export class Form {
     if (value === this.value && units === this.units) return;
     Object.assign(this, { value, amounts, units });
     const set = (changed) => this.onChange((this.value = changed ?? {}));
+    const wasOpen = this.root.querySelector(":scope > details[open]");
     fill(this.root, this.#fields(this.#schema, value, set, "", this.first, this.skip));
+    if (wasOpen) this.root.lastChild.open = true;
   }
 
   #fields(schema, value, set, prefix, first, skip = []) {

@@ -4,13 +4,12 @@ import { exact } from "./amounts.js";
 import { ask, reporting } from "./api.js";
 import { PINS, pinsOf } from "./entries.js";
 import { amountField } from "./form.js";
-import { Markers } from "./markers.js";
+import { FaultMarkers, PieceInHand } from "./markers.js";
 import { heldPlaces } from "./project-files.js";
 import { around, inside, letDown, looksSound, settled } from "./snapping.js";
 import { labelOf } from "./words.js";
 
 const FIELDS = ["x", "y", "z", "length", "width", "height"];
-const [SOUND, FAULTY] = [0x1f5fbf, 0xd11a0f];
 const USUAL_SUPPORT = 0.7;
 const MOST_FAULTS_MARKED = 60;
 const LEAST_SLOPE = 0.2; // Below this the floor is seen edge on, and a box is dragged sideways only.
@@ -25,8 +24,8 @@ export class HandMoves {
   #work;
   #packer;
   #viewer;
-  #inHand = new Markers();
-  #atFault = new Markers();
+  #inHand;
+  #atFault = new FaultMarkers();
   /** Whether the selected box brings the rest of its loading step along. */
   #asBlock = false;
   /** The boxes that were last moved together. In their new place they may be in several steps. */
@@ -36,7 +35,8 @@ export class HandMoves {
   /** `makeRule(name)` opens the rule form for an item. */
   constructor(work, packer, viewer, makeRule) {
     [this.#work, this.#packer, this.#viewer, this.makeRule] = [work, packer, viewer, makeRule];
-    viewer.model.add(this.#inHand, this.#atFault);
+    this.#inHand = new PieceInHand(viewer);
+    viewer.model.add(this.#atFault);
     viewer.boxActions = (container, box) => this.#actions(container, box);
     viewer.companions = (box) => this.#piece(box);
     viewer.stage.onGrab = (raycaster) => this.#grab(raycaster);
@@ -53,10 +53,7 @@ export class HandMoves {
     const here = faults
       .flatMap(({ boxes }) => (boxes.length > MOST_FAULTS_MARKED ? [] : boxes))
       .filter(([at]) => at === this.#viewer.index);
-    this.#atFault.show(
-      here.map(([container, box]) => cuboidOf(plan.containers[container].boxes[box])),
-      FAULTY,
-    );
+    this.#atFault.show(here.map(([container, box]) => cuboidOf(plan.containers[container].boxes[box])));
     this.#lastMoved = [];
   }
 
@@ -149,7 +146,7 @@ export class HandMoves {
 
   /** The drag that begins under the pointer: { move, drop, cancel }. Null leaves the pointer to the camera. */
   #grab(raycaster) {
-    const { model, selected, container, stage } = this.#viewer;
+    const { model, selected, container } = this.#viewer;
     if (selected === null || this.#isWaiting || this.#hindrance(selected)) return null;
     const piece = this.#piece();
     if (!piece.includes(model.pick(raycaster))) return null;
@@ -157,7 +154,7 @@ export class HandMoves {
     const pointed = onPlaneThrough(start, model, raycaster);
     const [from, support] = [pointed(raycaster), this.#work.present.limits.min_support ?? USUAL_SUPPORT];
     let at = start;
-    const end = () => (this.#inHand.show([]), stage.redraw());
+    const end = () => this.#inHand.hide();
     return {
       move: (now) => {
         const to = pointed(now);
@@ -167,8 +164,7 @@ export class HandMoves {
           others,
           container.size,
         );
-        this.#inHand.show([at], looksSound(at, others, support) ? SOUND : FAULTY);
-        stage.redraw();
+        this.#inHand.show(at, looksSound(at, others, support));
       },
       drop: () => (at[0] === start[0] && at[1] === start[1] ? end() : this.#moveTo(at).finally(end)),
       cancel: end,

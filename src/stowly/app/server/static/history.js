@@ -1,9 +1,9 @@
 // The one owner of a document. Every change makes a new document, so undoing is going back to an earlier one.
-const MOST_STEPS = 30;
 
 export class History {
   /** Called after every change. */
   onChange = () => {};
+  mostSteps = 30;
 
   constructor({ past = [], present, future = [] }) {
     Object.assign(this, { past, present, future });
@@ -11,7 +11,7 @@ export class History {
 
   /** Replace some fields, as one step to undo. */
   change(fields) {
-    this.#become([...this.past, this.present].slice(-MOST_STEPS), { ...this.present, ...fields }, []);
+    this.#become([...this.past, this.present].slice(-this.mostSteps), { ...this.present, ...fields }, []);
   }
 
   /** The same within the current step, for typing. */

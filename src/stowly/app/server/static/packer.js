@@ -1,12 +1,15 @@
 // Runs searches for the workspace, one at a time, and puts their plans into it.
 import { byId } from "viewer/dom.js";
 import { Refusal, reporting } from "./api.js";
-import { PINS, asSent, review } from "./entries.js";
+import { PINS, asSent, isPin, review } from "./entries.js";
 import { requireSound } from "./form.js";
 import { Job } from "./job.js";
 
 const OPTIONS_COMPARED = 3;
 const SEEDS = 2 ** 31;
+
+/** The packer moves as little as it can for a rule that its start lacks, so pins made by hand go to it as new. */
+const startFrom = ({ plan, held }) => (held ? { ...plan, rules: plan.rules.filter(({ rule }) => !isPin(rule)) } : plan);
 
 export class Packer {
   /** Called when `search` or `foundNoOther` has changed. */
@@ -87,7 +90,7 @@ export class Packer {
       });
     }
     // Another method would have to beat the plan on show in order to be seen at all.
-    const start = work.result?.method === method ? work.result.plan : undefined;
+    const start = work.result?.method === method ? startFrom(work.result) : undefined;
     const seed = start ? ((start.seed ?? 0) + 2 * OPTIONS_COMPARED) % SEEDS : 0;
     const { candidates, seconds } = search;
     const order = { problem: work.problem, entries: entries.map(asSent), start, method, seed, candidates, seconds };

@@ -69,6 +69,15 @@ export class PlanPane {
     for (const button of byId("plan-downloads").querySelectorAll("button")) button.disabled = isFaulty;
   }
 
+  /** A button that takes the boxes which were left out off the list, so that the next pack does not bring them back. */
+  #striking({ item, quantity }) {
+    const work = this.#work;
+    const fewer = (line) =>
+      line.name === item && line.quantity ? { ...line, quantity: line.quantity - quantity } : line;
+    const onclick = () => work.change({ lines: work.present.lines.map(fewer), reread: true });
+    return !work.outdated.length && element("button.link", { onclick }, "Take off the list");
+  }
+
   #drawPanel() {
     const { faults = [], plan } = this.#shown;
     const fault = ({ words, boxes }, index) => {
@@ -82,7 +91,9 @@ export class PlanPane {
       faults.length > 0 && element("div.faults", {}, section("Faults", element("ul.plain", {}, faults.map(fault)))),
       optionsSection(this.#work),
       plan.containers.length > 1 && wholePlan(plan, this.#shown.view.units),
-      loadSections(this.viewer, this.highlights, (item) => this.#moves.putIn(item)),
+      loadSections(this.viewer, this.highlights, (left) =>
+        element("div.actions", {}, this.#moves.putIn(left.item), this.#striking(left)),
+      ),
     );
     if (focused) byId(focused)?.focus({ preventScroll: true });
   }

@@ -43,7 +43,7 @@ export async function openAsProject(work, projects, file) {
   });
 }
 
-function workspaceOf({ units = {}, items, containers, pallets = [], preferences, rules, ...rest }) {
+function workspaceOf({ units = {}, items, containers = [], pallets = [], preferences, rules, ...rest }) {
   const identified = (things) => things.map((thing) => ({ ...thing, id: newId() }));
   const isWeighed = items.some((item) => item.weight || item.max_load);
   const { handling, min_support, good_practice } = rest;

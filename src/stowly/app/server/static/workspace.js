@@ -36,6 +36,7 @@ const asEquipment = (container) => ({ ...withoutId(container), count: container.
 export class Workspace extends KeptHistory {
   /** Counts the breaks in the work, such as an undo. An answer that was asked for before one is not wanted after it. */
   epoch = 0;
+  mostSteps = 100;
 
   constructor() {
     super(FRESH, ({ list, result, choices, film }) => [list?.upload, result, film, ...choices]);

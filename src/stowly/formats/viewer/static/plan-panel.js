@@ -33,7 +33,7 @@ export class Highlights {
   }
 }
 
-/** `leftOutActions(item)` go beside each item that was left out. */
+/** `leftOutActions({ item, quantity })` go under each item that was left out. */
 export function loadSections(viewer, highlights, leftOutActions = () => []) {
   const { view, container } = viewer;
   const entry = ([kind, count]) => {
@@ -42,7 +42,14 @@ export function loadSections(viewer, highlights, leftOutActions = () => []) {
     return element("li", {}, highlights.button("button.row", `item ${kind}`, highlights.ofKinds([kind]), parts));
   };
   const left = ({ item, quantity, reason }) =>
-    element("li", {}, element("b", {}, `${number(quantity)} × ${item}`), " ", reason, " ", leftOutActions(item));
+    element(
+      "li",
+      {},
+      element("b", {}, `${number(quantity)} × ${item}`),
+      " ",
+      reason,
+      leftOutActions({ item, quantity }),
+    );
   return [
     view.unplaced.length > 0 &&
       element("div.left-out", {}, section("Left out", element("ul", {}, view.unplaced.map(left)))),

@@ -159,11 +159,12 @@ export class PlanViewer {
         isHatched: (box) => this.isPinned(this.index, box),
       });
     }
-    const centre = !step && !this.#lit && this.container?.centre;
+    const isOverview = !step && !this.#lit && this.selected === null;
+    const centre = isOverview && this.container?.centre;
     const gravity = centre
       ? [{ text: "⊕ Centre of gravity", point: this.model.point(centre), className: "pointing" }]
       : [];
-    const isDue = ({ box }) => (step ? step.start <= box && box < step.stop : this.#showsSecuring && !this.#lit);
+    const isDue = ({ box }) => (step ? step.start <= box && box < step.stop : this.#showsSecuring && isOverview);
     const securing = this.model.outline(this.container?.securing.filter(isDue) ?? []);
     this.stage.setLabels(this.container ? [...this.model.landmarks(), ...gravity, ...securing] : []);
     this.stage.redraw();
