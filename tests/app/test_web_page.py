@@ -233,6 +233,19 @@ def test_projects_outlive_the_server_and_travel_as_files(browser):
             expect(page.locator("#cargo-summary")).not_to_contain_text("12 boxes")
 
 
+def test_two_windows_on_one_project_follow_each_other(browser, address):
+    with browser.new_context() as context:
+        first, second = context.new_page(), context.new_page()
+        for window in (first, second):
+            window.goto(address)
+            expect(window.locator("#cargo-summary")).to_contain_text("Example")
+            expect(window.locator("#saved")).to_have_text("Saved")
+        open_list(first)
+        expect(second.locator("#cargo-summary")).to_contain_text("order.csv")
+        button(second, "Remove 20ft").click()
+        expect(first.locator("#containers li")).to_have_count(0)
+
+
 def test_the_denoising_and_the_projection_can_be_watched(page):
     open_list(page)
     page.get_by_label("Method").select_option("diffusion")

@@ -25,6 +25,14 @@ export function pinsOf(plan, held) {
   return reports.length ? [{ id: PINS, ...fromReports(reports), held }] : [];
 }
 
+/** The [container, box] pairs of the plan on show that the user has pinned, without those that only carry them. */
+export function heldPlaces({ present, result }) {
+  const held = new Set(present.entries.flatMap((entry) => entry.held ?? []).map((box) => JSON.stringify(box)));
+  return result.pinned.filter(([container, box]) =>
+    held.has(JSON.stringify(result.plan.containers[container].boxes[box])),
+  );
+}
+
 export function entriesOf(plan) {
   const own = plan.rules.filter(({ origin, rule }) => origin !== "good practice" && !isPin(rule));
   const entry = (reports) =>

@@ -4,6 +4,8 @@ import { Highlights, loadSections } from "viewer/plan-panel.js";
 import { PlanViewer } from "viewer/plan-viewer.js";
 import { inPageWords } from "./advice.js";
 import { download, reporting } from "./api.js";
+import { offerBoxActions } from "./box-actions.js";
+import { allowDragging } from "./dragging.js";
 import { HandMoves } from "./hand-moves.js";
 import { optionsSection } from "./options-panel.js";
 
@@ -20,7 +22,9 @@ export class PlanPane {
 
   constructor(work, packer, projects, makeRule) {
     [this.#work, this.#packer] = [work, packer];
-    this.#moves = new HandMoves(work, packer, this.viewer, makeRule);
+    this.#moves = new HandMoves(work, packer, this.viewer);
+    allowDragging(work, this.viewer, this.#moves);
+    offerBoxActions(work, this.viewer, this.#moves, makeRule);
     this.viewer.onContainer = () => (this.#moves.reset(), this.#drawPanel());
     // Where there is room beside the view, the selected box's card goes there and hides nothing.
     const [wide, scene] = [matchMedia("(width > 1150px)"), this.viewer.card.parentNode];

@@ -1,6 +1,6 @@
 // Files that open as a project of their own: a saved project, a saved plan, or a problem document.
 import { Refusal, ask } from "./api.js";
-import { entriesOf, newEntry } from "./entries.js";
+import { entriesOf, heldPlaces, newEntry } from "./entries.js";
 import { newId } from "./kept-history.js";
 import { askToOpen } from "./lists.js";
 import { FRESH } from "./workspace.js";
@@ -21,14 +21,6 @@ export async function projectFile(work, name) {
   const workspace = { ...present, result: null, choices: [], film: null };
   const shown = result && { plan: result.plan, basis: result.basis, method: result.method, held: heldPlaces(work) };
   return new Blob([JSON.stringify({ stowly_project: VERSION, name, workspace, upload, shown })]);
-}
-
-/** The [container, box] pairs of the plan on show that the user has pinned, without those that only carry them. */
-export function heldPlaces({ present, result }) {
-  const held = new Set(present.entries.flatMap((entry) => entry.held ?? []).map((box) => JSON.stringify(box)));
-  return result.pinned.filter(([container, box]) =>
-    held.has(JSON.stringify(result.plan.containers[container].boxes[box])),
-  );
 }
 
 export async function openAsProject(work, projects, file) {
