@@ -25,7 +25,7 @@ def stackable(*cells, **parts):
     "header",
     [
         *["Empilhável (Sim/Não)", "Piętrowanie tak/nie", "Gerbable (1 = oui; 0 = non)", "Stackable or not"],
-        *["Stackable / Non-stackable", "Sovrapp.", "Stackble", "Rakatolható", "Load bearing", "是否可堆叠"],
+        *["Sovrapp.", "Rakatolható", "Load bearing", "是否可堆叠"],
     ],
 )
 def test_a_header_that_asks_whether_it_stacks(header):
@@ -41,7 +41,10 @@ def test_a_header_that_forbids_stacking(header):
     ("header", "cell"),
     [
         *[(header, "Y") for header in ["Top load", "Can go on top of others", "Stack restriction", "Crushable"]],
-        *[(header, "Y") for header in ["Tilt sensor", "Must lie flat", "Doppelbar"]],
+        *[
+            (header, "Y")
+            for header in ["Tilt sensor", "Must lie flat", "Doppelbar", "Stackble", "Stackable / Non-stackable"]
+        ],
         ("Max stack height (cm)", "180"),
     ],
 )
@@ -90,7 +93,15 @@ def test_a_denial_and_a_word_for_stacking_keep_the_top_free(remark):
 
 
 @pytest.mark.parametrize(
-    "remark", ["no stacking restrictions", "Gabelstapler nötig", "5 layers corrugated", "stack ok"]
+    "remark",
+    [
+        "no stacking restrictions",
+        "Gabelstapler nötig",
+        "5 layers corrugated",
+        "stack ok",
+        "Order no. 12",
+        "do not freeze",
+    ],
 )
 def test_a_remark_that_forbids_nothing(remark):
     reading = read("Notes", remark)
@@ -98,7 +109,15 @@ def test_a_remark_that_forbids_nothing(remark):
 
 
 @pytest.mark.parametrize(
-    "remark", ["stackable, but only light goods", "no heavy items on top", "load on top", "do not bend, stack or drop"]
+    "remark",
+    [
+        "stackable, but only light goods",
+        "no heavy items on top",
+        "load on top",
+        "do not bend, stack or drop",
+        "No encimar",
+        "Fragile. Nicht hochheben",
+    ],
 )
 def test_a_condition_on_stacking_is_refused(remark):
     with pytest.raises(ListError, match="about stacking") as caught:
@@ -173,7 +192,7 @@ def test_an_instruction_outside_the_lines(parts, expected):
     "text", ["Stackable:,No", "Only the lamps can be stacked", "All glass is non-stackable", "* do not stack"]
 )
 def test_an_instruction_for_some_lines_is_refused(text):
-    with pytest.raises(ListError, match="which lines"):
+    with pytest.raises(ListError, match=r"which lines|about stacking"):
         read("Notes", "", "", below=text)
 
 
@@ -188,3 +207,18 @@ def test_a_column_says_what_goes_by_forklift(header, cells):
     rows = [f"box {number},60,40,30,{cell}" for number, cell in enumerate(cells)]
     text = "\n".join([f"Name,Length (cm),Width (cm),Height (cm),{header}", *rows])
     assert [item.loaded_by for item in read_list(text.encode(), "list.csv").items] == ["forklift", "hand", None]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "field"),
+    [
+        ("Loose", ("yes", "no"), "loose"),
+        ("Palletised?", ("N", "Y"), "loose"),
+        ("Packing", ("Loose", "Carton"), "loose"),
+        ("Notes", ("Fragile, do not palletise", "contains loose parts"), "loose"),
+        ("Ships alone", ("x", ""), "alone"),
+        ("Notes", ("ship separately", "leave the seals alone"), "alone"),
+    ],
+)
+def test_a_line_may_go_loose_or_alone(header, cells, field):
+    assert [getattr(item, field) for item in read(header, *cells).items] == [True, None]

@@ -1,167 +1,140 @@
-"""What a list's own arithmetic, and physics, say of one way to read it."""
+"""Settling what the lines weigh, and checking the whole reading against physics and the list's own figures.
 
-import math
+Figures only ever refute. One that two readings both explain therefore leaves both standing, and proves neither.
+"""
+
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import cached_property
-from itertools import chain
 
-from stowly.cargo.problem import Size
-from stowly.core.amounts import figure
-from stowly.core.text import fold
-from stowly.core.units import FACTORS
-from stowly.formats.lists.counts import possible_counts
+from stowly.formats.lists.counts import Count, other_counts
 from stowly.formats.lists.grid import Row
-from stowly.formats.lists.totals import divides_evenly, rounding_slack, total_objections, total_proofs
-from stowly.formats.lists.weights import Weighing, stated_bases
+from stowly.formats.lists.questions import Contradiction, Unclear
+from stowly.formats.lists.totals import unmet_totals
+from stowly.formats.lists.weights import Weighing, open_weighings, other_weighings, stated_weighings
 
-_AIR, _LEAD = Decimal("1.2e-9"), Decimal("11.4e-6")  # In kg per cubic mm.
+_AIR, _COPPER, _LEAD = Decimal("1.2e-9"), Decimal("9e-6"), Decimal("11.4e-6")  # In kg per cubic mm.
 _CARDBOARD = Decimal("0.3e-6")  # In kg per square mm: the lightest corrugated board.
 _WIDEST, _LONGEST = 10_000, 60_000  # In mm.
-# A drum fills four fifths of its box, and volumes are often estimated.
-_SAME_VOLUME, _LIKE_VOLUME = Decimal("1.15"), Decimal("1.5")
-_SAME_WEIGHT, _MOST_PACKAGING = Decimal("1.02"), Decimal("1.5")
+_LIKE_VOLUME = Decimal("1.5")  # A drum fills four fifths of its box, and volumes are often estimated.
+_SAME_WEIGHT = Decimal("1.02")
+_OTHER_UNITS = {
+    **{f"The sizes are in {unit}": {"sizes_in": unit} for unit in ("mm", "cm", "m", "in")},
+    **{f"The weights are in {unit}": {"weights_in": unit} for unit in ("g", "kg", "t", "lb")},
+    **{f"The decimal mark is a {mark}": {"decimal": mark} for mark in ("point", "comma")},
+}
 
 
-class Reading:
-    def __init__(self, weighing: Weighing) -> None:
-        self.weighing, self.count, self.table = weighing, weighing.count, weighing.count.table
+def settle_weights(count: Count) -> Weighing:
+    stated = {index: stated_weighings(count, index) for index in count.table.weighing}
+    ways = sorted(open_weighings(count, stated), key=lambda way: (len(way.faults), -way.grade, -len(way.weights)))
+    if ways[0].faults and "order" not in count.table.fields:
+        return ways[0]  # To be refused by its cells, since no answer would mend them.
+    first, *others = _unrefuted(ways, stated)
+    # The goods' own weights give way to a column that weighs their packages.
+    rivals = [way for way in others if way.column == first.column or way.basis != "piece_weight"]
+    if not all(_are_alike(first, way) for way in rivals):
+        columns = dict.fromkeys(count.table.label(way.column or 0) for way in (first, *rivals))
+        cause = f"It is not clear what is weighed under {' and '.join(columns)}."
+    elif not (cause := _doubt(first)) or not all(map(_doubt, rivals)):
+        return first
+    raise Unclear(cause, {way.label: way.entries for way in (first, *rivals)}, other_weighings(count))
 
-    @cached_property
-    def weights(self) -> dict[Row, Decimal]:
-        """Of the lines that have packages, sizes and a weight."""
-        counts, sizes, weights = self.count.lots.counts, self.count.sizes, self.weighing.lines[0]
-        return {row: weight for row, weight in weights.items() if weight and counts[row] and row in sizes}
 
-    @cached_property
-    def impossibility(self) -> str | None:
-        if not self.table.units_seen["length"]:
-            return None
-        for size, row in {size: row for row, size in reversed(self.count.sizes.items())}.items():
-            if max(size) > _WIDEST and (sorted(size)[1] > _WIDEST or max(size) > _LONGEST):
-                return f"Row {row.number} would be over 60 m long, or over 10 m in two directions."
-        for (weight, (length, width, height)), row in self._packages.items():
-            if not _AIR < weight / (length * width * height) < _LEAD:
-                what = "more than solid lead" if weight > _LEAD * length * width * height / 2 else "less than air"
-                return f"A package in row {row.number} would weigh {what}."
-        if 2 * len(self._too_light) > len(self._packages):
-            return f"A package in row {self._too_light[0].number} would weigh less than an empty carton of its size."
-        return None
+def _unrefuted(ways: list[Weighing], stated: dict[int, list[Weighing]]) -> list[Weighing]:
+    count = ways[0].count
+    impossible = {way: next(_impossibilities(way), "") for way in ways}
+    disagreeing = {way: next(_disagreements(way, stated), "") for way in ways}
+    possible, agreeing = ([way for way in ways if not causes[way]] for causes in (impossible, disagreeing))
+    # Shops' catalogues give flat things a token thickness, so a batch is spared physics.
+    if standing := [way for way in possible if way in agreeing] or agreeing * ("order" in count.table.fields):
+        return standing
+    if "totals" in count.table.options.settings:
+        return possible or ways
+    first = (possible or ways)[0]
+    repairs = {**other_counts(count), **other_weighings(count), **_OTHER_UNITS}
+    cause = f"{impossible[first] or disagreeing[first]} Check the list."
+    raise Contradiction(cause, {"The lines are right": {"totals": "ignore"}}, repairs)
 
-    @cached_property
-    def _packages(self) -> dict[tuple[Decimal, Size], Row]:
-        """The first row with each weight and size of package, if those have units."""
-        packages: dict[tuple[Decimal, Size], Row] = {}
-        for row, weight in self.weights.items():
-            packages.setdefault((weight / self.count.lots.counts[row], self.count.sizes[row]), row)
-        return packages if all(self.table.units_seen.values()) else {}
 
-    @cached_property
-    def _too_light(self) -> list[Row]:
-        packages = self._packages.items()
-        return [row for (weight, (x, y, z)), row in packages if weight < 2 * (x * y + y * z + x * z) * _CARDBOARD]
+def _doubt(way: Weighing) -> str:
+    """People add up columns of single weights, so such a total refutes nothing. But it must be asked about."""
+    table, index = way.count.table, way.column
+    if way.basis in table.forced:
+        return ""
+    if index is None:
+        unclear = (other for other in table.weighing if not table.meanings[other].has("volume"))
+        return next((f"It is not clear what {table.label(other)} weighs." for other in unclear), "")
+    if any(index in row.merged for row in way.count.lines) and len(stated_weighings(way.count, index)) > 1:
+        return f"{table.label(index)} is merged over several lines."
+    return next((cause for cause, summed in unmet_totals(way) if summed == index), "")
 
-    @cached_property
-    def disagreement(self) -> str | None:
-        of_lines = chain(self._count_objections(), self._volume_objections(), self._weight_objections())
-        return next(chain(of_lines, total_objections(self.weighing)), None)
 
-    def _count_objections(self) -> Iterator[str]:
-        """A line's range of numbers, or its pieces by the pieces in a package, give another count."""
-        table, own = self.table, self.count
-        for other in possible_counts(own) if own.fields.keys() & {"quantity", "pieces"} else ():
-            roles = [table.counting[index] for index in other.fields.values()]
-            divided = roles == ["pieces", "contents"] and len(table.counters("pieces", "contents")) == 2
-            if (divided or "package_numbers" in other.fields) and other.level == own.level:
-                for row, count in own.lots.counts.items() if own.column not in other.fields.values() else ():
-                    if count and row not in own.lots.inside and other.lots.counts.get(row, 1) not in (1, count):
-                        yield f"{table.holds(row, min(other.fields.values()))}, but the line has {count:,} packages."
+def _impossibilities(way: Weighing) -> Iterator[str]:
+    count, table = way.count, way.count.table
+    packaged = way.grade > 0 and any(table.meanings[index].has("net") for index in table.weighing)
+    metal, densest = ("copper", _COPPER) if packaged else ("lead", _LEAD)
+    for row, (x, y, z) in count.sizes.items() if table.units_seen["length"] else ():
+        if max(x, y, z) > _LONGEST or sorted((x, y, z))[1] > _WIDEST:
+            yield f"Row {row.number} would be over 60 m long, or over 10 m in two directions."
+        if (weight := way.weights.get(row)) and (packages := count.packages[row]) and table.units_seen["weight"]:
+            if weight > packages * x * y * z * densest:
+                yield f"A package in row {row.number} would weigh more than solid {metal}."
+            if weight < packages * max(x * y * z * _AIR, 2 * (x * y + y * z + x * z) * _CARDBOARD):
+                yield f"A package in row {row.number} would weigh less than an empty carton of its size."
 
-    def _weight_objections(self) -> Iterator[str]:
-        """The goods cannot outweigh their packages, whatever the net weight is of."""
-        table, gross = self.table, self.table.meaning(self.weighing.column).has("gross")
-        for index in (index for index in table.weighing if gross > table.meanings[index].has("gross")):
-            nets = [Weighing(self.count, basis, index).lines[0] for basis in stated_bases(self.count, index)]
-            for row, ours in self.weights.items() if nets and table.meanings[index].has("net") else ():
-                if all((net.get(row) or 0) > ours * _SAME_WEIGHT for net in nets):
-                    yield f"{table.holds(row, index)}, which comes to more than the line's gross weight."
 
-    @cached_property
-    def _volumes(self) -> dict[Row, Decimal]:
-        """What the list states, in cubic mm. One that is shared with other rows says nothing of its line."""
-        table, lots = self.table, self.count.lots
-        index = table.fields.get("volume")
-        if index is None or not table.units_seen["length"] or any(index in row.merged for row in lots.counts):
-            return {}
-        unit = FACTORS["ft" if re.search("ft|feet", fold(table.headers[index])) else "m"] ** 3
-        figures = {row: figure(row.cell(index)) for row in self.count.sizes if lots.counts.get(row)}
-        values = {row: table.value(row, index, found) for row, found in figures.items() if found and found.roughly > 0}
-        return {row: value * unit for row, value in values.items() if row not in lots.inside}
+def _disagreements(way: Weighing, stated: dict[int, list[Weighing]]) -> Iterator[str]:
+    count, table = way.count, way.count.table
+    # Where "Qty" may count what one package holds, a bare volume that is one package's shows that it does.
+    volume, counted = table.meaning("volume"), count.column in table.counters("packages")
+    single = not volume.has("total") and (counted or volume.has("each", "per", "unit", "package"))
+    for row in count.stated_volumes:
+        if not (_has_volume(count, row, count.packages[row]) or (single and _has_volume(count, row, 1))):
+            yield f"{table.holds(row, 'volume')}, which is not what the line's sizes and quantity give."
+    for index, others in stated.items() if way.basis not in table.forced else ():
+        comparable = others and index not in way.fields.values() and not table.meanings[index].unknown
+        if comparable and not any(_go_together(way, other) for other in others):
+            yield f"The weights under {table.label(way.column or 0)} and {table.label(index)} do not go together."
+    if way.basis == "weight" and _is_shippers_form(way):
+        yield "The net and gross weights are multiples of the packages, and the volume is the whole line's."
+    yield from (cause for cause, summed in unmet_totals(way) if summed is None)
 
-    def _has_volume(self, row: Row, packages: int, factor: Decimal) -> bool:
-        stated, ours = self._volumes[row], math.prod(self.count.sizes[row], start=Decimal(packages))
-        return _close(stated, ours, factor, 2 * rounding_slack(self.table, row, self.table.fields["volume"], stated))
 
-    def _volume_objections(self) -> Iterator[str]:
-        meaning, index = self.table.meaning("volume"), self.table.fields.get("volume")
-        summed = any(self.table.text(row, index) for row, _ in self.count.body.totals)
-        single = not meaning.has("total") and (meaning.has("each", "per", "unit") or not summed)
-        for row in self._volumes:
-            count = self.count.lots.counts[row]
-            if not (self._has_volume(row, count, _LIKE_VOLUME) or (single and self._has_volume(row, 1, _LIKE_VOLUME))):
-                ours = math.prod(self.count.sizes[row], start=Decimal(count)) / 10**9
-                yield f"{self.table.holds(row, 'volume')}, but the line's sizes and quantity give {ours:.4g} m3."
+def _has_volume(count: Count, row: Row, packages: int) -> bool:
+    stated, ours = count.stated_volumes[row], count.volume(row, packages)
+    return _close(stated, ours, _LIKE_VOLUME, 2 * count.table.rounding(row, "volume", stated))
 
-    @cached_property
-    def proofs(self) -> frozenset[str]:
-        """The figures that come out with this reading. They count against a reading with which they do not."""
-        counts, volumes = self.count.lots.counts, self._volumes
-        of_lines = not self.table.meaning("volume").has("each", "per", "unit")
-        proofs = {*map(str, total_proofs(self.weighing)), *self._agreeing_weights()}
-        if volumes and of_lines and all(self._has_volume(row, counts[row], _SAME_VOLUME) for row in volumes):
-            proofs |= {"volume", *["net, gross and volume"] * self._is_shippers_form()}
-        return frozenset(proofs if self._too_light else proofs | {"heavier than its carton"})
 
-    def _agreeing_weights(self) -> Iterator[str]:
-        """Another column that says what it weighs comes to the same, or to as much less as packaging explains."""
-        own = self.weighing.column
-        for index in self.table.weighing if self.weights else ():
-            bases = stated_bases(self.count, index)
-            both_open = {"weight", "total_weight"} <= set(bases) and len(stated_bases(self.count, own or 0)) > 1
-            others = (Weighing(self.count, basis, index) for basis in bases)
-            if index != own and not both_open and any(map(self._agrees_with, others)):
-                yield "weights"
+def _is_shippers_form(way: Weighing) -> bool:
+    """There, net, gross and volume are headed alike, and all three are of the whole line."""
+    count, table = way.count, way.count.table
+    bare = [i for i in table.weighing if {*table.meanings[i].concepts} - {"weight"} in ({"net"}, {"gross"})]
+    if len(bare) != 2 or way.column not in bare or table.meaning("volume").has("total") or "weight" in table.forced:
+        return False
+    several = [row for row in count.stated_volumes if count.packages[row] > 1]
+    digits = ((re.sub(r"[.,]0+$|\D", "", row.cell(i)), count.packages[row]) for row in several for i in bare)
+    multiples = all(int(number[:30] or 0) % packages == 0 for number, packages in digits)
+    return multiples and len(several) > 2 and not any(_has_volume(count, row, 1) for row in several)
 
-    def _agrees_with(self, other: Weighing) -> bool:
-        pairs = [(row, ours, theirs) for row, ours in self.weights.items() if (theirs := other.lines[0].get(row))]
-        own, its = (self.table.meaning(one.column) for one in (self.weighing, other))
-        lesser = own.has("gross") > its.has("gross") or own.has("net") < its.has("net")
-        packaged = lesser or other.basis == "piece_weight"
-        return bool(pairs) and all(
-            self.weighs_like(other, row) or (packaged and theirs <= ours <= theirs * _MOST_PACKAGING)
-            for row, ours, theirs in pairs
-        )
 
-    def weighs_like(self, other: Weighing, row: Row) -> bool:
-        """As far as the digits that are shown can tell."""
-        ours, theirs = self.weighing.lines[0].get(row), other.lines[0].get(row)
-        if not (ours and theirs) or _close(ours, theirs, _SAME_WEIGHT):
-            return True
-        slacks = (rounding_slack(self.table, row, one.column, w) for one, w in ((self.weighing, ours), (other, theirs)))
-        return _close(ours, theirs, _SAME_WEIGHT, min(sum(slacks, Decimal(0)), ours / 10))
+def _go_together(first: Weighing, second: Weighing) -> bool:
+    """Two weights of the same thing are the same. And the goods cannot outweigh their packages."""
+    if first.grade == second.grade:
+        return _are_alike(first, second)
+    net, gross = sorted((first, second), key=lambda way: way.grade)
+    return all(weight <= gross.weights.get(row, weight) * _SAME_WEIGHT for row, weight in net.weights.items())
 
-    def _is_shippers_form(self) -> bool:
-        """Net, gross and volume are headed alike, the volume is the line's, and three counts or more divide both."""
-        table = self.table
-        columns = [i for i in table.weighing if table.meanings[i].only("net", "gross", "weight")]
-        return (
-            self.weighing.basis == "total_weight"
-            and sum(count > 1 for count in self.count.lots.counts.values()) > 2
-            and not table.meaning("volume").has("total")
-            and all(any(table.meanings[index].has(kind) for index in columns) for kind in ("net", "gross"))
-            and all(divides_evenly(self.count, index) for index in columns)
-        )
+
+def _are_alike(first: Weighing, second: Weighing) -> bool:
+    """As far as the digits that are shown can tell."""
+    rounding = first.count.table.rounding
+    for row, ours in first.weights.items():
+        if (theirs := second.weights.get(row)) and not _close(ours, theirs, _SAME_WEIGHT):
+            slack = rounding(row, first.column, ours) + rounding(row, second.column, theirs)
+            if not _close(ours, theirs, _SAME_WEIGHT, min(slack, ours / 10)):
+                return False
+    return True
 
 
 def _close(first: Decimal, second: Decimal, factor: Decimal, slack: Decimal = Decimal(0)) -> bool:

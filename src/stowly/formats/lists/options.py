@@ -9,7 +9,6 @@ from stowly.core.amounts import UNIT_WORDS
 from stowly.core.errors import InputError
 from stowly.core.text import fold
 from stowly.core.units import KILOGRAMS, MILLIMETRES, kind_of
-from stowly.formats.lists.traits import TRAITS
 
 FIELDS = {
     "name": "name",
@@ -41,7 +40,14 @@ FIELDS = {
     "max_load": "most weight on top",
     "max_layers": "most layers in a stack",
     "fragile": "fragile",
-    **{name: trait.description for name, trait in TRAITS.items()},
+    "loose": "goes without a pallet",
+    "palletised": "goes on a pallet",
+    "alone": "ships alone",
+    "loaded_by": "by hand or by forklift",
+    "forklift": "forklift, yes or no",
+    "stop": "delivery stop",
+    "rank": "priority, 1 first",
+    "priority": "priority, highest first",
     "tags": "tags",
     "handling": "handling instructions",
     "order": "order, for a batch",
@@ -56,7 +62,6 @@ _SETTINGS: dict[str, tuple[str, ...] | None] = {
     "totals": ("ignore",),
     "remarks": ("ignore", "no_stack", "all"),
     "unweighed": ("ignore",),
-    "merged": ("each", "split"),
     "default_rotation": ("any", "upright", "none"),
     "encoding": None,
     "sheet": None,
