@@ -139,13 +139,13 @@ def test_a_search_goes_on_through_a_lost_connection_and_a_refused_sentence(searc
 
 
 def test_a_correction_and_the_preferences_outlast_a_new_version_of_the_list(page):
-    open_list(page, LIST.replace(" each", " per carton"))
+    open_list(page)
     page.locator("#check-reading").click()
-    page.get_by_label("Read Weight per carton kg as").select_option("total_weight")
+    page.get_by_label("Read Weight each kg as").select_option("total_weight")
     expect(page.locator("#cargo-summary")).to_contain_text("12 boxes, 99.5 kg")
     button(page, "Done").click()
     prefer(page, "nothing on the glassware")
-    paste_list(page, LIST.replace(" each", " per carton").replace(";", "\t").replace("\t90\t", "\t100\t"))
+    paste_list(page, LIST.replace(";", "\t").replace("\t90\t", "\t100\t"))
     expect(page.locator("#cargo-summary")).to_contain_text("12 boxes, 109.5 kg, with your earlier answers")
     packing(page, button(page, "Update the plan").click)
     assert own_rules(saved_plan(page)) == ["nothing_on"]

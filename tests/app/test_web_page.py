@@ -190,6 +190,33 @@ def test_rules_are_made_from_forms_and_from_a_box(page):
     assert "'zone'" not in page.locator("#rules").inner_text()
 
 
+def test_drums_are_built_on_pallets_which_are_moved_and_opened(page):
+    page.locator("#edit-cargo").click()
+    cell(page, 0, 0).click()
+    paste(page, "Drum\t6\t590\t590\t880\t200" + "\t" * 8 + "cylinder")
+    button(page, "Done").click()
+    page.locator("#add-pallets").click()
+    page.locator("#presets").get_by_role("button", name="EUR 2 pallet").click()
+    page.locator("#pallets summary").first.click()
+    enter(page.locator("#pallets").get_by_label("Load height, mm"), "900")
+    pack(page)
+    plan = saved_plan(page)
+    assert {box.axis for pallet in plan.pallets for box in pallet.boxes} == {"z"}
+
+    select_last_box(page)
+    page.get_by_text("type its place").click()
+    editing(page, lambda: enter(page.get_by_label("From front wall, mm"), "4600"))
+    packing(page, button(page, "Pack the rest around").click)
+    assert 4600 in [box.x for box in saved_plan(page).containers[0].boxes if box.pallet is not None]
+    select_last_box(page)
+    editing(page, button(page, "Take out").click)
+    fewer = saved_plan(page)
+    assert (len(fewer.pallets), stowly.check(fewer)) == (len(plan.pallets) - 1, [])
+    select_last_box(page)
+    button(page, "Open the pallet").click()
+    expect(page.locator(".legend")).to_contain_text("Drum")
+
+
 def test_the_readers_other_readings_are_offered(page, monkeypatch):
     def unsure(sentences, *_):
         rule = {"rule": "on_floor", "items": {"names": ["Towels"]}}

@@ -1,7 +1,6 @@
 """A plan changed by hand: boxes taken out, put in and pinned. It may then be invalid, and its faults are listed."""
 
 import heapq
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,15 +9,16 @@ import numpy as np
 from pydantic import Field
 
 from stowly.app.server.pinning import pin_rules
-from stowly.cargo import Box, Plan, Unplaced
-from stowly.cargo.load import Load, loads_of
+from stowly.cargo import Box, Plan, RuleReport, Unplaced
+from stowly.cargo.load import Load, loads_in, loads_of
 from stowly.core.arrays import FloatArray, IntArray
 from stowly.core.documents import Document
 from stowly.core.errors import InputError
-from stowly.packing.check.verify import accounting_faults, faults, load_faults
-from stowly.packing.publish import loaded_container
-from stowly.rules import Rulebook, Statement
+from stowly.packing.check.accounts import accounting_faults
+from stowly.packing.check.verify import faults, load_faults
+from stowly.packing.publish import loaded_container, total_cost
 from stowly.rules.loaded import Loaded
+from stowly.rules.review import Review
 
 Place = tuple[int, int]
 
@@ -37,11 +37,11 @@ def edited(edit: Edit) -> tuple[Plan, list[Place], list[Place]]:
     """The new plan, and the places in it of the boxes that were added, and of all that are held."""
     plan, index, removed = edit.plan, edit.container, set(edit.remove)
     _require_accounted(plan)
-    if not (index < len(plan.containers) and removed <= set(range(len(plan.containers[index].boxes)))):
-        raise InputError("The plan has no such container or box. Both count from 0.")
-    staying = [box for box in range(len(plan.containers[index].boxes)) if box not in removed]
     added, held = [], list(edit.held)
     if edit.remove or edit.add:
+        if not (index < len(plan.containers) and removed <= set(range(len(plan.containers[index].boxes)))):
+            raise InputError("The plan has no such container or box. Both count from 0.")
+        staying = [box for box in range(len(plan.containers[index].boxes)) if box not in removed]
         boxes = (*(plan.containers[index].boxes[box] for box in staying), *edit.add)
         plan, order = _with_boxes(plan, index, boxes, len(edit.add))
         turn = np.argsort(order).tolist()
@@ -57,16 +57,14 @@ def edited(edit: Edit) -> tuple[Plan, list[Place], list[Place]]:
 
 def plan_faults(plan: Plan) -> list[dict[str, Any]]:
     """Each with its `words`, and the [container, box] pairs that it concerns."""
-    rulebook = Rulebook.from_plan(plan)
-    loads = loads_of(plan.model_copy(update={"problem": rulebook.problem}))
-    found = [
-        {"words": fault.words, "boxes": [(fault.container, box) for box in fault.boxes]}
-        for fault in faults(loads, [_already_in(plan, index) for index in range(len(loads))])
-    ]
-    return found or [
-        {"words": f"This breaks the rule: {statement.rule.words(rulebook.cargo)}.", "boxes": verdict.offenders}
-        for statement, verdict in rulebook.breaches(loads)
-    ]
+    review = Review(plan)
+    if not (words := review.faults()):
+        return []
+    found = faults(loads_of(review.plan), [_already_in(plan, index) for index in range(len(plan.containers))])
+    if found:
+        return [{"words": each.words, "boxes": [(each.container, box) for box in each.boxes]} for each in found]
+    offenders = [place for report in plan.rules if report.hard for place in report.offenders]
+    return [{"words": each, "boxes": offenders} for each in words]
 
 
 def _require_accounted(plan: Plan) -> None:
@@ -78,39 +76,57 @@ def _with_boxes(plan: Plan, index: int, boxes: tuple[Box, ...], added: int) -> t
     """The plan with these boxes in one container, the last `added` of them new; and the order that they now go in."""
     containers = list(plan.containers)
     containers[index] = containers[index].model_copy(update={"boxes": boxes})
-    placed = Counter(box.item for container in containers for box in container.boxes)
-    before = {left.item: left for left in plan.unplaced}
-    unplaced = tuple(
-        Unplaced(item=item.name, quantity=missing, reason=getattr(before.get(item.name), "reason", "taken out by hand"))
-        for item in plan.problem.items
-        if (missing := item.pieces - placed[item.name]) > 0
-    )
-    plan = plan.model_copy(update={"containers": tuple(containers), "unplaced": unplaced})
+    plan = _with_the_rest_left_out(_with_shipped_pallets(plan.model_copy(update={"containers": tuple(containers)})))
     _require_accounted(plan)
-    load = replace(loads_of(plan)[index], problem=Rulebook.from_plan(plan).problem)
-    order = _loading_order(load, len(boxes) - added, _already_in(plan, index))
-    containers[index : index + 1] = [loaded_container(_in_order(load, order))] if boxes else []
-    cost_of = {container.name: container.cost or 0 for container in plan.problem.containers}
-    cost = None if plan.cost is None else float(sum(cost_of[container.name] for container in containers))
+    containers, loads = list(plan.containers), loads_of(Review(plan).plan)
+    order = _loading_order(loads[index], len(boxes) - added, _already_in(plan, index))
+    if boxes:
+        ordered = tuple(containers[index].boxes[box] for box in order.tolist())
+        containers[index] = loaded_container(_in_order(loads[index], order)).model_copy(update={"boxes": ordered})
+    else:
+        del containers[index], loads[index]
+    cost = total_cost([*loads, *loads_in(plan.problem, plan.pallets or ())])
     changes = {"containers": tuple(containers), "cost": cost, "optimal": False, "method": "by hand"}
     return plan.model_copy(update=changes), order
 
 
+def _with_shipped_pallets(plan: Plan) -> Plan:
+    """A pallet that is in no container is not built."""
+    if plan.pallets is None:
+        return plan
+    shipped = {box.pallet for container in plan.containers for box in container.boxes}
+    now = {index: at for at, index in enumerate(index for index in range(len(plan.pallets)) if index in shipped)}
+
+    def renumbered(box: Box) -> Box:
+        return box.model_copy(update={"pallet": now[box.pallet]}) if box.pallet in now else box
+
+    containers = (each.model_copy(update={"boxes": tuple(map(renumbered, each.boxes))}) for each in plan.containers)
+    return plan.model_copy(update={"containers": tuple(containers), "pallets": tuple(plan.pallets[i] for i in now)})
+
+
+def _with_the_rest_left_out(plan: Plan) -> Plan:
+    placed, reasons = plan.placed, {left.item: left.reason for left in plan.unplaced}
+    unplaced = (
+        Unplaced(item=item.name, quantity=missing, reason=reasons.get(item.name, "taken out by hand"))
+        for item in plan.problem.items
+        if (missing := (item.quantity or 0) - placed[item.name]) > 0
+    )
+    return plan.model_copy(update={"unplaced": tuple(unplaced)})
+
+
 def _pinned(plan: Plan, held: Sequence[Place]) -> Plan:
     """With these pins in place of its own, and with its rules judged afresh."""
-    others = tuple(
-        report for report in plan.rules if not (report.rule["rule"] == "loaded" and report.rule.get("pinned"))
-    )
-    plan = plan.model_copy(update={"rules": others})
-    kept = Rulebook.from_plan(plan)
-    kept.statements += tuple(map(Statement, pin_rules(plan, held)))
-    return plan.model_copy(update={"rules": kept.reports(loads_of(plan))})
+    others = tuple(report for report in plan.rules if not report.rule.get("pinned"))
+    pins = pin_rules(plan.model_copy(update={"rules": others}), held)
+    unjudged = (RuleReport(rule=rule.to_dict(), reading="", hard=True) for rule in pins)
+    plan = plan.model_copy(update={"rules": (*others, *unjudged)})
+    return plan.model_copy(update={"rules": Review(plan).reports()})
 
 
 def _already_in(plan: Plan, index: int) -> int:
     """How many of a container's first boxes the crew has loaded already."""
     names = [container.name for container in plan.containers]
-    where, first = (names[index], names[:index].count(names[index])), plan.problem.containers[0].name
+    where, first = (names[index], names[:index].count(names[index])), plan.problem.holders[0].name
     rules = (Loaded.from_dict(report.rule) for report in plan.rules if report.rule["rule"] == "loaded")
     return sum(len(r.boxes) for r in rules if not r.pinned and (r.container or first, r.ordinal) == where)
 

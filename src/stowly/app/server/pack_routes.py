@@ -41,6 +41,9 @@ class JobOrder(Document):
     containers: tuple[dict[str, JsonValue], ...] = Field(
         (), max_length=limits.MAX_CONTAINER_TYPES, description='Replace the problem\'s. {"preset": "40hc"} is one'
     )
+    pallets: tuple[dict[str, JsonValue], ...] = Field(
+        (), max_length=limits.MAX_CONTAINER_TYPES, description="The same, for the pallets to build first"
+    )
     prefer: tuple[str, ...] = Field((), description="Sentences to add")
     entries: tuple[Entry, ...] = Field((), max_length=limits.MAX_RULES, description="To add, as /rules read them")
     start: Plan | None = Field(None, description="With a problem: a plan to work on from. Its rules are not kept")
@@ -91,10 +94,10 @@ class Job:
         order = self.order
         source: Problem | Plan
         if order.plan is None:
-            source, pins = problem_from_document(order.problem, order.containers), []
+            source, pins = problem_from_document(order.problem, order.containers, pallets=order.pallets), []
         else:
             pins = pin_rules(verified(order.plan), order.pin)
-            source, _ = open_source(order.plan, order.containers)
+            source, _ = open_source(order.plan, order.containers, pallets=order.pallets)
         rulebook = rulebook_for(source, order.prefer, pins, order.drop, self.service.settings.model)
         if order.entries:
             rulebook = Rulebook(rulebook.listed_problem, [*rulebook.statements, *statements_of(order.entries)])
@@ -196,7 +199,7 @@ async def job_film(request: Request, id: str) -> Response:
     if film is None:
         return json_response(None)
     takes = [{name: values.round(4).tolist() for name, values in vars(take).items()} for take in film.takes]
-    return json_response({"size": film.size, "takes": takes})
+    return json_response(vars(film) | {"takes": takes})
 
 
 @router.post("/jobs/{id}/stop", status_code=204)

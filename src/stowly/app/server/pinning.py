@@ -40,7 +40,7 @@ def pinned_boxes(plan: Plan) -> Iterator[tuple[int, int]]:
         rule: dict[str, Any] = report.rule
         if rule["rule"] != "loaded":
             continue
-        name, held = rule.get("container", plan.problem.containers[0].name), set(map(Box.from_dict, rule["boxes"]))
+        name, held = rule.get("container", plan.problem.holders[0].name), set(map(Box.from_dict, rule["boxes"]))
         alike = [index for index, loaded in enumerate(plan.containers) if loaded.name == name]
         for index in alike[: rule.get("ordinal", 0) + 1][-1:]:
             yield from ((index, box) for box, placed in enumerate(plan.containers[index].boxes) if placed in held)

@@ -13,7 +13,6 @@ from stowly.api.pack import check
 from stowly.app.server.exchange import file_response, form_body, json_body, json_response, parsed, service_of
 from stowly.app.server.pinning import pinned_boxes
 from stowly.cargo import Container, Pallet, Plan
-from stowly.cargo.load import loads_of
 from stowly.cargo.presets import PRESETS
 from stowly.cargo.problem import Handling
 from stowly.core.documents import Document, parse_json
@@ -26,9 +25,9 @@ from stowly.formats.outputs import PLAN_SUFFIXES, render_plan
 from stowly.formats.problems import problem_from_document
 from stowly.formats.viewer.plan_view import plan_view
 from stowly.packing.solve import METHODS
-from stowly.rules import Rulebook
 from stowly.rules.functions import CallersRule
 from stowly.rules.registry import RULE_TYPES
+from stowly.rules.review import Review
 
 router = APIRouter(tags=["Lists and plans"])
 
@@ -51,7 +50,9 @@ async def options(request: Request) -> Response:
         {
             "presets": [{"title": p.title, "container": p.container.to_dict() | metric} for p in PRESETS.values()],
             "pallets": [
-                {"title": p.title, "container": p.container.to_dict()} for p in PRESETS.values() if not p.container.door
+                {"title": p.title, "container": p.container.to_dict()}
+                for p in PRESETS.values()
+                if p.container.deck is not None
             ],
             "fields": FIELDS,
             "one_file_only": ONE_FILE_ONLY,
@@ -93,7 +94,7 @@ def verified(plan: Plan) -> Plan:
     """A plan from outside may have been edited. It must still be valid, and its rules are judged afresh."""
     if faults := check(plan):
         raise InputError(f"This plan is not valid. {wording.listed(faults, 3)}")
-    return plan.model_copy(update={"rules": Rulebook.from_plan(plan).reports(loads_of(plan))})
+    return plan.model_copy(update={"rules": Review(plan).reports()})
 
 
 def plan_result(plan: Plan) -> dict[str, Any]:

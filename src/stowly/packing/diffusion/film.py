@@ -15,6 +15,7 @@ class Take:
     """One section's n units, each a box or a block of like boxes, in the problem's units."""
 
     items: IntArray
+    """(n,), into the film's `names`."""
     sizes: FloatArray
     guesses: FloatArray
     """(steps, n, 3): the low corners at each step of the denoising."""
@@ -32,8 +33,14 @@ class Take:
 class Film:
     size: tuple[float, ...]
     """Of the container."""
+    names: list[str]
     takes: list[Take]
     """Each is built on those before it."""
+
+    @classmethod
+    def of(cls, bin_type: BinType, takes: list[Take]) -> "Film":
+        names = [item.name for item in bin_type.boxes.problem.items]
+        return cls(tuple(map(float, bin_type.container.size)), names, takes)
 
     @property
     def steps(self) -> int:

@@ -65,7 +65,7 @@ class Proposer:
         takes: list[Take] = []
         valid = self._propose(knapsack, clock, threads, batch, takes)
         if self.options.on_film and takes:
-            self.options.on_film(Film(tuple(map(float, knapsack.bin_type.container.size)), takes))
+            self.options.on_film(Film.of(knapsack.bin_type, takes))
         return valid
 
     def _propose(

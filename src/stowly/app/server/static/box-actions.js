@@ -34,17 +34,23 @@ export function offerBoxActions(work, viewer, moves, makeRule) {
   }
 
   viewer.boxActions = (container, box) => {
-    const line = work.present.lines.find(({ name }) => name === moves.boxes[box].item);
-    const rule = line && button("Make a rule", () => makeRule(line.name));
+    const { view } = viewer;
+    const { name } = view.items[viewer.container.kinds[box]];
+    const line = work.present.lines.find((one) => one.name === name);
+    const inside = view.containers.findIndex(({ pallet }) => pallet === name);
+    const more =
+      inside < 0
+        ? line && button("Make a rule", () => makeRule(name))
+        : button("Open the pallet", () => viewer.open(inside));
     const hindrance = moves.hindrance(box);
-    if (hindrance) return [element("p.hint", {}, hindrance), element("div.chips", {}, rule)];
+    if (hindrance) return [element("p.hint", {}, hindrance), element("div.chips", {}, more)];
     const isHeld = heldPlaces(work).some((place) => String(place) === `${container},${box}`);
     const buttons = [
       button("Turn", keys.r),
       (line?.rotation === "any" || line?.vertical) && button("Tip", () => moves.swap(0, 2)),
       button("Take out", keys.Delete),
       button(isHeld ? "Unpin" : "Pin here", () => moves.pin(!isHeld)),
-      rule,
+      more,
     ];
     return [blockChoice(box), element("div.chips", {}, buttons), placeFields()];
   };

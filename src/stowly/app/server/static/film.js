@@ -5,6 +5,7 @@ import { Stage } from "viewer/stage.js";
 
 const FRAMES_A_SECOND = 6;
 const PROJECTING = 6; // Frames.
+const UNKNOWN = "#b8c0ca";
 const FROM = [0.95, 1.15, 0.72];
 
 const between = (from, to, share) => from.map((value, axis) => value + share * (to[axis] - value));
@@ -17,7 +18,11 @@ export class FilmDialog {
   #playing = null;
 
   constructor(work) {
-    byId("watch").onclick = () => this.#open(work.attachment(work.present.film));
+    byId("watch").onclick = () => {
+      const film = work.attachment(work.present.film);
+      const colours = new Map(work.result.view.items.map(({ name, colour }) => [name, colour]));
+      this.#open({ ...film, items: film.names.map((name) => ({ colour: colours.get(name) ?? UNKNOWN })) });
+    };
     byId("film-position").oninput = () => ((this.#playing = null), this.#show());
     byId("film-play").onclick = () => this.#play();
     byId("film").onclose = () => (this.#playing = null);
@@ -70,7 +75,7 @@ export class FilmDialog {
       .flatMap((take) => unitsOf(take, (unit) => hasPlace(take.projected[unit]) && take.projected[unit]));
     const units = [...built, ...unitsOf(takes[index], cornerOf)];
     const boxes = units.flatMap(({ corner, edges }) => [...corner, ...edges]);
-    this.#model.setContainer({ size, obstacles: [], kinds: units.map(({ kind }) => kind), boxes }, items);
+    this.#model.setContainer({ size, deck: null, obstacles: [], kinds: units.map(({ kind }) => kind), boxes }, items);
     this.#model.paint({ isLit: (box) => box >= built.length || (share === 1 && index === takes.length - 1) });
     this.#stage.redraw();
     const part = takes.length > 1 ? `Part ${index + 1} of ${takes.length}. ` : "";

@@ -15,6 +15,12 @@ const placed = (box, cuboid) => ({
   ...Object.fromEntries(FIELDS.map((field, at) => [field, exact(cuboid[at])])),
 });
 
+const shifted = (box, by, sign) =>
+  placed(
+    box,
+    cuboidOf(box).map((value, at) => value + sign * (by[at] ?? 0)),
+  );
+
 export class HandMoves {
   #work;
   #packer;
@@ -24,6 +30,7 @@ export class HandMoves {
   asBlock = false;
   /** The boxes that were last moved together. In their new place they may be in several steps. */
   #lastMoved = [];
+  #boxes = null;
   isWaiting = false;
 
   constructor(work, packer, viewer) {
@@ -34,26 +41,39 @@ export class HandMoves {
 
   /** Follow the viewer to another plan or container. */
   reset() {
-    const { faults = [], plan } = this.#work.result;
+    [this.#boxes, this.#lastMoved] = [null, []];
+    const { faults = [] } = this.#work.result;
     const here = faults
       .flatMap(({ boxes }) => (boxes.length > MOST_FAULTS_MARKED ? [] : boxes))
       .filter(([at]) => at === this.#viewer.index);
-    this.#atFault.show(here.map(([container, box]) => cuboidOf(plan.containers[container].boxes[box])));
-    this.#lastMoved = [];
+    this.#atFault.show(here.map(([, box]) => cuboidOf(this.boxes[box])));
   }
 
+  /** The open container's, at their places in the view. Those differ from the plan's by any padding or overhang. */
   get boxes() {
-    return this.#work.result.plan.containers[this.#viewer.index].boxes;
+    return (this.#boxes ??= this.#asPlanned.map((box) => shifted(box, this.#inset, -1)));
+  }
+
+  /** None for a pallet, which the view shows after the containers. */
+  get #asPlanned() {
+    return this.#work.result.plan.containers[this.#viewer.index]?.boxes ?? [];
+  }
+
+  get #inset() {
+    return cuboidOf(this.#asPlanned[0])
+      .slice(0, 3)
+      .map((at, axis) => at - this.#viewer.container.boxes[axis]);
   }
 
   /** Why nothing can be moved just now, if so. */
   hindrance(box) {
+    if (!this.#asPlanned.length) return "Pallets are built by the packer. To change how, make a rule.";
     if (this.#packer.search) return "Stop the search to move or pin boxes.";
     if (this.#work.outdated.length) return "Update the plan to move or pin boxes.";
     const isIn = ({ rule }) =>
       rule.rule === "loaded" &&
       !rule.pinned &&
-      rule.boxes.some((one) => String(cuboidOf(one)) === String(cuboidOf(this.boxes[box])));
+      rule.boxes.some((one) => String(cuboidOf(one)) === String(cuboidOf(this.#asPlanned[box])));
     if (box !== undefined && this.#viewer.isPinned(this.#viewer.index, box) && this.#work.result.plan.rules.some(isIn))
       return "This box is loaded already.";
   }
@@ -104,7 +124,7 @@ export class HandMoves {
       const cuboid = was.map((_, at) =>
         at < 3 ? corner[at] + was[other(at)] - start[other(at)] : was[3 + other(at - 3)],
       );
-      return { ...placed(box, cuboid), axis: box.axis && "xyz"[other("xyz".indexOf(box.axis))] };
+      return { ...placed(box, cuboid), axis: undefined };
     });
   }
 
@@ -137,7 +157,7 @@ export class HandMoves {
         this.others([]),
         size,
       );
-      this.#edit({ add: [placed({ item: name, axis: line.shape === "cylinder" ? "z" : undefined }, cuboid)] });
+      this.#edit({ add: [placed({ item: name }, cuboid)] });
     };
     return (
       line && this.#viewer.container && !this.hindrance() && element("button.link", { onclick }, "Put one in by hand")
@@ -151,6 +171,7 @@ export class HandMoves {
     const before = work.result;
     this.isWaiting = true;
     const asked = { plan: before.plan, container: viewer.index, held: heldPlaces(work), ...move };
+    asked.add &&= asked.add.map((box) => shifted(box, this.#inset, 1));
     const answer = await reporting(byId("pack-error"), () => ask("edit", asked)).finally(
       () => (this.isWaiting = false),
     );

@@ -6,10 +6,9 @@ const COMPARED = ["Fill", "Loading metres", "Load height"];
 const pictures = new WeakMap();
 let studio;
 
-function pictureOf(view) {
+function pictureOf(view, container) {
   studio ??= new Studio();
-  if (!pictures.has(view))
-    pictures.set(view, studio.picture(view, { container: view.containers.length - 1, bare: true }));
+  if (!pictures.has(view)) pictures.set(view, studio.picture(view, { container, bare: true }));
   return pictures.get(view);
 }
 
@@ -18,10 +17,12 @@ export function optionsSection(work) {
   if (results.length < 2) return null;
   const option = ({ id, plan, view }, index) => {
     const { containers, rules, unplaced } = view;
-    const facts = containers.at(-1)?.facts ?? {};
+    const last = (plan.containers.length || containers.length) - 1;
+    const facts = containers[last]?.facts ?? {};
     const lines = [
       [
-        counted(plan.containers.length, "container"),
+        plan.containers.length > 0 && counted(plan.containers.length, "container"),
+        plan.pallets && counted(plan.pallets.length, "pallet"),
         plan.cost !== undefined && `costing ${number(plan.cost)}`,
         unplaced.length > 0 && `${unplaced.reduce((sum, left) => sum + left.quantity, 0)} left out`,
       ],
@@ -34,7 +35,11 @@ export function optionsSection(work) {
       "aria-pressed": id === work.present.result,
       onclick: () => work.change({ result: id }),
     };
-    return element("li", {}, element("button.option", properties, containers.length > 0 && pictureOf(view), words));
+    return element(
+      "li",
+      {},
+      element("button.option", properties, containers.length > 0 && pictureOf(view, last), words),
+    );
   };
   const several = results.some(({ view }) => view.containers.length > 1);
   return section(

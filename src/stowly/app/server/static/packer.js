@@ -90,7 +90,9 @@ export class Packer {
       });
     }
     // Another method would have to beat the plan on show in order to be seen at all.
-    const start = work.result?.method === method ? startFrom(work.result) : undefined;
+    // Pinned pallets exist only in that plan, though.
+    const pinsPallets = entries.some(({ held }) => held?.some(({ pallet }) => pallet !== undefined));
+    const start = work.result && (work.result.method === method || pinsPallets) ? startFrom(work.result) : undefined;
     const seed = start ? ((start.seed ?? 0) + 2 * OPTIONS_COMPARED) % SEEDS : 0;
     const { candidates, seconds } = search;
     const order = { problem: work.problem, entries: entries.map(asSent), start, method, seed, candidates, seconds };
@@ -107,6 +109,6 @@ export class Packer {
     });
     await search.job.ended;
     const film = method === "diffusion" && (await search.job.film());
-    if (film && this.search === search) work.amend({ film: work.attach({ ...film, items: work.result.view.items }) });
+    if (film && this.search === search) work.amend({ film: work.attach(film) });
   }
 }

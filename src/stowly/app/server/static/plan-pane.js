@@ -94,7 +94,7 @@ export class PlanPane {
       byId("plan-panel"),
       faults.length > 0 && element("div.faults", {}, section("Faults", element("ul.plain", {}, faults.map(fault)))),
       optionsSection(this.#work),
-      plan.containers.length > 1 && wholePlan(plan, this.#shown.view.units),
+      (plan.containers.length > 1 || plan.pallets) && wholePlan(plan, this.#shown.view.units),
       loadSections(this.viewer, this.highlights, (left) =>
         element("div.actions", {}, this.#moves.putIn(left.item), this.#striking(left)),
       ),
@@ -103,13 +103,13 @@ export class PlanPane {
   }
 }
 
-function wholePlan({ containers, cost }, units) {
-  const sum = (part) => containers.reduce((total, container) => total + (part(container) ?? 0), 0);
-  const weight = sum((container) => container.weight);
+function wholePlan({ containers, pallets, cost }, units) {
+  const weight = (containers.length ? containers : pallets).reduce((sum, holder) => sum + (holder.weight ?? 0), 0);
   const facts = {
     "Total cost": cost !== undefined && number(cost),
-    Containers: number(containers.length),
-    "Cargo weight": weight > 0 && `${number(Number(weight.toFixed(1)))} ${units.weight}`,
+    Containers: containers.length > 0 && number(containers.length),
+    Pallets: pallets && number(pallets.length),
+    Weight: weight > 0 && `${number(Number(weight.toFixed(1)))} ${units.weight}`,
   };
   return section("The whole plan", labelled(facts, "long-labels"));
 }

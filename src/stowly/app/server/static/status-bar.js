@@ -21,7 +21,7 @@ export class StatusBar {
     const { result, outdated, present } = this.#work;
     const { search } = this.#packer;
     const faults = result?.faults ?? [];
-    const isByHand = Boolean(result?.held?.length || faults.length || result?.plan.method === "by hand");
+    const isByHand = Boolean(result?.held) && (result.held.length > 0 || result.plan.method === "by hand");
     const focused = document.activeElement;
     byId("pack").classList.toggle("working", Boolean(search));
     byId("stop").hidden = !search;

@@ -41,6 +41,12 @@ export function loadSections(viewer, highlights, leftOutActions = () => []) {
     const parts = [swatch(colour), element("span.name", {}, name), element("span.muted", {}, number(count))];
     return element("li", {}, highlights.button("button.row", `item ${kind}`, highlights.ofKinds([kind]), parts));
   };
+  const layer = ({ title, what, boxes }, at) => {
+    const [index, own] = [viewer.index, new Set(boxes)];
+    const parts = [element("span.name", {}, title), element("span.muted", {}, what)];
+    const isIn = (container, box) => container === index && own.has(box);
+    return element("li", {}, highlights.button("button.row", `layer ${index} ${at}`, isIn, parts));
+  };
   const left = ({ item, quantity, reason }) =>
     element(
       "li",
@@ -55,6 +61,7 @@ export function loadSections(viewer, highlights, leftOutActions = () => []) {
       element("div.left-out", {}, section("Left out", element("ul", {}, view.unplaced.map(left)))),
     container && section(container.title, figures(container.facts)),
     container?.securing.length > 0 && section("To secure", securing(viewer)),
+    container?.layers && section("Layers", element("ul.legend", {}, container.layers.map(layer))),
     container && section("In this load", element("ul.legend", {}, container.contents.map(entry))),
   ];
 }
