@@ -214,7 +214,7 @@ def test_drums_are_built_on_pallets_which_are_moved_and_opened(page):
     assert (len(fewer.pallets), stowly.check(fewer)) == (len(plan.pallets) - 1, [])
     select_last_box(page)
     button(page, "Open the pallet").click()
-    expect(page.locator(".legend")).to_contain_text("Drum")
+    expect(page.locator("section", has_text="Layers").last).to_contain_text("× Drum")
 
 
 def test_the_readers_other_readings_are_offered(page, monkeypatch):
