@@ -1,6 +1,8 @@
 """Routes that read and write files: lists and saved plans in, plans out."""
 
+from collections.abc import Sequence
 from enum import StrEnum
+from functools import cache
 from pathlib import PurePath
 from typing import Any
 
@@ -10,41 +12,55 @@ from starlette.datastructures import UploadFile
 from stowly.api.pack import check
 from stowly.app.server.exchange import file_response, form_body, json_body, json_response, parsed, service_of
 from stowly.app.server.pinning import pinned_boxes
-from stowly.cargo import Item, Plan, Units
-from stowly.cargo.load import loads_of
+from stowly.cargo import Container, Pallet, Plan
 from stowly.cargo.presets import PRESETS
-from stowly.core.documents import parse_json
+from stowly.cargo.problem import Handling
+from stowly.core.documents import Document, parse_json
 from stowly.core.errors import InputError
-from stowly.core.units import KILOGRAMS, MILLIMETRES
+from stowly.core.units import FACTORS, KILOGRAMS, MILLIMETRES
 from stowly.formats import wording
 from stowly.formats.lists import FIELDS, read_list
 from stowly.formats.lists.options import ONE_FILE_ONLY
 from stowly.formats.outputs import PLAN_SUFFIXES, render_plan
-from stowly.formats.problems import read_problem
-from stowly.formats.viewer.plan_view import item_view, plan_view
-from stowly.rules import Rulebook
+from stowly.formats.problems import problem_from_document
+from stowly.formats.viewer.plan_view import plan_view
+from stowly.packing.solve import METHODS
+from stowly.rules.functions import CallersRule
+from stowly.rules.registry import RULE_TYPES
+from stowly.rules.review import Review
 
 router = APIRouter(tags=["Lists and plans"])
 
 PlanFormat = StrEnum("PlanFormat", [suffix[1:] for suffix in PLAN_SUFFIXES])  # type: ignore[misc]
 
+_ANY_CONTAINER = {"length": 1, "width": 1, "height": 1}
 _OPEN_FORM = form_body(
     file={"type": "string", "format": "binary"},
     units={"type": "string", "description": "Of numbers that have none, such as cm,kg"},
     columns={"type": "string", "description": 'A JSON object of corrections, such as {"#4": "length"}'},
+    ask_units={"type": "boolean", "description": "Ask for the units of a list that has none"},
 )
 
 
 @router.get("/options")
 async def options(request: Request) -> Response:
-    """The preset containers, the fields and units that a column can have, and the longest search allowed."""
+    """The presets, the fields and units that a column can have, the rules' schemas, the methods and the time limit."""
     metric = {"units": {"length": "mm", "weight": "kg"}}
     return json_response(
         {
             "presets": [{"title": p.title, "container": p.container.to_dict() | metric} for p in PRESETS.values()],
+            "pallets": [
+                {"title": p.title, "container": p.container.to_dict()}
+                for p in PRESETS.values()
+                if p.container.deck is not None
+            ],
             "fields": FIELDS,
             "one_file_only": ONE_FILE_ONLY,
             "units": {"length": list(MILLIMETRES), "weight": list(KILOGRAMS)},
+            "factors": {unit: float(factor) for unit, factor in FACTORS.items()},
+            "rules": _rule_schemas(),
+            "schemas": _schemas(),
+            "methods": METHODS,
             "max_seconds": service_of(request).settings.max_seconds,
         }
     )
@@ -60,7 +76,8 @@ async def open_file(request: Request) -> Response:
             raise InputError("Send the list as a file, in the form field 'file'.")
         content, name = await upload.read(), upload.filename or "list.csv"
         units, columns = str(form.get("units", "")), _corrections(str(form.get("columns") or "{}"))
-        return await clerks.run(lambda: json_response(_opened(content, name, units or None, columns)))
+        needed = ("length", "weight") if form.get("ask_units") == "true" else ()
+        return await clerks.run(lambda: json_response(_opened(content, name, units or None, columns, needed)))
 
 
 @router.post("/plans/{format}", openapi_extra=json_body(Plan), response_class=Response)
@@ -77,12 +94,23 @@ def verified(plan: Plan) -> Plan:
     """A plan from outside may have been edited. It must still be valid, and its rules are judged afresh."""
     if faults := check(plan):
         raise InputError(f"This plan is not valid. {wording.listed(faults, 3)}")
-    return plan.model_copy(update={"rules": Rulebook.from_plan(plan).reports(loads_of(plan))})
+    return plan.model_copy(update={"rules": Review(plan).reports()})
 
 
 def plan_result(plan: Plan) -> dict[str, Any]:
     """A plan, with what the page needs in order to show it."""
     return {"plan": plan.to_dict(), "view": plan_view(plan), "pinned": list(pinned_boxes(plan))}
+
+
+@cache
+def _schemas() -> dict[str, Any]:
+    kinds: dict[str, type[Document]] = {"containers": Container, "pallets": Pallet, "handling": Handling}
+    return {name: kind.model_json_schema() for name, kind in kinds.items()}
+
+
+@cache
+def _rule_schemas() -> dict[str, Any]:
+    return {name: kind.model_json_schema() for name, kind in RULE_TYPES.items() if not issubclass(kind, CallersRule)}
 
 
 def _corrections(text: str) -> dict[str, str]:
@@ -92,29 +120,21 @@ def _corrections(text: str) -> dict[str, str]:
     return columns
 
 
-def _opened(content: bytes, name: str, units: str | None, columns: dict[str, str]) -> dict[str, Any]:
+def _opened(
+    content: bytes, name: str, units: str | None, columns: dict[str, str], needed: Sequence[str]
+) -> dict[str, Any]:
     if PurePath(name).suffix.lower() != ".json":
-        reading = read_list(content, name, units, columns)
+        reading = read_list(content, name, units, columns, needed)
         items = [item.to_dict() for item in reading.items]
         problem = {"units": reading.units and reading.units.to_dict(), "items": items, "rules": reading.rules}
-        how = {"notes": reading.notes, "columns": [vars(column) for column in reading.columns]}
-        return {"problem": problem, **how, **_cargo(reading.items, reading.units)}
+        how: dict[str, Any] = {"notes": reading.notes, "columns": [vars(column) for column in reading.columns]}
+        how["written_in"] = {kind: sorted(units) for kind, units in reading.written_in.items()}
+        return {"problem": problem, **how}
     document = parse_json(content, name)
-    if isinstance(document, dict) and "problem" in document:
-        plan = verified(Plan.from_dict(document))
-        return {"result": plan_result(plan), **_cargo(plan.problem.items, plan.problem.units)}
-    whole = read_problem((content, name), units=units).problem
-    return {"problem": whole.to_dict(), **_cargo(whole.items, whole.units)}
-
-
-def _cargo(items: tuple[Item, ...], units: Units | None) -> dict[str, Any]:
-    say = wording.Measures.of(units)
-    weight = sum((item.weight or 0) * item.pieces for item in items)
-    totals = [
-        wording.counted(len(items), "line"),
-        wording.counted(sum(item.pieces for item in items), "box", "boxes"),
-    ]
-    return {
-        "items": [item_view(item, kind, say) for kind, item in enumerate(items)],
-        "totals": ", ".join([*totals, say.weight(weight)] if weight else totals),
-    }
+    if not isinstance(document, dict):
+        raise InputError(f"{name} holds neither a plan nor a problem.")
+    if "problem" in document:
+        return {"result": plan_result(verified(Plan.from_dict(document)))}
+    if document.get("containers") or document.get("pallets"):
+        return {"problem": problem_from_document(document, units=units).to_dict()}
+    return {"problem": problem_from_document(document, [_ANY_CONTAINER], units).to_dict() | {"containers": []}}

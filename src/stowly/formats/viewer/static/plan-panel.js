@@ -33,20 +33,35 @@ export class Highlights {
   }
 }
 
-export function loadSections(viewer, highlights) {
+/** `leftOutActions({ item, quantity })` go under each item that was left out. */
+export function loadSections(viewer, highlights, leftOutActions = () => []) {
   const { view, container } = viewer;
   const entry = ([kind, count]) => {
     const { colour, name } = view.items[kind];
     const parts = [swatch(colour), element("span.name", {}, name), element("span.muted", {}, number(count))];
     return element("li", {}, highlights.button("button.row", `item ${kind}`, highlights.ofKinds([kind]), parts));
   };
+  const layer = ({ title, what, boxes }, at) => {
+    const [index, own] = [viewer.index, new Set(boxes)];
+    const parts = [element("span.name", {}, title), element("span.muted", {}, what)];
+    const isIn = (container, box) => container === index && own.has(box);
+    return element("li", {}, highlights.button("button.row", `layer ${index} ${at}`, isIn, parts));
+  };
   const left = ({ item, quantity, reason }) =>
-    element("li", {}, element("b", {}, `${number(quantity)} × ${item}`), " ", reason);
+    element(
+      "li",
+      {},
+      element("b", {}, `${number(quantity)} × ${item}`),
+      " ",
+      reason,
+      leftOutActions({ item, quantity }),
+    );
   return [
     view.unplaced.length > 0 &&
       element("div.left-out", {}, section("Left out", element("ul", {}, view.unplaced.map(left)))),
     container && section(container.title, figures(container.facts)),
     container?.securing.length > 0 && section("To secure", securing(viewer)),
+    container?.layers && section("Layers", element("ul.legend", {}, container.layers.map(layer))),
     container && section("In this load", element("ul.legend", {}, container.contents.map(entry))),
   ];
 }
