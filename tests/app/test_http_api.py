@@ -61,6 +61,20 @@ def test_a_problem_is_answered_with_a_valid_plan(plan):
     assert stowly.check(plan) == []
 
 
+def test_pallets_open_quantities_and_cartons_that_shrink_are_part_of_a_problem(client):
+    def packed(**changes):
+        answer = client.post("/api/pack?seconds=0.5", json=PROBLEM | changes).json()
+        assert stowly.check(answer) == []
+        return answer
+
+    hold, cube = {"name": "hold", "length": 200, "width": 100, "height": 150}, PROBLEM["items"][0]
+    skid = {"name": "skid", "length": 80, "width": 80, "height": 100, "deck": 15, "count": None}
+    assert [len(pallet["boxes"]) for pallet in packed(containers=[hold], pallets=[skid])["pallets"]] == [5]
+    assert len(packed(containers=[hold], items=[cube | {"quantity": None}])["containers"][0]["boxes"]) >= 50
+    carton = packed(containers=[hold | {"shrink": True}], items=[cube | {"quantity": 2}])["containers"][0]
+    assert carton["length"] * carton["width"] * carton["height"] == 2 * 40 * 40 * 30
+
+
 @pytest.mark.parametrize(
     ("query", "body", "cause"),
     [
