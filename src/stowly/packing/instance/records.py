@@ -1,7 +1,7 @@
 """NumPy records that a type checker can see: a class declares the fields, and `dtype_of` makes their dtype.
 
-The classes are never instantiated. What the code handles are NumPy's structured scalars, whose fields read as attributes
-both in Python and in Numba.
+The classes are never instantiated. What the code handles are NumPy's structured scalars, whose fields read as
+attributes both in Python and in Numba.
 """
 
 from collections.abc import Hashable, Iterator
