@@ -14,7 +14,7 @@ READINGS = {
     "Stool in front of the piano. Leave 2 ft of space.": "Side(the piano, front, 0.61 m)",
     "Wiggle the crate in behind the piano, would you?": "Side(the piano, back)",
     "Hang the picture high on the wall": "Height(up) Contact(the wall)",
-    "on the desk, facing me": "Contact(the desk) Facing(near)",
+    "Put the clock on the desk, facing me": "Contact(the desk) Facing(near)",
     "on the nightstand nearer the desk": "Contact(the nightstand nearer the desk)",
     "at least 1 m from the bed, facing out": "FarFrom(the bed, at least 1 m) Facing()",
     "The desk has no lamp. Put this one at its left end.": "Contact(The desk) At(The desk, left end)",

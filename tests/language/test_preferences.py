@@ -50,6 +50,7 @@ def test_the_manual_has_every_rule():
         ("the machine ships alone", "alone {machine}"),
         ("batteries in the same container as a pump", "must {batteries} with {pump}"),
         ("mix the customers", "nothing"),
+        ("The drums needn't be upright", "nothing"),
     ],
 )
 def test_a_sentence_is_read_as_its_program(sentence, program):
@@ -69,6 +70,7 @@ def test_a_sentence_is_read_as_its_program(sentence, program):
         ("max_load {pump} {1 t} ; max_load {machine} {2}", [None, "machine: at most 2000 kg on top of each"]),
         ("per_container {drums} {half a tonne}", ["oil drum: at most 500 kg in each container"]),
         ("towards {pump} back", ["pump: towards the door", "pump: wholly within 50% of the container of the door"]),
+        ("allow all except {drums} tipping", [None, "oil drum: this side up (may turn, never tips)"]),
         ("unmixed {clients} touching {1 m}", ["each customer: at least 100 cm from another"]),
         ("balance along {10 cm} at {2 m}", ["centre of gravity within 10 cm of x = 200 cm, lengthwise"]),
         (
@@ -90,6 +92,8 @@ def test_a_program_is_grounded_in_the_cargo(program, readings):
         ("Pumps on the floor. The trombones by the door.", "trombones"),
         ("Pumps on the floor, keep them chilled", "no rule can say"),
         ("Nothing on the glassware and call the customer", "no rule can say"),
+        ("Chill the pumps", "no rule can say"),
+        ("frobnicate the pumps", "frobnicate"),
         ("Put two of the towels on the floor", "no rule can say"),
         ("Leave what's already loaded where it is", "does not know what is loaded"),
         ("given => max_load {pump} {30 cm}", "is not a weight"),
@@ -149,7 +153,8 @@ def named(*names, **columns):
         (named("Floor tiles", "Oak door"), "the floor tiles", ["Floor tiles"]),
         (named("Floor tiles", "Oak door"), "the doors", ["Oak door"]),
         (named("Cuboid 1", "Cuboid 2", "Cuboid 12", "Cuboid 4"), "cuboids 1 and 4", ["Cuboid 1", "Cuboid 4"]),
-        (named("A", "B", "C", "D"), "A and C", ["A", "C"]),
+        (named("A", "B", "C", "D"), "C and D", ["C", "D"]),
+        (named("valve crates", "shelf"), "the valves", ["valve crates"]),
         (named("Lawn mower", "Bookcase"), "the book case", ["Bookcase"]),
         (named("Kühlbox", "Tür"), "kühlbox", ["Kühlbox"]),
         (named("gin 70cl", "malt whisky", "gin glasses", "cola"), "the spirits", ["gin 70cl", "malt whisky"]),

@@ -124,7 +124,7 @@ class Room:
     ) -> PlaceResult:
         """Up to `count` valid poses for an object file, or for a node of the scene, which is then to be moved.
 
-        `anchors` maps a phrase of the sentence to a node's name. A model always reads what the built-in reader declines
+        `anchors` maps a phrase of the sentence to a node's name. A model always reads what the parser is unsure of
         and finds what names do not; `model_steps` are those of MODEL_STEPS that it does in any case: by default
         pruning, but none for a local model. With `as_seen`, left and right are always those of the view from `eye`.
         """

@@ -21,10 +21,10 @@ from stowly.language.reading import Guess, spans_of
 from stowly.rules.selection import COLUMNS, Catalogue, listed
 
 _WORD = re.compile(r"[^\W\d_]+|\d+")
-_ENDINGS = {"ies?$": "y", "(?<=[la])ves$": "f", "(?<=ni)(ves|fe)$": "f", "(?<=ss|sh|ch)es$": "", "(?<=[xo])es?$": ""}
+_ENDINGS = {"ies?$": "y", "(?<=[la])ves?$": "f", "(?<=ni)(ves|fe)$": "f", "(?<=ss|sh|ch)es$": "", "(?<=[xo])es?$": ""}
 _ENDINGS["(?<![su])s$"] = ""
 _TICKS = ("true", "false", "yes", "no", "y", "n")
-_ALIKE, _CONTRASTING = 0.33, 0.15  # Cosines between the meanings of two words.
+_ALIKE, _CONTRASTING = 0.28, 0.15  # Cosines between the meanings of two words.
 
 
 def _in_digits(word: str) -> str:
@@ -71,7 +71,7 @@ def _is_short_for(short: str, word: str) -> bool:
     """As "amp" is for "amplifier", "copier" for "photocopier", "genny" for "generator", and "wooden" for "wood"."""
     pet = re.fullmatch(r"(..+?)(.)\2[oy]", short)
     return (
-        (len(short) >= 3 and word.startswith(short) and len(word) >= len(short) + 4)
+        (len(short) >= 3 and word.startswith(short) and len(word) >= max(len(short) + 3, 7))
         or (len(short) >= 4 and word.endswith(short) and len(word) >= len(short) + 3)
         or (len(word) >= 5 and short.startswith(word) and len(short) >= len(word) + 4)
         or bool(pet and word.startswith(pet[1] + pet[2]))
@@ -258,7 +258,7 @@ class Names:
         known = {word: self._known(word) for word in words if word not in _VAGUE}
         parts, unknown = [forms[0] for forms in known.values() if forms], [w for w in known if not known[w]]
         guesses = [" ".join(parts)] if parts and set.intersection(*map(self._with, parts)) else parts[::-1]
-        return [*guesses, *_alike(unknown, list(filter(_is_telling, self._words)))][:3]
+        return [*guesses, *_alike(unknown, [word for word in self._words if word.isalpha() and word not in _VAGUE])][:3]
 
 
 def _handles(text: str) -> Iterator[str]:

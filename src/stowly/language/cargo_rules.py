@@ -25,6 +25,7 @@ _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
 _LINES = {"along": ["y", "z"], "across": ["x", "z"], "upward": ["x", "y"]}
 _ONLY_LEANS = re.compile(r"\b(towards?|more|nearer|closer|further)\b", re.IGNORECASE)
 _ABOUT_A_GROUP = ("together", "same_container", "per_container", "aligned", "complete_sets")
+_PERMITS = re.compile(r"(?i)\b(need|may|can|fine|ok|mind|matter|care|free|have to|allow|requir|wherever|any)")
 _MOST_PAIRS = 10_000
 _LIKE_SHAPE = 0.99  # The least cosine between the sorted edges of two items of similar shape.
 
@@ -61,6 +62,8 @@ class CargoGround:
         unruled = {
             w.text for w, kinds in self.names.mentions(text) if is_unread(w, spans) and not terms.named[kinds].any()
         }
+        if unruled and rules[0].rule == "as_usual" and not (statements[0]["what"] or _PERMITS.search(text)):
+            raise InputError(self.advice)  # It wants something of an item, and to pass over that would drop a request.
         gist = frozenset(part for rule in rules for part in self._gist(rule))
         return Meaning(rules, gist, words, len(unruled), tuple(rule.to_dict() for rule in rules))
 
@@ -114,7 +117,7 @@ def _about_all(said: Phrase, terms: Terms) -> list[Document]:
             return [{"rule": verb, "by": terms.column(said["by"]), "overlap": overlap}]
         case "balance":
             share = amount and terms.share(amount)
-            limit = {"within": share or terms.length(amount), "shares": bool(share), "hard": bool(amount)}
+            limit: Document = {"within": share or terms.length(amount), "shares": bool(share), "hard": bool(amount)}
             axes = {"across": "y", "along": "x", "both": "xy", "low": "z"}[said["line"]]
             if axes == "z" and not amount:
                 return [{"rule": "graded", "by": terms.heaviness}]
@@ -174,10 +177,12 @@ def _about_items(said: Phrase, terms: Terms, text: str) -> list[Document]:
             rule["most"] = terms.count(amount)
         case "clearance":
             rule |= {"distance": terms.length(amount), "walls": True}
+        case "support" if not amount:
+            rule["rule"] = "min_support"
         case "support":
-            if amount and not ((part := terms.amount(amount)) and part.kind in ("share", "number")):
+            if not (part := terms.amount(amount)) or part.kind not in ("share", "number"):
                 raise InputError(f'"{amount.text}" is not a share of the base, such as 80%.')
-            rule |= {"rule": "min_support", "share": amount and float(part.value / (100 if part.value > 1 else 1))}
+            rule |= {"rule": "min_support", "share": float(part.value / (100 if part.value > 1 else 1))}
         case "aligned":
             rule["axes"] = _LINES[said["line"]]
         case "flush":
@@ -196,6 +201,10 @@ def _about_items(said: Phrase, terms: Terms, text: str) -> list[Document]:
             rule |= {"rule": "priority", "level": 1 if verb == "must_go" else -1}
         case "way":
             rule |= {"rule": "orientation", "way": said["way"]}
+        case "allow" if excepted := said["items"].every("but"):  # What is excepted from a permission is forbidden.
+            barred = terms.items(Phrase(tuple(("terms", term) for term in excepted)))
+            ban = {"rule": "orientation", "way": "upright"} if said["what"] == "tipping" else {"rule": "nothing_on"}
+            return [rule | {"what": said["what"]}, ban | {"items": _selection(barred, cargo)}]
         case "allow" | "pattern":
             rule |= {"what": said["what"], "pattern": said["pattern"]}
     return [rule]

@@ -59,6 +59,10 @@ class Parser:
     def length(self, text: str) -> int:
         return len(self._tokenizer.encode(text))
 
+    def knows(self, word: str) -> bool:
+        """Whether it is a common word: one of at most two pieces, as "interlock" is."""
+        return len(self._tokenizer.encode(word, add_special_tokens=False)) <= 2
+
     def meanings(self, words: Sequence[str]) -> FloatArray:
         """A unit vector for each word, (n, width). Words of like meaning have like vectors."""
         pieces = [one.ids or [0] for one in self._tokenizer.encode_batch_fast(list(words), add_special_tokens=False)]

@@ -22,6 +22,7 @@ _UNFOUND = 0.05  # Stands for the rivals that the search did not find.
 _LOOSE_END = 0.3  # How much of its probability a reading keeps for each name or figure that it does not explain.
 _USUAL_TOKENS = 64  # The corpus has few texts that are longer.
 _FULL_STOP, _COMMA = re.compile(r"[.!?;] "), re.compile(", ")
+_TELLING = re.compile(r"(?i)\b(?!the\b)[^\W\d]+")
 _FIGURE = re.compile(r"(?i)\d[\d.,]* ?(%|(?:[cm]?m|kg|lbs?|ft|inch\w*|foot|feet|met[re]+s?|kilos?|high)\b)")
 CLAUSE = re.compile(r"(?:(?! because | so that | since )(?:[^.,;:!?()\n]|[.,](?=\d)))+")
 
@@ -198,7 +199,10 @@ def _grounded(program: Program, chance: float, text: str, ground: Ground[T], gue
             raise
         return found
     figures = sum(is_unread(figure, program) for figure in spans_of(_FIGURE, text))
-    return [_Reading(program, meaning, chance * _LOOSE_END ** (meaning.loose_ends + figures), guesses > 0)]
+    # With no word that the parser knows, as in "frobnicate the pumps", any reading is a guess.
+    frame = (word.text for word in spans_of(_TELLING, text) if is_unread(word, program))
+    is_guess = guesses > 0 or not any(map(shipped_parser().knows, frame))
+    return [_Reading(program, meaning, chance * _LOOSE_END ** (meaning.loose_ends + figures), is_guess)]
 
 
 def is_unread(words: Span, program: Iterable[Word]) -> bool:
