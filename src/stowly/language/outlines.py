@@ -51,7 +51,9 @@ class _SceneGround:
         spoken_of = {describe(split_words(span.text)).head for one in statements for span in one.spans()}
         things = {term for term in describe(split_words(text)).terms if term in GROUPS["furniture"]} - spoken_of
         is_dropped = any(self.is_there(Reference(thing, split_words(thing))) for thing in things - {"shelf"})
-        gist = {(c.kind, c.negated, c.sides, c.shelf, *((r.words, r.picks) for r in c.references)) for c in constraints}
+        parts_of = {c.anchor for c in constraints if c.kind == "at"}  # At a desk's end is on it anyway.
+        telling = [c for c in constraints if (c.kind, c.level) != ("contact", "main") or c.anchor not in parts_of]
+        gist = {(c.kind, c.negated, c.sides, c.shelf, *((r.words, r.picks) for r in c.references)) for c in telling}
         words = [*map(plainly, outline.constraints), *[posture.replace("_", " ")] * (posture != "upright")]
         return Meaning(outline, frozenset([*gist, posture]), ", ".join(words), len(absent) + is_dropped)
 
