@@ -10,6 +10,7 @@ import numpy as np
 
 from stowly.cargo import discs
 from stowly.cargo.handling import Crew, crew_for
+from stowly.cargo.pairs import meeting
 from stowly.cargo.pallets import as_item, with_pallets
 from stowly.cargo.plan import Box, LoadedContainer, Plan
 from stowly.cargo.problem import DEFAULT_SUPPORT, SQUARELY, Container, Item, Problem, Side
@@ -17,9 +18,6 @@ from stowly.core.arrays import BoolArray, FloatArray, IntArray
 
 WAYS: dict[Side, tuple[int, int]] = {"rear": (0, 1), "left": (1, -1), "right": (1, 1), "top": (2, 1)}
 """The axis that leads to each side of a container, and which way along it."""
-
-_ALL_PAIRS_UP_TO = 48
-_PAIRS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,46 +126,23 @@ class Load:
 
     def pairs_within(self, reach: float | FloatArray) -> tuple[IntArray, IntArray]:
         """Each pair of boxes, once, whose gap on every axis is at most `reach` (one length, or one per axis)."""
-        limit = np.broadcast_to(reach, 3) + self.eps
-        if len(self) <= _ALL_PAIRS_UP_TO:
-            gaps = self.low[:, None] - self.high
-            close = (np.maximum(gaps, gaps.transpose(1, 0, 2)) <= limit).all(2)
-            first, second = np.nonzero(np.triu(close, 1))
-            return first, second
-        return self._sweep(limit)
+        return meeting(self.low, self.high + (reach + self.eps))
 
-    def _sweep(self, limit: FloatArray) -> tuple[IntArray, IntArray]:
-        """Sort along the axis that separates boxes best, and test each against those that start before it ends."""
-        orders = np.argsort(self.low, axis=0, kind="stable").T
-        followers = [
-            np.searchsorted(self.low[order, axis], self.high[order, axis] + limit[axis], "right")
-            - np.arange(1, len(self) + 1)
-            for axis, order in enumerate(orders)
-        ]
-        sweep = int(np.argmin([counts.sum() for counts in followers]))
-        order, counts = orders[sweep], np.maximum(followers[sweep], 0)
-        low, high = self.low[order].T.copy(), self.high[order].T + limit[:, None]
-        found = []
-        for rows in np.array_split(np.arange(len(self)), 1 + counts.sum() // _PAIRS_AT_ONCE):
-            first = np.repeat(rows, counts[rows])
-            starts = np.cumsum(counts[rows]) - counts[rows]
-            second = first + 1 + np.arange(len(first)) - np.repeat(starts, counts[rows])
-            for axis in {0, 1, 2} - {sweep}:
-                close = (low[axis, first] <= high[axis, second]) & (low[axis, second] <= high[axis, first])
-                first, second = first[close], second[close]
-            found.append((order[first], order[second]))
-        return np.concatenate([pair[0] for pair in found]), np.concatenate([pair[1] for pair in found])
+    def in_line(self, side: Side, *, earlier: bool = False) -> tuple[IntArray, IntArray]:
+        """(nearer, further) for each pair of which the first lies between the second and that side.
 
-    def in_line(self, side: Side) -> tuple[IntArray, IntArray]:
-        """(nearer, further) for each pair of which the first lies between the second and that side."""
-        (axis, sign), reach = WAYS[side], np.full(3, -2 * self.eps)
-        reach[axis] = self.extent[axis]
-        first, second = self.pairs_within(reach)
+        With `earlier`, only where the first is loaded earlier, which spares looking at most pairs.
+        """
+        (axis, sign), low, high = WAYS[side], self.low.copy(), self.high - self.eps
+        low[:, axis] *= sign
+        high[:, axis] = np.maximum.accumulate(low[:, axis]) if earlier else self.extent[axis]
+        first, second = meeting(low, high)
         if self.has_cylinders:  # Staggered ones can be level with each other, and then neither is in the way.
             staggered = np.abs(self.low[first, axis] - self.low[second, axis]) > self.eps
             first, second = first[staggered], second[staggered]
-        nearer = sign * self.low[first, axis] > sign * self.low[second, axis]
-        return np.where(nearer, first, second), np.where(nearer, second, first)
+        ahead = low[first, axis] > low[second, axis]
+        nearer, further = np.where(ahead, first, second), np.where(ahead, second, first)
+        return (nearer[nearer < further], further[nearer < further]) if earlier else (nearer, further)
 
     def blocking(self, stays: Callable[[IntArray, IntArray], BoolArray]) -> tuple[IntArray, IntArray]:
         """(blockers, blocked) for the boxes that cannot be taken out, where `stays(a, b)` if a is there as b leaves.

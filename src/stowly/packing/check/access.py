@@ -36,9 +36,8 @@ def _concerned(load: Load, findings: list[Finding]) -> BoolArray:
 
 
 def _obstacles(load: Load, side: Side, crew: Crew | None, loaded: int) -> Iterator[Finding]:
-    nearer, further = load.in_line(side)
-    late = nearer < further
-    yield Finding("walled in", "{} is walled in by {}, which is loaded earlier", further[late], nearer[late])
+    nearer, further = load.in_line(side, earlier=True)
+    yield Finding("walled in", "{} is walled in by {}, which is loaded earlier", further, nearer)
     if side == "rear" and (door := load.container.door):
         wide = (load.size[:, 1:] > np.array([door.width, door.height], float) + load.eps).any(1)
         yield Finding("door", "{} does not pass the door", np.flatnonzero(wide))
