@@ -98,7 +98,7 @@ def is_uneven(solution: Solution) -> bool:
 def spread_evenly(incumbent: Incumbent, firm: Instance, threads: int, seed: int, clock: Clock) -> None:
     """Offer the same containers again, filled about equally, with few products split among them."""
     sharing, volume = Sharing(firm), firm.boxes.volume
-    if not sharing.free or sharing.has_needs:
+    if not sharing.free or sharing.has_needs or not clock.left:
         return
     fleet, cargo, packings = [firm.counterpart(p.bin_type) for p in incumbent.best.packings], firm.loadable, []
     for index, bin_type in enumerate(fleet):

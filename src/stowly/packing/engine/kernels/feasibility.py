@@ -13,7 +13,7 @@ from stowly.packing.engine.kernels.access import set_turn, set_way
 from stowly.packing.engine.kernels.bits import highest_bit
 from stowly.packing.engine.kernels.compiler import inlined, inner, spliced
 from stowly.packing.engine.kernels.geometry import bucket_of, footprints_overlap, set_bounds, shared_footprint
-from stowly.packing.engine.kernels.order import count_followers
+from stowly.packing.engine.kernels.order import has_a_turn
 from stowly.packing.engine.kernels.records import Column, Layout, Move, Setup
 from stowly.packing.engine.kernels.rounds import BOX, UPRIGHT, cradle, set_form, true_contact
 from stowly.packing.engine.kernels.terms import breaches
@@ -186,10 +186,8 @@ def _bring_in(setup: Setup, layout: Layout, g: int) -> float:
         if (job.ways or 1) >> way & 1 and set_way(job, setup.box_types[layout.grids[g].box_type], layout.grids, g, way):
             tally.work += (job.terms + 4 * job.ordered) * (16 + g) // 48
             penalty = _penalty_by_terms(setup, layout, g)
-            tally.followers = (
-                count_followers(layout.grids, g, layout.indices) if job.ordered and penalty < math.inf else 0
-            )
-            if penalty < math.inf and tally.followers >= 0:
+            last = tally.in_order == g + 1
+            if penalty < math.inf and (not job.ordered or has_a_turn(layout.grids, g, layout.indices, last)):
                 return penalty
     return math.inf
 

@@ -7,7 +7,7 @@ those needs form no ring.
 from stowly.core.arrays import IntArray
 from stowly.packing.engine.kernels.compiler import inlined, inner, kernel
 from stowly.packing.engine.kernels.geometry import footprints_overlap
-from stowly.packing.instance.grids import REAR, RIGHT_SIDE, Grid, Grids
+from stowly.packing.instance.grids import REAR, RIGHT_SIDE, TOP, Grid, Grids
 from stowly.packing.instance.records import Bounds
 
 
@@ -32,24 +32,31 @@ def precedes(a: Grid, b: Grid) -> bool:
 
 
 @inlined
-def count_followers(grids: Grids, newest: int, waiting: IntArray) -> int:
-    """How many grids would have to go in after the newest, or -1 if one of them would also have to go before it."""
-    count = 0
+def has_a_turn(grids: Grids, newest: int, others: IntArray, last: bool) -> bool:
+    """Whether no chain of needs leads from the newest grid back to it or, if it is to go in `last`, anywhere.
+
+    `others` is kept in three parts: the grids that must follow, those that may, and those too far back to look at.
+    """
     for i in range(newest):
-        grids[i].depth = follows = precedes(grids[newest], grids[i])
-        waiting[count] = i
-        count += follows
-    followers = count
-    while count:
-        count -= 1
-        later = waiting[count]
-        if precedes(grids[later], grids[newest]):
-            return -1
-        for i in range(newest):
-            if not grids[i].depth and precedes(grids[later], grids[i]):
-                grids[i].depth, waiting[count] = 1, i
-                count += 1
-    return followers
+        others[i] = i
+    grid, horizon, following, near, step = grids[newest], grids[newest].x1, 0, 0, 0
+    while True:
+        back = grid.x0 if grid.way in (REAR, TOP) and not grid.before else -1
+        if back < horizon:
+            horizon = back - (grid.x1 - grid.x0)
+            for i in range(near, newest):
+                if grids[others[i]].x1 > horizon:
+                    others[i], others[near] = others[near], others[i]
+                    near += 1
+        for i in range(following, near):
+            if precedes(grid, grids[others[i]]):
+                if last or precedes(grids[others[i]], grids[newest]):
+                    return False
+                others[i], others[following] = others[following], others[i]
+                following += 1
+        if step == following:
+            return True
+        grid, step = grids[others[step]], step + 1
 
 
 @inlined

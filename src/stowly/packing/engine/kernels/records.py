@@ -213,7 +213,7 @@ class Tally(Record):
     shift_x: int
     shift_y: int
     missing: int  # One of the box types that the load leaves out.
-    followers: int  # Of the grid last tried: those already placed that would have to be loaded after it.
+    in_order: int  # While a block is tried in order: the grid, counted from 1, that no other may have to follow.
     product: int  # The box type whose run is under way, or -1.
     temper: int  # See `runs`.
     frontier: int  # How far towards the door the blocks so far have come.

@@ -248,9 +248,10 @@ def _approval(
     retry = scratch.retries[block.box_type]
     if ruled and retry[0] == visit and block.boxes > retry[1]:
         return _PASSED_OVER
+    tally = layout.tally
+    tally.in_order = (tally.grids + block.last - block.first) * (max(tally.temper, scratch.style.temper) < ANYHOW)
     penalty = try_block(setup, layout, block_list.parts, block.first, block.last, space, move, scratch.spots)
-    if penalty < math.inf and layout.tally.followers and max(layout.tally.temper, scratch.style.temper) < ANYHOW:
-        penalty = math.inf
+    tally.in_order = 0
     if penalty < math.inf:
         return math.exp(-scratch.style.aversion * min(2.0, penalty / math.sqrt(block.boxes))) if penalty else 1.0
     if math.isnan(penalty):
