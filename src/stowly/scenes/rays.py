@@ -4,17 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from embreex import mesh_construction, rtcore_scene
 from numpy.typing import ArrayLike
 
 from stowly.core.arrays import FloatArray, IntArray
-from stowly.core.errors import InputError
 from stowly.scenes.scene import Scene
 from stowly.scenes.transforms import unit
-
-try:
-    from embreex import mesh_construction, rtcore_scene
-except ModuleNotFoundError as error:
-    raise InputError("Placing needs the embreex package, which has no build for Linux on ARM.") from error
 
 
 @dataclass(frozen=True)
