@@ -7,12 +7,12 @@ import numpy as np
 
 from stowly.cargo.discs import is_lying
 from stowly.cargo.load import Load, components
+from stowly.cargo.pairs import meeting
 from stowly.cargo.plan import Facing, Securing
 from stowly.core.arrays import FloatArray, IntArray
 
 _FACINGS: dict[Facing, tuple[int, int]] = {"front": (0, -1), "door": (0, 1), "right": (1, 1), "left": (1, -1)}
 _FILLABLE = 4  # In tolerable voids. A wider gap is more than an airbag or a few boards can fill.
-_CELLS_AT_ONCE = 2_000_000
 
 
 def securing_work(load: Load) -> tuple[Securing, ...]:
@@ -20,15 +20,11 @@ def securing_work(load: Load) -> tuple[Securing, ...]:
     if load.crew is None or not len(load):
         return ()
     void, work, tops = load.crew.void, list[Securing](), list[IntArray]()
-    first, second = load.pairs_within(void)
-    first, second = np.append(first, second), np.append(second, first)
-    shared = load.shared(first, second)
     on_top = ~load.on_floor & (np.bincount(load.contacts[1], minlength=len(load)) == 0)
+    facing_pairs = [_facing_pairs(load, axis, void) for axis in (0, 1)]
     for facing, (axis, sign) in _FACINGS.items():
-        faced = np.delete(shared > load.eps, axis, 1).all(1) & (
-            sign * (load.low[second] - load.low[first])[:, axis] > 0
-        )
-        free = (_to_wall(load, axis, sign) > void + load.eps) & (np.bincount(first[faced], minlength=len(load)) == 0)
+        faced = np.bincount(facing_pairs[axis][sign < 0], minlength=len(load)) > 0
+        free = (_to_wall(load, axis, sign) > void + load.eps) & ~faced
         for boxes in _groups(load, np.flatnonzero(free), axis, void):
             if on_top[boxes].all():
                 tops.append(boxes)
@@ -38,6 +34,13 @@ def securing_work(load: Load) -> tuple[Securing, ...]:
     for boxes in _groups(load, np.flatnonzero(is_lying(load.axes)), 0, void):
         work.append(_securing("chocks", load.low[boxes].min(0), load.high[boxes].max(0), last_box=int(boxes.max())))
     return tuple(sorted(work, key=lambda each: (each.kind != "headboard", each.x, each.y, each.z)))
+
+
+def _facing_pairs(load: Load, axis: int, void: float) -> tuple[IntArray, IntArray]:
+    """(lower, higher) along the axis, of the boxes that face each other across at most a void."""
+    first, second = load.pairs_within(np.where(np.arange(3) == axis, void, -2 * load.eps))
+    ahead = load.low[second, axis] - load.low[first, axis]
+    return np.append(first[ahead > 0], second[ahead < 0]), np.append(second[ahead > 0], first[ahead < 0])
 
 
 def _seen_already(face: Securing, work: list[Securing]) -> bool:
@@ -65,15 +68,17 @@ def _groups(load: Load, boxes: IntArray, axis: int, void: float) -> list[IntArra
 
 def _gaps(load: Load, boxes: IntArray, axis: int, sign: int) -> FloatArray:
     """From each of these boxes to the next box or the wall, that way."""
-    across, gaps = [1 - axis, 2], _to_wall(load, axis, sign)[boxes]
-    low, high = load.low[:, across] + load.eps, load.high[:, across]
-    others = np.flatnonzero(((low < high[boxes].max(0)) & (low[boxes].min(0) < high)).all(1))
+    low, high = load.low.copy(), load.high - load.eps
     faces, backs = (load.high[:, axis], load.low[:, axis]) if sign > 0 else (-load.low[:, axis], -load.high[:, axis])
-    for part in np.array_split(np.arange(len(boxes)), 1 + len(boxes) * len(others) // _CELLS_AT_ONCE):
-        own = boxes[part, None]
-        apart = backs[others] - faces[own]
-        in_line = ((low[others] < high[own]) & (low[own] < high[others])).all(2) & (apart > 0)
-        gaps[part] = np.minimum(gaps[part], np.where(in_line, apart, np.inf).min(1))
+    low[:, axis] = high[:, axis] = backs
+    sight_low, sight_high = low[boxes], high[boxes]
+    sight_low[:, axis], sight_high[:, axis] = faces[boxes], load.extent[axis]
+    others = np.flatnonzero(((low <= sight_high.max(0)) & (sight_low.min(0) <= high)).all(1))
+    first, second = np.sort(meeting(np.vstack([sight_low, low[others]]), np.vstack([sight_high, high[others]])), 0)
+    seen = (first < len(boxes)) & (second >= len(boxes))
+    own, gaps = first[seen], _to_wall(load, axis, sign)[boxes]
+    apart = backs[others[second[seen] - len(boxes)]] - faces[boxes[own]]
+    np.minimum.at(gaps, own[apart > 0], apart[apart > 0])
     return gaps
 
 
