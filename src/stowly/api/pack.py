@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from stowly.cargo import Container, Plan, Problem
 from stowly.core.documents import parse_json
-from stowly.core.errors import InputError
+from stowly.core.errors import Choice, InputError, UnsureError
 from stowly.core.files import PathLike, read_bytes
 from stowly.packing.settings import DiffusionSettings, Settings
 from stowly.rules import Rule, Rulebook, Statement, read_rules
@@ -63,6 +63,8 @@ def pack(
     clock = start_clock(settings, stop)
     source = with_handling(open_source(problem, _listed(containers), units, columns, _listed(pallets))[0], handling)
     rulebook = rulebook_for(source, prefer, rules, drop, model, model_url)
+    if model or os.environ.get("STOWLY_MODEL"):  # Waiting for a language model takes none of the search's time.
+        clock = start_clock(settings, stop)
     return solve(rulebook, settings, clock, on_plan, source if isinstance(source, Plan) else None)
 
 
@@ -176,6 +178,7 @@ def rulebook_for(
     drop: Sequence[str | int] | str | int = (),
     model: "str | Model | None" = None,
     model_url: str | None = None,
+    ask: Callable[[UnsureError], Choice] | None = None,
 ) -> Rulebook:
     """The source's own rules, less those dropped, and the new ones."""
     statements: list[Statement] = []
@@ -192,6 +195,7 @@ def rulebook_for(
         from stowly.models import open_model
 
         reader = open_model(model, model_url) if model is None or isinstance(model, str) else model
-        statements += read_preferences(prefer, problem, reader, previous=source if isinstance(source, Plan) else None)
+        previous = source if isinstance(source, Plan) else None
+        statements = read_preferences(prefer, problem, reader, previous, statements, ask)
     statements += map(Statement, read_rules(rules if isinstance(rules, str) else _listed(rules)) if rules else ())
     return Rulebook(problem, statements).without(drop)

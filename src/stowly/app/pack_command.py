@@ -54,7 +54,7 @@ def pack(
     handling: Handling = None,
     alternatives: Annotated[int, Option(help="Find this many different plans; later ones go to FILE-2, FILE-3...")] = 1,
     model: Annotated[
-        str | None, Option(metavar="NAME", help="A language model, for what the built-in reader declines.")
+        str | None, Option(metavar="NAME", help="A language model, for what the built-in reader is unsure of.")
     ] = None,
     model_url: Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server.")] = None,
     model_reads_all: Annotated[bool, Option("--model-reads-all", help="Give the model every sentence.")] = False,
@@ -70,7 +70,7 @@ def pack(
 ) -> None:
     """Load cargo into containers. Exit status: 0 all placed, 3 something left out, 2 refused."""
     from stowly.api import pack as api
-    from stowly.app.asking import with_answers
+    from stowly.app.asking import choose_reading, with_answers
     from stowly.app.progress import progress_bar, stop_on_interrupt
     from stowly.app.summary import print_summary
     from stowly.app.terminal import Terminal
@@ -91,7 +91,7 @@ def pack(
     for note in notes:
         terminal.say(note, "dim")
     reader = open_model(model, model_url, reads_all=True) if model_reads_all else model
-    rulebook = api.rulebook_for(source, prefer or (), rules or (), drop or (), reader, model_url)
+    rulebook = api.rulebook_for(source, prefer or (), rules or (), drop or (), reader, model_url, choose_reading)
     if isinstance(source, Plan) and cargo.resolve() in map(Path.resolve, out):
         allow_overwriting(cargo)  # A plan may be refined in place.
     for number in range(1, min(alternatives, _MOST_CHECKED) + 1):
