@@ -1,10 +1,10 @@
 """Every feature through every interface that offers it, at a usual size and at ten times that.
 
-    python benchmarks/timing.py [--office SCENE]
+    python benchmarks/timing.py [--office SCENE | --largest]
 
 Packing jobs get no time to search, so each figure is the cost of a first verified plan. Python is a call in a warm
 process; the command and a batch of one order are whole processes; HTTP is a request to a server on loopback.
-SCENE, if given, is a large scene to load and place in.
+SCENE, if given, is a large scene to load and place in. --largest times only the largest problems, in Python.
 """
 
 import argparse
@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import tracemalloc
 from pathlib import Path
 
 import httpx
@@ -23,7 +24,7 @@ import trimesh
 import xlsxwriter
 
 import stowly
-from stowly.api.pack import open_source, rulebook_for
+from stowly.api.pack import open_source, rulebook_for, warmup
 from stowly.formats.outputs import write_plan
 from stowly.scenes.example import write_example
 
@@ -107,13 +108,14 @@ class Table:
         measure(5)
         self.row("Read three clauses (lines)", (50, 500), measure)
 
-    def packing(self, feature, sizes=BOXES, method="auto", rules=(), lines=50):
+    def packing(self, feature, sizes=BOXES, method="auto", rules=(), lines=50, pallets=()):
         def measure(boxes):
             count = lines or boxes
             path, rules_file = write_list(self.folder / "list.csv", count, boxes // count), self.folder / "rules.json"
             rules_file.write_text(json.dumps(list(rules)))
-            document = {**open_source(path, ["40hc"])[0].to_dict(), "rules": list(rules)}
+            document = {**open_source(path, ["40hc"], pallets=pallets)[0].to_dict(), "rules": list(rules)}
             options = ["--seconds", 0, "--method", method, *(["--rules", rules_file] if rules else [])]
+            options += [f"--pallet={pallet}" for pallet in pallets]
             out = self.folder / "plans.jsonl"
             out.unlink(missing_ok=True)
             return (
@@ -172,10 +174,33 @@ def subdivided(mesh, times):
     return vertices, faces
 
 
+def largest(folder):
+    warmup()
+    for lines, budget in ((1250, 0), (2500, 0), (5000, 0), (20_000, 2)):
+        path = write_list(folder / "list.csv", lines, 1)
+        taken = seconds(stowly.pack, path, containers="40hc", seconds=budget)
+        print(f"{lines:,} different boxes, with {budget} s to search: {taken:.1f} s", flush=True)
+    items = [
+        {"name": f"{n}", "length": 60 + n, "width": 62, "height": 58 + 2 * n, "weight": 0.05, "quantity": 40_000}
+        for n in range(5)
+    ]
+    problem, began = {"units": {"length": "mm", "weight": "kg"}, "items": items}, time.perf_counter()
+    plan = stowly.pack(problem, containers="40hc", seconds=0)
+    print(f"200,000 boxes: {time.perf_counter() - began:.1f} s; verifying alone {seconds(stowly.check, plan):.1f} s")
+    tracemalloc.start()
+    stowly.check(plan)
+    print(f"Verifying them takes {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--office", type=Path)
+    parser.add_argument("--largest", action="store_true")
     options = parser.parse_args()
+    if options.largest:
+        with tempfile.TemporaryDirectory() as folder:
+            largest(Path(folder))
+        return
     serve = [sys.executable, "-m", "stowly", "serve", "--port", "0"]
     with tempfile.TemporaryDirectory() as folder, subprocess.Popen(serve, stdout=subprocess.PIPE) as server:
         try:
@@ -193,6 +218,7 @@ def main():
                 table.packing("`auto`, all different (boxes)", lines=None)
                 table.packing("`diffusion` (boxes)", method="diffusion")
                 table.packing("`dblf` (boxes)", (100, 1000), method="dblf")
+                table.packing("On pallets (boxes)", pallets=["eur-pallet"])
                 for family, rules in RULES.items():
                     table.packing(f"Rules: {family} (boxes)", rules=rules)
                 table.finished_plans()

@@ -201,3 +201,11 @@ def test_the_object_shows_in_its_own_colour_and_messages_are_plain(page):
     upload(page, "huge.glb", block((1180, 20, 30), (0, 0, 0)).export(file_type="glb"), "#object-files")
     page.locator("#place-start").click()
     expect(page.locator("#place-error")).to_contain_text("1,180 m")
+
+
+def test_a_sentence_that_is_unsure_offers_its_reading(page):
+    hall_with_mug(page)
+    place(page, "table", "What did you mean?")
+    with page.expect_request(lambda request: request.url.endswith("/place")) as again:
+        page.locator("#question").get_by_role("button", name="on table").click()
+    assert again.value.post_data_json["text"] == "table => on {table}"

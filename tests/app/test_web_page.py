@@ -30,7 +30,6 @@ from sample_plans import AWKWARD, grid
 from served import served
 
 import stowly
-from stowly.core.errors import Choice, UnsureError
 
 
 @pytest.fixture
@@ -217,17 +216,12 @@ def test_drums_are_built_on_pallets_which_are_moved_and_opened(page):
     expect(page.locator("section", has_text="Layers").last).to_contain_text("× Drum")
 
 
-def test_the_readers_other_readings_are_offered(page, monkeypatch):
-    def unsure(sentences, *_):
-        rule = {"rule": "on_floor", "items": {"names": ["Towels"]}}
-        raise UnsureError(sentences[0], [Choice("Towels low", "low"), Choice("Towels on the floor", "floor", (rule,))])
-
-    monkeypatch.setattr("stowly.app.server.entries.read_preferences", unsure)
+def test_the_readers_other_readings_are_offered(page):
     open_list(page)
-    enter(page.locator("#preference"), "towels down")
-    packing(page, button(page, "Towels on the floor").click)
+    enter(page.locator("#preference"), "towels first")
+    packing(page, button(page, "Towels: loaded before everything else").click)
     first = saved_plan(page).rules[0]
-    assert (first.sentence, first.rule["rule"]) == ("towels down", "on_floor")
+    assert (first.sentence, first.rule["rule"]) == ("towels first", "load_order")
 
 
 def test_projects_outlive_the_server_and_travel_as_files(browser):
