@@ -7,6 +7,7 @@ import pytest
 from problems import boxes_of, hold, item, packed
 
 import stowly
+from benchmarks.pallets import best_staggered
 from stowly.cargo import discs
 from stowly.cargo.load import loads_of
 
@@ -15,17 +16,6 @@ LYING = {"vertical": ["length", "width"]}
 
 def cylinder(name, diameter, height, quantity=1, **fields):
     return item(name, diameter, diameter, height, quantity, shape="cylinder", **fields)
-
-
-def best_staggered(length, width, diameter):
-    """Lanes at equal distances, either way round."""
-    best = (length // diameter) * (width // diameter)
-    for along, across in ((length, width), (width, length)):
-        for lanes in range(across // diameter + 1, 2 * (across - diameter) // diameter + 2):
-            offset = math.sqrt(diameter**2 - ((across - diameter) / (lanes - 1)) ** 2)
-            counts = [(along - diameter - start) // max(diameter, 2 * offset) + 1 for start in (0, offset)]
-            best = max(best, (lanes + 1) // 2 * counts[0] + lanes // 2 * counts[1])
-    return best
 
 
 @pytest.mark.parametrize("diameter", [1012, *np.random.default_rng(0).integers(420, 1400, 5).tolist()])
