@@ -1,5 +1,6 @@
 """Compiling the kernels, or loading them from disk, before any clock starts."""
 
+import gc
 import logging
 import threading
 from collections.abc import Callable
@@ -32,7 +33,7 @@ class _Announcer(Listener):
     def on_start(self, event: Event) -> None:
         if not self.announced:
             self.announced = True
-            logging.getLogger("stowly").warning("Compiling Stowly's kernels. This takes up to a minute, once.")
+            logging.getLogger("stowly").warning("Compiling Stowly's kernels. This takes about half a minute, once.")
 
     def on_end(self, event: Event) -> None:
         pass
@@ -51,6 +52,8 @@ def warm_up(baselines: bool = False) -> None:
 
 @cache
 def _compile_or_load(run: Callable[[], None]) -> None:
+    collecting = gc.isenabled()
+    gc.disable()  # Numba makes millions of objects that live on, and the collector would look at them all, often.
     try:
         with install_listener("numba:compile", _ANNOUNCER):
             run()
@@ -59,6 +62,9 @@ def _compile_or_load(run: Callable[[], None]) -> None:
             f"Cannot keep the compiled kernels in {cache_folder()}: {error.strerror}. "
             "Make room there, or set NUMBA_CACHE_DIR to another folder."
         ) from error
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _tiny_knapsack() -> Knapsack:

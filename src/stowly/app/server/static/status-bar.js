@@ -73,6 +73,6 @@ function setText(id, words) {
 
 function progressOf({ isUnreachable, warming }) {
   if (isUnreachable) return "The server does not answer. The search goes on once it does.";
-  if (warming) return "Getting ready. The first start after installing takes up to a minute.";
+  if (warming) return "Getting ready. The first start after installing takes about half a minute.";
   return "Improving the load. Stop keeps the best so far.";
 }

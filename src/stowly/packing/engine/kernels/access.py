@@ -1,12 +1,12 @@
 """How a grid is brought in: through which opening, and what room the loader or the forklift needs for that."""
 
-from stowly.packing.engine.kernels.compiler import inlined
+from stowly.packing.engine.kernels.compiler import inner
 from stowly.packing.engine.kernels.order import facing
 from stowly.packing.engine.kernels.records import BoxType, Job
 from stowly.packing.instance.grids import LOADED, REAR, TOP, Grid, Grids
 
 
-@inlined
+@inner
 def set_turn(grid: Grid, part: Grid, box_type: BoxType) -> None:
     if part.before & LOADED:
         grid.before, grid.after = LOADED, 0
@@ -14,13 +14,13 @@ def set_turn(grid: Grid, part: Grid, box_type: BoxType) -> None:
         grid.before, grid.after = box_type.before, box_type.after | LOADED
 
 
-@inlined
+@inner
 def _under_header(job: Job, a: Grid, lift: int) -> int:
     """How far from the door a grid must stay: its top box's own length, if that is raised above the header."""
     return a.dx if lift and a.way == REAR and a.z1 + lift > job.door_height else 0
 
 
-@inlined
+@inner
 def _choose_lane(job: Job, grids: Grids, g: int, span: int, edge: int) -> None:
     """The least lane that serves every box of a row. If that leaves a choice, one that is clear already."""
     a, width = grids[g], min(job.shoulders, span)
@@ -41,7 +41,7 @@ def _choose_lane(job: Job, grids: Grids, g: int, span: int, edge: int) -> None:
     a.lane1 = a.lane0 + width
 
 
-@inlined
+@inner
 def _leave_play(job: Job, grids: Grids, g: int, span: int) -> bool:
     """Widen the sweep on the high side or, if a wall or a grid is there, on the low side."""
     a = grids[g]
@@ -58,7 +58,7 @@ def _leave_play(job: Job, grids: Grids, g: int, span: int) -> bool:
     return a.sweep1 <= span
 
 
-@inlined
+@inner
 def set_way(job: Job, box_type: BoxType, grids: Grids, g: int, way: int) -> bool:
     """Record in grid `g` what must be empty as it goes in this way. False if it cannot."""
     a = grids[g]
@@ -81,7 +81,7 @@ def set_way(job: Job, box_type: BoxType, grids: Grids, g: int, way: int) -> bool
     return not play or _leave_play(job, grids, g, span)
 
 
-@inlined
+@inner
 def needed_span(job: Job, box_type: BoxType, a: Grid, axis: int) -> tuple[int, int]:
     """What must stay inside the container if the load slides along the axis: the grid, and the room to handle it."""
     low, high = (a.x0, a.y0, a.z0)[axis], (a.x1, a.y1, a.z1)[axis]

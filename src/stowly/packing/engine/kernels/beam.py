@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from stowly.core.arrays import FloatArray, IntArray
-from stowly.packing.engine.kernels.compiler import kernel, spliced
+from stowly.packing.engine.kernels.compiler import inner, kernel
 from stowly.packing.engine.kernels.greedy import commit, next_moves, open_phase, roll_out
 from stowly.packing.engine.kernels.layouts import copy_layout
 from stowly.packing.engine.kernels.outcome import conclude
@@ -15,7 +15,7 @@ from stowly.packing.engine.kernels.spaces import wake
 from stowly.packing.instance.records import Records
 
 
-@spliced
+@inner
 def _list_children(
     setup: Setup,
     block_list: BlockList,

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from stowly.core.arrays import IntArray
-from stowly.packing.engine.kernels.compiler import inlined, kernel
+from stowly.packing.engine.kernels.compiler import inner, kernel
 from stowly.packing.engine.kernels.geometry import scramble, set_bounds
 from stowly.packing.engine.kernels.records import SIZE_LEVELS, Block, BlockList, Job, Setup
 from stowly.packing.instance.bin_type import Shape
@@ -14,7 +14,7 @@ from stowly.packing.instance.records import Bounds, Records
 from stowly.packing.instance.scale import SLACK
 
 
-@inlined
+@inner
 def _next_count(count: int, most: int, growth: float) -> int:
     """Counts grow by a ratio, but never step over the most that fits."""
     return most + 1 if count == most else min(most, max(count + 1, int(count * growth)))
@@ -55,7 +55,7 @@ def make_grids(
     return count
 
 
-@inlined
+@inner
 def _is_new(seen: IntArray, dx: int, dy: int, dz: int, key: int) -> bool:
     """Enter a block's size and contents in the hash set `seen`, and say whether they were missing."""
     mark = (key + dx % 1000003 * 7919 + dy % 1000003 * 15485863 + dz % 1000003 * 32452843867) * 2 + 1
@@ -67,7 +67,7 @@ def _is_new(seen: IntArray, dx: int, dy: int, dz: int, key: int) -> bool:
     return missing
 
 
-@inlined
+@inner
 def in_stock(left: IntArray, parts: Grids, a: Block, b: Block, both: bool) -> bool:
     """Whether the boxes left are enough for block `a`, or for `both` blocks."""
     enough = True
@@ -80,7 +80,7 @@ def in_stock(left: IntArray, parts: Grids, a: Block, b: Block, both: bool) -> bo
     return enough
 
 
-@inlined
+@inner
 def _top_of(a: Block, b: Block, axis: int) -> tuple[int, int]:
     """The solid top of `a` joined to `b` along the axis."""
     if axis == 2:
@@ -171,12 +171,12 @@ def join_blocks(
             counts[1] += 1
 
 
-@inlined
+@inner
 def size_level(size: int, extent: int) -> int:
     return int(size * (SIZE_LEVELS / extent))
 
 
-@inlined
+@inner
 def size_rows(job: Job, a: Bounds) -> tuple[int, int, int]:
     """The rows of a block list's `fits` for this cuboid's three edges."""
     return (
@@ -186,7 +186,7 @@ def size_rows(job: Job, a: Bounds) -> tuple[int, int, int]:
     )
 
 
-@inlined
+@inner
 def count_level(count: int) -> int:
     """Exact for small counts, and three levels to a doubling after that."""
     return count if count < 8 else 8 + int(3 * math.log2(count / 8))

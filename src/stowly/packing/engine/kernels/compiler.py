@@ -11,6 +11,7 @@ from platformdirs import user_cache_path
 
 from stowly.cargo.handling import SLENDER
 from stowly.cargo.problem import SQUARELY
+from stowly.packing.engine.kernels.linking import KernelCompiler
 from stowly.packing.instance.constraints import Op
 from stowly.packing.instance.grids import LOADED
 from stowly.packing.instance.scale import SLACK
@@ -19,7 +20,14 @@ from stowly.rules.terms import Compare, Relation
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Reference counting of the many arrays in a layout would cost more than the geometry, so it is off.
-_compile: Any = partial(cast(Any, numba.njit), _nrt=False, error_model="numpy", no_cfunc_wrapper=True)
+_compile: Any = partial(
+    cast(Any, numba.njit),
+    _nrt=False,
+    error_model="numpy",
+    no_cfunc_wrapper=True,
+    no_rewrites=True,
+    pipeline_class=KernelCompiler,
+)
 _config: Any = numba.config
 
 
@@ -49,13 +57,3 @@ def kernel(function: F) -> F:
 def inner(function: F) -> F:
     """Compile a function that only kernels call."""
     return cast(F, _compile(no_cpython_wrapper=True)(function))
-
-
-def inlined(function: F) -> F:
-    """As `inner`, for a function that is small or has one caller, so that its arrays need not be passed."""
-    return cast(F, _compile(no_cpython_wrapper=True, forceinline=True)(function))
-
-
-def spliced(function: F) -> F:
-    """For a thin function that calls large ones. Compiled on its own, it would have them all optimised once more."""
-    return cast(F, _compile(no_cpython_wrapper=True, inline="always")(function))

@@ -2,14 +2,14 @@
 
 from stowly.cargo.handling import SLENDER
 from stowly.core.arrays import IntArray
-from stowly.packing.engine.kernels.compiler import inlined, inner, kernel
+from stowly.packing.engine.kernels.compiler import inner, kernel
 from stowly.packing.engine.kernels.geometry import adjoin, shared
 from stowly.packing.engine.kernels.order import sort_for_loading
 from stowly.packing.engine.kernels.records import YES, BoxType, Job, Setup
 from stowly.packing.instance.grids import Grid, Grids
 
 
-@inlined
+@inner
 def _gap_to_next_box(face: int, low: int, high: int, edge: int, sign: int) -> int:
     """From a face to the nearest box of a row that lies wholly beyond it, or -1 if there is none."""
     face, low, high = (face, low, high) if sign > 0 else (-face, -high, -low)
@@ -17,7 +17,7 @@ def _gap_to_next_box(face: int, low: int, high: int, edge: int, sign: int) -> in
     return start - face if start < high else -1
 
 
-@inlined
+@inner
 def _tower_boxes(job: Job, grids: Grids, g: int, near: IntArray, count: int, axis: int, sign: int, shift: int) -> int:
     """The boxes in one face of grid `g` that stand too high above whatever braces them, out of `near[:count]`."""
     a, found = grids[g], 0
@@ -43,14 +43,14 @@ def _tower_boxes(job: Job, grids: Grids, g: int, near: IntArray, count: int, axi
     return found
 
 
-@inlined
+@inner
 def _root(grids: Grids, g: int) -> int:
     while grids[g].depth != g:
         g = grids[g].depth
     return g
 
 
-@inlined
+@inner
 def _heavy_and_high(job: Job, box_type: BoxType, a: Grid) -> int:
     low_layers = max(0, (job.shoulder_height - a.z0) // a.dz + 1)
     return a.nx * a.ny * max(0, a.nz - low_layers) * box_type.heavy

@@ -6,7 +6,7 @@ Coordinates here start at the space's anchored corner and grow into the space.
 import math
 
 from stowly.core.arrays import FloatArray
-from stowly.packing.engine.kernels.compiler import inlined
+from stowly.packing.engine.kernels.compiler import inner
 from stowly.packing.engine.kernels.geometry import bucket_of, footprints_overlap
 from stowly.packing.engine.kernels.records import Layout, Setup, Space
 
@@ -17,12 +17,12 @@ BOTTOM, ABOVE = 4, 5  # Faces are numbered 2 * axis, plus 1 for the far side.
 Triple = tuple[float, float, float]
 
 
-@inlined
+@inner
 def _local(low: int, high: int, start: int, end: int, flipped: int) -> tuple[float, float]:
     return (float(end - high), float(end - low)) if flipped else (float(low - start), float(high - start))
 
 
-@inlined
+@inner
 def _add_face(faces: FloatArray, face: int, gap: float, u: tuple[float, float], v: tuple[float, float]) -> None:
     """Row 0 of each face holds its count; the others (gap, u0, u1, v0, v1) of a rectangle beyond it."""
     count = int(faces[face, 0, 0])
@@ -32,7 +32,7 @@ def _add_face(faces: FloatArray, face: int, gap: float, u: tuple[float, float], 
         faces[face, row, 3], faces[face, row, 4] = v[0], v[1]
 
 
-@inlined
+@inner
 def _merge_last_tops(faces: FloatArray) -> None:
     """Join the newest two tops while they form a rectangle, so that a grid's columns become one."""
     row = int(faces[BOTTOM, 0, 0])
@@ -46,7 +46,7 @@ def _merge_last_tops(faces: FloatArray) -> None:
     faces[BOTTOM, 0, 0] = row
 
 
-@inlined
+@inner
 def survey(setup: Setup, layout: Layout, space: Space, faces: FloatArray) -> None:
     """List what lies against each face of the space."""
     job, flip = setup.job, space.flip
@@ -97,7 +97,7 @@ def survey(setup: Setup, layout: Layout, space: Space, faces: FloatArray) -> Non
             _merge_last_tops(faces)
 
 
-@inlined
+@inner
 def touching(faces: FloatArray, face: int, gap: float, u: float, du: float, v: float, dv: float) -> tuple[float, float]:
     """Area of a block's face within `gap` of something, and the length of its upper edge that is level with that."""
     area = level = 0.0
@@ -109,7 +109,7 @@ def touching(faces: FloatArray, face: int, gap: float, u: float, du: float, v: f
     return min(area, du * dv), level
 
 
-@inlined
+@inner
 def platform(faces: FloatArray, length: float, width: float) -> Triple:
     """How far the tops beneath a space reach along x and y, and their area."""
     end_x = end_y = area = 0.0
@@ -120,7 +120,7 @@ def platform(faces: FloatArray, length: float, width: float) -> Triple:
     return end_x, end_y, area
 
 
-@inlined
+@inner
 def most_contact(room: Triple, size: Triple, x: float, y: float) -> float:
     """A cheap bound on the area touched, since a face with open space before it touches nothing."""
     (length, width, height), (dx, dy, dz) = room, size
@@ -128,7 +128,7 @@ def most_contact(room: Triple, size: Triple, x: float, y: float) -> float:
     return sides + dx * dy * (1 + (height - dz <= TOUCH * dz))
 
 
-@inlined
+@inner
 def contact_above_base(faces: FloatArray, room: Triple, size: Triple, x: float, y: float) -> tuple[float, float]:
     """The area touched by a block's sides and top, and the length of its top's edge that is level with another."""
     (length, width, height), (dx, dy, dz) = room, size

@@ -11,7 +11,7 @@ import numpy as np
 from stowly.core.arrays import IntArray
 from stowly.packing.engine.kernels.access import set_turn, set_way
 from stowly.packing.engine.kernels.bits import highest_bit
-from stowly.packing.engine.kernels.compiler import inlined, inner, spliced
+from stowly.packing.engine.kernels.compiler import inner
 from stowly.packing.engine.kernels.geometry import bucket_of, footprints_overlap, set_bounds, shared_footprint
 from stowly.packing.engine.kernels.order import has_a_turn
 from stowly.packing.engine.kernels.records import Column, Layout, Move, Setup
@@ -24,7 +24,7 @@ from stowly.packing.instance.scale import SLACK
 _MARGIN = 0.01  # of a box's edge, by which its centre must be clear of tipping
 
 
-@inlined
+@inner
 def _find_core(column: Column, columns: Records[Column], beneath: IntArray, count: int) -> bool:
     """Cut the column's core down to those of `beneath[:count]`, and say whether they surround its centre."""
     centre_x, centre_y = (column.x0 + column.x1) / 2, (column.y0 + column.y1) / 2
@@ -54,7 +54,7 @@ def _find_core(column: Column, columns: Records[Column], beneath: IntArray, coun
     return quadrants == 15
 
 
-@inlined
+@inner
 def _overhang(column: Column, columns: Records[Column], beneath: IntArray, count: int) -> int:
     """How far the column sticks out past all of `beneath[:count]` that carries it, on its worst side."""
     x0, y0, x1, y1 = column.x1, column.y1, column.x0, column.y0
@@ -89,7 +89,7 @@ def hand_down(setup: Setup, layout: Layout, first: int, sign: float) -> bool:
     return holds
 
 
-@inlined
+@inner
 def _rests(setup: Setup, layout: Layout, column: Column, count: int) -> bool:
     """Set a column that is off the floor down on those in `layout.indices[:count]`, and say whether it stands."""
     job, columns, beneath = setup.job, layout.columns, layout.indices
@@ -117,7 +117,7 @@ def _rests(setup: Setup, layout: Layout, column: Column, count: int) -> bool:
     )
 
 
-@inlined
+@inner
 def _stand_columns(setup: Setup, layout: Layout, grid: Grid) -> bool:
     """Add the grid's columns, stopping with False at the first that cannot stand."""
     tally, columns, beneath = layout.tally, layout.columns, layout.indices
@@ -157,7 +157,7 @@ def _stand_columns(setup: Setup, layout: Layout, grid: Grid) -> bool:
     return True
 
 
-@inlined
+@inner
 def _drop_columns(layout: Layout, keep: int) -> None:
     for c in range(layout.tally.columns - 1, keep - 1, -1):
         layout.levels[bucket_of(layout.columns[c].z1)] = layout.columns[c].next
@@ -165,7 +165,7 @@ def _drop_columns(layout: Layout, keep: int) -> None:
     layout.tally.columns = keep
 
 
-@spliced
+@inner
 def _penalty_by_terms(setup: Setup, layout: Layout, g: int) -> float:
     penalty = 0.0
     for t in range(setup.job.terms):
@@ -178,7 +178,7 @@ def _penalty_by_terms(setup: Setup, layout: Layout, g: int) -> float:
     return penalty
 
 
-@spliced
+@inner
 def _bring_in(setup: Setup, layout: Layout, g: int) -> float:
     """The penalty of grid `g` by the first opening that the terms and the loading order allow, or infinity."""
     job, tally = setup.job, layout.tally
@@ -236,7 +236,7 @@ def add_grid(setup: Setup, layout: Layout, part: Grid, x: int, y: int, z: int) -
     return penalty
 
 
-@inlined
+@inner
 def remove_grids(setup: Setup, layout: Layout, keep: int) -> None:
     """Take back the newest grids, so that `keep` remain."""
     tally, columns = layout.tally, layout.tally.columns
@@ -255,7 +255,7 @@ def remove_grids(setup: Setup, layout: Layout, keep: int) -> None:
         _drop_columns(layout, columns)
 
 
-@spliced
+@inner
 def add_block(setup: Setup, layout: Layout, parts: Grids, first: int, last: int, move: Move) -> float:
     """As `add_grid`, for parts[first:last] within the bounds of `move`, mirrored by its flips."""
     keep, penalty = layout.tally.grids, 0.0

@@ -1,50 +1,50 @@
 """Small questions about cuboids, and the kernels' random numbers."""
 
-from stowly.packing.engine.kernels.compiler import inlined
+from stowly.packing.engine.kernels.compiler import inner
 from stowly.packing.engine.kernels.records import LEVEL_BUCKETS, Style
 from stowly.packing.instance.records import Bounds
 
 
-@inlined
+@inner
 def shared(low: int, high: int, other_low: int, other_high: int) -> int:
     """Length that two intervals share; negative is a gap."""
     return min(high, other_high) - max(low, other_low)
 
 
-@inlined
+@inner
 def footprints_overlap(a: Bounds, b: Bounds) -> bool:
     return (a.x0 < b.x1) & (b.x0 < a.x1) & (a.y0 < b.y1) & (b.y0 < a.y1)
 
 
-@inlined
+@inner
 def shared_footprint(a: Bounds, b: Bounds) -> float:
     return float(max(0, shared(a.x0, a.x1, b.x0, b.x1))) * max(0, shared(a.y0, a.y1, b.y0, b.y1))
 
 
-@inlined
+@inner
 def adjoin(a: Bounds, b: Bounds, gap: int) -> bool:
     """Whether they face each other across no more than this gap."""
     x, y, z = shared(a.x0, a.x1, b.x0, b.x1), shared(a.y0, a.y1, b.y0, b.y1), shared(a.z0, a.z1, b.z0, b.z1)
     return (min(x, y, z) >= -gap) & (int(x > 0) + int(y > 0) + int(z > 0) >= 2)
 
 
-@inlined
+@inner
 def contains(outer: Bounds, a: Bounds) -> bool:
     lows = (outer.x0 <= a.x0) & (outer.y0 <= a.y0) & (outer.z0 <= a.z0)
     return lows & (a.x1 <= outer.x1) & (a.y1 <= outer.y1) & (a.z1 <= outer.z1)
 
 
-@inlined
+@inner
 def set_bounds(a: Bounds, x: int, y: int, z: int, dx: int, dy: int, dz: int) -> None:
     a.x0, a.y0, a.z0, a.x1, a.y1, a.z1 = x, y, z, x + dx, y + dy, z + dz
 
 
-@inlined
+@inner
 def bucket_of(height: int) -> int:
     return (height % 65521 * 40503 >> 7) & (LEVEL_BUCKETS - 1)
 
 
-@inlined
+@inner
 def scramble(number: int) -> float:
     """A number in (0, 1) that looks random but depends only on `number`."""
     mixed = (number & 0x7FFFFFFF) * 1103515245 & 0x7FFFFFFF
@@ -53,7 +53,7 @@ def scramble(number: int) -> float:
     return ((mixed ^ mixed >> 16) + 0.5) / 2147483648.0
 
 
-@inlined
+@inner
 def draw(style: Style) -> float:
     style.random += 1
     return scramble(style.random)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stowly.packing.engine.kernels.blocks import count_level
-from stowly.packing.engine.kernels.compiler import inlined, inner, spliced
+from stowly.packing.engine.kernels.compiler import inner
 from stowly.packing.engine.kernels.feasibility import add_block
 from stowly.packing.engine.kernels.layouts import occupy_bounds
 from stowly.packing.engine.kernels.records import ONE, BlockList, Layout, Move, Scratch, Setup, Style
@@ -12,7 +12,7 @@ from stowly.packing.engine.kernels.scoring import rank_blocks
 from stowly.packing.engine.kernels.spaces import ASLEEP, anchor, occupy, wake
 
 
-@inlined
+@inner
 def _limit_to_stock(block_list: BlockList, layout: Layout, box_type: int, count: int) -> None:
     row = block_list.stock_rows[box_type] + count_level(count)
     if row < block_list.stock_rows[box_type + 1]:
@@ -35,7 +35,7 @@ def open_phase(setup: Setup, block_list: BlockList, layout: Layout, style: Style
     layout.tally.work += len(layout.left) * (4 + len(layout.alive)) // 64 + layout.tally.spaces
 
 
-@inlined
+@inner
 def _phase_has_cargo(setup: Setup, layout: Layout) -> bool:
     for box_type in range(len(layout.left)):
         if layout.left[box_type] and setup.box_types[box_type].opens <= layout.tally.phase:
@@ -43,7 +43,7 @@ def _phase_has_cargo(setup: Setup, layout: Layout) -> bool:
     return False
 
 
-@inlined
+@inner
 def _most_urgent(setup: Setup, layout: Layout, style: Style) -> int:
     """The index of the space to fill next, or -1 if all are asleep."""
     tally, s, rank = layout.tally, -1, ASLEEP
@@ -111,7 +111,7 @@ def commit(setup: Setup, block_list: BlockList, layout: Layout, style: Style, mo
         wake(setup, layout, style)
 
 
-@spliced
+@inner
 def roll_out(setup: Setup, block_list: BlockList, layout: Layout, scratch: Scratch) -> None:
     """To the end, or until a product would begin beyond the horizon."""
     job, move = setup.job, scratch.moves[0]

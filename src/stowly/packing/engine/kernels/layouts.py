@@ -2,7 +2,7 @@
 
 import math
 
-from stowly.packing.engine.kernels.compiler import inlined, inner, kernel, spliced
+from stowly.packing.engine.kernels.compiler import inner, kernel
 from stowly.packing.engine.kernels.feasibility import add_grid
 from stowly.packing.engine.kernels.geometry import set_bounds
 from stowly.packing.engine.kernels.records import Layout, Setup, Style, Tally
@@ -12,7 +12,7 @@ from stowly.packing.instance.grids import Grid, Grids
 from stowly.packing.instance.records import Bounds
 
 
-@inlined
+@inner
 def copy_tally(source: Tally, target: Tally) -> None:
     """Everything but the count of work done."""
     target.spaces, target.solids, target.grids, target.columns = (
@@ -56,13 +56,13 @@ def copy_layout(source: Layout, target: Layout) -> None:
         target.alive[i] = source.alive[i]
 
 
-@spliced
+@inner
 def occupy_bounds(setup: Setup, layout: Layout, style: Style, a: Bounds) -> None:
     set_bounds(layout.solids[layout.tally.solids], a.x0, a.y0, a.z0, a.x1 - a.x0, a.y1 - a.y0, a.z1 - a.z0)
     occupy(setup, layout, style)
 
 
-@spliced
+@inner
 def restore_grid(setup: Setup, layout: Layout, style: Style, grid: Grid) -> bool:
     """Put a grid back where it stood, which must be free, if it still may stand there."""
     job = setup.job

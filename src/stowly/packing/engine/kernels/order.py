@@ -5,13 +5,13 @@ those needs form no ring.
 """
 
 from stowly.core.arrays import IntArray
-from stowly.packing.engine.kernels.compiler import inlined, inner, kernel
+from stowly.packing.engine.kernels.compiler import inner, kernel
 from stowly.packing.engine.kernels.geometry import footprints_overlap
 from stowly.packing.instance.grids import REAR, RIGHT_SIDE, TOP, Grid, Grids
 from stowly.packing.instance.records import Bounds
 
 
-@inlined
+@inner
 def facing(a: Bounds, way: int) -> tuple[int, int, int, int]:
     """Seen from an opening: its far and near faces, which grow towards the opening, and its span across."""
     if way == REAR:
@@ -19,7 +19,7 @@ def facing(a: Bounds, way: int) -> tuple[int, int, int, int]:
     return (a.y0, a.y1, a.x0, a.x1) if way == RIGHT_SIDE else (-a.y1, -a.y0, a.x0, a.x1)
 
 
-@inlined
+@inner
 def precedes(a: Grid, b: Grid) -> bool:
     """Whether `a` lies under `b`, could not be brought in past it, or has an earlier turn."""
     far, (other_far, near, low, high) = facing(a, a.way)[0], facing(b, a.way)
@@ -31,7 +31,7 @@ def precedes(a: Grid, b: Grid) -> bool:
     return in_sweep | in_lane | ((a.z0 < b.z0) & overlap) | (a.before & b.after != 0)
 
 
-@inlined
+@inner
 def has_a_turn(grids: Grids, newest: int, others: IntArray, last: bool) -> bool:
     """Whether no chain of needs leads from the newest grid back to it or, if it is to go in `last`, anywhere.
 
@@ -59,7 +59,7 @@ def has_a_turn(grids: Grids, newest: int, others: IntArray, last: bool) -> bool:
         grid, step = grids[others[step]], step + 1
 
 
-@inlined
+@inner
 def _next_due(grids: Grids, count: int, first: int) -> int:
     """Grid `first` if it is ready, and otherwise one that it waits for."""
     due = first

@@ -5,7 +5,7 @@ import math
 from numba.extending import register_jitable
 
 from stowly.packing.engine.kernels.access import needed_span
-from stowly.packing.engine.kernels.compiler import inlined, inner
+from stowly.packing.engine.kernels.compiler import inner
 from stowly.packing.engine.kernels.effort import effort_of
 from stowly.packing.engine.kernels.layouts import copy_tally
 from stowly.packing.engine.kernels.records import (
@@ -27,7 +27,7 @@ _SOFT_BALANCE = 20.0  # Missing a soft range by the container's whole edge count
 _CLUTTER = 0.06  # Once everything is in, a load of fewer grids is easier for a crew to follow.
 
 
-@inlined
+@inner
 def _still_to_come(job: Job, tally: Tally) -> tuple[float, float, int]:
     """Of cargo that will fit beyond the horizon if it packs as the rest did: its weight, its middle and its end."""
     if job.horizon >= job.length or not tally.gain:
@@ -38,7 +38,7 @@ def _still_to_come(job: Job, tally: Tally) -> tuple[float, float, int]:
     return share * (job.total_weight - tally.weight), (start + end) / 2, int(end)
 
 
-@inlined
+@inner
 def _allowed_shifts(setup: Setup, layout: Layout, term: Term) -> tuple[float, float]:
     """The least and the most by which the load may slide along the term's axis. Axles must hold on every leg."""
     least, most, moment, weight = -math.inf, math.inf, 0.0, 0.0
@@ -61,7 +61,7 @@ def _allowed_shifts(setup: Setup, layout: Layout, term: Term) -> tuple[float, fl
     return least, most
 
 
-@inlined
+@inner
 def _balance(setup: Setup, layout: Layout, axis: int, movable: int) -> int:
     """Charge the layout for its centre of gravity along the axis, after sliding it by the amount returned."""
     job, tally = setup.job, layout.tally
@@ -87,7 +87,7 @@ def _balance(setup: Setup, layout: Layout, axis: int, movable: int) -> int:
     return shift
 
 
-@inlined
+@inner
 def _overburdened(setup: Setup, layout: Layout, t: int) -> int:
     """Columns that break a soft limit on load or support."""
     term, found = setup.terms[t], 0
@@ -103,7 +103,7 @@ def _overburdened(setup: Setup, layout: Layout, t: int) -> int:
     return found
 
 
-@inlined
+@inner
 def _value_before(setup: Setup, layout: Layout, x: int) -> float:
     value = 0.0
     for g in range(layout.tally.grids):
@@ -112,7 +112,7 @@ def _value_before(setup: Setup, layout: Layout, x: int) -> float:
     return value
 
 
-@inlined
+@inner
 def _charge_unfinished(setup: Setup, layout: Layout) -> None:
     """A product that was broken off will take another run in another place. If it must be in one, it is stranded."""
     job, tally = setup.job, layout.tally
@@ -124,7 +124,7 @@ def _charge_unfinished(setup: Setup, layout: Layout) -> None:
                 layout.left[box_type] *= -1
 
 
-@inlined
+@inner
 def worth(job: Job, tally: Tally) -> float:
     clutter = 0.0 if tally.boxes else _CLUTTER * tally.grids
     if job.crewed:
@@ -143,7 +143,7 @@ def beats(tally: Tally, other: Tally) -> bool:
     return (tally.effort, tally.grids) < (other.effort, other.grids)
 
 
-@inlined
+@inner
 def keep(layout: Layout, solution: Snapshot) -> None:
     copy_tally(layout.tally, solution.tally)
     for g in range(layout.tally.grids):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stowly.core.arrays import FloatArray, IntArray
-from stowly.packing.engine.kernels.compiler import inlined, inner, kernel
+from stowly.packing.engine.kernels.compiler import inner, kernel
 
 # A cut's columns: the ranges of its two free coordinates, then six coordinates for each of its two pieces.
 P_LOW, P_HIGH, Q_LOW, Q_HIGH, FIRST_PIECE, SECOND_PIECE = 0, 1, 2, 3, 4, 10
@@ -28,7 +28,7 @@ class Partition(NamedTuple):
     choices: NDArray[np.int8]  # By shape: the best (cut, p, q, x, y). Left as it is where no cut beats the grid.
 
 
-@inlined
+@inner
 def _count_of(work: Partition, cuts: IntArray, c: int, piece: int) -> Any:
     xs, ys = work.marks[0], work.marks[1]
     corner_x, corner_y = xs[cuts[c, piece]], ys[cuts[c, piece + 1]]

@@ -4,7 +4,7 @@ import math
 from enum import IntEnum
 
 from stowly.core.arrays import FloatArray, IntArray
-from stowly.packing.engine.kernels.compiler import inlined, inner, kernel
+from stowly.packing.engine.kernels.compiler import inner, kernel
 from stowly.packing.engine.kernels.feasibility import add_grid
 from stowly.packing.engine.kernels.geometry import bucket_of, footprints_overlap, set_bounds
 from stowly.packing.engine.kernels.layouts import copy_layout, occupy_bounds
@@ -25,7 +25,7 @@ class Keypoints(IntEnum):
 CORNER_POINTS, EXTREME_POINTS, MAXIMAL_SPACES = map(int, Keypoints)
 
 
-@inlined
+@inner
 def _add_point(points: IntArray, count: int, x: int, y: int, z: int, space: int) -> int:
     if count == len(points):
         return count

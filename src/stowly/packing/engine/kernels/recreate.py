@@ -2,7 +2,7 @@
 
 import math
 
-from stowly.packing.engine.kernels.compiler import inlined, kernel, spliced
+from stowly.packing.engine.kernels.compiler import inner, kernel
 from stowly.packing.engine.kernels.geometry import draw, shared
 from stowly.packing.engine.kernels.greedy import open_phase, roll_out
 from stowly.packing.engine.kernels.layouts import copy_layout, restore_grid
@@ -11,7 +11,7 @@ from stowly.packing.engine.kernels.records import ZERO, BlockList, Job, Layout, 
 from stowly.packing.engine.kernels.runs import ANYHOW
 
 
-@inlined
+@inner
 def _vary(job: Job, style: Style, flips: int) -> None:
     style.salt = int(draw(style) * 2**30)
     style.noise = 2.5 * draw(style) ** 2
@@ -30,7 +30,7 @@ def _vary(job: Job, style: Style, flips: int) -> None:
         style.phased |= job.phases > 1 and draw(style) < 0.8
 
 
-@spliced
+@inner
 def _ruin(setup: Setup, layout: Layout, style: Style, current: Snapshot) -> None:
     """Rebuild `current` without its newest grids, or without those near one of them; what they carried falls too."""
     job, first, count = setup.job, layout.tally.grids, current.tally.grids
@@ -55,7 +55,7 @@ def _ruin(setup: Setup, layout: Layout, style: Style, current: Snapshot) -> None
             restore_grid(setup, layout, style, grid)
 
 
-@inlined
+@inner
 def _hold_back(layout: Layout, style: Style, current: Snapshot) -> None:
     """A term about the whole load may only hold if something stays out, which a greedy fill would never allow."""
     way = draw(style)
@@ -68,7 +68,7 @@ def _hold_back(layout: Layout, style: Style, current: Snapshot) -> None:
         )
 
 
-@inlined
+@inner
 def _some_missing(layout: Layout, style: Style) -> int:
     chosen, seen = -1, 0
     for box_type in range(len(layout.left)):

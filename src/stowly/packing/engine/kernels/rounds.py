@@ -2,7 +2,7 @@
 
 import math
 
-from stowly.packing.engine.kernels.compiler import inlined, inner
+from stowly.packing.engine.kernels.compiler import inner
 from stowly.packing.engine.kernels.geometry import shared_footprint
 from stowly.packing.engine.kernels.records import BoxType, Column, Job, Layout
 
@@ -12,7 +12,7 @@ _SQUARE_INSET = (1 - 0.5**0.5) / 2
 _TOUCH = 5e-4  # Of a diameter: how far apart whole grid units may leave two circles that touch.
 
 
-@inlined
+@inner
 def set_form(column: Column, box_type: BoxType) -> None:
     """Only the square within an upright one's disc counts as its core."""
     diameter = box_type.diameter
@@ -33,7 +33,7 @@ def _quarter(x: float, y: float) -> float:
     )
 
 
-@inlined
+@inner
 def _lens(first: float, second: float, apart: float) -> float:
     """The area that two discs of these radii share."""
     if apart <= abs(first - second):

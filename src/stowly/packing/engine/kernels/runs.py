@@ -3,7 +3,7 @@
 A greedy build keeps to the strictest of these tempers under which some block can still go in.
 """
 
-from stowly.packing.engine.kernels.compiler import inlined
+from stowly.packing.engine.kernels.compiler import inner
 from stowly.packing.engine.kernels.geometry import adjoin
 from stowly.packing.engine.kernels.records import Block, Job, Layout, Move, Setup, Space, Style, Tally
 from stowly.packing.instance.grids import Grid
@@ -11,20 +11,20 @@ from stowly.packing.instance.grids import Grid
 ADJOINING, SAME_PRODUCT, AT_THE_FRONT, IN_ORDER, ANYHOW = range(5)
 
 
-@inlined
+@inner
 def only_type(tally: Tally) -> int:
     """The one box type that may go in next, or -1 for any."""
     return tally.product if tally.temper <= SAME_PRODUCT else -1
 
 
-@inlined
+@inner
 def out_of_reach(job: Job, tally: Tally, style: Style, space: Space) -> bool:
     """Whether a build that keeps to its order has left the space behind for good."""
     walkable = space.z0 == 0 and space.y1 - space.y0 >= job.shoulders
     return style.laxest < ANYHOW and space.x1 + job.reach < tally.frontier and not walkable
 
 
-@inlined
+@inner
 def note_move(layout: Layout, style: Style, box_type: int, move: Move) -> bool:
     """Take up the product of a move that was just made. True if other blocks are on offer than before."""
     tally, before = layout.tally, (layout.tally.product, layout.tally.temper)
@@ -34,7 +34,7 @@ def note_move(layout: Layout, style: Style, box_type: int, move: Move) -> bool:
     return (tally.product, tally.temper) != before and style.loyal > 0
 
 
-@inlined
+@inner
 def suits_temper(setup: Setup, layout: Layout, style: Style, block: Block, move: Move) -> bool:
     """The tests that need no feasibility test first."""
     job, tally = setup.job, layout.tally
@@ -51,7 +51,7 @@ def suits_temper(setup: Setup, layout: Layout, style: Style, block: Block, move:
     return tally.temper == SAME_PRODUCT
 
 
-@inlined
+@inner
 def side_gap(part: Grid, rest: float) -> float:
     """What stays empty of the `rest` of a space's width, if it is filled with these boxes, turned or not."""
     gap, turned = rest % part.dy, rest - part.dx

@@ -13,7 +13,7 @@ from stowly.cargo.handling import SLENDER
 from stowly.core.arrays import FloatArray
 from stowly.packing.engine.kernels.bits import lowest_bit
 from stowly.packing.engine.kernels.blocks import in_stock, size_rows
-from stowly.packing.engine.kernels.compiler import inlined, inner, spliced
+from stowly.packing.engine.kernels.compiler import inner
 from stowly.packing.engine.kernels.faces import (
     BOTTOM,
     TOUCH,
@@ -64,13 +64,13 @@ class Site(NamedTuple):
     crowded: bool  # The load has so many boxes that no single one is worth much searching.
 
 
-@inlined
+@inner
 def _surface(size: Triple) -> float:
     dx, dy, dz = size
     return 2 * (dx * dy + dx * dz + dy * dz)
 
 
-@inlined
+@inner
 def _usable(usable: FloatArray, axis: int, edge: float, rest: float) -> float:
     """Share of `edge + rest` that boxes can still fill, once `edge` is taken."""
     if rest <= 0:
@@ -78,7 +78,7 @@ def _usable(usable: FloatArray, axis: int, edge: float, rest: float) -> float:
     return (edge + usable[axis, int(rest * usable[axis, usable.shape[1] - 1])]) / (edge + rest)
 
 
-@inlined
+@inner
 def _misplacement(job: Job, box_type: BoxType, space: Space, size: Triple) -> float:
     """From 0 to 1, how much the pulls mind a block at its best place in the space. With no pull it is a half."""
     dx, dy, dz = size
@@ -88,7 +88,7 @@ def _misplacement(job: Job, box_type: BoxType, space: Space, size: Triple) -> fl
     return 0.5 + along + box_type.pull_z * ((space.z0 + dz / 2) / job.z - 0.5)
 
 
-@inlined
+@inner
 def _power(base: float, exponent: float) -> float:
     """`base ** exponent` for bases up to 1, by straight lines between whole exponents."""
     result = 1.0
@@ -97,7 +97,7 @@ def _power(base: float, exponent: float) -> float:
     return result * (1 + (exponent - int(exponent)) * (base - 1))
 
 
-@inlined
+@inner
 def _taste(job: Job, style: Style, space: Space, box_type: BoxType, block: Block, b: int, size: Triple) -> float:
     """A factor of at most 1 for what the style and the pulls think of block `b`."""
     factor = 1.0
@@ -112,7 +112,7 @@ def _taste(job: Job, style: Style, space: Space, box_type: BoxType, block: Block
     return factor
 
 
-@inlined
+@inner
 def _settle(faces: FloatArray, style: Style, size: Triple, x: float, y: float, needed: float) -> Triple:
     """(x, y, area of base touched), once a small gap to the space's corner is closed, if enough still carries it."""
     dx, dy, dz = size
@@ -123,14 +123,14 @@ def _settle(faces: FloatArray, style: Style, size: Triple, x: float, y: float, n
     return x, y, touching(faces, BOTTOM, TOUCH * dz, x, dx, y, dy)[0]
 
 
-@inlined
+@inner
 def _locate(move: Move, space: Space, block: Block, x: int, y: int) -> None:
     low_x = space.x1 - x - block.dx if space.flip & 1 else space.x0 + x
     low_y = space.y1 - y - block.dy if space.flip & 2 else space.y0 + y
     set_bounds(move, low_x, low_y, space.z1 - block.dz if space.flip & 4 else space.z0, block.dx, block.dy, block.dz)
 
 
-@inlined
+@inner
 def _insert(moves: Records[Move], found: int) -> None:
     """Move `moves[found]` up to its place by score."""
     place = found
@@ -143,7 +143,7 @@ def _insert(moves: Records[Move], found: int) -> None:
         moves[place] = moves[found + 1]
 
 
-@inlined
+@inner
 def _drop_lesser_twin(block_list: BlockList, moves: Records[Move], found: int) -> int:
     """Keep one move for each shape, so that the beam tries other products. Negative if `moves[found]` is the lesser."""
     new = block_list.parts[block_list.blocks[moves[found].block].first]
@@ -158,7 +158,7 @@ def _drop_lesser_twin(block_list: BlockList, moves: Records[Move], found: int) -
     return found
 
 
-@inlined
+@inner
 def _site(setup: Setup, layout: Layout, space: Space, faces: FloatArray) -> Site:
     """Also lists in `faces` what lies against the space."""
     length, width, height = float(space.x1 - space.x0), float(space.y1 - space.y0), float(space.z1 - space.z0)
@@ -171,7 +171,7 @@ def _site(setup: Setup, layout: Layout, space: Space, faces: FloatArray) -> Site
     return Site((length, width, height), start_x, start_y, end_x, end_y, carrying, on_tops, crowded)
 
 
-@inlined
+@inner
 def _score_alone(setup: Setup, block_list: BlockList, style: Style, space: Space, site: Site, b: int) -> Pair:
     """What block `b` scores before its contacts count, and the most that it can with them. 0 if it cannot go here."""
     job, block, usable = setup.job, block_list.blocks[b], block_list.usable
@@ -192,7 +192,7 @@ def _score_alone(setup: Setup, block_list: BlockList, style: Style, space: Space
     return score, score * _power(most_contact(site.room, size, x, y) / _surface(size), style.contact)
 
 
-@inlined
+@inner
 def _score_in_place(setup: Setup, scratch: Scratch, site: Site, block: Block, score: float) -> Triple:
     """(score, x, y) once the block has settled among its neighbours. The score is 0 if too little would carry it."""
     job, style, box_type = setup.job, scratch.style, setup.box_types[block.box_type]
@@ -214,7 +214,7 @@ def _score_in_place(setup: Setup, scratch: Scratch, site: Site, block: Block, sc
     return score, x, y
 
 
-@inlined
+@inner
 def _available(setup: Setup, block_list: BlockList, layout: Layout, style: Style, block: Block) -> bool:
     """A block that is not will not be until the next phase."""
     box_type = setup.box_types[block.box_type]
@@ -225,7 +225,7 @@ def _available(setup: Setup, block_list: BlockList, layout: Layout, style: Style
     return in_stock(layout.left, block_list.parts, block, block, False)
 
 
-@spliced
+@inner
 def _approval(
     setup: Setup,
     block_list: BlockList,
@@ -261,7 +261,7 @@ def _approval(
     return 0.0
 
 
-@inlined
+@inner
 def _small_enough(block_list: BlockList, layout: Layout, rows: tuple[int, int, int], without: int, word: int) -> Any:
     """The bits of one word of blocks that may be in stock and may fit the size levels in `rows`.
 

@@ -4,7 +4,7 @@ import math
 from enum import IntEnum
 
 from stowly.core.arrays import FloatArray, IntArray
-from stowly.packing.engine.kernels.compiler import inlined, kernel
+from stowly.packing.engine.kernels.compiler import inner, kernel
 from stowly.packing.engine.kernels.feasibility import add_grid
 from stowly.packing.engine.kernels.geometry import set_bounds
 from stowly.packing.engine.kernels.layouts import copy_layout, occupy_bounds
@@ -29,7 +29,7 @@ class Merit(IntEnum):
 FIRST, TIGHTEST, LOWEST, DEEPEST, FURTHEST_FROM_TOP = map(int, Merit)
 
 
-@inlined
+@inner
 def _rank(merit: int, job: Job, space: Space, a: Bounds, index: int) -> float:
     """Of a box with the bounds `a`, at the `index`-th keypoint. The least wins."""
     if merit == FIRST:

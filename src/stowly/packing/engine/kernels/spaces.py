@@ -2,7 +2,7 @@
 
 import math
 
-from stowly.packing.engine.kernels.compiler import inlined, inner
+from stowly.packing.engine.kernels.compiler import inner
 from stowly.packing.engine.kernels.geometry import bucket_of, contains, footprints_overlap, shared_footprint
 from stowly.packing.engine.kernels.records import Layout, Setup, Space, Style
 from stowly.packing.engine.kernels.runs import ANYHOW
@@ -10,7 +10,7 @@ from stowly.packing.engine.kernels.runs import ANYHOW
 ASLEEP = math.inf  # The rank of a space in which nothing can go for now.
 
 
-@inlined
+@inner
 def _nearest_end(low: int, high: int, extent: int, both_ends: int) -> tuple[int, int, int]:
     """(coordinate, distance from its wall, whether it is the high end) of the end that is nearer a wall."""
     if both_ends and extent - high < low:

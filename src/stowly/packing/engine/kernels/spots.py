@@ -3,7 +3,7 @@
 import math
 
 from stowly.core.arrays import IntArray
-from stowly.packing.engine.kernels.compiler import inlined, inner
+from stowly.packing.engine.kernels.compiler import inner
 from stowly.packing.engine.kernels.feasibility import add_block, remove_grids
 from stowly.packing.engine.kernels.geometry import bucket_of, footprints_overlap, set_bounds, shared
 from stowly.packing.engine.kernels.records import ALIGNED, CLUSTER, FORBID, REQUIRE, WITHIN, Layout, Move, Setup, Space
@@ -16,7 +16,7 @@ _MANY_GRIDS = 60  # In a large load there is always another space, so fewer spot
 HOPELESS = math.nan  # No block of the box type can go anywhere in the space.
 
 
-@inlined
+@inner
 def _add(spots: IntArray, count: int, space: Space, move: Move, x: int, y: int) -> int:
     """Append the nearest corner to (x, y) that keeps the block in the space, unless it is there already."""
     x = max(space.x0, min(x, space.x1 - (move.x1 - move.x0)))
@@ -30,14 +30,14 @@ def _add(spots: IntArray, count: int, space: Space, move: Move, x: int, y: int) 
     return count + 1
 
 
-@inlined
+@inner
 def _into_region(regions: IntArray, r: int, axis: int, low: int, edge: int) -> int:
     return max(
         regions[r, axis], regions[r, 6 + axis] - edge, min(low, regions[r, 3 + axis], regions[r, 9 + axis] - edge)
     )
 
 
-@inlined
+@inner
 def _reaches_region(regions: IntArray, r: int, space: Space) -> bool:
     reaches = space.z0 >= regions[r, 2]
     for axis in range(3):
@@ -47,7 +47,7 @@ def _reaches_region(regions: IntArray, r: int, space: Space) -> bool:
     return reaches
 
 
-@inlined
+@inner
 def _all_within(space: Space, b: Bounds, distance: float) -> bool:
     """Whether no point of the space's floor is `distance` from `b`."""
     x, y = max(0, b.x0 - space.x0, space.x1 - b.x1), max(0, b.y0 - space.y0, space.y1 - b.y1)

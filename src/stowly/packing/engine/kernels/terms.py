@@ -4,7 +4,7 @@ import math
 
 from stowly.cargo.problem import SQUARELY
 from stowly.core.arrays import FloatArray, IntArray
-from stowly.packing.engine.kernels.compiler import inlined, inner
+from stowly.packing.engine.kernels.compiler import inner
 from stowly.packing.engine.kernels.geometry import footprints_overlap, shared
 from stowly.packing.engine.kernels.order import facing
 from stowly.packing.engine.kernels.records import (
@@ -30,14 +30,14 @@ ON, UNDER, IN_FRONT, BEHIND, LEFT, RIGHT, BESIDE, TOUCHING = map(int, list(Relat
 NEAR, OVER, BLOCKING, PAST, WITH, CROWDING, SQUARELY_ON, ASKEW_ON = map(int, list(Relation)[8:])
 
 
-@inlined
+@inner
 def paired(term: Term, first: float, second: float) -> bool:
     if term.compare == GREATER:
         return first > second
     return first == second if term.compare == SAME else (first < second) | (first > second)
 
 
-@inlined
+@inner
 def _shared_by(every: bool, low: int, high: int, edge: int, other_low: int, other_high: int) -> int:
     """What a row of boxes shares with an interval: as a whole, or the least that any one box does."""
     if every:
@@ -45,7 +45,7 @@ def _shared_by(every: bool, low: int, high: int, edge: int, other_low: int, othe
     return shared(low, high, other_low, other_high)
 
 
-@inlined
+@inner
 def _most_shared(low: int, high: int, edge: int, other_low: int, other_high: int, other_edge: int) -> int:
     """The most that a box of one row shares with a box of another."""
     most = 0
@@ -57,7 +57,7 @@ def _most_shared(low: int, high: int, edge: int, other_low: int, other_high: int
     return most
 
 
-@inlined
+@inner
 def _lies(a: Grid, b: Grid, relation: int) -> bool:
     """Whether some box of `a`, which rests on `b`, does so squarely, or askew."""
     if relation == ASKEW_ON:
@@ -95,7 +95,7 @@ def relates(a: Grid, b: Grid, relation: int, distance: float, every: bool) -> bo
     return relation == WITH or (z > 0 and -x * SLACK < distance and -y * SLACK < distance)
 
 
-@inlined
+@inner
 def _relates_within(a: Grid, relation: int, distance: float) -> bool:
     """Whether two boxes of one grid stand in the relation."""
     along, across, stacked = a.nx > 1, a.ny > 1, a.nz > 1
@@ -110,7 +110,7 @@ def _relates_within(a: Grid, relation: int, distance: float) -> bool:
     return (along or across or stacked) and (relation != PAST or a.x1 - a.x0 > distance)
 
 
-@inlined
+@inner
 def _meets_region(a: Grid, regions: IntArray, r: int) -> bool:
     lows, highs, edges = (a.x0, a.y0, a.z0), (a.x1, a.y1, a.z1), (a.dx, a.dy, a.dz)
     meets = True
@@ -120,7 +120,7 @@ def _meets_region(a: Grid, regions: IntArray, r: int) -> bool:
     return meets
 
 
-@inlined
+@inner
 def _longest_chain(keys: FloatArray, t: int, grids: Grids, g: int) -> int:
     """Boxes in the longest chain of the term's box types that runs down from grid `g`."""
     for i in range(g):
@@ -137,7 +137,7 @@ def _longest_chain(keys: FloatArray, t: int, grids: Grids, g: int) -> int:
     return longest
 
 
-@inlined
+@inner
 def _out_of_line(keys: FloatArray, t: int, axis: int, grids: Grids, g: int) -> bool:
     a = grids[g]
     low, high = (a.x0, a.y0, a.z0)[axis], (a.x1, a.y1, a.z1)[axis]
