@@ -6,7 +6,7 @@ import numpy as np
 
 from stowly.core.arrays import IntArray
 from stowly.packing.engine.kernels import blocks as kernels
-from stowly.packing.engine.kernels.records import SIZE_LEVELS, Block, BlockList, Setup
+from stowly.packing.engine.kernels.records import SIZE_ROWS, Block, BlockList, Setup
 from stowly.packing.engine.pairs import only_in_pairs, pair_blocks
 from stowly.packing.engine.patterns import pattern_blocks
 from stowly.packing.instance.bin_type import BinType, Shape
@@ -34,7 +34,7 @@ class Recipe:
 
 def is_flush(setup: Setup) -> bool:
     """Whether the cargo may overhang little or not at all."""
-    return bool(setup.box_types["support"].min() > 0.85)
+    return bool(setup.job.least_support > 0.85)
 
 
 def _grid_shapes(setup: Setup, bin_type: BinType, left: IntArray) -> Records[Shape]:
@@ -86,7 +86,7 @@ def build_block_list(setup: Setup, bin_type: BinType, left: IntArray, recipe: Re
     block_list = BlockList(
         blocks,
         parts,
-        fits=np.zeros((3 * (SIZE_LEVELS + 1), words), np.uint64),
+        fits=np.zeros((3 * SIZE_ROWS, words), np.uint64),
         stock=np.full((rows[-1], words), ~np.uint64(0)),
         stock_rows=rows,
         usable=np.zeros((3, min(_USABLE_CELLS, max(setup.job.length, setup.job.width, setup.job.height)) + 2)),

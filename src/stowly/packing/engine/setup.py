@@ -92,6 +92,7 @@ def _job(bin_type: BinType, box_types: Records[BoxType], constraints: list[Const
         ordered=walk_in or bool(box_types["before"].any()),
         horizon=FAR,
         supported=supported,
+        least_support=bin_type.support.min(),
         round=bool(bin_type.boxes.diameter.any()),
         side_walls=bin_type.container.has_side_walls,
         columns=supported or stacks_matter,

@@ -59,7 +59,7 @@ def new_layout(setup: Setup, capacity: int) -> Layout:
         levels=np.empty(kernel.LEVEL_BUCKETS, np.int32),
         left=np.empty(len(setup.box_types), np.int64),
         alive=np.empty(0, np.uint64),
-        indices=np.empty(max(spaces, capacity), np.int64),
+        indices=np.empty(max(2 * spaces + 1, capacity), np.int64),
     )
 
 

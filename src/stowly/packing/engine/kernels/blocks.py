@@ -7,10 +7,10 @@ import numpy as np
 from stowly.core.arrays import IntArray
 from stowly.packing.engine.kernels.compiler import inner, kernel
 from stowly.packing.engine.kernels.geometry import scramble, set_bounds
-from stowly.packing.engine.kernels.records import SIZE_LEVELS, Block, BlockList, Job, Setup
+from stowly.packing.engine.kernels.records import SIZE_LEVELS, SIZE_ROWS, Block, BlockList, Job, Setup
 from stowly.packing.instance.bin_type import Shape
 from stowly.packing.instance.grids import Grids
-from stowly.packing.instance.records import Bounds, Records
+from stowly.packing.instance.records import Records
 from stowly.packing.instance.scale import SLACK
 
 
@@ -172,17 +172,17 @@ def join_blocks(
 
 
 @inner
-def size_level(size: int, extent: int) -> int:
+def size_level(size: float, extent: int) -> int:
     return int(size * (SIZE_LEVELS / extent))
 
 
 @inner
-def size_rows(job: Job, a: Bounds) -> tuple[int, int, int]:
-    """The rows of a block list's `fits` for this cuboid's three edges."""
+def size_rows(job: Job, dx: float, dy: float, dz: float) -> tuple[int, int, int]:
+    """The rows of a block list's `fits` for these edges. The row before each has only blocks that are shorter."""
     return (
-        size_level(a.x1 - a.x0, job.length),
-        size_level(a.y1 - a.y0, job.width) + SIZE_LEVELS + 1,
-        size_level(a.z1 - a.z0, job.height) + 2 * (SIZE_LEVELS + 1),
+        1 + size_level(dx, job.length),
+        1 + size_level(dy, job.width) + SIZE_ROWS,
+        1 + size_level(dz, job.height) + 2 * SIZE_ROWS,
     )
 
 
@@ -211,10 +211,8 @@ def index_blocks(setup: Setup, block_list: BlockList, shapes: Records[Shape], ne
     extents = (job.length, job.width, job.height)
     for b in range(len(block_list.blocks)):
         block, word, bit = block_list.blocks[b], b >> 6, np.uint64(1) << np.uint64(b & 63)
-        for axis in range(3):
-            fits[axis * (SIZE_LEVELS + 1) + size_level((block.dx, block.dy, block.dz)[axis], extents[axis]), word] |= (
-                bit
-            )
+        for row in size_rows(job, float(block.dx), float(block.dy), float(block.dz)):
+            fits[row, word] |= bit
         for p in range(block.first, block.last):
             part = block_list.parts[p]
             needs[part.box_type] += part.nx * part.ny * part.nz
@@ -225,7 +223,7 @@ def index_blocks(setup: Setup, block_list: BlockList, shapes: Records[Shape], ne
             needs[box_type] = 0
     cells = usable.shape[1] - 1
     for axis in range(3):
-        for row in range(axis * (SIZE_LEVELS + 1) + 1, (axis + 1) * (SIZE_LEVELS + 1)):
+        for row in range(axis * SIZE_ROWS + 1, (axis + 1) * SIZE_ROWS):
             for word in range(fits.shape[1]):
                 fits[row, word] |= fits[row - 1, word]
         cell = max(1.0, extents[axis] / (cells - 1))

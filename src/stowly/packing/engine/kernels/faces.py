@@ -110,14 +110,15 @@ def touching(faces: FloatArray, face: int, gap: float, u: float, du: float, v: f
 
 
 @inner
-def platform(faces: FloatArray, length: float, width: float) -> Triple:
-    """How far the tops beneath a space reach along x and y, and their area."""
-    end_x = end_y = area = 0.0
+def platform(faces: FloatArray, length: float, width: float) -> tuple[float, float, float, float, float]:
+    """Where the tops beneath a space begin and end along x, the same along y, and their area."""
+    start_x, start_y, end_x, end_y, area = length, width, 0.0, 0.0, 0.0
     for row in range(1, int(faces[BOTTOM, 0, 0]) + 1):
         top = faces[BOTTOM, row]
-        end_x, end_y = max(end_x, min(length, top[2])), max(end_y, min(width, top[4]))
-        area += (min(length, top[2]) - max(0.0, top[1])) * (min(width, top[4]) - max(0.0, top[3]))
-    return end_x, end_y, area
+        x0, x1, y0, y1 = max(0.0, top[1]), min(length, top[2]), max(0.0, top[3]), min(width, top[4])
+        start_x, start_y, end_x, end_y = min(start_x, x0), min(start_y, y0), max(end_x, x1), max(end_y, y1)
+        area += (x1 - x0) * (y1 - y0)
+    return start_x, end_x, start_y, end_y, area
 
 
 @inner

@@ -38,6 +38,7 @@ ONE: Any = np.int64(1)
 YES: Any = np.bool_(True)
 LEVEL_BUCKETS = 128
 SIZE_LEVELS = 255
+SIZE_ROWS = SIZE_LEVELS + 2
 
 
 class Space(Bounds):
@@ -193,6 +194,7 @@ class Job(Record):
     stranded_cost: float
     effort_price: float  # The cargo value that one unit of the crew's effort is worth.
     horizon: int  # Rollouts stop about here, and are judged by what lies before it.
+    least_support: float
     total_weight: float
     total: float  # The value of all the cargo on offer.
     payload: float
@@ -288,7 +290,7 @@ class BlockList(NamedTuple):
 
     blocks: Records[Block]
     parts: Grids
-    fits: NDArray[np.uint64]  # (3 * (SIZE_LEVELS + 1), words): no longer along an axis than a size level
+    fits: NDArray[np.uint64]  # (3 * SIZE_ROWS, words): no longer along an axis than a size level
     stock: NDArray[np.uint64]  # (rows, words): needs no more of a box type than a count level
     stock_rows: IntArray  # (box types + 1,): where each box type's rows start
     usable: FloatArray  # (3, cells): the longest row of box edges that fits each length; cell sizes in the last column

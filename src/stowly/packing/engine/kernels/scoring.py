@@ -49,6 +49,7 @@ _SNAP_MARGIN = 0.04  # of a base, beyond the support needed, for a block to over
 
 
 Pair = tuple[float, float]
+Rows = tuple[int, int, int]
 
 
 class Site(NamedTuple):
@@ -60,6 +61,7 @@ class Site(NamedTuple):
     end_x: float  # How far the tops beneath it reach.
     end_y: float
     carrying: float  # Their area.
+    largest: Triple  # No block with a longer edge fits, or is carried.
     on_tops: bool
     crowded: bool  # The load has so many boxes that no single one is worth much searching.
 
@@ -166,9 +168,11 @@ def _site(setup: Setup, layout: Layout, space: Space, faces: FloatArray) -> Site
     start_y = float(space.y1 - space.anchor_y if space.flip & 2 else space.anchor_y - space.y0)
     on_tops = setup.job.supported > 0 and space.z0 > 0
     survey(setup, layout, space, faces)
-    end_x, end_y, carrying = platform(faces, length, width) if on_tops else (length, width, math.inf)
+    x0, x1, y0, y1, carrying = platform(faces, length, width) if on_tops else (0.0, length, 0.0, width, math.inf)
+    carried = max(1e-9, _ROUGHLY * setup.job.least_support)
+    largest = min(length, max(0.0, x1 - x0) / carried), min(width, max(0.0, y1 - y0) / carried), height
     crowded = layout.tally.boxes + layout.tally.grids > _MANY_BOXES
-    return Site((length, width, height), start_x, start_y, end_x, end_y, carrying, on_tops, crowded)
+    return Site((length, width, height), start_x, start_y, x1, y1, carrying, largest, on_tops, crowded)
 
 
 @inner
@@ -262,14 +266,34 @@ def _approval(
 
 
 @inner
-def _small_enough(block_list: BlockList, layout: Layout, rows: tuple[int, int, int], without: int, word: int) -> Any:
-    """The bits of one word of blocks that may be in stock and may fit the size levels in `rows`.
+def _within(block_list: BlockList, rows: Rows, word: int) -> Any:
+    """The bits of one word of blocks that are within the size levels in `rows`."""
+    return block_list.fits[rows[0], word] & block_list.fits[rows[1], word] & block_list.fits[rows[2], word]
 
-    `without` is -1, or a row of `stock` whose blocks are left out.
-    """
-    fits = block_list.fits
-    bits = layout.alive[word] & fits[rows[0], word] & fits[rows[1], word] & fits[rows[2], word]
+
+@inner
+def _on_offer(block_list: BlockList, layout: Layout, rows: Rows, without: int, word: int) -> Any:
+    """As `_within`, of the blocks that may be in stock. `without` is -1, or a row of `stock` to leave out."""
+    bits = layout.alive[word] & _within(block_list, rows, word)
     return bits if without < 0 else bits & ~block_list.stock[without, word]
+
+
+@inner
+def _rows_short_of_far_sides(job: Job, site: Site) -> Rows:
+    length, width, height = site.room
+    reaching = 1 / (1 + TOUCH)
+    x, y, z = size_rows(job, (length - site.start_x) * reaching, (width - site.start_y) * reaching, height * reaching)
+    return x - 1, y - 1, z - 1
+
+
+@inner
+def _enter(block_list: BlockList, moves: Records[Move], found: int, wanted: int, varied: bool) -> int:
+    """Give `moves[found]` its rank, and return how many moves are ranked now."""
+    found = _drop_lesser_twin(block_list, moves, found) if varied else found
+    if found < 0:
+        return -found
+    _insert(moves, found)
+    return min(found + 1, wanted)
 
 
 @inner
@@ -281,32 +305,38 @@ def rank_blocks(
     Returns how many, or -1 if no block is small enough. The cheap tests come first, and blocks are sorted by their
     promise, so most are never looked at.
     """
-    tally, moves, words = layout.tally, scratch.moves, len(layout.alive)
-    rows, first = size_rows(setup.job, space), 0
-    only = only_type(tally)
+    job, tally, moves, style, words = setup.job, layout.tally, scratch.moves, scratch.style, len(layout.alive)
+    rows = size_rows(job, float(space.x1 - space.x0), float(space.y1 - space.y0), float(space.z1 - space.z0))
+    only, first = only_type(tally), 0
     without = block_list.stock_rows[only] if only >= 0 and len(block_list.stock) else -1
-    varied = wanted > 1 and scratch.style.loyal and only < 0
-    while first < words and not _small_enough(block_list, layout, rows, without, first):
+    while first < words and not _on_offer(block_list, layout, rows, without, first):
         first += 1
     if first == words:
-        tally.work += 4 + (words + tally.solids) // 8
+        tally.work += 4 + words // 8
         return -1
     site, visit = _site(setup, layout, space, scratch.faces), tally.work + 1
-    found, floor, looked, patience, refusals = 0, 0.0, 0, math.inf, scratch.style.refusals
+    rows, short = size_rows(job, *site.largest), _rows_short_of_far_sides(job, site)
+    half_touching = _power(0.5, style.contact)  # The most that a block which is short of every far side can be.
+    found, floor, looked, patience, refusals = 0, 0.0, 0, math.inf, style.refusals
     for word in range(first, words):
-        bits = _small_enough(block_list, layout, rows, without, word)
-        if bits and (block_list.blocks[word << 6].promise <= floor or looked > patience or refusals <= 0):
+        bits = _on_offer(block_list, layout, rows, without, word)
+        if not bits:
+            continue
+        promise = block_list.blocks[word << 6].promise
+        if promise <= floor or looked > patience or refusals <= 0:
             break
+        if promise * half_touching <= floor:
+            bits &= ~_within(block_list, short, word)
         while bits and refusals > 0:
             b, bit = (word << 6) + lowest_bit(bits), bits & ~(bits - np.uint64(1))
             bits ^= bit
             block, move = block_list.blocks[b], moves[found]
-            score, most = _score_alone(setup, block_list, scratch.style, space, site, b)
+            score, most = _score_alone(setup, block_list, style, space, site, b)
             looked += 1 + 4 * (most > floor)
             score, x, y = _score_in_place(setup, scratch, site, block, score) if most > floor else (0.0, 0.0, 0.0)
             if score <= floor:
                 continue
-            if not _available(setup, block_list, layout, scratch.style, block):
+            if not _available(setup, block_list, layout, style, block):
                 layout.alive[word] &= ~bit
                 continue
             move.block, move.flip, move.phase = b, space.flip, tally.phase
@@ -314,14 +344,8 @@ def rank_blocks(
             move.score = score * _approval(setup, block_list, layout, scratch, space, site, move, visit)
             refusals -= 8 * (move.score == 0) + (move.score < 0)
             if move.score > floor:
-                found = _drop_lesser_twin(block_list, moves, found) if varied else found
-                if found < 0:
-                    found = -found
-                    continue
-                _insert(moves, found)
-                found = min(found + 1, wanted)
+                found = _enter(block_list, moves, found, wanted, wanted > 1 and style.loyal > 0 and only < 0)
                 if found == wanted:
-                    floor = moves[found - 1].score
-                    patience = min(patience, looked + scratch.style.patience)
+                    floor, patience = moves[found - 1].score, min(patience, looked + style.patience)
     tally.work += 4 + (looked + words + tally.solids) // 8
     return found

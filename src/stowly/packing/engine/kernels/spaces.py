@@ -6,8 +6,10 @@ from stowly.packing.engine.kernels.compiler import inner
 from stowly.packing.engine.kernels.geometry import bucket_of, contains, footprints_overlap, shared_footprint
 from stowly.packing.engine.kernels.records import Layout, Setup, Space, Style
 from stowly.packing.engine.kernels.runs import ANYHOW
+from stowly.packing.instance.records import Bounds
 
 ASLEEP = math.inf  # The rank of a space in which nothing can go for now.
+_CUT, _MARKS = 1 << 6, 7  # Below a listed space's index are a bit for each side of a solid, and one for being cut.
 
 
 @inner
@@ -56,69 +58,75 @@ def anchor(setup: Setup, layout: Layout, style: Style, space: Space) -> bool:
 
 
 @inner
+def _list_near(setup: Setup, layout: Layout, style: Style, solid: Bounds) -> int:
+    """List in `layout.indices` the spaces that the solid cuts or touches, each with the sides on which it has room."""
+    job, near = setup.job, 0
+    for s in range(layout.tally.spaces):
+        a = layout.spaces[s]
+        overlap = min(a.x1 - solid.x0, solid.x1 - a.x0, a.y1 - solid.y0, solid.y1 - a.y0)
+        overlap = min(overlap, a.z1 - solid.z0, solid.z1 - a.z0)
+        layout.indices[near] = s << _MARKS | _CUT * (overlap > 0)
+        near += overlap >= 0
+    for i in range(near):
+        a, sides = layout.spaces[layout.indices[i] >> _MARKS], 0
+        if layout.indices[i] & _CUT:
+            sides += (solid.x0 - a.x0 >= job.least_x) + 2 * (a.x1 - solid.x1 >= job.least_x)
+            sides += 4 * (solid.y0 - a.y0 >= job.least_y) + 8 * (a.y1 - solid.y1 >= job.least_y)
+            sides += 16 * (solid.z0 - a.z0 >= job.least_z) + 32 * (a.z1 - solid.z1 >= job.least_z)
+        else:
+            sides += (a.x1 == solid.x0) + 2 * (a.x0 == solid.x1) + 4 * (a.y1 == solid.y0) + 8 * (a.y0 == solid.y1)
+            sides += 16 * (a.z1 == solid.z0) + 32 * (a.z0 == solid.z1)
+            if job.supported and a.z0 == solid.z1:
+                a.attempt = 0
+                anchor(setup, layout, style, a)
+        layout.indices[i] |= sides
+    return near
+
+
+@inner
+def _cut_at(a: Bounds, solid: Bounds, side: int) -> None:
+    a.x1, a.x0 = solid.x0 if side == 0 else a.x1, solid.x1 if side == 1 else a.x0
+    a.y1, a.y0 = solid.y0 if side == 2 else a.y1, solid.y1 if side == 3 else a.y0
+    a.z1, a.z0 = solid.z0 if side == 4 else a.z1, solid.z1 if side == 5 else a.z0
+
+
+@inner
+def _add_pieces(setup: Setup, layout: Layout, style: Style, solid: Bounds, near: int, side: int) -> None:
+    """What the cut spaces keep on one side of the solid. Only a space with room on that side can contain a piece."""
+    tally, spaces, listed, end = layout.tally, layout.spaces, layout.indices, near
+    for i in range(near):
+        listed[end] = listed[i]
+        end += listed[i] >> side & 1
+    for i in range(end - 1, near - 1, -1):
+        if not listed[i] & _CUT or tally.spaces == len(spaces):  # Losing a space can only lose room, never overlap.
+            continue
+        spaces[tally.spaces] = spaces[listed[i] >> _MARKS]
+        piece, containing = spaces[tally.spaces], 0
+        _cut_at(piece, solid, side)
+        for j in range(near, end):
+            containing += contains(spaces[listed[j] >> _MARKS], piece)
+        piece.attempt = 0
+        if containing > 1:  # Its own space leaves the list, so that one of two equal pieces is kept.
+            end -= 1
+            listed[i] = listed[end]
+        elif anchor(setup, layout, style, piece):
+            tally.spaces += 1
+        tally.work += 1
+
+
+@inner
 def occupy(setup: Setup, layout: Layout, style: Style) -> None:
     """Count the solid that was just written after the last one, and take it out of the spaces."""
-    job, tally, spaces, touching = setup.job, layout.tally, layout.spaces, layout.indices
-    solid = layout.solids[tally.solids]
+    tally, solid = layout.tally, layout.solids[layout.tally.solids]
     tally.solids += 1
-    count = made = tally.spaces
-    kept = touched = 0
-    for s in range(count):
-        space = spaces[s]
-        x = min(space.x1 - solid.x0, solid.x1 - space.x0)
-        y = min(space.y1 - solid.y0, solid.y1 - space.y0)
-        z = min(space.z1 - solid.z0, solid.z1 - space.z0)
-        overlap = min(x, y, z)
-        if overlap <= 0:
-            if overlap == 0:
-                touching[touched] = kept
-                touched += 1
-                if job.supported and space.z0 == solid.z1:
-                    space.attempt = 0
-                    anchor(setup, layout, style, space)
-            if kept < s:
-                spaces[kept] = space
-            kept += 1
-        elif made + 6 <= len(spaces):  # Losing a space can only lose room, never overlap.
-            if solid.x0 - space.x0 >= job.least_x:
-                spaces[made] = space
-                spaces[made].x1 = solid.x0
-                made += 1
-            if space.x1 - solid.x1 >= job.least_x:
-                spaces[made] = space
-                spaces[made].x0 = solid.x1
-                made += 1
-            if solid.y0 - space.y0 >= job.least_y:
-                spaces[made] = space
-                spaces[made].y1 = solid.y0
-                made += 1
-            if space.y1 - solid.y1 >= job.least_y:
-                spaces[made] = space
-                spaces[made].y0 = solid.y1
-                made += 1
-            if solid.z0 - space.z0 >= job.least_z:
-                spaces[made] = space
-                spaces[made].z1 = solid.z0
-                made += 1
-            if space.z1 - solid.z1 >= job.least_z:
-                spaces[made] = space
-                spaces[made].z0 = solid.z1
-                made += 1
-    # A new space lies against the solid, so only one that touches the solid too can contain it.
-    for s in range(count, made):
-        space, covered = spaces[s], False
-        for i in range(touched):
-            covered |= contains(spaces[touching[i]], space)
-        for i in range(s + 1, made):
-            covered |= contains(spaces[i], space)
-        space.attempt = 0
-        if not covered and anchor(setup, layout, style, space):
-            spaces[kept] = space
-            touching[touched] = kept
-            touched += 1
-            kept += 1
-    tally.spaces = kept
-    tally.work += 8 + count // 4 + made - count
+    tally.work += 8 + tally.spaces // 8
+    near = _list_near(setup, layout, style, solid)
+    for side in range(6):
+        _add_pieces(setup, layout, style, solid, near, side)
+    for i in range(near - 1, -1, -1):
+        if layout.indices[i] & _CUT:
+            tally.spaces -= 1
+            layout.spaces[layout.indices[i] >> _MARKS] = layout.spaces[tally.spaces]
 
 
 @inner
