@@ -1,5 +1,6 @@
 """Spreading chunks of work over processes or a Dask cluster, and surviving the death of a worker."""
 
+import gc
 import os
 import signal
 import threading
@@ -80,6 +81,7 @@ def _follow_parent(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(200_000)  # As the command does, and for the same reason.
     threading.Thread(target=watch, daemon=True).start()
 
 

@@ -18,6 +18,8 @@ class Grid(Bounds):
     ny: int
     nz: int
     depth: int  # Scratch, for whichever kernel is running.
+    front: int  # The greatest x1 of this grid and those listed before it.
+    back: int  # No grid from this one on has to precede a grid that ends by here.
     # The rest says what must be loaded after it, and is set when it is placed. Spans run across its way in.
     way: int  # The opening that it comes through.
     sweep0: int  # The span that must be empty, at its own height, all the way to the opening.

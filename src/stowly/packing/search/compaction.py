@@ -61,7 +61,8 @@ class Compaction:
         if not (best.rule_costs.broken or best.rule_costs.wishes):
             # A compact load usually can follow good practice too, and is quicker to find without it.
             compact = self._compact(clock.share(_WITHOUT_WISHES), soft=False)
-            self._polish(compact, best.envelope(compact), clock.share(_FIRST_POLISH))
+            if compact.reach != best.packing.reach or any(best.rule_costs):
+                self._polish(compact, best.envelope(compact), clock.share(_FIRST_POLISH))
         while clock.left and not best.proved:
             share, before = 1.0 if clock.left < 0.005 else 0.5, best.packing
             if any(best.rule_costs):

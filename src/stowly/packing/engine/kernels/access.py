@@ -1,6 +1,7 @@
 """How a grid is brought in: through which opening, and what room the loader or the forklift needs for that."""
 
 from stowly.packing.engine.kernels.compiler import inner
+from stowly.packing.engine.kernels.geometry import first_past
 from stowly.packing.engine.kernels.order import facing
 from stowly.packing.engine.kernels.records import BoxType, Job
 from stowly.packing.instance.grids import LOADED, REAR, TOP, Grid, Grids
@@ -31,7 +32,7 @@ def _choose_lane(job: Job, grids: Grids, g: int, span: int, edge: int) -> None:
         return
     middle = min(max((low + high - width) // 2, earliest), latest)
     middle_taken = latest_taken = earliest_taken = False
-    for i in range(g):
+    for i in range(first_past(grids, g, a.standoff if a.way == REAR else 0), g):
         _, near, other_low, other_high = facing(grids[i], a.way)
         if near > a.standoff:
             middle_taken |= (other_low < middle + width) & (middle < other_high)
@@ -47,7 +48,7 @@ def _leave_play(job: Job, grids: Grids, g: int, span: int) -> bool:
     a = grids[g]
     far, _, low, high = facing(a, a.way)
     taken = high + job.play > span
-    for i in range(g):
+    for i in range(first_past(grids, g, a.x0 if a.way == REAR else 0), g):
         b = grids[i]
         _, near, other_low, _ = facing(b, a.way)
         taken |= (near > far) & (high <= other_low < high + job.play) & (a.z0 < b.z1) & (b.z0 < a.z1)

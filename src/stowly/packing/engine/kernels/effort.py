@@ -3,7 +3,7 @@
 from stowly.cargo.handling import SLENDER
 from stowly.core.arrays import IntArray
 from stowly.packing.engine.kernels.compiler import inner, kernel
-from stowly.packing.engine.kernels.geometry import adjoin, shared
+from stowly.packing.engine.kernels.geometry import adjoin, first_past, shared
 from stowly.packing.engine.kernels.order import sort_for_loading
 from stowly.packing.engine.kernels.records import YES, BoxType, Job, Setup
 from stowly.packing.instance.grids import Grid, Grids
@@ -64,16 +64,19 @@ def effort_of(setup: Setup, grids: Grids, count: int, near: IntArray, shift_x: i
     for g in range(count):
         grids[g].depth = g
     for g in range(count):
-        a, neighbours, first = grids[g], 0, g
-        for i in range(count):
+        a, neighbours, first = grids[g], 0, 0
+        for i in range(first_past(grids, count, a.x0 - job.void - 1), count):
             b = grids[i]
+            if b.back > a.x1 + job.void:
+                break
             x, y = shared(a.x0, a.x1, b.x0, b.x1), shared(a.y0, a.y1, b.y0, b.y1)
             near[neighbours] = i
             neighbours += (i != g) & (min(x, y) >= -job.void) & (b.z0 < a.z1)
-            if b.box_type == a.box_type and i < g:
-                first = min(first, i)
-                if adjoin(a, b, job.void // 5) and _root(grids, i) != _root(grids, g):
-                    grids[_root(grids, g)].depth, places = _root(grids, i), places - 1
+            joined = b.box_type == a.box_type and i < g and adjoin(a, b, job.void // 5)
+            if joined and _root(grids, i) != _root(grids, g):
+                grids[_root(grids, g)].depth, places = _root(grids, i), places - 1
+        while grids[first].box_type != a.box_type:
+            first += 1
         if first == g:  # One run and one place are what a product is due.
             effort, places = effort - 1, places - 1
         effort += job.turn_cost * (a.dx != grids[first].dx or a.dy != grids[first].dy)

@@ -7,7 +7,7 @@ import math
 
 from stowly.core.arrays import FloatArray
 from stowly.packing.engine.kernels.compiler import inner
-from stowly.packing.engine.kernels.geometry import bucket_of, footprints_overlap
+from stowly.packing.engine.kernels.geometry import bucket_of, first_past, footprints_overlap
 from stowly.packing.engine.kernels.records import Layout, Setup, Space
 
 MOST_FACES = 48
@@ -65,7 +65,7 @@ def survey(setup: Setup, layout: Layout, space: Space, faces: FloatArray) -> Non
         if gap <= TOUCH * size and not (on_tops and face == BOTTOM):
             _add_face(faces, face, gap, everywhere, everywhere)
     reach_x, reach_y, reach_z = int(TOUCH * length), int(TOUCH * width), int(TOUCH * height)
-    for i in range(layout.tally.solids):
+    for i in range(first_past(layout.solids, layout.tally.solids, space.x0 - reach_x - 1), layout.tally.solids):
         a = layout.solids[i]
         gap_x, gap_y = max(a.x0 - space.x1, space.x0 - a.x1), max(a.y0 - space.y1, space.y0 - a.y1)
         gap_z = max(a.z0 - space.z1, space.z0 - a.z1)

@@ -12,9 +12,16 @@ from stowly.core.arrays import IntArray
 from stowly.packing.engine.kernels.access import set_turn, set_way
 from stowly.packing.engine.kernels.bits import highest_bit
 from stowly.packing.engine.kernels.compiler import inner
-from stowly.packing.engine.kernels.geometry import bucket_of, footprints_overlap, set_bounds, shared_footprint
+from stowly.packing.engine.kernels.geometry import (
+    bucket_of,
+    first_past,
+    footprints_overlap,
+    set_bounds,
+    set_front,
+    shared_footprint,
+)
 from stowly.packing.engine.kernels.order import has_a_turn
-from stowly.packing.engine.kernels.records import Column, Layout, Move, Setup
+from stowly.packing.engine.kernels.records import NEARBY, Column, Layout, Move, Setup
 from stowly.packing.engine.kernels.rounds import BOX, UPRIGHT, cradle, set_form, true_contact
 from stowly.packing.engine.kernels.terms import breaches
 from stowly.packing.instance.grids import Grid, Grids
@@ -184,7 +191,7 @@ def _bring_in(setup: Setup, layout: Layout, g: int) -> float:
     job, tally = setup.job, layout.tally
     for way in range(4):
         if (job.ways or 1) >> way & 1 and set_way(job, setup.box_types[layout.grids[g].box_type], layout.grids, g, way):
-            tally.work += (job.terms + 4 * job.ordered) * (16 + g) // 48
+            tally.work += (job.terms * (16 + g) + 4 * job.ordered * (16 + min(g, NEARBY))) // 48
             penalty = _penalty_by_terms(setup, layout, g)
             last = tally.in_order == g + 1
             if penalty < math.inf and (not job.ordered or has_a_turn(layout.grids, g, layout.indices, last)):
@@ -206,13 +213,14 @@ def add_grid(setup: Setup, layout: Layout, part: Grid, x: int, y: int, z: int) -
     grid.box_type, grid.dx, grid.dy, grid.dz = part.box_type, part.dx, part.dy, part.dz
     grid.nx, grid.ny, grid.nz = part.nx, part.ny, part.nz
     set_bounds(grid, x, y, z, part.nx * part.dx, part.ny * part.dy, part.nz * part.dz)
+    set_front(layout.grids, g)
     if not box_type.stackable and grid.nz > 1:
         return math.inf
     if grid.z1 > job.ceiling and (z or grid.z1 > box_type.lowest):
         return math.inf
     if job.layered or not box_type.stackable:
         # Loads and chains are worked out from the top down, so nothing may be slid in to carry an earlier box.
-        for i in range(g):
+        for i in range(first_past(layout.grids, g, grid.x0), g):
             if layout.grids[i].z0 == grid.z1 and footprints_overlap(grid, layout.grids[i]):
                 return math.inf
     first, penalty = tally.columns, math.inf

@@ -1,8 +1,11 @@
 """Small questions about cuboids, and the kernels' random numbers."""
 
 from stowly.packing.engine.kernels.compiler import inner
-from stowly.packing.engine.kernels.records import LEVEL_BUCKETS, Style
-from stowly.packing.instance.records import Bounds
+from stowly.packing.engine.kernels.records import LEVEL_BUCKETS, Move, Style
+from stowly.packing.instance.grids import Grid
+from stowly.packing.instance.records import Bounds, Records
+
+_FEW = 24  # So many are quicker to look at than to search.
 
 
 @inner
@@ -37,6 +40,21 @@ def contains(outer: Bounds, a: Bounds) -> bool:
 @inner
 def set_bounds(a: Bounds, x: int, y: int, z: int, dx: int, dy: int, dz: int) -> None:
     a.x0, a.y0, a.z0, a.x1, a.y1, a.z1 = x, y, z, x + dx, y + dy, z + dz
+
+
+@inner
+def set_front(placed: Records[Grid] | Records[Move], newest: int) -> None:
+    placed[newest].front = max(placed[newest].x1, placed[newest - 1].front if newest else 0)
+
+
+@inner
+def first_past(placed: Records[Grid] | Records[Move], count: int, x: int) -> int:
+    """Where to start looking in `placed[:count]` for what ends beyond `x`: late, in a load built wall by wall."""
+    low, high = 0, count * (count > _FEW)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if placed[middle].front > x else (middle + 1, high)
+    return low
 
 
 @inner

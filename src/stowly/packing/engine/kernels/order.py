@@ -6,9 +6,11 @@ those needs form no ring.
 
 from stowly.core.arrays import IntArray
 from stowly.packing.engine.kernels.compiler import inner, kernel
-from stowly.packing.engine.kernels.geometry import footprints_overlap
+from stowly.packing.engine.kernels.geometry import first_past, footprints_overlap, set_front
 from stowly.packing.instance.grids import REAR, RIGHT_SIDE, TOP, Grid, Grids
 from stowly.packing.instance.records import Bounds
+
+_LOADED = -1  # As the `depth` of a grid that is being sorted.
 
 
 @inner
@@ -32,19 +34,25 @@ def precedes(a: Grid, b: Grid) -> bool:
 
 
 @inner
+def _back(a: Grid) -> int:
+    """It precedes no grid that ends by here."""
+    return a.x0 if a.way in (REAR, TOP) and not a.before else -1
+
+
+@inner
 def has_a_turn(grids: Grids, newest: int, others: IntArray, last: bool) -> bool:
     """Whether no chain of needs leads from the newest grid back to it or, if it is to go in `last`, anywhere.
 
     `others` is kept in three parts: the grids that must follow, those that may, and those too far back to look at.
     """
-    for i in range(newest):
-        others[i] = i
-    grid, horizon, following, near, step = grids[newest], grids[newest].x1, 0, 0, 0
+    grid, horizon, following, near, listed, step = grids[newest], grids[newest].x1, 0, 0, 0, 0
     while True:
-        back = grid.x0 if grid.way in (REAR, TOP) and not grid.before else -1
-        if back < horizon:
-            horizon = back - (grid.x1 - grid.x0)
-            for i in range(near, newest):
+        if _back(grid) < horizon:
+            horizon = _back(grid) - (grid.x1 - grid.x0)
+            for i in range(first_past(grids, newest - listed, horizon), newest - listed):
+                others[listed] = i
+                listed += 1
+            for i in range(near, listed):
                 if grids[others[i]].x1 > horizon:
                     others[i], others[near] = others[near], others[i]
                     near += 1
@@ -60,16 +68,28 @@ def has_a_turn(grids: Grids, newest: int, others: IntArray, last: bool) -> bool:
 
 
 @inner
-def _next_due(grids: Grids, count: int, first: int) -> int:
-    """Grid `first` if it is ready, and otherwise one that it waits for."""
+def _awaited(grids: Grids, count: int, first: int, g: int) -> int:
+    """The first grid from `first` on that is yet to be loaded and must precede grid `g`, or -1."""
+    for i in range(first, count):
+        if grids[i].back >= grids[g].x1:
+            break
+        if grids[i].depth != _LOADED and i != g and precedes(grids[i], grids[g]):
+            return i
+    return -1
+
+
+@inner
+def _next_due(grids: Grids, count: int, first: int, box_type: int) -> int:
+    """The first grid of this box type that is ready; failing that grid `first`, or one that it waits for."""
+    for g in range(first, count * (box_type >= 0)):
+        if grids[g].box_type == box_type and grids[g].depth != _LOADED and _awaited(grids, count, first, g) < 0:
+            return g
     due = first
     for _ in range(count):
-        if not grids[due].depth:
+        awaited = _awaited(grids, count, first, due)
+        if awaited < 0:
             break
-        for i in range(first, count):
-            if grids[i].depth >= 0 and i != due and precedes(grids[i], grids[due]):
-                due = i
-                break
+        due = awaited
     return due
 
 
@@ -78,24 +98,19 @@ def sort_for_loading(grids: Grids, count: int, order: IntArray, by_product: bool
     """Fill `order` for grids[:count], keeping to the given order where it can be followed. They must form no ring.
 
     `by_product` stays with a box type for as long as any of its grids is ready. Returns the number of runs of one type.
+    Each grid's `front` and `back` are left set.
     """
-    for i in range(count):
-        waits = 0
-        for j in range(count):
-            waits += (i != j) & precedes(grids[j], grids[i])
-        grids[i].depth = waits  # -1 once it is loaded.
-    first, runs, box_type, due = 0, 0, -1, -1
+    for g in range(count):
+        set_front(grids, g)
+        last = grids[count - 1 - g]
+        last.depth, last.back = 0, min(_back(last), grids[count - g].back) if g else _back(last)
+    first, runs, box_type = 0, 0, -1
     for step in range(count):
-        while grids[first].depth < 0:
+        while grids[first].depth == _LOADED:
             first += 1
-        due = _next_due(grids, count, first) if due < 0 else due
-        loaded = grids[due]
-        runs += loaded.box_type != box_type
-        order[step], loaded.depth, box_type, due = due, -1, loaded.box_type, -1
-        for j in range(count - 1, first - 1, -1):
-            if grids[j].depth >= 0:
-                grids[j].depth -= precedes(loaded, grids[j])
-                due = j if by_product and not grids[j].depth and grids[j].box_type == box_type else due
+        order[step] = due = _next_due(grids, count, first, box_type if by_product else -1)
+        runs += grids[due].box_type != box_type
+        grids[due].depth, box_type = _LOADED, grids[due].box_type
     return runs
 
 

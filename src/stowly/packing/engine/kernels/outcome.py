@@ -12,6 +12,7 @@ from stowly.packing.engine.kernels.records import (
     AXLES,
     BALANCE,
     LOAD,
+    NEARBY,
     SUPPORT,
     Job,
     Layout,
@@ -184,7 +185,7 @@ def conclude(setup: Setup, layout: Layout, best: Snapshot) -> float:
         tally.effort = effort_of(setup, layout.grids, tally.grids, layout.indices, tally.shift_x, tally.shift_y)
         if foresees and job.total < job.x * float(job.y) * job.z:  # Otherwise the rest may just stay out.
             _charge_unfinished(setup, layout)
-        tally.work += tally.grids * (8 + tally.grids) // 8
+        tally.work += tally.grids * (8 + min(tally.grids, NEARBY)) // 8
     # However much trouble a load is, it beats an empty container.
     tally.merit = max(tally.value - job.effort_price * tally.effort * (tally.boxes > 0), tally.value / 2)
     if not (tally.broken or foresees) and beats(tally, best.tally):

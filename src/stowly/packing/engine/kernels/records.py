@@ -37,6 +37,7 @@ ZERO: Any = np.int64(0)
 ONE: Any = np.int64(1)
 YES: Any = np.bool_(True)
 LEVEL_BUCKETS = 128
+NEARBY = 500  # About the most grids that a look at the neighbours of one has to pass.
 SIZE_LEVELS = 255
 SIZE_ROWS = SIZE_LEVELS + 2
 
@@ -57,6 +58,7 @@ class Move(Bounds):
     block: int
     flip: int  # Mirrors its grids.
     phase: int
+    front: int  # As in a grid.
     score: float
 
 

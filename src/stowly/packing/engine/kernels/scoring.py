@@ -26,6 +26,7 @@ from stowly.packing.engine.kernels.faces import (
 )
 from stowly.packing.engine.kernels.geometry import scramble, set_bounds
 from stowly.packing.engine.kernels.records import (
+    NEARBY,
     Block,
     BlockList,
     BoxType,
@@ -347,5 +348,5 @@ def rank_blocks(
                 found = _enter(block_list, moves, found, wanted, wanted > 1 and style.loyal > 0 and only < 0)
                 if found == wanted:
                     floor, patience = moves[found - 1].score, min(patience, looked + style.patience)
-    tally.work += 4 + (looked + words + tally.solids) // 8
+    tally.work += 4 + (looked + words + min(tally.solids, NEARBY)) // 8
     return found

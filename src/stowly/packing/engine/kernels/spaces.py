@@ -3,7 +3,7 @@
 import math
 
 from stowly.packing.engine.kernels.compiler import inner
-from stowly.packing.engine.kernels.geometry import bucket_of, contains, footprints_overlap, shared_footprint
+from stowly.packing.engine.kernels.geometry import bucket_of, contains, footprints_overlap, set_front, shared_footprint
 from stowly.packing.engine.kernels.records import Layout, Setup, Space, Style
 from stowly.packing.engine.kernels.runs import ANYHOW
 from stowly.packing.instance.records import Bounds
@@ -118,6 +118,7 @@ def _add_pieces(setup: Setup, layout: Layout, style: Style, solid: Bounds, near:
 def occupy(setup: Setup, layout: Layout, style: Style) -> None:
     """Count the solid that was just written after the last one, and take it out of the spaces."""
     tally, solid = layout.tally, layout.solids[layout.tally.solids]
+    set_front(layout.solids, tally.solids)
     tally.solids += 1
     tally.work += 8 + tally.spaces // 8
     near = _list_near(setup, layout, style, solid)
