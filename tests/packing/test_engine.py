@@ -12,6 +12,7 @@ from stowly.cargo import Problem
 from stowly.cargo.load import Load
 from stowly.packing.check.verify import load_faults
 from stowly.packing.engine import Knapsack
+from stowly.packing.engine.kernels.linking import KernelCompiler
 from stowly.packing.engine.kernels.terms import relates
 from stowly.packing.instance import Instance
 from stowly.packing.instance.grids import BOX_TYPE, EDGES, HIGH, LOW, make_grids, single_boxes, split, table
@@ -21,7 +22,7 @@ from stowly.rules.neighbours import related
 from stowly.rules.terms import Pairs, Relation
 
 
-@numba.njit
+@numba.njit(pipeline_class=KernelCompiler)
 def grids_relate(grids, relation, distance):
     """Only compiled code can call an inner kernel."""
     return relates(grids[0], grids[1], relation, distance, False)
