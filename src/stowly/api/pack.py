@@ -58,12 +58,13 @@ def pack(
     returns the best so far. Raises `InputError` if the input or a preference is refused.
     """
     settings = Settings(method, seconds, work, seed, threads, weights, device, diffusion or DiffusionSettings())
+    from stowly.models.names import default_name
     from stowly.packing.solve import solve, start_clock
 
     clock = start_clock(settings, stop)
     source = with_handling(open_source(problem, _listed(containers), units, columns, _listed(pallets))[0], handling)
     rulebook = rulebook_for(source, prefer, rules, drop, model, model_url)
-    if model or os.environ.get("STOWLY_MODEL"):  # Waiting for a language model takes none of the search's time.
+    if model or default_name():  # Waiting for a language model takes none of the search's time.
         clock = start_clock(settings, stop)
     return solve(rulebook, settings, clock, on_plan, source if isinstance(source, Plan) else None)
 

@@ -31,10 +31,15 @@ def open_model(name: str | Model | None = None, url: str | None = None, reads_al
     return replace(model, reads_all=True) if model and wanted else model
 
 
+def default_name() -> str:
+    """Of the model that serves where the caller names none. It may be empty."""
+    return os.environ.get("STOWLY_MODEL", "").strip()
+
+
 def _open(name: str | None, url: str | None) -> Model | None:
     if not name:
         # The address in the environment belongs to the model in the environment.
-        name = os.environ.get("STOWLY_MODEL", "").strip()
+        name = default_name()
         url = url or (os.environ.get("STOWLY_MODEL_URL") if name else None)
     if not name:
         if url:

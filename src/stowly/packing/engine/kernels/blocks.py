@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from stowly.core.arrays import IntArray
+from stowly.core.arrays import FloatArray, IntArray
 from stowly.packing.engine.kernels.compiler import inner, kernel
 from stowly.packing.engine.kernels.geometry import scramble, set_bounds
 from stowly.packing.engine.kernels.records import SIZE_LEVELS, SIZE_ROWS, Block, BlockList, Job, Setup
@@ -92,6 +92,53 @@ def _top_of(a: Block, b: Block, axis: int) -> tuple[int, int]:
     return a.top_x, a.top_y
 
 
+@inner
+def _joined_size(a: Block, b: Block, axis: int) -> tuple[int, int, int]:
+    dx = a.dx + b.dx if axis == 0 else max(a.dx, b.dx)
+    dy = a.dy + b.dy if axis == 1 else max(a.dy, b.dy)
+    return dx, dy, a.dz + b.dz if axis == 2 else a.dz
+
+
+@inner
+def _may_join(setup: Setup, a: Block, b: Block, axis: int, fill: float, overhang: float) -> bool:
+    job, (dx, dy, dz) = setup.job, _joined_size(a, b, axis)
+    if (dx > job.x) | (dy > job.y) | (dz > job.z) | ((a.volume + b.volume) * SLACK < fill * dx * dy * dz):
+        return False
+    own, other = setup.box_types[a.box_type], setup.box_types[b.box_type]
+    if other.alone or other.phase != own.phase or a.weight + b.weight > job.payload * SLACK:
+        return False
+    return not (axis == 2 and job.supported and (b.dx > a.top_x * (1 + overhang) or b.dy > a.top_y * (1 + overhang)))
+
+
+@inner
+def _join(a: Block, b: Block, axis: int, block: Block, parts: Grids, first: int) -> None:
+    """Make `block` of `b` after `a` along the axis, with its grids in `parts` from `first` on."""
+    block.first = block.last = first
+    for p in range(a.first, a.last):
+        parts[block.last] = parts[p]
+        block.last += 1
+    for p in range(b.first, b.last):
+        part = parts[p]
+        x, y, z = part.x0 + a.dx * (axis == 0), part.y0 + a.dy * (axis == 1), part.z0 + a.dz * (axis == 2)
+        parts[block.last] = part
+        set_bounds(parts[block.last], x, y, z, part.x1 - part.x0, part.y1 - part.y0, part.z1 - part.z0)
+        block.last += 1
+    block.dx, block.dy, block.dz = _joined_size(a, b, axis)
+    block.top_x, block.top_y = _top_of(a, b, axis)
+    block.boxes, block.box_type, block.key = a.boxes + b.boxes, a.box_type, a.key + b.key
+    block.volume, block.weight, block.value = a.volume + b.volume, a.weight + b.weight, a.value + b.value
+
+
+@inner
+def _first_from(rows: IntArray, row: int, least: float) -> int:
+    """Where a sorted row reaches this value."""
+    start, stop = 0, rows.shape[1]
+    while start < stop:
+        middle = (start + stop) // 2
+        start, stop = (middle + 1, stop) if rows[row, middle] < least else (start, middle)
+    return start
+
+
 @kernel
 def join_blocks(
     setup: Setup,
@@ -117,58 +164,25 @@ def join_blocks(
     for turn in range(3 * known):
         i, axis = partners[0, turn // 3], turn % 3
         a = blocks[i]
-        box_type = setup.box_types[a.box_type]
-        if box_type.alone or counts[3] < 0:
+        if setup.box_types[a.box_type].alone or counts[3] < 0:
             continue
         row, size = (1, a.dy) if axis == 2 else (2, a.dz)
         spread = 0.0 if job.supported and axis < 2 else 2.5 * (1 - fill)
-        start, stop = 0, known
-        while start < stop:
-            middle = (start + stop) // 2
-            start, stop = (middle + 1, stop) if partners[row + 2, middle] < size * (1 - spread) else (start, middle)
-        for place in range(start, known):
+        for place in range(_first_from(partners, row + 2, size * (1 - spread)), known):
             if partners[row + 2, place] > (size * (1 + spread) if axis == 2 else size):
                 break
-            j = partners[row, place]
             counts[3] -= 1
-            b = blocks[j]
-            dx = a.dx + b.dx if axis == 0 else max(a.dx, b.dx)
-            dy = a.dy + b.dy if axis == 1 else max(a.dy, b.dy)
-            dz = a.dz + b.dz if axis == 2 else a.dz
-            if (
-                (max(i, j) < fresh)
-                | (dx > job.x)
-                | (dy > job.y)
-                | (dz > job.z)
-                | ((a.volume + b.volume) * SLACK < fill * dx * dy * dz)
-            ):
+            b = blocks[partners[row, place]]
+            if max(i, partners[row, place]) < fresh or not _may_join(setup, a, b, axis, fill, overhang):
                 continue
-            other = setup.box_types[b.box_type]
-            if other.alone or other.phase != box_type.phase or a.weight + b.weight > job.payload * SLACK:
-                continue
-            if axis == 2 and job.supported and (b.dx > a.top_x * (1 + overhang) or b.dy > a.top_y * (1 + overhang)):
-                continue
+            dx, dy, dz = _joined_size(a, b, axis)
             if not in_stock(left, parts, a, b, True) or not _is_new(seen, dx, dy, dz, a.key + b.key):
                 continue
-            first = counts[2]
-            if counts[1] == len(blocks) or first + a.last - a.first + b.last - b.first > len(parts):
+            if counts[1] == len(blocks) or counts[2] + a.last - a.first + b.last - b.first > len(parts):
                 counts[0] = counts[1]
                 return
-            for p in range(a.first, a.last):
-                parts[counts[2]] = parts[p]
-                counts[2] += 1
-            for p in range(b.first, b.last):
-                part = parts[p]
-                x, y, z = part.x0 + a.dx * (axis == 0), part.y0 + a.dy * (axis == 1), part.z0 + a.dz * (axis == 2)
-                parts[counts[2]] = part
-                set_bounds(parts[counts[2]], x, y, z, part.x1 - part.x0, part.y1 - part.y0, part.z1 - part.z0)
-                counts[2] += 1
-            block = blocks[counts[1]]
-            block.dx, block.dy, block.dz, block.first, block.last = dx, dy, dz, first, counts[2]
-            block.top_x, block.top_y = _top_of(a, b, axis)
-            block.boxes, block.box_type, block.key = a.boxes + b.boxes, a.box_type, a.key + b.key
-            block.volume, block.weight, block.value = a.volume + b.volume, a.weight + b.weight, a.value + b.value
-            counts[1] += 1
+            _join(a, b, axis, blocks[counts[1]], parts, counts[2])
+            counts[1], counts[2] = counts[1] + 1, blocks[counts[1]].last
 
 
 @inner
@@ -198,17 +212,27 @@ def count_stock_rows(left: IntArray, rows: IntArray) -> None:
         rows[box_type + 1] = rows[box_type] + count_level(left[box_type])
 
 
+@inner
+def _tabulate_rows(usable: FloatArray, shapes: Records[Shape], axis: int, extent: int) -> None:
+    """The longest row of box edges that fits each length along the axis."""
+    cells = usable.shape[1] - 1
+    cell = max(1.0, extent / (cells - 1))
+    usable[axis, cells] = 1 / cell
+    for s in range(len(shapes)):
+        step = max(1, int((shapes[s].dx, shapes[s].dy, shapes[s].dz)[axis] / cell))
+        if step < cells and not usable[axis, step]:
+            usable[axis, step] = step * cell
+            for i in range(step + 1, cells):
+                if usable[axis, i - step]:
+                    usable[axis, i] = i * cell
+    for i in range(1, cells):
+        usable[axis, i] = max(usable[axis, i], usable[axis, i - 1])
+
+
 @kernel
 def index_blocks(setup: Setup, block_list: BlockList, shapes: Records[Shape], needs: IntArray) -> None:
     """Fill the block list's tables. `fits`, `usable` and `needs` must be zeros, and `stock` all ones."""
-    job, fits, stock, rows, usable = (
-        setup.job,
-        block_list.fits,
-        block_list.stock,
-        block_list.stock_rows,
-        block_list.usable,
-    )
-    extents = (job.length, job.width, job.height)
+    job, fits, stock, rows = setup.job, block_list.fits, block_list.stock, block_list.stock_rows
     for b in range(len(block_list.blocks)):
         block, word, bit = block_list.blocks[b], b >> 6, np.uint64(1) << np.uint64(b & 63)
         for row in size_rows(job, float(block.dx), float(block.dy), float(block.dz)):
@@ -221,19 +245,8 @@ def index_blocks(setup: Setup, block_list: BlockList, shapes: Records[Shape], ne
             for row in range(rows[box_type], min(rows[box_type + 1], rows[box_type] + count_level(needs[box_type]))):
                 stock[row, word] &= ~bit
             needs[box_type] = 0
-    cells = usable.shape[1] - 1
     for axis in range(3):
         for row in range(axis * SIZE_ROWS + 1, (axis + 1) * SIZE_ROWS):
             for word in range(fits.shape[1]):
                 fits[row, word] |= fits[row - 1, word]
-        cell = max(1.0, extents[axis] / (cells - 1))
-        usable[axis, cells] = 1 / cell
-        for s in range(len(shapes)):
-            step = max(1, int((shapes[s].dx, shapes[s].dy, shapes[s].dz)[axis] / cell))
-            if step < cells and not usable[axis, step]:
-                usable[axis, step] = step * cell
-                for i in range(step + 1, cells):
-                    if usable[axis, i - step]:
-                        usable[axis, i] = i * cell
-        for i in range(1, cells):
-            usable[axis, i] = max(usable[axis, i], usable[axis, i - 1])
+        _tabulate_rows(block_list.usable, shapes, axis, (job.length, job.width, job.height)[axis])

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from llvmlite.binding import create_new_module_pass_manager
 
-if TYPE_CHECKING:
-    Compiler = JITCodeLibrary = Any
+if TYPE_CHECKING:  # Numba does not describe its insides.
+    Compiler = Any
+    JITCodeLibrary = Any
 else:
     from numba.core.codegen import JITCodeLibrary
     from numba.core.compiler import Compiler

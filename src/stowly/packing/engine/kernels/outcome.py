@@ -152,6 +152,18 @@ def keep(layout: Layout, solution: Snapshot) -> None:
 
 
 @inner
+def _charge_breaches(setup: Setup, layout: Layout, t: int) -> None:
+    term, tally = setup.terms[t], layout.tally
+    for g in range(tally.grids):
+        broken = breaches(term, setup.keys, t, setup.regions, layout.grids, g, tally.grids)
+        if term.weight < math.inf:
+            tally.penalty += broken * term.weight
+        else:
+            tally.broken += 1.5 * broken * setup.box_types[layout.grids[g].box_type].value
+    tally.work += tally.grids * (8 + tally.grids) // 32
+
+
+@inner
 def conclude(setup: Setup, layout: Layout, best: Snapshot) -> float:
     """The layout's worth. It replaces `best` if it is valid and beats it."""
     job, tally = setup.job, layout.tally
@@ -166,13 +178,7 @@ def conclude(setup: Setup, layout: Layout, best: Snapshot) -> float:
         elif term.op in (LOAD, SUPPORT):
             tally.penalty += term.weight * _overburdened(setup, layout, t)
         elif term.late or term.weight < math.inf:
-            for g in range(tally.grids):
-                broken = breaches(term, setup.keys, t, setup.regions, layout.grids, g, tally.grids)
-                if term.weight < math.inf:
-                    tally.penalty += broken * term.weight
-                else:
-                    tally.broken += 1.5 * broken * setup.box_types[layout.grids[g].box_type].value
-            tally.work += tally.grids * (8 + tally.grids) // 32
+            _charge_breaches(setup, layout, t)
     if balanced and tally.weight > 0:
         for axis in range(1 if foresees else 3):
             shift = _balance(setup, layout, axis, (job.movable_x, job.movable_y, 0)[axis])

@@ -36,6 +36,7 @@ from stowly.packing.instance.records import Bounds, Record, Records
 ZERO: Any = np.int64(0)
 ONE: Any = np.int64(1)
 YES: Any = np.bool_(True)
+NO: Any = np.bool_(False)
 LEVEL_BUCKETS = 128
 NEARBY = 500  # About the most grids that a look at the neighbours of one has to pass.
 SIZE_LEVELS = 255

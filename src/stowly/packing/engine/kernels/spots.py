@@ -6,7 +6,20 @@ from stowly.core.arrays import IntArray
 from stowly.packing.engine.kernels.compiler import inner
 from stowly.packing.engine.kernels.feasibility import add_block, remove_grids
 from stowly.packing.engine.kernels.geometry import bucket_of, footprints_overlap, set_bounds, shared
-from stowly.packing.engine.kernels.records import ALIGNED, CLUSTER, FORBID, REQUIRE, WITHIN, Layout, Move, Setup, Space
+from stowly.packing.engine.kernels.records import (
+    ALIGNED,
+    CLUSTER,
+    FORBID,
+    ONE,
+    REQUIRE,
+    WITHIN,
+    ZERO,
+    Layout,
+    Move,
+    Setup,
+    Space,
+    Term,
+)
 from stowly.packing.engine.kernels.terms import CROWDING, NEAR, PAST, drift, paired
 from stowly.packing.instance.grids import Grids
 from stowly.packing.instance.records import Bounds
@@ -55,71 +68,105 @@ def _all_within(space: Space, b: Bounds, distance: float) -> bool:
 
 
 @inner
+def _add_around(spots: IntArray, count: int, space: Space, move: Move, b: Bounds, away: int, squarely: bool) -> int:
+    """Spots in line with `b`, or this far `away` from it. To go `squarely` is to move along one axis only."""
+    dx, dy = move.x1 - move.x0, move.y1 - move.y0
+    for x in (move.x0, b.x0, b.x1 - dx, b.x1 + away, b.x0 - dx - away):
+        for y in (move.y0, b.y0, b.y1 - dy, b.y1 + away, b.y0 - dy - away):
+            if not squarely or x == move.x0 or y == move.y0:
+                count = _add(spots, count, space, move, x, y)
+    return count
+
+
+@inner
+def _keeps_away(term: Term) -> bool:
+    return term.op == FORBID and term.relation in (NEAR, PAST, CROWDING)
+
+
+@inner
+def _needs_one_close(term: Term, partners: int) -> bool:
+    close = (term.op == CLUSTER and partners > 0) or (term.op == REQUIRE and term.relation <= NEAR and not term.late)
+    return close and term.weight == math.inf
+
+
+@inner
+def _most_spots(layout: Layout) -> int:
+    return 4 if layout.tally.grids > _MANY_GRIDS else MOST_SPOTS - 24
+
+
+@inner
+def _add_by_partners(
+    setup: Setup, layout: Layout, space: Space, move: Move, box_type: int, t: int, spots: IntArray, count: int
+) -> int:
+    """Spots beside the grids that term `t` pairs the box type with. 0 if it rules the space out."""
+    term, keys, keeps_away = setup.terms[t], setup.keys, _keeps_away(setup.terms[t])
+    reach, partners, close = math.ceil(term.amount), 0, 0
+    away = max(reach, int(term.relation == NEAR)) * keeps_away
+    for g in range(layout.tally.grids - 1, -1, -1):
+        b = layout.grids[g]
+        needed = paired(term, keys[t, box_type, 0], keys[t, b.box_type, 1])
+        if not (needed or paired(term, keys[t, b.box_type, 0], keys[t, box_type, 1])):
+            continue
+        partners += needed
+        if keeps_away and term.weight == math.inf and term.relation == NEAR and _all_within(space, b, term.amount):
+            return 0
+        gap = -min(shared(space.x0, space.x1, b.x0, b.x1), shared(space.y0, space.y1, b.y0, b.y1))
+        if term.op != ALIGNED and max(gap, -shared(space.z0, space.z1, b.z0, b.z1)) > reach:
+            continue
+        close += needed
+        if count <= _most_spots(layout) and (term.op == ALIGNED or -shared(move.z0, move.z1, b.z0, b.z1) <= reach):
+            count = _add_around(spots, count, space, move, b, away, keeps_away)
+    stranded = _needs_one_close(term, partners) and not (math.isnan(keys[t, box_type, 0]) or close)
+    return 0 if stranded else count
+
+
+@inner
+def _add_corners(layout: Layout, space: Space, move: Move, spots: IntArray, count: int) -> int:
+    """Of the tops beneath the space, and its own."""
+    c = layout.levels[bucket_of(space.z0)] if space.z0 else -1
+    while c >= 0 and count < _most_spots(layout) + 12:
+        top = layout.columns[c]
+        c = top.next
+        if top.z1 == space.z0 and footprints_overlap(top, space):
+            count = _add(spots, count, space, move, top.x0, top.y0)
+            count = _add(spots, count, space, move, top.x1 - (move.x1 - move.x0), top.y1 - (move.y1 - move.y0))
+    for x in (space.x0, space.x1):
+        for y in (space.y0, space.y1):
+            count = _add(spots, count, space, move, x, y)
+    return count
+
+
+@inner
+def _add_in_regions(regions: IntArray, term: Term, space: Space, move: Move, spots: IntArray, count: int) -> int:
+    """Each spot, brought into each of the term's regions. 0 if it rules the space out."""
+    dx, dy, before = move.x1 - move.x0, move.y1 - move.y0, count
+    only = term.weight == math.inf and term.last - term.first == 1
+    if only and not _reaches_region(regions, term.first, space):
+        return 0
+    for r in range(term.first, term.last):
+        for i in range(before):
+            x, y = _into_region(regions, r, ZERO, spots[i, 0], dx), _into_region(regions, r, ONE, spots[i, 1], dy)
+            if only and i:  # A spot outside the only region is of no use, so it is moved rather than copied.
+                spots[i, 0], spots[i, 1] = max(space.x0, min(x, space.x1 - dx)), max(space.y0, min(y, space.y1 - dy))
+            else:
+                count = _add(spots, count, space, move, x, y)
+    return count
+
+
+@inner
 def list_spots(setup: Setup, layout: Layout, space: Space, move: Move, box_type: int, spots: IntArray) -> int:
     """Fill `spots` with low corners (x, y): the move's own, those that line up with partners, and other corners.
 
     Returns their number, which is 0 if a hard term rules the whole space out for this box type.
     """
-    dx, dy, keys = move.x1 - move.x0, move.y1 - move.y0, setup.keys
-    count = _add(spots, 0, space, move, move.x0, move.y0)
-    most = 4 if layout.tally.grids > _MANY_GRIDS else MOST_SPOTS - 24
+    count = _add(spots, ZERO, space, move, move.x0, move.y0)
     for t in range(setup.job.terms):
-        term = setup.terms[t]
-        keeps_away = term.op == FORBID and term.relation in (NEAR, PAST, CROWDING)
-        if not (keeps_away or term.op in (REQUIRE, CLUSTER, ALIGNED)):
-            continue
-        reach, partners, close = math.ceil(term.amount), 0, 0
-        for g in range(layout.tally.grids - 1, -1, -1):
-            b = layout.grids[g]
-            needed = paired(term, keys[t, box_type, 0], keys[t, b.box_type, 1])
-            if not (needed or paired(term, keys[t, b.box_type, 0], keys[t, box_type, 1])):
-                continue
-            partners += needed
-            if keeps_away and term.weight == math.inf and term.relation == NEAR and _all_within(space, b, term.amount):
-                return 0
-            gap = -min(shared(space.x0, space.x1, b.x0, b.x1), shared(space.y0, space.y1, b.y0, b.y1))
-            if term.op != ALIGNED and max(gap, -shared(space.z0, space.z1, b.z0, b.z1)) > reach:
-                continue
-            close += needed
-            if count > most or (term.op != ALIGNED and -shared(move.z0, move.z1, b.z0, b.z1) > reach):
-                continue
-            away = (reach + 1 if term.relation == NEAR and not reach else reach) if keeps_away else 0
-            for x in (move.x0, b.x0, b.x1 - dx, b.x1 + away, b.x0 - dx - away):
-                for y in (move.y0, b.y0, b.y1 - dy, b.y1 + away, b.y0 - dy - away):
-                    if not keeps_away or x == move.x0 or y == move.y0:
-                        count = _add(spots, count, space, move, x, y)
-        must_be_close = (term.op == CLUSTER and partners) or (
-            term.op == REQUIRE and term.relation <= NEAR and not term.late
-        )
-        if must_be_close and term.weight == math.inf and not math.isnan(keys[t, box_type, 0]) and not close:
-            return 0
-    c = layout.levels[bucket_of(space.z0)] if space.z0 else -1
-    while c >= 0 and count < most + 12:
-        top = layout.columns[c]
-        c = top.next
-        if top.z1 == space.z0 and footprints_overlap(top, space):
-            count = _add(spots, count, space, move, top.x0, top.y0)
-            count = _add(spots, count, space, move, top.x1 - dx, top.y1 - dy)
-    for corner in range(4):
-        count = _add(
-            spots, count, space, move, space.x1 if corner & 2 else space.x0, space.y1 if corner & 1 else space.y0
-        )
+        if count and (_keeps_away(setup.terms[t]) or setup.terms[t].op in (REQUIRE, CLUSTER, ALIGNED)):
+            count = _add_by_partners(setup, layout, space, move, box_type, t, spots, count)
+    count = _add_corners(layout, space, move, spots, count) if count else 0
     for t in range(setup.job.terms):
-        term = setup.terms[t]
-        if term.op == WITHIN and keys[t, box_type, 0] > 0:
-            before = count
-            only = term.weight == math.inf and term.last - term.first == 1
-            if only and not _reaches_region(setup.regions, term.first, space):
-                return 0
-            for r in range(term.first, term.last):
-                for i in range(before):
-                    x = _into_region(setup.regions, r, 0, spots[i, 0], dx)
-                    y = _into_region(setup.regions, r, 1, spots[i, 1], dy)
-                    if only and i:  # A spot outside the only region is of no use, so it is moved rather than copied.
-                        spots[i, 0] = max(space.x0, min(x, space.x1 - dx))
-                        spots[i, 1] = max(space.y0, min(y, space.y1 - dy))
-                    else:
-                        count = _add(spots, count, space, move, x, y)
+        if count and setup.terms[t].op == WITHIN and setup.keys[t, box_type, 0] > 0:
+            count = _add_in_regions(setup.regions, setup.terms[t], space, move, spots, count)
     return count
 
 

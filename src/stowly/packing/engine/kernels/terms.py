@@ -14,6 +14,7 @@ from stowly.packing.engine.kernels.records import (
     COUNT,
     FORBID,
     LAYERS,
+    NO,
     ORIENTED,
     PULL,
     REQUIRE,
@@ -153,40 +154,62 @@ def _out_of_line(keys: FloatArray, t: int, axis: int, grids: Grids, g: int) -> b
 
 
 @inner
+def _banned_pairs(term: Term, keys: FloatArray, t: int, grids: Grids, g: int) -> int:
+    a = grids[g]
+    first, second = keys[t, a.box_type, 0], keys[t, a.box_type, 1]
+    if math.isnan(first) and math.isnan(second):
+        return 0
+    within = paired(term, first, second) and _relates_within(a, term.relation, term.amount)
+    found = a.nx * a.ny * a.nz * within
+    for i in range(g):
+        b = grids[i]
+        if term.relation <= UNDER and a.z0 != b.z1 and a.z1 != b.z0:
+            continue
+        one_way = paired(term, first, keys[t, b.box_type, 1]) and relates(a, b, term.relation, term.amount, NO)
+        if one_way or (paired(term, keys[t, b.box_type, 0], second) and relates(b, a, term.relation, term.amount, NO)):
+            found += min(a.nx * a.ny, b.nx * b.ny)
+    return found
+
+
+@inner
+def _lacks_partner(term: Term, keys: FloatArray, t: int, grids: Grids, g: int, count: int) -> bool:
+    """Every box needs one under a requirement. In a cluster some box does, unless the grid is the first of it."""
+    a, every, partners = grids[g], term.op == REQUIRE, 0
+    first, second = keys[t, a.box_type, 0], keys[t, a.box_type, 1]
+    symmetric = BESIDE <= term.relation <= NEAR or term.relation == WITH
+    if every and symmetric and paired(term, first, second) and _relates_within(a, term.relation, term.amount):
+        return False
+    for i in range((count if every else g) - 1, -1, -1):
+        if i != g and paired(term, first, keys[t, grids[i].box_type, 1]):
+            partners += 1
+            if relates(a, grids[i], term.relation, term.amount, every):
+                return False
+    return every or partners > 0
+
+
+@inner
+def _total(keys: FloatArray, t: int, grids: Grids, count: int) -> float:
+    total = 0.0
+    for i in range(count):
+        if keys[t, grids[i].box_type, 0] > 0:
+            total += keys[t, grids[i].box_type, 0] * grids[i].nx * grids[i].ny * grids[i].nz
+    return total
+
+
+@inner
 def breaches(term: Term, keys: FloatArray, t: int, regions: IntArray, grids: Grids, g: int, count: int) -> int:
     """Roughly how many boxes break term `t` because of grid `g`; exactly 0 when none does.
 
     Only earlier grids are looked at, except that a needed partner may be any of the first `count`.
     """
     a = grids[g]
-    first, second, boxes = keys[t, a.box_type, 0], keys[t, a.box_type, 1], a.nx * a.ny * a.nz
+    first, boxes = keys[t, a.box_type, 0], a.nx * a.ny * a.nz
     if term.op == FORBID:
-        found = boxes if paired(term, first, second) and _relates_within(a, term.relation, term.amount) else 0
-        if not (math.isnan(first) and math.isnan(second)):
-            for i in range(g):
-                b = grids[i]
-                if term.relation <= UNDER and a.z0 != b.z1 and a.z1 != b.z0:
-                    continue
-                if (
-                    paired(term, first, keys[t, b.box_type, 1]) and relates(a, b, term.relation, term.amount, False)
-                ) or (
-                    paired(term, keys[t, b.box_type, 0], second) and relates(b, a, term.relation, term.amount, False)
-                ):
-                    found += min(a.nx * a.ny, b.nx * b.ny)
-        return found
+        return _banned_pairs(term, keys, t, grids, g)
     if math.isnan(first):  # The term leaves this box type out.
         return 0
     if term.op in (REQUIRE, CLUSTER):
-        symmetric = BESIDE <= term.relation <= NEAR or term.relation == WITH
-        every, partners = term.op == REQUIRE, 0
-        if every and symmetric and paired(term, first, second) and _relates_within(a, term.relation, term.amount):
-            return 0
-        for i in range((count if every else g) - 1, -1, -1):
-            if i != g and paired(term, first, keys[t, grids[i].box_type, 1]):
-                partners += 1
-                if relates(a, grids[i], term.relation, term.amount, every):
-                    return 0
-        return boxes if every or partners else 0
+        return boxes * _lacks_partner(term, keys, t, grids, g, count)
     if term.op == WITHIN:
         for r in range(term.first, term.last):
             if _meets_region(a, regions, r):
@@ -197,11 +220,7 @@ def breaches(term: Term, keys: FloatArray, t: int, regions: IntArray, grids: Gri
     if term.op == LAYERS:
         return a.nx * a.ny * max(0, min(a.nz, _longest_chain(keys, t, grids, g) - int(term.amount)))
     if term.op == COUNT:
-        total = 0.0
-        for i in range(g + 1):
-            if keys[t, grids[i].box_type, 0] > 0:
-                total += keys[t, grids[i].box_type, 0] * grids[i].nx * grids[i].ny * grids[i].nz
-        return boxes if total > term.amount * SLACK else 0
+        return boxes if _total(keys, t, grids, g + 1) > term.amount * SLACK else 0
     return boxes if term.op == ALIGNED and _out_of_line(keys, t, term.axis, grids, g) else 0
 
 
