@@ -127,6 +127,43 @@ class Table:
 
         self.row(feature, sizes, measure)
 
+    def special_cargo(self):
+        def drums(count):
+            lines = [
+                {"name": f"drum {n}", "length": 150 + 9 * n, "width": 150 + 9 * n, "height": 240, "shape": "cylinder"}
+                for n in range(10)
+            ]
+            return [{**line, "quantity": count // 10} for line in lines], "40hc"
+
+        def parcel(count):
+            sizes = np.random.default_rng(count).integers(30, 120, (count, 3)).tolist()
+            lines = [{"name": f"{n}", "length": x, "width": y, "height": z} for n, (x, y, z) in enumerate(sizes)]
+            return lines, "800x600x600mm,shrink,padding=10mm,divisor=5000"
+
+        for feature, sizes, cargo in (("Cylinders", BOXES, drums), ("A carton that shrinks", (10, 100), parcel)):
+
+            def measure(count, cargo=cargo):
+                items, container = cargo(count)
+                listed = {"units": {"length": "mm", "weight": "kg"}, "items": items}
+                document = open_source(listed, [container])[0].to_dict()
+                (path := self.folder / "problem.json").write_text(json.dumps(document))
+                return (
+                    seconds(stowly.pack, document, seconds=0),
+                    seconds(command, "pack", path, "--seconds", 0),
+                    self.post("/api/pack", json=document, params={"seconds": 0.001}),
+                    None,
+                )
+
+            self.row(f"{feature} (boxes)", sizes, measure)
+
+        def fitting(count):
+            edge = round((12032 * 2350 * 2695 / count) ** (1 / 3))
+            size = f"{edge + 20}x{edge - 20}x{edge}mm"
+            python = seconds(stowly.fit, size, "40hc", seconds=0)
+            return python, seconds(command, "fit", size, "--container", "40hc", "--seconds", 0), None, None
+
+        self.row("`fit` (about so many boxes)", BOXES, fitting)
+
     def finished_plans(self):
         plans = {
             boxes: stowly.pack(write_list(self.folder / "list.csv", 50, boxes // 50), containers="40hc", seconds=0)
@@ -176,7 +213,7 @@ def subdivided(mesh, times):
 
 def largest(folder):
     warmup()
-    for lines, budget in ((1250, 0), (2500, 0), (5000, 0), (20_000, 2)):
+    for lines, budget in ((1250, 0), (2500, 0), (5000, 0), (10_000, 0), (20_000, 2)):
         path = write_list(folder / "list.csv", lines, 1)
         taken = seconds(stowly.pack, path, containers="40hc", seconds=budget)
         print(f"{lines:,} different boxes, with {budget} s to search: {taken:.1f} s", flush=True)
@@ -219,6 +256,7 @@ def main():
                 table.packing("`diffusion` (boxes)", method="diffusion")
                 table.packing("`dblf` (boxes)", (100, 1000), method="dblf")
                 table.packing("On pallets (boxes)", pallets=["eur-pallet"])
+                table.special_cargo()
                 for family, rules in RULES.items():
                     table.packing(f"Rules: {family} (boxes)", rules=rules)
                 table.finished_plans()

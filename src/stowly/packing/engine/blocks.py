@@ -75,7 +75,7 @@ def build_block_list(setup: Setup, bin_type: BinType, left: IntArray, recipe: Re
         pairs["first"], pairs["last"] = pairs["first"] + len(parts), pairs["last"] + len(parts)
         blocks, parts, count = joined(blocks, pairs), joined(parts, their_parts), len(weights)
     # Small boxes are worth keeping for the last gaps, and a gap inside a block is lost for good.
-    per_box, per_gap = (0.15, 0) if is_flush(setup) else (0.45, 15)
+    per_box, per_gap = (0.3, 8) if is_flush(setup) else (0.45, 15)
     solid = blocks["volume"] / blocks["dx"] / blocks["dy"] / blocks["dz"]
     blocks["promise"] = blocks["value"] * blocks["boxes"] ** -per_box * solid**per_gap * weights
     blocks = blocks.take(np.argsort(-blocks["promise"], kind="stable"))

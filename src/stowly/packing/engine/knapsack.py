@@ -85,8 +85,8 @@ class Knapsack:
         style = _PLAIN_STYLE.copy()
         if len(self.box_types) > _MANY_TYPES:
             style.patience = _PATIENCE
-        if is_flush(self._setup):  # With no overhang, wide and level tops matter more than anything.
-            style.rank_z, style.contact, style.waste, style.level = 6, 1.2, 0.7, 0.3
+        if is_flush(self._setup):  # With no overhang, the floor is covered first, and a snug fit matters less.
+            style.rank_z, style.contact, style.waste, style.overhang = 6, 1.2, 0.7, 1
         if self.job.door and (self.job.phases > 1 or self.job.whole):
             style.rank_x, style.rank_z = 6, 1  # Wall by wall keeps phases apart, and leaves room to slide.
         return style

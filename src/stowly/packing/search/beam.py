@@ -17,7 +17,7 @@ _SHARE_WORTH_A_THREAD = 3e-4
 _FINISHING_SECONDS = 0.02
 _MOST_ROLLOUTS = 200_000
 _MOST_BRANCHES = 2000
-_BRANCHING = 0.6  # Times the root of a level's rollouts. The rest of them goes on width.
+_BRANCHING, _CREW_BRANCHING = 0.45, 0.6  # Times the root of a level's rollouts. The rest of them goes on width.
 
 
 class Beam:
@@ -51,7 +51,7 @@ class Beam:
                 levels = self._pace.levels_left(paths.shape[1], guess)
             rollouts = min(_MOST_ROLLOUTS, (clock.left / levels - _LEVEL_SECONDS) * self.threads / self.rollout_seconds)
             rollouts = max(2.0, rollouts)
-            usual = max(2.0, _BRANCHING * math.sqrt(rollouts))
+            usual = max(2.0, (_CREW_BRANCHING if self._pace else _BRANCHING) * math.sqrt(rollouts))
             branches = int(max(2, min(rollouts / len(paths), len(self.knapsack.block_list.blocks), _MOST_BRANCHES)))
             children, values = self._expand(moves, paths, worths, branches, clock)
             rollout_at_start = rollout_at_start or self.rollout_seconds

@@ -16,7 +16,7 @@ It makes one attempt even with no time, and returns early once all the cargo is 
 
 FEW_BOXES = 40
 # A short sweep learns how deep and how dear the long one will be. Annealing gets the rest, for the last few gaps.
-_SWEEP_SHARES = (0.04, 0.78)
+_SWEEP_SHARES = (0.03, 0.9)
 _PACED_SWEEP_SHARES = (0.12, 0.9)  # The short one often gets all the cargo in.
 _CLUSTERED_SWEEP_SHARES = (0.15, 0.3, 0.5, 0.9)  # One stranded box spoils a sweep, so there are more of them.
 _SECONDS_WORTH_JOINING = 0.04
