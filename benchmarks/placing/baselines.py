@@ -122,7 +122,7 @@ def _asked(task: Task, model: Model, example) -> list[tuple[str, SceneObject]]:
 def _read(task: Task) -> list[tuple[str, SceneObject]]:
     """With no model, Stowly's own reader and anchors stand in, which can only flatter the baseline."""
     outline = read_outline(task.text)
-    bound = Anchors(task.layout, Viewpoint(task.layout, task.camera), outline, [], {}).bindings()[0][1]
+    bound = Anchors(Viewpoint(task.layout, task.camera), outline, [], {}).bindings()[0][1]
     named = [(_SIDES.get(c.sides[0]) if c.kind == "side" else _RELATIONS.get(c.kind), c) for c in outline.constraints]
     return [(relation, bound[r]) for relation, c in named for r in c.references if relation and r in bound]
 

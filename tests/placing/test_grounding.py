@@ -1,11 +1,17 @@
 """Scenes as other people build and name them."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 from made_scenes import FLOOR, block, blocks, table, walls, where, write
 
 import stowly
+from stowly.core.errors import Choice, UnsureError
+from stowly.language.outlines import read_outline
+from stowly.placing.scene.layout import Layout
 from stowly.placing.wording import in_words
+from stowly.scenes.scene import Scene
 
 MUG = block("object", (-0.04, 0, -0.04), (0.04, 0.1, 0.04))
 
@@ -158,6 +164,52 @@ def test_as_seen_left_is_left_in_the_picture_from_every_side(room, files, degree
         result = room.place(files / "paper.glb", text.format(side), eye=eye, look_at=target, as_seen=True, count=1)
         across += [(where(result) - eye) @ np.cross(forward, (0, 1, 0)) / ((where(result) - eye) @ forward)]
     assert across[0] < across[1]
+
+
+def test_nothing_stands_inside_a_thick_wall_but_a_room_may_be_one_skin(place):
+    for placement in place([FLOOR, walls(2)], "on the floor against the wall", count=10).placements:
+        assert not 1.96 < abs(placement.matrix[[0, 2], 3]).max() < 2.14
+    x, _, z = where(place([block("Room", (-2, 0, -2), (2, 2.6, 2))], "on the floor in the corner"))
+    assert 1.8 < min(abs(x), abs(z)) <= max(abs(x), abs(z)) < 2
+
+
+def test_between_the_two_means_a_pair_with_room_between(place):
+    books = [block(f"Book_{x}", (x, 0.75, -0.1), (x + 0.05, 0.95, 0.1)) for x in (-0.6, -0.54, -0.48, -0.42, -0.36, 0)]
+    assert -0.3 < where(place([FLOOR, table("Table", 0, 0), *books], "between the two books"))[0] < 0
+
+
+def test_a_picture_a_little_over_another_hangs_and_a_window_faces_the_floor():
+    pictures = [block(f"Picture_{y}", (0, y, -4), (0.5, y + 0.4, -3.97)) for y in (1.0, 1.5)]
+    window = block("Window", (4.03, 1, -0.5), (4.08, 2, 0.5))
+    layout = Layout(Scene((FLOOR, walls(4), *pictures, window)))
+    assert layout.holder(layout.things[3]) == ("wall", None)
+    assert layout.front(layout.things[4]) == pytest.approx([-1, 0])
+
+
+def test_on_the_chimney_breast_is_over_the_fireplace(place):
+    nodes = [FLOOR, walls(4), block("Fireplace", (1, 0, -4), (2.2, 1.1, -3.7))]
+    x, y, z = where(place(nodes, "on the chimney breast", block("Mirror", (0, 0, 0), (0.6, 0.4, 0.02))))
+    assert (x, z) == pytest.approx((1.3, -4), abs=0.03)
+    assert y > 1.15
+
+
+@pytest.mark.parametrize(("other", "agree"), [("next to the laptop", True), ("on the sofa", False)])
+def test_an_unsure_sentence_is_no_question_if_one_pose_meets_every_reading(room, files, monkeypatch, other, agree):
+    def unsure_of_one(text, is_there):
+        if text == "over there":
+            raise UnsureError(text, [Choice(words, words) for words in ("left of the laptop", other)])
+        return read_outline(text, is_there)
+
+    monkeypatch.setattr("stowly.api.place_request.read_outline", unsure_of_one)
+    with nullcontext() if agree else pytest.raises(UnsureError):
+        result = room.place(files / "lamp.glb", "over there")
+        assert all(0.5 < placement.matrix[0, 3] < 1.05 for placement in result.placements)
+        assert "meets each" in result.to_dict()["notes"][0]
+
+
+def test_an_object_keeps_what_the_sentence_calls_it(room, files):
+    sentences = ["Put the lamp on the desk", "Put the reading light on the desk", "on the desk"]
+    assert [room.place(files / "lamp.glb", text).unplaced.label for text in sentences] == ["lamp", "reading light", ""]
 
 
 def test_lengths_are_said_plainly():

@@ -32,6 +32,7 @@ LAYOUT = Layout(
             block("Picture", (-2.4, 1.3, -4), (-1.6, 1.9, -3.98)),
             block("Rug", (-3, 0, 1.5), (-1.5, 0.01, 3)),
             table("Stool", -0.4, 0.7, 0.35, 0.35, 0.45),
+            block("Vase", (3.75, 0.5, 0.1), (3.85, 0.7, 0.2)),
             blocks("Bookcase", *(((3.6, y - 0.02, 0), (4, y, 1)) for y in (0.02, 0.5, 1)), ((3.98, 0, 0), (4, 1, 1))),
         )
     )
@@ -52,7 +53,7 @@ def rule(kind, anchor=None, second=None, **more):
 
 def solved(name, constraints):
     body = Body.of(Scene((OBJECTS[name],)), None, None, 1.0)
-    anchors = Anchors(LAYOUT, VIEWPOINT, Outline(tuple(constraints), (name,)), copies_of(LAYOUT, body.faces), {})
+    anchors = Anchors(VIEWPOINT, Outline(tuple(constraints), (name,)), copies_of(LAYOUT, body.faces), {})
     return search(anchors, body, 1, 0)
 
 
@@ -92,6 +93,15 @@ CASES = [
     ("bench", [ON_RUG, rule("perpendicular", "bookcase")], lambda x, y, z, yaw: near(abs(abs(yaw) - 90), 90)),
     ("bench", [ON_RUG, rule("diagonal")], lambda x, y, z, yaw: near(yaw % 90, 45)),
     ("jar", [ON_TABLE, rule("close_to", "radio", negated=True)], lambda x, y, z, yaw: abs(x) > 0.55),
+    ("jar", [ON_TABLE, rule("at", spot="corner"), rule("at", spot="edge", negated=True)],
+     lambda x, y, z, yaw: 0.55 < abs(x) < 0.72 and 0.15 < abs(z) < 0.32),
+    ("jar", [rule("between", "radio", "mug"), rule("close_to", "radio", negated=True)],
+     lambda x, y, z, yaw: 0.36 < x < 0.62),
+    ("jar", [ON_TABLE, rule("at", sides=("far",), spot="edge"), rule("opposite", "radio")],
+     lambda x, y, z, yaw: z < -0.2 and near(x, 0)),
+    ("jar", [rule("inside", "bookcase"), rule("aligned", "vase")], lambda x, y, z, yaw: near(y, 0.5)),
+    ("stool", [rule("contact", "table"), rule("at", "table", sides=("far",), spot="side")],
+     lambda x, y, z, yaw: near(y, 0) and z < -0.2),
 ]  # fmt: skip
 
 
@@ -125,4 +135,4 @@ def test_geometry_names_no_furniture():
     words = {
         n.value for path in sources for n in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(n, ast.Constant)
     }
-    assert words & KIND_OF.keys() <= {*ARCHITECTURE, "partition", "room"}
+    assert words & KIND_OF.keys() <= {*ARCHITECTURE, "partition", "room", "alcove"}

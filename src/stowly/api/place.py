@@ -9,29 +9,17 @@ import numpy as np
 from PIL import Image
 
 from stowly.api.place_inputs import checked_body, checked_camera, checked_scene, read_example
+from stowly.api.place_request import MODEL_STEPS, Request
 from stowly.api.place_result import AGAIN, PlaceResult
 from stowly.core.arrays import FloatArray
 from stowly.core.errors import InputError
 from stowly.core.files import PathLike
 from stowly.core.limits import MAX_POSES, MAX_SENTENCE_CHARACTERS, require_at_most
-from stowly.language.outlines import read_outline
-from stowly.language.placing_model import ask_outline
 from stowly.models import Model, open_model
-from stowly.models.local import Scorer
-from stowly.placing.grounding.anchors import Anchors
-from stowly.placing.grounding.names import matches
 from stowly.placing.grounding.viewpoint import Viewpoint
-from stowly.placing.outline import Outline
-from stowly.placing.result import Findings
-from stowly.placing.scene.copies import copies_of
 from stowly.placing.scene.labels import labels_path, read_labels
 from stowly.placing.scene.layout import Layout
-from stowly.placing.scene.objects import SceneObject
-from stowly.placing.solving.search import Reading, search
-from stowly.placing.solving.solver import Solution
 from stowly.placing.vision.labels import label_scene
-from stowly.placing.vision.recognition import Doubts, labels_from, recognise
-from stowly.placing.vision.sightings import Sightings
 from stowly.placing.vision.steps import Vision
 from stowly.placing.vocabulary import describe, name_words, split_words
 from stowly.scenes.edits import Edit
@@ -40,7 +28,6 @@ from stowly.scenes.reading import OBJECT_SUFFIXES, read_scene
 from stowly.scenes.scene import Scene
 from stowly.scenes.writing import write_scene
 
-MODEL_STEPS = ("outline", "anchors", "surfaces", "pruning")
 Labels = Mapping[str, str] | PathLike | None
 Point = Sequence[float] | None
 
@@ -131,35 +118,18 @@ class Room:
         _check_options(text, count, seed, model_steps or ())
         layout, edit = self._lifted(thing)
         body = checked_body(edit, layout.scene, front, up, scale)
-        camera, rest = checked_camera(layout.scene, eye, look_at, as_seen), layout.scene
+        viewpoint = Viewpoint(layout, checked_camera(layout.scene, eye, look_at, as_seen), as_seen)
         example = None if like is None else read_example(like)
-        request = text or "as in the example"
-        vision = None if self.model is None else Vision(self.model, layout, camera, request, batch_size)
-        is_small = self.model is not None and isinstance(self.model.backend, Scorer)
-        steps = _steps(model_steps, is_small) if vision else ()
-        outline, edit = _with_subject(_outline(text, layout, example, vision, "outline" in steps), edit)
-        body, pins = body.in_posture(outline.posture), _pinned(layout, anchors or {}, text)
-        recognised, notes = _recognised(self.model, Viewpoint(layout, camera), outline, pins, "anchors" in steps)
-        if labels := labels_from(recognised):
-            layout = Layout(rest.labelled(labels), layout.placed)
-            pins = _pinned(layout, anchors or {}, text)
-        choice = Anchors(
-            layout,
-            Viewpoint(layout, camera, as_seen),
-            outline,
-            copies_of(layout, body.faces),
-            pins,
-            chooser=vision.choose_anchor if vision and not is_small else None,
-            always_look="anchors" in steps,
-            least_width=0.7 * min(body.size[0], body.size[2]),
-            recognised=recognised,
-        )
-        tried = 2 * count if "pruning" in steps else count
-        reading = search(choice, body, tried, seed, vision.advise if vision and "surfaces" in steps else None)
-        graded, remarks = _pruned(reading, vision if "pruning" in steps else None, example)
-        surfaces = vision.chosen_surfaces if vision else ()
-        findings = Findings(text, outline, reading, graded[:count], surfaces, notes + remarks)
-        return PlaceResult(findings, self._original, self._edits, edit, rest)
+        asked = text or "as in the example"
+        vision = Vision(self.model, layout, viewpoint.camera, asked, batch_size) if self.model else None
+        own_words = split_words(edit.label) or name_words(edit.name)
+        request = Request(viewpoint, body, own_words, text, example, anchors or {}, count, seed, vision, model_steps)
+        findings = request.findings()
+        called = findings.outline.subject
+        is_said = called != own_words or set(called) <= set(split_words(text))
+        if is_said and describe(called).head:  # The object keeps what the sentence calls it as its label.
+            edit = replace(edit, label=edit.label or " ".join(called))
+        return PlaceResult(findings, self._original, self._edits, edit, layout.scene)
 
     def add(self, result: PlaceResult, index: int = 0) -> None:
         """Keep one of a result's poses, so that the next object must reckon with it and can be placed by it."""
@@ -226,78 +196,3 @@ def _check_options(text: str, count: int, seed: int, model_steps: Collection[str
         raise InputError(f"The number of poses must be from 1 to {MAX_POSES}, and the seed must not be negative.")
     if unknown := set(model_steps) - set(MODEL_STEPS):
         raise InputError(f"There is no model step {min(unknown)!r}. Choose from {', '.join(MODEL_STEPS)}.")
-
-
-def _steps(asked: Collection[str] | None, is_small: bool) -> Collection[str]:
-    """A small model's grades say little, and each takes seconds."""
-    usual = () if is_small else ("pruning",)
-    return usual if asked is None else asked
-
-
-def _outline(
-    text: str, layout: Layout, example: Image.Image | None, vision: Vision | None, always_ask: bool
-) -> Outline:
-    if example is None and not always_ask:
-        try:
-            return read_outline(text, lambda reference: bool(matches(layout, reference.words)))
-        except InputError:
-            if vision is None or isinstance(vision.model.backend, Scorer) or not text.strip():
-                raise
-    if vision is None:
-        raise InputError("Placing from an example image needs a vision model. Name one with --model.")
-    things = list(dict.fromkeys(thing.label or thing.name for thing in vision.layout.objects))[:150]
-    return ask_outline(vision.model, text, vision.picture.image(), things, example)
-
-
-def _with_subject(outline: Outline, edit: Edit) -> tuple[Outline, Edit]:
-    """The object is what the sentence calls it, and keeps that as its label; or else it is what its name says."""
-    if outline.subject and outline.subject != ("one",):
-        return outline, replace(
-            edit, label=edit.label or " ".join(outline.subject) * bool(describe(outline.subject).head)
-        )
-    own = split_words(edit.label) or name_words(edit.name)
-    return replace(outline, subject=own if describe(own).head else ()), edit
-
-
-def _recognised(
-    model: Model | None, viewpoint: Viewpoint, outline: Outline, pins: Collection[str], always: bool
-) -> tuple[Doubts, list[str]]:
-    """What a small model takes the sentence's nouns for, and notes on that. A large one chooses during the search."""
-    if model is None or not isinstance(model.backend, Scorer):
-        return {}, []
-    seen, notes = Sightings(model, model.backend, viewpoint.layout), []
-    try:
-        found = recognise(viewpoint, [r for r in outline.references if r.phrase.lower() not in pins], seen, always)
-    finally:  # Minutes of looking must not be lost to Ctrl-C.
-        try:
-            seen.save()
-        except InputError as error:
-            notes.append(f"What the model saw is not kept. {error}")
-    if nouns := ", ".join(noun for noun, things in found.items() if things):
-        notes.append(f"The model picked out by sight: {nouns}. A label or an anchor overrules it.")
-    return found, notes
-
-
-def _pinned(layout: Layout, anchors: Mapping[str, str], text: str) -> dict[str, SceneObject]:
-    things, pinned = {thing.name: thing for thing in layout.things}, {}
-    for phrase, names in anchors.items():
-        if text and not set(split_words(phrase)) - {"the"} <= set(split_words(text)):
-            raise InputError(f'The anchor "{phrase}" is not a phrase of the sentence.')
-        members = [names] if names in things else names.split(" + ")
-        if missing := [name for name in members if name not in things]:
-            raise InputError(f"The scene has no node with surfaces called {missing[0]!r}.")
-        bare = phrase.strip().lower().removeprefix("the ")
-        pinned[bare] = pinned[f"the {bare}"] = SceneObject.group([things[name] for name in members])
-    return pinned
-
-
-def _pruned(
-    reading: Reading, vision: Vision | None, example: Image.Image | None
-) -> tuple[list[tuple[Solution, int | None]], list[str]]:
-    """Poses that the model finds sensible (3 or 4), best first; if there are none, those that it likes most."""
-    if vision is None or not reading.solutions:
-        return [(solution, None) for solution in reading.solutions], []
-    grades = vision.plausibility(reading.task.body, [solution.matrix for solution in reading.solutions], example)
-    graded = sorted(zip(reading.solutions, grades, strict=True), key=lambda pair: -pair[1])
-    remarks = [f"The model grades no pose above {max(grades)} of 4."] if max(grades) < 3 else []
-    return [(solution, grade) for solution, grade in graded if grade >= min(3, max(grades))], remarks

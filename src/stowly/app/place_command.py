@@ -65,7 +65,8 @@ def place(
     batch_size: Annotated[int, typer.Option(help="Candidates that the model sees at once.")] = 3,
 ) -> None:
     """Put an object into a 3D scene, from a sentence."""
-    from stowly.api.place import MODEL_STEPS, Room
+    from stowly.api.place import Room
+    from stowly.api.place_request import MODEL_STEPS
     from stowly.api.place_result import REPORT_SUFFIXES, check_result_path
 
     for path in out or []:

@@ -60,11 +60,13 @@ class Findings:
     """`graded` holds the poses that survived pruning, each with its plausibility if a model gave one."""
 
     text: str
-    outline: Outline
     reading: Reading
     graded: Sequence[tuple[Solution, int | None]]
     model_surfaces: Sequence[tuple[SceneObject, Surface]] = ()
-    remarks: Sequence[str] = ()
+
+    @property
+    def outline(self) -> Outline:
+        return self.reading.task.outline
 
     @cached_property
     def placements(self) -> list[Placement]:
@@ -120,7 +122,7 @@ class Findings:
 
     @cached_property
     def notes(self) -> list[str]:
-        notes, task = [*self.outline.notes, *dict.fromkeys(self.reading.notes), *self.remarks], self.reading.task
+        notes, task = [*self.outline.notes, *dict.fromkeys(self.reading.notes)], self.reading.task
         for reference, thing in self.reading.bound.items():
             if words := unconfirmed((thing.members or [thing])[0], reference.words):
                 notes.append(

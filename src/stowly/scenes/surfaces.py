@@ -83,6 +83,9 @@ class Surface:
         rings = shapely.get_rings(shapely.get_parts(self.polygon))
         return [self.lift(shapely.get_coordinates(ring)) for ring in rings]
 
+    def coincides(self, other: "Surface") -> bool:
+        return bool(self.normal @ other.normal > 0.999 and abs(self.offset - other.offset) < 0.001)
+
     def flipped(self) -> "Surface":
         return Surface(-self.normal, -self.offset, self.faces)
 

@@ -22,7 +22,6 @@ from stowly.placing.grounding.names import (
 from stowly.placing.grounding.shelves import is_one_board
 from stowly.placing.grounding.viewpoint import UNSEEN, Viewpoint
 from stowly.placing.outline import Constraint, Outline, Reference
-from stowly.placing.scene.layout import Layout
 from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.plan_view import right_of
 from stowly.placing.vocabulary import describe, split_words
@@ -33,6 +32,7 @@ Chooser = Callable[[Reference, Sequence[SceneObject]], SceneObject | None]
 
 _NOT_THAT_ONE = 0.7
 _JUST_PLACED = 0.25
+_TOO_NARROW = 0.8
 _MOST_CANDIDATES = 24
 _BEAM = 24
 _DISTANT_KINDS = ("facing", "facing_away", "far_from", "opposite", "parallel", "perpendicular", "aligned")
@@ -46,7 +46,6 @@ class Anchors:
     `recognised` has, for a noun, the names of the things that a vision model took for it, each with its doubt.
     """
 
-    layout: Layout
     viewpoint: Viewpoint
     outline: Outline
     copies: Sequence[SceneObject]
@@ -57,6 +56,7 @@ class Anchors:
     recognised: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        self.layout = self.viewpoint.layout
         self._named: dict[Reference, Costs] = {}
 
     def bindings(self) -> list[tuple[float, Binding]]:
@@ -90,7 +90,7 @@ class Anchors:
             if anchor and described:
                 cost += 0.5 * min(self.misfit(described, c, anchor), 1)
             if anchor and second and c.kind == "between" and anchor.gap(second) < self.least_width:
-                cost += 0.8
+                cost += _TOO_NARROW
         return cost
 
     def _distinct(self, first: Reference, second: Reference) -> bool:
@@ -252,11 +252,7 @@ class Anchors:
     def _groups(self, costs: Costs, count: int | None, use: Constraint) -> Costs:
         things = sorted(costs, key=costs.__getitem__)[:_MOST_CANDIDATES]
         if count == 2 and len(things) > 1:
-            pairs = {
-                pair: sum(map(costs.__getitem__, pair)) / 2 + 0.15 * pair[0].gap(pair[1])
-                for pair in combinations(things, 2)
-            }
-            return {SceneObject.group(pair): pairs[pair] for pair in sorted(pairs, key=pairs.__getitem__)[:8]}
+            return self._pairs({thing: costs[thing] for thing in things}, use.kind == "between")
         if len(things) < (count or 1) or (use.kind == "between" and use.second is None):
             phrase = use.anchor.phrase if use.anchor else ""
             raise InputError(f'"{phrase}" should be {count} things, but only {things[0].title} fits.')
@@ -264,8 +260,20 @@ class Anchors:
         for first in things[:6]:
             around = sorted((t for t in things if costs[t] < costs[first] + UNSEEN / 2), key=first.gap)
             members = around[:count] if count else [t for t in around if first.gap(t) < 0.3 + 2 * first.length]
+            if not count and self.layout.holder(first)[0] == "surface":  # "The books" are on one shelf.
+                members = [t for t in members if abs(t.bottom - first.bottom) < 0.1]
             groups.setdefault(frozenset(members), costs[first])
         return {SceneObject.group([t for t in things if t in members]): cost for members, cost in groups.items()}
+
+    def _pairs(self, costs: Costs, flanking: bool) -> Costs:
+        """Two that flank the object need room between them, with no third of their kind in it."""
+        pairs = {}
+        for one, other in combinations(costs, 2):
+            gap = one.gap(other)
+            thirds = (third for third in costs if max(third.gap(one), third.gap(other)) < gap)
+            is_tight = flanking and (gap < self.least_width or any(thirds))
+            pairs[one, other] = (costs[one] + costs[other]) / 2 + 0.15 * gap + _TOO_NARROW * is_tight
+        return {SceneObject.group(pair): pairs[pair] for pair in sorted(pairs, key=pairs.__getitem__)[:8]}
 
     def _with_shelf(self, costs: Costs, pick: str, rank: int) -> Costs:
         """ "The second shelf" is the second of several boards, or is in a unit, which counts its own."""

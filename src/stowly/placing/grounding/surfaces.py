@@ -29,7 +29,9 @@ def _on_support(task: Task, support: SceneObject) -> list[Patch]:
     if contact.anchor and contact.anchor.picks and is_one_board(support):
         contact = replace(contact, level="main", shelf=None)  # Separate boards, of which one is chosen.
     stacked = [task.thing(c.anchor) for c in task.constraints if c.kind in ("above", "under")]
-    beside = [t for t in task.nearby if support.carries((t.members or [t])[0]) and not t.part and t not in stacked]
+    in_line = [thing for c in task.constraints if c.kind == "aligned" and (thing := task.thing(c.anchor))]
+    neighbours = [*task.nearby, *in_line]
+    beside = [t for t in neighbours if support.carries((t.members or [t])[0]) and not t.part and t not in stacked]
     if beside and contact.level in ("main", "shelf") and contact.shelf is None:  # On its neighbour's shelf.
         level = min(support.levels, key=lambda level: abs(level.offset - beside[0].bottom), default=None)
         if level is not None and abs(level.offset - beside[0].bottom) < 0.04:

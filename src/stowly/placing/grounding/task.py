@@ -136,8 +136,10 @@ class Task:
         return min(stated, key=lambda c: bool(role_of(c.anchor)), default=None)
 
     def _only_beside(self, constraint: Constraint) -> bool:
-        """A sofa "on the left wall" or a desk "in the window" still stands on the floor."""
+        """A sofa "on the left wall", a desk "in the window" and a chair "on my side of the table" are on the floor."""
         thing = self.thing(constraint.anchor)
+        if thing is not None and self.is_in("seats") and thing.is_in("tables"):
+            return any(c.spot == "side" and self.thing(c.anchor) is thing for c in self.constraints)
         upright = role_of(constraint.anchor) == "wall" or (thing is not None and thing.is_in("openings"))
         return upright and self.is_furniture and not self.is_in("wall_hung") and not self.outline.hangs
 

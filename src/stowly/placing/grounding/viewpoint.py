@@ -1,5 +1,6 @@
 """Left, right, near and far: from where the speaker stands, or when facing a thing that has a front."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +15,7 @@ from stowly.scenes.transforms import unit
 
 HALF_VIEW = np.radians(48)
 UNSEEN = 0.6
+_LEAST_LEAN = (0.2, 0.45)  # People call an end a side more readily than the other way round.
 
 
 class Viewpoint:
@@ -121,12 +123,18 @@ class Viewpoint:
         ways = {"left": -right_of(front), "right": right_of(front), "front": front, "near": front}
         return ways.get(side, -front)
 
-    def along(self, thing: SceneObject, side: Side, with_depth: bool = False) -> FloatArray:
-        """As `direction`, but towards an end of a long thing even when that is seen at a slant."""
-        way, (long, short) = self.direction(thing, side, with_depth), thing.axes
-        if abs(way @ long) > 0.7 or thing.reach(long) < 1.5 * thing.reach(short) or side in ("front", "back"):
-            return way
-        plain = {"left": -right_of(-self.forward), "right": right_of(-self.forward), "near": -self.forward}
-        seen = self.on_screen(thing, side)
-        lean = (seen if seen.any() else plain.get(side, self.forward)) @ long
-        return long * np.sign(lean) if abs(lean) > 0.2 else way
+    def ways(self, thing: SceneObject, sides: Sequence[Side], axis: int | None = None) -> list[FloatArray]:
+        """The `direction` of each side. Seen at a slant, the ends of a long thing still lie along its `axis` 0, and
+        its long sides along 1."""
+        with_depth = bool({"near", "far"} & set(sides))
+        ways = [self.direction(thing, side, with_depth) for side in sides]
+        if axis is None or thing.reach(thing.axes[0]) < 1.5 * thing.reach(thing.axes[1]):
+            return ways
+        line, right = thing.axes[axis], right_of(-self.forward)
+        plain = {"left": -right, "right": right, "near": -self.forward, "far": self.forward}
+        for index, side in enumerate(sides):
+            if side in plain and abs(ways[index] @ line) <= 0.7:
+                seen = self.on_screen(thing, side)
+                if abs(lean := (seen if seen.any() else plain[side]) @ line) > _LEAST_LEAN[axis]:
+                    ways[index] = line * np.sign(lean)
+        return ways

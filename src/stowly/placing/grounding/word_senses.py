@@ -6,6 +6,7 @@ from stowly.placing.grounding.anchors import Binding
 from stowly.placing.grounding.names import role_of
 from stowly.placing.outline import Constraint
 from stowly.placing.scene.objects import SceneObject
+from stowly.placing.vocabulary import describe, in_group
 
 _PANEL_METRES = 0.06
 
@@ -24,6 +25,8 @@ def _sense(constraint: Constraint, thing: SceneObject | None, constraints: list[
             return replace(constraint, kind="above", level="main", distance=0.0, loose=True)
         if thing.is_in("panels") and any(c.kind == "centred" for c in others):
             return replace(constraint, kind="close_to", loose=True, spot="side")
+    if kind == "contact" and constraint.anchor and in_group(describe(constraint.anchor.words).head, "walls_over"):
+        return replace(constraint, kind="above", level="main")
     located = any(c.kind in ("at", "close_to", "side", "between", "contact") and c.anchor for c in others)
     if kind == "against" and located and "back to" in words:
         return replace(constraint, kind="facing_away", face=None)  # At the table, with its back to the window.

@@ -9,7 +9,7 @@ from stowly.core.errors import InputError
 from stowly.placing.grounding.task import Task
 from stowly.placing.outline import Constraint
 from stowly.placing.relations import arrangements, headings, neighbours, regions, vertical
-from stowly.placing.scene.poses import Measure, Poses, Term
+from stowly.placing.scene.poses import Poses, Scores, Term
 from stowly.placing.wording import plainly
 
 MEANINGS: dict[str, Callable[[Task, Constraint], Term | None]] = {
@@ -43,14 +43,20 @@ def term_of(task: Task, constraint: Constraint) -> Term | None:
     """None if the patches already see to it."""
     if constraint.kind not in MEANINGS:
         raise InputError(f'"{constraint.words}" describes a thing, but no thing comes before it. Say which one.')
-    term = MEANINGS[constraint.kind](task, constraint)
-    if term is not None and constraint.negated:
-        term = Term(term.name, _negation(term), "")
-    return term and replace(term, words=constraint.words or plainly(constraint))
+    term = _negated(task, constraint) if constraint.negated else MEANINGS[constraint.kind](task, constraint)
+    return term and replace(term, name=constraint.meaning(), words=constraint.words or plainly(constraint))
 
 
-def _negation(term: Term) -> Measure:
-    def measure(poses: Poses) -> tuple[np.ndarray, float]:
-        return (np.zeros(len(poses)) + term.measure(poses)[0] <= term.tolerance) * 1.0, 0.0
+def _negated(task: Task, constraint: Constraint) -> Term | None:
+    """Nearness has degrees. Denied, it asks for a clear gap, but need not exceed the widest that it would allow."""
+    if constraint.kind == "close_to" and constraint.distance is None and task.thing(constraint.anchor):
+        return neighbours.not_close_to(task, constraint)
+    if constraint.kind == "at" and constraint.spot == "edge" and task.mount == "surface":
+        return regions.clear_of_edges(task, constraint)
+    if (term := MEANINGS[constraint.kind](task, constraint)) is None:
+        return None
 
-    return measure
+    def measure(poses: Poses) -> Scores:
+        return np.where(term.measure(poses)[0] <= term.tolerance, 1.0, 0.0), 0.0
+
+    return Term(term.name, measure, "")

@@ -80,17 +80,18 @@ def aligned(task: Task, constraint: Constraint) -> Term:
 
 def opposite(task: Task, constraint: Constraint) -> Term:
     thing = anchor_of(task, constraint)
-    front = task.layout.front(thing)
-    if front is None:
-        front = snapped(task.focus - thing.centre + 0.01 * task.viewpoint.towards(thing.centre), thing.yaw)
+    own = task.layout.front(thing)
+    nearer = snapped(task.focus - thing.centre + 0.01 * task.viewpoint.towards(thing.centre), thing.yaw)
 
     def measure(poses: Poses) -> Scores:
         offset = poses.plan - thing.centre
-        ahead, across = offset @ front - thing.reach(front) - poses.reach(front), abs(offset @ right_of(front))
-        residual = excess(0.3 * (task.mount != "surface") - ahead) + excess(
-            across - thing.length / 2 - 0.4 * excess(ahead)
-        )
-        return residual, 0.6 * across + 0.3 * (1 + poses.front @ front) + 0.03 * abs(ahead - 1.5)
+        # A thing with no front can be faced from the farther side too.
+        front, beyond = (nearer, offset @ nearer < 0) if own is None else (own, np.zeros(len(poses), bool))
+        sign = np.where(beyond, -1, 1)
+        ahead, across = sign * (offset @ front) - thing.reach(front) - poses.reach(front), abs(offset @ right_of(front))
+        aside = excess(across - thing.length / 2 - 0.4 * excess(ahead))
+        cost = 0.6 * across + 0.3 * (1 + sign * (poses.front @ front)) + 0.03 * abs(ahead - 1.5) + 0.3 * beyond
+        return excess(0.3 * (task.mount != "surface") - ahead) + aside, cost
 
     return Term(constraint.meaning(), measure)
 

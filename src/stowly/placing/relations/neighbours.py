@@ -66,6 +66,17 @@ def _by_its_own_support(task: Task, constraint: Constraint) -> Term:
     return Term(constraint.meaning(), lambda poses: (0.0, 0.0))
 
 
+def not_close_to(task: Task, constraint: Constraint) -> Term:
+    thing = anchor_of(task, constraint)
+    widest = widest_gap(task, thing, 0)
+
+    def measure(poses: Poses) -> Scores:
+        gap = gap_to(task, poses, thing)
+        return excess(widest / 2 - gap), 0.5 * excess(widest - gap)
+
+    return Term(constraint.meaning(), measure)
+
+
 def far_from(task: Task, constraint: Constraint) -> Term:
     walls = task.walls_named(constraint.anchor) if role_of(constraint.anchor) == "wall" else None
     least = 0.15 if task.mount == "surface" else 0.4 if walls or constraint.loose else 1.0
@@ -83,10 +94,9 @@ def side(task: Task, constraint: Constraint) -> Term:
     if role_of(constraint.anchor) == "wall":
         return against(task, replace(constraint, loose=True))
     thing, sides = anchor_of(task, constraint), constraint.sides or ("front",)
-    depth = bool({"near", "far"} & set(sides))
-    pointing = task.viewpoint.along if constraint.spot == "end" else task.viewpoint.direction
-    ways = [pointing(thing, side, depth) for side in sides]
     seated, widest = sits_at(task, thing), widest_gap(task, thing)
+    axes = {"end": 0, "side": 1 if seated and len(sides) == 1 else None}
+    ways = task.viewpoint.ways(thing, sides, axes.get(constraint.spot or ""))
     if task.mount == "wall" and sides[0] not in ("left", "right"):
         widest *= 4  # The wall behind a table is wherever it is.
     ahead = sides[0] == "front" and task.mount == "floor" and not seated

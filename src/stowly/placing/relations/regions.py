@@ -11,11 +11,12 @@ from stowly.placing.grounding.names import role_of
 from stowly.placing.grounding.task import Task
 from stowly.placing.outline import Constraint, Side
 from stowly.placing.relations import arrangements, neighbours
-from stowly.placing.relations.gaps import EYE_LEVEL, sits_at, stated_gap, wall_gaps
+from stowly.placing.relations.gaps import EYE_LEVEL, anchor_of, sits_at, stated_gap, wall_gaps
 from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.plan_view import PLAN, heading, quarter_turns, right_of
 from stowly.placing.scene.poses import Poses, Scores, Term, excess, length
 
+_EDGE_METRES = 0.05
 _ON_A_TABLE: dict[Side, Side] = {"up": "back", "down": "front"}
 
 
@@ -32,7 +33,7 @@ def contact(task: Task, constraint: Constraint) -> Term | None:
                 f'"{constraint.words}" contradicts the rest of the sentence, which puts it on the {task.mount}.'
             )
         return None
-    if thing.is_in("openings"):
+    if thing.is_in("openings") or (sits_at(task, thing) and not constraint.negated):
         return neighbours.close_to(task, constraint)
 
     def measure(poses: Poses) -> Scores:
@@ -185,10 +186,9 @@ def _on_thing(task: Task, constraint: Constraint, thing: SceneObject, name: str)
     if constraint.spot == "middle" and not constraint.sides:
         middle, leeway = middle_of(thing), 0.05 + 0.2 * thing.length
         return Term(name, lambda poses: (excess((off := length(poses.plan - middle)) - leeway), 1.2 * off))
-    depth = bool({"near", "far"} & set(constraint.sides))
-    pointing = task.viewpoint.along if constraint.spot == "end" else task.viewpoint.direction
+    sides = [side for side in constraint.sides if side not in ("up", "down")]
     # Each entry is a choice of edges, of which the best counts.
-    edges = [[pointing(thing, side, depth)] for side in constraint.sides if side not in ("up", "down")]
+    edges = [[way] for way in task.viewpoint.ways(thing, sides, 0 if constraint.spot == "end" else None)]
     open_axes = [axis for axis in thing.axes if all(abs(axis @ choice[0]) < 0.7 for choice in edges)]
     if constraint.spot == "corner":
         edges += [[axis, -axis] for axis in open_axes]
@@ -217,6 +217,18 @@ def _on_thing(task: Task, constraint: Constraint, thing: SceneObject, name: str)
         return residual, cost + (0.3 * np.minimum(walled.measure(poses)[1], 1.5) if walled else 0)
 
     return Term(name, measure)
+
+
+def clear_of_edges(task: Task, constraint: Constraint) -> Term:
+    """For "not at the edge": a margin, which still leaves room for "in the corner"."""
+    thing = anchor_of(task, constraint)
+    ways = task.viewpoint.ways(thing, constraint.sides) or [*thing.axes, *-thing.axes]
+
+    def measure(poses: Poses) -> Scores:
+        gap = np.min([thing.reach(way) - (poses.plan - thing.centre) @ way - poses.reach(way) for way in ways], axis=0)
+        return excess(_EDGE_METRES - gap), excess(2 * _EDGE_METRES - gap)
+
+    return Term(constraint.meaning(), measure)
 
 
 def _on_wall(task: Task, constraint: Constraint, name: str) -> Term:

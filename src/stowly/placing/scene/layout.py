@@ -20,6 +20,7 @@ from stowly.scenes.transforms import UP
 Mount = Literal["floor", "surface", "wall", "ceiling"]
 _STOREY_METRES = 2.0
 _EVIDENT = 0.7
+_AT_A_WALL, _NEAR_A_WALL = 0.15, 0.4
 
 
 class Layout:
@@ -121,26 +122,30 @@ class Layout:
             return "surface", self.owners[thing.nodes[0]]
         if thing.bottom < self.floor_height(thing.bottom) + 0.07:
             return "floor", None
+        if not thing.is_in("openings") and (below := self._underneath(thing)):
+            return ("floor", None) if below in self.architecture and below.kind == "floor" else ("surface", below)
+        if thing.is_in("openings") or min(self._wall_gaps(thing)) < _AT_A_WALL:
+            return "wall", None
+        return "ceiling" if thing.bottom > self.floor_height(thing.bottom) + 1 else "floor", None
+
+    def _underneath(self, thing: SceneObject) -> SceneObject | None:
+        """What it stands on. Artists let things hover, but a picture a little over another is hanging."""
+        start, most = thing.bottom + 0.04, 0.07 if thing.is_in("wall_hung") else 0.19
         drops = {
-            other: float(other.rays.cast(in_space(thing.centre, thing.bottom + 0.04), -UP).distance[0])
+            other: float(other.rays.cast(in_space(thing.centre, start), -UP).distance[0])
             for other in self.objects
             if other.gap(thing) < 0.15 and other.length > 0.8 * thing.length and not set(other.nodes) & set(thing.nodes)
         }
-        if under := [other for other, drop in drops.items() if drop < 0.19]:
-            heights = [thing.bottom + 0.04 - drops[other] for other in under]
-            bare = [other for other in under if not other.covers(min(heights))]  # What is on a mat is on its table.
-            below = min(bare or under, key=drops.__getitem__)
-            return ("floor", None) if below in self.architecture and below.kind == "floor" else ("surface", below)
-        if min(self._wall_gaps(thing)) < 0.15:
-            return "wall", None
-        return "ceiling" if thing.bottom > self.floor_height(thing.bottom) + 1 else "floor", None
+        under = sorted((other for other in drops if drops[other] < most), key=drops.__getitem__)
+        bare = [other for other in under if not other.covers(start - drops[under[-1]])]  # On a mat is on its table.
+        return next(iter(bare or under), None)
 
     def _wall_gaps(self, thing: SceneObject) -> FloatArray:
         ways = heading(quarter_turns(thing.yaw))
         return self.walls_around(thing).reach(thing.centre, ways) - [thing.reach(way) for way in ways]
 
     def backs_onto_wall(self, thing: SceneObject) -> bool:
-        return bool(self._wall_gaps(thing).min() < 0.4)
+        return bool(self._wall_gaps(thing).min() < _NEAR_A_WALL)
 
     def front(self, thing: SceneObject) -> FloatArray | None:
         """The side from which it is used, where that is evident: away from its wall or backrest, or its open side."""
@@ -154,8 +159,16 @@ class Layout:
     def front_scores(self, thing: SceneObject) -> FloatArray:
         ways = heading(quarter_turns(thing.yaw))
         reaches = np.array([thing.reach(way) for way in ways]) + 1e-6
-        walled = self._wall_gaps(thing) < 0.4
-        scores = np.roll(walled, 2) * 1.0 - 1.5 * walled + 0.4 * (1 - reaches / reaches.max())
+        broad = 1 - reaches / reaches.max()
+        if thing.is_in("openings", "in_walls", "wall_hung") and self.floors:
+            # Set into a wall, it may have the wall's face in front of its centre. The floor shows where the room is.
+            before = thing.centre + ways * (reaches[:, None] + 0.5)
+            indoors = np.any([spans(level, before) for _, level in self.floors], axis=0)
+            if (inwards := indoors & ~np.roll(indoors, 2) & (broad > 0)).any():
+                return inwards * 1.0
+        weight = 0.5 if thing.is_in("seats") else 1  # A chair may be near any wall.
+        walled = weight * (self._wall_gaps(thing) < _NEAR_A_WALL)
+        scores = np.roll(walled, 2) * (1 + 1.5 * broad) - 1.5 * walled + 0.4 * broad
         high = thing.samples[thing.samples[:, 1] > thing.top - 0.25 * thing.size[1]]
         if len(high) > 3 and thing.size[1] > 0.4:
             scores += (-1.6 * (ways @ (high[:, PLAN].mean(0) - thing.centre)) / reaches).clip(-1.2, 1.2)

@@ -9,7 +9,8 @@ import shapely
 from stowly.core.arrays import FloatArray
 from stowly.placing.scene.body import Body
 from stowly.placing.scene.layout import Layout
-from stowly.placing.scene.plan_view import PLAN, hull_of
+from stowly.placing.scene.objects import SceneObject
+from stowly.placing.scene.plan_view import PLAN, hull_of, in_space
 from stowly.scenes.scene import Node
 from stowly.scenes.shapes import box
 from stowly.scenes.surfaces import Faces
@@ -20,6 +21,7 @@ _PRESSES = (0.002, 0.005, 0.008)  # How far the object is pushed in to find wher
 _LIFTS = (0.006, 0.015, 0.03, 0.06)
 _RUG_METRES, _PILE = 0.02, 0.3  # Feet sink into a rug by up to this share of its thickness.
 _MOST_DROP = 0.08
+_SMALLEST_ROOM, _THICKEST_WALL = 2.0, 0.6
 _MOST_CONTACTS = 20_000
 # How far outside its points of contact the centre may lie: upholstery gives, and cradles what is put on it.
 _BALANCE_METRES, _SOFT_BALANCE_METRES = 0.006, 0.027
@@ -131,12 +133,19 @@ class Physics:
         for index in near:
             triangles, (low, high) = self.layout.scene.nodes[index].triangles, self.layout.scene.bounds[index]
             if ((corners >= low) & (corners <= high)).all():
-                is_room = self.layout.owners[index] in self.layout.shells and (high - low)[PLAN].min() > 2
+                is_room = self._is_room_around(self.layout.owners[index], corners[0])
                 if not is_room and all(abs(_winding(triangles, corner)) > 0.7 for corner in corners):
                     return True
             elif self._encloses(triangles[0].mean(0), position, rotation):
                 return True
         return False
+
+    def _is_room_around(self, thing: SceneObject, point: FloatArray) -> bool:
+        """A room that is one closed skin wraps a point just as a solid wall does, but leaves more space about it."""
+        if thing not in self.layout.shells or thing.size[PLAN].min() <= _SMALLEST_ROOM:
+            return False
+        ahead, behind = (thing.rays.cast(point, sign * in_space(thing.axes)).distance for sign in (1, -1))
+        return bool((ahead + behind).min() > _THICKEST_WALL)
 
     def _encloses(self, point: FloatArray, position: FloatArray, rotation: FloatArray) -> bool:
         own = (point - position) @ rotation

@@ -29,7 +29,7 @@ _CONCEIVABLE = 1.2  # And these, if the words cannot all hold in any of those.
 _LESS_LIKELY_SUPPORT = 0.3
 _EQUAL = 0.06
 _PLAINER = 0.015
-_MOST_READINGS, _MOST_FURTHER_READINGS = 5, 8
+_MOST_READINGS, _MOST_FURTHER_READINGS = 8, 8
 _LONG_METRES = 1.2
 
 # A vision model's say in a task: the patches that it keeps, and a term for each constraint that it has taken over.
@@ -88,6 +88,18 @@ def search(anchors: Anchors, body: Body, count: int, seed: int, adviser: Adviser
     if best.solver is not None:
         best.solutions = best.solver.solve(count)
     return best
+
+
+def agreed(readings: Sequence[Reading]) -> Reading | None:
+    """Of several readings of one sentence, the one whose poses suit all best, with just those that all allow."""
+    solvers = [reading.solver for reading in readings if reading.solver and reading.solutions]
+    if len(solvers) < len(readings):
+        return None
+    costs = {s: sum(solver.cost_of(s) for solver in solvers) for reading in readings for s in reading.solutions}
+    best = min(readings, key=lambda reading: costs[reading.solutions[0]])
+    if np.isinf(costs[best.solutions[0]]):
+        return None
+    return replace(best, solutions=[solution for solution in best.solutions if np.isfinite(costs[solution])])
 
 
 def _further(

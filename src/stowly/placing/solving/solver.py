@@ -76,6 +76,15 @@ class Solver:
     def residuals(self, solution: Solution) -> list[tuple[Term, float]]:
         return [(term, float(np.ravel(term.measure(solution.pose)[0])[0])) for term in self.terms if term.name]
 
+    def cost_of(self, solution: Solution) -> float:
+        """Of another solver's solution, under these terms. Infinite if it breaks one, or is held in another way."""
+        theirs = solution.patch
+        for patch in self.patches if np.allclose(solution.pose.body.to_body, self.body.to_body) else ():
+            if patch.thing.name == theirs.thing.name and patch.surface.coincides(theirs.surface):
+                cost, violation = self._score(patch, solution.pose)
+                return np.inf if violation[0] else float(cost[0])
+        return np.inf
+
     def _survey(self) -> list[_Batch]:
         share = max(1, len(self.patches) // 4)
         coarse = [
@@ -93,7 +102,7 @@ class Solver:
             region = bounds_of(patch.coordinates(good, self.body)) + np.array([[-1], [1]]) * batch.step
             points, step = grid(region.clip(*patch.bounds), _FINE_POINTS, _FINEST_METRES)
             batches.append(fine := self._batch(patch, points, step))
-            if len(fine.poses) and 0 < fine.violation.min() < step:  # An exact length can fall between its points.
+            if len(fine.poses) and fine.violation.min() < step:  # A length or a slot may lie between its points.
                 nearly = np.where(fine.violation < step, fine.cost + 3 * fine.violation, np.inf).argmin()
                 around = patch.coordinates(fine.poses.position[[nearly]], self.body) + np.array([[-step], [step]])
                 batches.append(self._batch(patch, *grid(around, _COARSE_POINTS, _FINEST_METRES)))
