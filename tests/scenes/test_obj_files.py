@@ -3,6 +3,7 @@ import re
 import numpy as np
 import pytest
 import trimesh
+from PIL import Image
 
 import stowly
 from stowly.scenes import example
@@ -39,6 +40,18 @@ def test_an_object_keeps_its_groups_and_materials_together(tmp_path):
     scene = opened(tmp_path, text + "g top\nusemtl a\nf 1 2 3\ng leg\nusemtl b\nf 1 2 \\\n4\no Rug\nf 1 3 4\n")
     assert [(node.name, len(node.triangles)) for node in scene.nodes] == [("Desk", 2), ("Rug", 1)]
     assert [mesh.paint.colour for mesh in scene.nodes[0].meshes] == [(1, 0, 0, 1), (0, 0, 1, 1)]
+
+
+def test_textures_vertex_colours_and_opacity_are_read(tmp_path):
+    Image.new("RGB", (2, 2), "red").save(tmp_path / "red oak.png")
+    materials = "newmtl wood\nmap_Kd -s 1 1 1 -clamp on red oak.png\nnewmtl Glass #2\nKd 0.5\nTr 0.75\n"
+    (tmp_path / "a.mtl").write_text(materials)
+    text = "mtllib a.mtl\nv 0 0 0 0 1 0\nv 1 0 0 0 1 0\nv 0 1 0 0 1 0 # top\nvt 0.25\nvt 0 1 0\nvn 0 0 1\n"
+    faces = "f 1//1 2//1 3//1\nusemtl wood\nf 1/1/1 2/-1/1 3/2/1\nusemtl Glass #2\nf 1 2 3 # pane\n"
+    plain, wood, glass = opened(tmp_path, text + faces).nodes[0].meshes
+    assert (plain.paint.colour, glass.paint.colour) == ((0, 1, 0, 1), (0.5, 0.5, 0.5, 0.25))
+    np.testing.assert_allclose(wood.uv, [(0.25, 1), (0, 0), (0, 0)])
+    np.testing.assert_allclose(wood.paint.colours(wood.uv), [(1, 0, 0)] * 3)
 
 
 def test_a_concave_face_is_not_filled_in(tmp_path):

@@ -23,7 +23,7 @@ def read_scene(path: PathLike, root: PathLike | None = None) -> Scene:
     elif suffix in USD_SUFFIXES:
         from stowly.scenes.usd_reader import read_usd as read
     elif suffix == ".obj":
-        from stowly.scenes.obj_file import read_obj as read
+        from stowly.scenes.obj_reader import read_obj as read
     elif suffix in OBJECT_SUFFIXES:
         from stowly.scenes.mesh_files import read_mesh_file as read
     else:

@@ -22,7 +22,7 @@ def write_scene(scene: Scene, edits: Sequence[Edit], path: Path) -> None:
 
         write_usd(scene, edits, path)
     elif suffix == ".obj":
-        from stowly.scenes.obj_file import write_obj
+        from stowly.scenes.obj_writer import write_obj
 
         write_obj(scene, edits, path)
     else:
