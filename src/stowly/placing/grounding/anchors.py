@@ -73,12 +73,8 @@ class Anchors:
                 for cost, bound in beam:
                     apart = min((thing.gap(other) for other in bound.values()), default=0.0)
                     same = any(thing is other and self._distinct(reference, said) for said, other in bound.items())
-                    grown.append(
-                        (
-                            cost + own + weight * (min(apart, 6) + min(apart, 0.3)) + 0.5 * same,
-                            bound | {reference: thing},
-                        )
-                    )
+                    added = own + weight * (min(apart, 6) + min(apart, 0.3)) + 0.5 * same
+                    grown.append((cost + added, bound | {reference: thing}))
             beam = sorted(grown, key=lambda entry: entry[0])[:_BEAM]
         return sorted(((cost + self._discord(bound), bound) for cost, bound in beam), key=lambda entry: entry[0])
 
@@ -220,7 +216,7 @@ class Anchors:
         if thing.carries(other):
             return 0.0
         if relation.kind in ("above", "under"):
-            higher = thing.bounds[:, 1].mean() > other.bounds[:, 1].mean()
+            higher = thing.middle > other.middle
             return min(0.5 * float(np.linalg.norm(offset)), 2) + (higher != (relation.kind == "above"))
         if relation.kind in ("side", "at") and relation.sides:
             way = self.viewpoint.direction(other, relation.sides[0])

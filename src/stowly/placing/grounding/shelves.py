@@ -75,7 +75,7 @@ def _outer(layout: Layout, thing: SceneObject, tiers: list[Tier], contact: Const
             (tier, 0.0) for tier in tiers if tier.open and 0.08 < tier.surface.offset - largest.surface.offset < 0.35
         ]
     if thing.is_in("with_sills"):  # Its sill, which a frame may roof over.
-        return _by_area(tiers, [t.usable * (t.surface.offset < thing.bounds[:, 1].mean()) for t in tiers], 0.1)
+        return _by_area(tiers, [t.usable * (t.surface.offset < thing.middle) for t in tiers], 0.1)
     if contact.level == "low":
         lower = [tier for tier in tiers if tier.usable and tier.surface.offset < thing.top - 0.05]
         return _by_area(lower, [tier.open + 0.1 * tier.covered for tier in lower], 0.05)

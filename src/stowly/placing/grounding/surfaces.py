@@ -28,9 +28,7 @@ def _on_support(task: Task, support: SceneObject) -> list[Patch]:
     contact = task.contact or Constraint("contact")
     if contact.anchor and contact.anchor.picks and is_one_board(support):
         contact = replace(contact, level="main", shelf=None)  # Separate boards, of which one is chosen.
-    stacked = [task.thing(c.anchor) for c in task.constraints if c.kind in ("above", "under")]
-    in_line = [thing for c in task.constraints if c.kind == "aligned" and (thing := task.thing(c.anchor))]
-    neighbours = [*task.nearby, *in_line]
+    stacked, neighbours = task.things("above", "under"), [*task.nearby, *task.things("aligned")]
     beside = [t for t in neighbours if support.carries((t.members or [t])[0]) and not t.part and t not in stacked]
     if beside and contact.level in ("main", "shelf") and contact.shelf is None:  # On its neighbour's shelf.
         level = min(support.levels, key=lambda level: abs(level.offset - beside[0].bottom), default=None)

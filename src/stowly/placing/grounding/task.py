@@ -43,6 +43,10 @@ class Task:
     def thing(self, reference: Reference | None) -> SceneObject | None:
         return None if reference is None or role_of(reference) else self.bound.get(reference)
 
+    def things(self, *kinds: str) -> list[SceneObject]:
+        """The anchors of the constraints of these kinds."""
+        return [thing for c in self.constraints if c.kind in kinds and (thing := self.thing(c.anchor))]
+
     @cached_property
     def kind(self) -> str:
         """Of the object: what the sentence calls it, or else what its copies in the scene are."""

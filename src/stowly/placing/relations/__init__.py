@@ -59,4 +59,4 @@ def _negated(task: Task, constraint: Constraint) -> Term | None:
     def measure(poses: Poses) -> Scores:
         return np.where(term.measure(poses)[0] <= term.tolerance, 1.0, 0.0), 0.0
 
-    return Term(term.name, measure, "")
+    return Term(measure, "")

@@ -8,7 +8,7 @@ from stowly.placing.grounding.task import Task
 from stowly.placing.outline import Constraint
 from stowly.placing.relations.gaps import anchor_of, level_with, sits_at, table_under
 from stowly.placing.scene.objects import SceneObject
-from stowly.placing.scene.plan_view import PLAN, heading, quarter_turns, right_of, snapped
+from stowly.placing.scene.plan_view import PLAN, right_of, snapped
 from stowly.placing.scene.poses import Poses, Scores, Term, dot, excess, length
 from stowly.scenes.transforms import unit
 
@@ -21,19 +21,13 @@ def between(task: Task, constraint: Constraint) -> Term:
     first = things[0]
     lower, upper = min(things, key=lambda thing: thing.top), max(things, key=lambda thing: thing.top)
     if task.mount == "wall" and lower.top < upper.bottom and lower.hull.distance(upper.hull) < 0.02:
-        return _between_heights(constraint, lower, upper)
+        return _between_heights(lower, upper)
     if len(things) == 1:  # The other is a wall.
         wall = next((reference for reference in constraint.references if role_of(reference) == "wall"), None)
-        ways = heading(quarter_turns(first.yaw))
-        gaps = task.walls_named(wall).reach(first.centre, ways) - [first.reach(way) for way in ways]
+        gaps = task.walls_named(wall).gaps(first)
         best = np.where(gaps > task.body.size[PLAN].min(), gaps, np.inf).argmin()
-        way, start, end, line, width = (
-            ways[best],
-            first.reach(ways[best]),
-            first.reach(ways[best]) + gaps[best],
-            0.0,
-            first.length / 2,
-        )
+        way, line, width = first.sides[best], 0.0, first.length / 2
+        start, end = first.reach(way), first.reach(way) + gaps[best]
     else:
         second, line_of_centres = things[1], unit(things[1].centre - first.centre)
         square = snapped(line_of_centres, task.support.yaw if task.support else task.yaw)
@@ -50,19 +44,18 @@ def between(task: Task, constraint: Constraint) -> Term:
         leeway = abs(end - start) / (8 if constraint.tight else 2)
         aside = excess(across - width - poses.reach(right_of(way)) - (1.5 if task.mount == "wall" else 0.3))
         level = sum(level_with(task, poses, thing) for thing in things) / len(things)
-        return excess(off_middle - leeway) + aside, (
-            1.2 if constraint.tight else 0.7
-        ) * off_middle + 0.4 * across + level
+        pull = 1.2 if constraint.tight else 0.7
+        return excess(off_middle - leeway) + aside, pull * off_middle + 0.4 * across + level
 
-    return Term(constraint.meaning(), measure)
+    return Term(measure)
 
 
-def _between_heights(constraint: Constraint, lower: SceneObject, upper: SceneObject) -> Term:
+def _between_heights(lower: SceneObject, upper: SceneObject) -> Term:
     def measure(poses: Poses) -> Scores:
         off, aside = abs(poses.middle - (lower.top + upper.bottom) / 2), poses.gap(upper)
         return excess(off - (upper.bottom - lower.top) / 2) + excess(aside - 0.3), 0.7 * off + aside
 
-    return Term(constraint.meaning(), measure)
+    return Term(measure)
 
 
 def aligned(task: Task, constraint: Constraint) -> Term:
@@ -72,10 +65,10 @@ def aligned(task: Task, constraint: Constraint) -> Term:
         offset = poses.plan - thing.centre
         off = abs(offset @ thing.axes.T).min(1)
         if task.mount == "wall":
-            off = np.minimum(abs(dot(offset, poses.right)), abs(poses.middle - thing.bounds[:, 1].mean()))
+            off = np.minimum(abs(dot(offset, poses.right)), abs(poses.middle - thing.middle))
         return excess(off - 0.15), 1.2 * off + 0.1 * length(offset) * (not task.nearby)
 
-    return Term(constraint.meaning(), measure)
+    return Term(measure)
 
 
 def opposite(task: Task, constraint: Constraint) -> Term:
@@ -93,7 +86,7 @@ def opposite(task: Task, constraint: Constraint) -> Term:
         cost = 0.6 * across + 0.3 * (1 + sign * (poses.front @ front)) + 0.03 * abs(ahead - 1.5) + 0.3 * beyond
         return excess(0.3 * (task.mount != "surface") - ahead) + aside, cost
 
-    return Term(constraint.meaning(), measure)
+    return Term(measure)
 
 
 def tucked(task: Task, constraint: Constraint) -> Term:
@@ -117,7 +110,7 @@ def tucked(task: Task, constraint: Constraint) -> Term:
             cost += 0.1 * (abs(offset @ thing.axes.T).min(1) if thing.footprint is thing.hull else length(offset))
         return excess(outside - depth / 2 - 0.35 * constraint.loose), cost
 
-    return Term(constraint.meaning(), measure)
+    return Term(measure)
 
 
 def vacant(task: Task, constraint: Constraint) -> Term:
@@ -128,4 +121,4 @@ def vacant(task: Task, constraint: Constraint) -> Term:
         nearest = length(poses.plan - others).min(0, initial=np.inf)
         return 0.0, -0.15 * np.minimum(nearest, 1.3 * poses.body.length)
 
-    return Term(constraint.meaning(), measure)
+    return Term(measure)

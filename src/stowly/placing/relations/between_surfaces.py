@@ -1,11 +1,13 @@
 """FirePlace's constraints between one surface of the object and one of an anchor, as a vision model chose them."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from stowly.core.arrays import FloatArray
 from stowly.placing.outline import Constraint
 from stowly.placing.scene.plan_view import PLAN, quarter_turns, yaw_of
-from stowly.placing.scene.poses import Poses, Scores, Term, excess
+from stowly.placing.scene.poses import Poses, Scores, Term, everywhere, excess
 from stowly.placing.wording import plainly
 from stowly.scenes.surfaces import Surface
 
@@ -17,7 +19,7 @@ def surface_term(constraint: Constraint, ours: Surface, theirs: Surface) -> Term
     low, high = ours.flat_bounds
     own = ours.lift(np.array([low + (high - low) * (u, v) for u in (0, 0.5, 1) for v in (0, 0.5, 1)]))
     targets = np.vstack([theirs.faces.sample(60), *theirs.rings()])[:120]
-    middle, name = theirs.faces.centroid, constraint.meaning()
+    middle = theirs.faces.centroid
 
     def points(poses: Poses) -> FloatArray:
         plan = poses.in_plan(own[:, PLAN])
@@ -43,7 +45,6 @@ def surface_term(constraint: Constraint, ours: Surface, theirs: Surface) -> Term
             return excess(-miss), 0.0
         return abs(miss) if constraint.bound == "about" else excess(miss), pull
 
-    if constraint.kind != "parallel":
-        return Term(name, measure, words=plainly(constraint))
-    turns = quarter_turns(float(yaw_of(theirs.normal[PLAN])))
-    return Term(name, measure, "degrees", 0.05, lambda plan: np.tile(turns, (len(plan), 1)), plainly(constraint))
+    term = Term(measure, name=constraint.meaning(), words=plainly(constraint))
+    turns = everywhere(quarter_turns(float(yaw_of(theirs.normal[PLAN]))))
+    return replace(term, unit="degrees", tolerance=0.05, yaws=turns) if constraint.kind == "parallel" else term

@@ -50,9 +50,8 @@ def gap_scores(constraint: Constraint, gap: FloatArray, usual: float, widest: fl
         return stated_gap(constraint, gap)
     if constraint.tight and usual > 0:
         return excess(gap - widest / 2), abs(gap - 0.015)
-    return excess(gap - widest * (1.5 if constraint.loose else 1)), (0.35 if constraint.loose else 0.55) * abs(
-        gap - usual
-    )
+    stretch, weight = (1.5, 0.35) if constraint.loose else (1, 0.55)
+    return excess(gap - widest * stretch), weight * abs(gap - usual)
 
 
 def widest_gap(task: Task, thing: SceneObject, stretch: float = np.inf) -> float:
@@ -68,11 +67,9 @@ def gap_to(task: Task, poses: Poses, thing: SceneObject) -> FloatArray:
 def level_with(task: Task, poses: Poses, thing: SceneObject) -> FloatArray | float:
     """Things side by side on a wall share their middle height."""
     hung = task.mount == "wall" and thing.bottom > task.floor + 0.5
-    stacked = [other for c in task.constraints if c.kind in ("above", "under") and (other := task.thing(c.anchor))]
-    hung &= not any(c.kind == "height" for c in task.constraints) and not any(
-        set(thing.nodes) & set(o.nodes) for o in stacked
-    )
-    return 0.6 * abs(poses.middle - thing.bounds[:, 1].mean()) if hung else 0.0
+    is_stacked = any(set(thing.nodes) & set(other.nodes) for other in task.things("above", "under"))
+    hung &= not is_stacked and not any(c.kind == "height" for c in task.constraints)
+    return 0.6 * abs(poses.middle - thing.middle) if hung else 0.0
 
 
 def wall_gaps(walls: Walls, poses: Poses) -> FloatArray:
@@ -84,8 +81,6 @@ def wall_gaps(walls: Walls, poses: Poses) -> FloatArray:
 def by_floor_or_ceiling(task: Task, constraint: Constraint) -> Term:
     lid = min((-level.offset for _, level in task.layout.ceilings if -level.offset > task.floor), default=None)
     lid = max((stretch.top for stretch in task.walls.stretches), default=task.floor + 2.5) if lid is None else lid
-    by_floor = role_of(constraint.anchor) == "floor"
-    return Term(
-        constraint.meaning(),
-        lambda poses: gap_scores(constraint, poses.bottom - task.floor if by_floor else lid - poses.top, 0.2, 0.5),
-    )
+    if role_of(constraint.anchor) == "floor":
+        return Term(lambda poses: gap_scores(constraint, poses.bottom - task.floor, 0.2, 0.5))
+    return Term(lambda poses: gap_scores(constraint, lid - poses.top, 0.2, 0.5))

@@ -10,7 +10,7 @@ from stowly.placing.relations.gaps import anchor_of
 from stowly.placing.scene.copies import pose_of
 from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.plan_view import angle_between, heading, in_space, quarter_turns, yaw_of
-from stowly.placing.scene.poses import Poses, Scores, Term, dot, excess, length
+from stowly.placing.scene.poses import Poses, Scores, Term, dot, everywhere, excess, length
 from stowly.scenes.transforms import unit
 
 _LEEWAY = np.radians(25)
@@ -19,9 +19,8 @@ _FACE_TURNS = {None: 0.0, "front": 0.0, "back": np.pi, "left": np.pi / 2, "right
 
 def facing(task: Task, constraint: Constraint) -> Term:
     sign, role = -1 if constraint.kind == "facing_away" else 1, role_of(constraint.anchor)
-    thing, name = task.thing(constraint.anchor), constraint.meaning()
-    if thing is not None:
-        return facing_thing(task, thing, name, constraint)
+    if thing := task.thing(constraint.anchor):
+        return facing_thing(task, thing, constraint)
     if role == "wall":
         walls = task.walls_named(constraint.anchor)
 
@@ -30,9 +29,9 @@ def facing(task: Task, constraint: Constraint) -> Term:
             ahead, behind = walls.reach(poses.plan, way), walls.reach(poses.plan, -way)
             return np.where(ahead >= behind, np.pi / 2, 0.0), 0.3 * np.minimum(ahead - poses.reach(way), 3)
 
-        return Term(name, to_wall, "degrees")
+        return Term(to_wall, "degrees")
     if not constraint.sides:
-        return Term(name, lambda poses: _outwards(task, poses, sign * poses.facing(constraint.face)), "degrees")
+        return Term(lambda poses: _outwards(task, poses, sign * poses.facing(constraint.face)), "degrees")
     side = constraint.sides[0]
 
     def wanted(plan: FloatArray) -> FloatArray:
@@ -44,22 +43,19 @@ def facing(task: Task, constraint: Constraint) -> Term:
         angle = angle_between(poses.facing(constraint.face), wanted(poses.plan))
         return excess(angle - (_LEEWAY if task.mount != "wall" else np.pi / 2)), 0.5 * angle
 
-    return Term(
-        name, measure, "degrees", yaws=lambda plan: (yaw_of(wanted(plan)) + _FACE_TURNS[constraint.face])[:, None]
-    )
+    return Term(measure, "degrees", yaws=lambda plan: (yaw_of(wanted(plan)) + _FACE_TURNS[constraint.face])[:, None])
 
 
-def facing_thing(task: Task, thing: SceneObject, name: str, constraint: Constraint) -> Term:
+def facing_thing(task: Task, thing: SceneObject, constraint: Constraint) -> Term:
     sign = -1 if constraint.kind == "facing_away" else 1
+    has_edges = task.mount == "floor" and not thing.members
 
     def measure(poses: Poses) -> Scores:
         way, to_centre = sign * poses.facing(constraint.face), thing.centre - poses.plan
         # A chair at a long table faces the edge before it; from across the room one faces the middle.
         to_rim = poses.to_rim(thing)
         to_rim = np.where(poses.over(thing)[:, None], -to_rim, to_rim)
-        close = (
-            (length(to_rim) < 0.8 * thing.reach(thing.axes[0]) + 0.2) & (task.mount == "floor") & (not thing.members)
-        )
+        close = (length(to_rim) < 0.8 * thing.reach(thing.axes[0]) + 0.2) & has_edges
         angle = angle_between(way, np.where(close[:, None], to_rim, to_centre))
         spread = np.arctan2(thing.length / 2, length(to_centre)) * ~close
         askew = abs(np.sin(2 * (poses.yaw - thing.yaw))) * abs(np.sin(2 * (poses.yaw - task.yaw)))
@@ -70,7 +66,7 @@ def facing_thing(task: Task, thing: SceneObject, name: str, constraint: Constrai
         straight = yaw_of(sign * (thing.centre - plan)) + _FACE_TURNS[constraint.face]
         return np.column_stack([straight, np.tile(quarter_turns(thing.yaw), (len(plan), 1))])
 
-    return Term(name, measure, "degrees", yaws=yaws)
+    return Term(measure, "degrees", yaws=yaws)
 
 
 def _outwards(task: Task, poses: Poses, way: FloatArray) -> Scores:
@@ -97,13 +93,8 @@ def parallel(task: Task, constraint: Constraint) -> Term:
     """Long side to long side, or across it; if `tight`, front the same way as front."""
     if constraint.tight and (thing := task.thing(constraint.anchor)):
         yaw = pose_of(task.layout, task.body, thing)[3] if thing in task.copies else yaw_of(task.viewpoint.front(thing))
-        return Term(
-            constraint.meaning(),
-            lambda poses: (angle := angle_between(poses.front, heading(yaw)), angle),
-            "degrees",
-            0.1,
-            lambda plan: np.full((len(plan), 1), yaw),
-        )
+        turns = everywhere(np.array([yaw]))
+        return Term(lambda poses: (angle := angle_between(poses.front, heading(yaw)), angle), "degrees", 0.1, turns)
     crosswise = (task.body.size[2] > task.body.size[0]) != (constraint.kind == "perpendicular")
     walls = task.walls_named(constraint.anchor) if role_of(constraint.anchor) == "wall" else None
     if walls is None:
@@ -117,17 +108,15 @@ def parallel(task: Task, constraint: Constraint) -> Term:
         angle = np.arccos(abs(dot(poses.front if crosswise else poses.right, axis)).clip(0, 1))
         return angle, angle
 
-    turns = quarter_turns(float(yaw_of(axis)))
-    return Term(constraint.meaning(), measure, "degrees", 0.05, lambda plan: np.tile(turns, (len(plan), 1)))
+    return Term(measure, "degrees", 0.05, everywhere(quarter_turns(float(yaw_of(axis)))))
 
 
 def diagonal(task: Task, constraint: Constraint) -> Term:
     square = task.support.yaw if task.support else task.yaw
-    turns = quarter_turns(square + np.pi / 4)
 
     def measure(poses: Poses) -> Scores:
         off = abs((poses.yaw - square) % (np.pi / 2) - np.pi / 4)
         blocked, inwards = _outwards(task, poses, poses.front)
         return excess(off - np.radians(20)), 0.6 * off + 0.3 * blocked + 0.5 * inwards
 
-    return Term(constraint.meaning(), measure, "degrees", yaws=lambda plan: np.tile(turns, (len(plan), 1)))
+    return Term(measure, "degrees", yaws=everywhere(quarter_turns(square + np.pi / 4)))

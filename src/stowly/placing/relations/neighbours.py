@@ -34,7 +34,7 @@ def close_to(task: Task, constraint: Constraint) -> Term:
     role = role_of(constraint.anchor)
     if role == "wall":
         walls = task.walls_named(constraint.anchor)
-        return Term(constraint.meaning(), lambda p: gap_scores(constraint, wall_gaps(walls, p).min(0), 0.05, 0.7))
+        return Term(lambda p: gap_scores(constraint, wall_gaps(walls, p).min(0), 0.05, 0.7))
     if role in ("floor", "ceiling"):
         return by_floor_or_ceiling(task, constraint)
     thing = anchor_of(task, constraint)
@@ -55,7 +55,7 @@ def close_to(task: Task, constraint: Constraint) -> Term:
         beneath = poses.over(thing) & (task.mount != "wall")
         return residual, cost + (0.1 if around else 0.3) * abreast + 0.3 * beneath + level_with(task, poses, thing)
 
-    return Term(constraint.meaning(), measure)
+    return Term(measure)
 
 
 def _by_its_own_support(task: Task, constraint: Constraint) -> Term:
@@ -63,7 +63,7 @@ def _by_its_own_support(task: Task, constraint: Constraint) -> Term:
     said = {describe(c.anchor.words).head for c in (constraint, task.contact) if c and c.anchor}
     if len(said) > 1 and not constraint.vague:
         raise Contradiction(f'It cannot be both on {anchor_of(task, constraint).title} and "{constraint.words}".')
-    return Term(constraint.meaning(), lambda poses: (0.0, 0.0))
+    return Term(lambda poses: (0.0, 0.0))
 
 
 def not_close_to(task: Task, constraint: Constraint) -> Term:
@@ -74,7 +74,7 @@ def not_close_to(task: Task, constraint: Constraint) -> Term:
         gap = gap_to(task, poses, thing)
         return excess(widest / 2 - gap), 0.5 * excess(widest - gap)
 
-    return Term(constraint.meaning(), measure)
+    return Term(measure)
 
 
 def far_from(task: Task, constraint: Constraint) -> Term:
@@ -87,7 +87,7 @@ def far_from(task: Task, constraint: Constraint) -> Term:
             return gap_scores(constraint, gap, constraint.distance, 0)
         return excess(least - gap), -(0.05 if constraint.loose else 0.4) * np.minimum(gap, 1 if walls else 6)
 
-    return Term(constraint.meaning(), measure)
+    return Term(measure)
 
 
 def side(task: Task, constraint: Constraint) -> Term:
@@ -101,6 +101,7 @@ def side(task: Task, constraint: Constraint) -> Term:
         widest *= 4  # The wall behind a table is wherever it is.
     ahead = sides[0] == "front" and task.mount == "floor" and not seated
     usual = -0.1 if seated else 0.35 if ahead else USUAL_GAP[task.mount]
+    stays_abreast = task.mount != "wall" or sides[0] in ("back", "front")
     # Along a table's side there is room for several chairs, so the middle is only a slight preference.
     pull = 0.0 if len(ways) > 1 else 0.15 if seated and constraint.spot == "side" else 0.45
 
@@ -112,18 +113,13 @@ def side(task: Task, constraint: Constraint) -> Term:
             too_far, fit = gap_scores(constraint, gap, usual, widest * (2.5 if ahead else 1.3))
             aside = across - thing.reach(right_of(way)) - poses.reach(right_of(way)) - excess(beyond) * 0.5
             short = -beyond - (poses.reach(way) if seated or len(ways) > 1 else 0)
-            residual += (
-                too_far
-                + excess(short)
-                + excess(aside - (widest if len(ways) > 1 else 0.1))
-                * (task.mount != "wall" or sides[0] in ("back", "front"))
-            )
+            residual += too_far + excess(short) + excess(aside - (widest if len(ways) > 1 else 0.1)) * stays_abreast
             cost += fit + pull * across
         for way in filter(np.any, (task.viewpoint.on_screen(thing, side) for side in sides)):
             residual += excess(-offset @ way)
         return residual, cost + level_with(task, poses, thing)
 
-    return Term(constraint.meaning(), measure)
+    return Term(measure)
 
 
 def against(task: Task, constraint: Constraint) -> Term:
@@ -139,11 +135,10 @@ def against(task: Task, constraint: Constraint) -> Term:
 
         def to_wall(poses: Poses) -> Scores:
             gaps = excess(wall_gaps(walls, poses))
-            return excess(gaps[np.isfinite(prices)].min(0) - allowed), 1.2 * np.minimum(
-                (gaps + prices[:, None]).min(0), 3
-            )
+            cheapest = (gaps + prices[:, None]).min(0)
+            return excess(gaps[np.isfinite(prices)].min(0) - allowed), 1.2 * np.minimum(cheapest, 3)
 
-        return Term(constraint.meaning(), to_wall)
+        return Term(to_wall)
     thing = anchor_of(task, constraint)
 
     def measure(poses: Poses) -> Scores:
@@ -153,4 +148,4 @@ def against(task: Task, constraint: Constraint) -> Term:
         wrong_side = excess(turned - 0.5) * (constraint.face is not None)
         return excess(gap - allowed) + wrong_side, 1.2 * gap + 0.05 * turned + 0.15 * abreast
 
-    return Term(constraint.meaning(), measure)
+    return Term(measure)

@@ -1,6 +1,7 @@
 """Which part of its support, or of the room, the object is in."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import shapely
@@ -17,6 +18,7 @@ from stowly.placing.scene.plan_view import PLAN, heading, quarter_turns, right_o
 from stowly.placing.scene.poses import Poses, Scores, Term, excess, length
 
 _EDGE_METRES = 0.05
+_AROUND: tuple[Side, ...] = ("left", "right", "front", "back")
 _ON_A_TABLE: dict[Side, Side] = {"up": "back", "down": "front"}
 
 
@@ -40,7 +42,7 @@ def contact(task: Task, constraint: Constraint) -> Term | None:
         off = poses.gap(thing) if constraint.negated else length(poses.to_rim(thing)) * ~poses.over(thing)
         return off + excess(poses.height_gap(thing) - 0.3), 0.0
 
-    return Term(constraint.meaning(), measure)
+    return Term(measure)
 
 
 def middle_of(thing: SceneObject) -> FloatArray:
@@ -56,60 +58,47 @@ def centred(task: Task, constraint: Constraint) -> Term:
     if (thing is not None and thing is not task.support) or (task.mount == "surface" and at_an_edge):
         return arrangements.aligned(task, constraint)
     if role_of(constraint.anchor) == "wall" and task.mount != "wall":
-        return Term(constraint.meaning(), lambda poses: _off_middle(task, poses, [poses.right], 1.0))
-    return at(task, replace(constraint, spot="middle"), constraint.meaning())
+        return Term(lambda poses: _off_middle(task, poses, [poses.right], 1.0))
+    return at(task, replace(constraint, spot="middle"))
 
 
-def at(task: Task, constraint: Constraint, name: str = "") -> Term:
+def at(task: Task, constraint: Constraint) -> Term:
     if constraint.anchor is None and task.thing(constraint.describes) not in (None, task.support):
         constraint = replace(constraint, anchor=constraint.describes)
     if task.mount == "surface" and constraint.anchor and task.thing(constraint.anchor) is not task.support:
         constraint = replace(constraint, sides=tuple(_ON_A_TABLE.get(side, side) for side in constraint.sides))
     if constraint.second is not None:
         return _towards(task, constraint)
-    name, thing, role = name or constraint.meaning(), task.thing(constraint.anchor), role_of(constraint.anchor)
+    thing, role = task.thing(constraint.anchor), role_of(constraint.anchor)
     if thing is not None and thing is not task.support:
-        return replace(_by_part_of(task, constraint, thing), name=name)
+        return _by_part_of(task, constraint, thing)
     if task.mount == "wall" and constraint.spot != "alcove":
-        return _on_wall(task, constraint, name)
+        return _on_wall(task, constraint)
     if task.support is not None and role not in ("room", "wall") and constraint.spot != "alcove":
-        return _on_thing(task, constraint, task.support, name)
-    return _in_room(task, constraint, name)
+        return _on_thing(task, constraint, task.support)
+    return _in_room(task, constraint)
 
 
 def _towards(task: Task, constraint: Constraint) -> Term:
     """The end, side or corner that lies towards another thing, or away from it."""
-    thing = (
-        task.thing(constraint.anchor)
-        or task.support
-        or next((t for t in task.nearby if t is not task.thing(constraint.second)), None)
-    )
+    other = task.thing(constraint.second)
+    thing = task.thing(constraint.anchor) or task.support or next((t for t in task.nearby if t is not other), None)
     landmark = replace(constraint, anchor=constraint.second, second=None, spot="side", loose=True, distance=None)
     if thing is None or task.mount == "wall":
         return (neighbours.far_from if constraint.away else neighbours.close_to)(task, landmark)
-    if other := task.thing(constraint.second):
-        way = other.centre - thing.centre
+    if other is None:
+        way = thing.sides[task.walls_named(constraint.second).gaps(thing).argmin()]
     else:
-        ways = heading(quarter_turns(thing.yaw))
-        way = ways[
-            (task.walls_named(constraint.second).reach(thing.centre, ways) - [thing.reach(w) for w in ways]).argmin()
-        ]
+        way = other.centre - thing.centre
     if constraint.spot == "end":
         way = thing.axes[0] * (way @ thing.axes[0])
     depth = bool({"near", "far"} & set(constraint.sides))
-    taken = [task.viewpoint.direction(thing, side, depth) for side in constraint.sides]
-    leans: dict[Side, float] = {
-        side: (-1 if constraint.away else 1) * float(pointing @ way)
-        for side in ("left", "right", "front", "back")
-        if all(
-            abs((pointing := task.viewpoint.direction(thing, side, depth)) @ one) < 0.7 for one in [*taken, np.zeros(2)]
-        )
-    }
-    sides = sorted(leans, key=leans.__getitem__, reverse=True)[: 1 + (constraint.spot == "corner") - len(taken)]
+    pointing = {side: task.viewpoint.direction(thing, side, depth) for side in (*_AROUND, *constraint.sides)}
+    free = [side for side in _AROUND if all(abs(pointing[side] @ pointing[said]) < 0.7 for said in constraint.sides)]
+    free.sort(key=lambda side: (1 if constraint.away else -1) * float(pointing[side] @ way))
+    sides = (*constraint.sides, *free[: max(1 + (constraint.spot == "corner") - len(constraint.sides), 0)])
     anchor = next((reference for reference, bound in task.bound.items() if bound is thing), None)
-    return at(
-        task, replace(constraint, anchor=anchor, second=None, sides=(*constraint.sides, *sides)), constraint.meaning()
-    )
+    return at(task, replace(constraint, anchor=anchor, second=None, sides=sides))
 
 
 def _by_part_of(task: Task, constraint: Constraint, thing: SceneObject) -> Term:
@@ -119,15 +108,11 @@ def _by_part_of(task: Task, constraint: Constraint, thing: SceneObject) -> Term:
         return _in_group(task, constraint, thing)
     first = next((c for c in task.constraints if c.kind == "at" and c.anchor == constraint.anchor and c.sides), None)
     narrows = first is not None and first.words != constraint.words  # "On the far side of the table, on the left".
-    if (
-        related & {"side", "above", "under"}
-        or task.mount == "ceiling"
-        or narrows
-        or (constraint.loose and constraint.spot == "side")
-    ):
-        return _on_thing(task, constraint, thing, "")
+    is_over_it = related & {"side", "above", "under"} or task.mount == "ceiling"
+    if is_over_it or narrows or (constraint.loose and constraint.spot == "side"):
+        return _on_thing(task, constraint, thing)
     if constraint.spot == "middle" and not constraint.sides:
-        return _on_thing(task, constraint, thing, "") if thing.members else arrangements.aligned(task, constraint)
+        return _on_thing(task, constraint, thing) if thing.members else arrangements.aligned(task, constraint)
     if len(constraint.sides) == 2 and constraint.spot != "corner" and sits_at(task, thing):
         return _at_a_table(task, constraint, thing)
     if constraint.sides:
@@ -140,15 +125,15 @@ def _at_a_table(task: Task, constraint: Constraint, table: SceneObject) -> Term:
     ways = {side: abs(task.viewpoint.direction(table, side, True) @ table.axes[0]) for side in constraint.sides}
     side, half = sorted(ways, key=ways.__getitem__)
     beside = neighbours.side(task, replace(constraint, sides=(side,), spot="side"))
-    along = _on_thing(task, replace(constraint, sides=(half,), spot="side"), table, "")
-    return Term("", lambda poses: tuple(map(np.add, beside.measure(poses), along.measure(poses))))  # type: ignore[arg-type,return-value]
+    along = _on_thing(task, replace(constraint, sides=(half,), spot="side"), table)
+    return Term(lambda poses: tuple(map(np.add, beside.measure(poses), along.measure(poses))))  # type: ignore[arg-type,return-value]
 
 
 def _in_group(task: Task, constraint: Constraint, thing: SceneObject) -> Term:
     """At the bottom left of some pictures on a wall."""
 
     def measure(poses: Poses) -> Scores:
-        rise, offset = poses.middle - thing.bounds[:, 1].mean(), poses.plan - thing.centre
+        rise, offset = poses.middle - thing.middle, poses.plan - thing.centre
         reaches = [
             rise if s == "up" else -rise if s == "down" else offset @ task.viewpoint.direction(thing, s)
             for s in constraint.sides
@@ -156,7 +141,7 @@ def _in_group(task: Task, constraint: Constraint, thing: SceneObject) -> Term:
         gap = np.hypot(poses.gap(thing), poses.height_gap(thing))
         return sum(excess(-reach) for reach in reaches) + excess(gap - 0.6), 0.3 * (length(offset) + abs(rise))
 
-    return Term("", measure)
+    return Term(measure)
 
 
 def _at_an_end(task: Task, constraint: Constraint, thing: SceneObject) -> Term:
@@ -166,7 +151,7 @@ def _at_an_end(task: Task, constraint: Constraint, thing: SceneObject) -> Term:
         (residual, cost), (along, across) = near.measure(poses), abs((poses.plan - thing.centre) @ thing.axes.T).T
         return residual + excess(thing.reach(thing.axes[0]) - along - poses.body.length / 2), cost + 0.5 * across
 
-    return Term(near.name, measure)
+    return Term(measure)
 
 
 def _towards_edge(constraint: Constraint, offset: FloatArray, reach: FloatArray, half: float) -> Scores:
@@ -182,10 +167,10 @@ def _towards_edge(constraint: Constraint, offset: FloatArray, reach: FloatArray,
     return residual, 0.6 * abs(offset - (0.3 if constraint.loose else 0.55) * half)
 
 
-def _on_thing(task: Task, constraint: Constraint, thing: SceneObject, name: str) -> Term:
+def _on_thing(task: Task, constraint: Constraint, thing: SceneObject) -> Term:
     if constraint.spot == "middle" and not constraint.sides:
         middle, leeway = middle_of(thing), 0.05 + 0.2 * thing.length
-        return Term(name, lambda poses: (excess((off := length(poses.plan - middle)) - leeway), 1.2 * off))
+        return Term(lambda poses: (excess((off := length(poses.plan - middle)) - leeway), 1.2 * off))
     sides = [side for side in constraint.sides if side not in ("up", "down")]
     # Each entry is a choice of edges, of which the best counts.
     edges = [[way] for way in task.viewpoint.ways(thing, sides, 0 if constraint.spot == "end" else None)]
@@ -195,28 +180,20 @@ def _on_thing(task: Task, constraint: Constraint, thing: SceneObject, name: str)
     elif not edges:
         edges = [[sign * axis for axis in thing.axes[: 2 if constraint.spot == "edge" else 1] for sign in (1, -1)]]
     # "In the corner" of a worktop is where the walls meet.
-    walled = (
-        _in_room(task, replace(constraint, sides=()), "")
-        if constraint.spot == "corner" and not constraint.anchor
-        else None
-    )
+    is_walled = constraint.spot == "corner" and not constraint.anchor
+    walled = _in_room(task, replace(constraint, sides=())) if is_walled else None
 
     def measure(poses: Poses) -> Scores:
         residual, cost = np.zeros(len(poses)), np.zeros(len(poses))
         for choice in edges:
-            offsets = ((poses.plan - thing.centre) @ way for way in choice)
-            scores = np.array(
-                [
-                    _towards_edge(constraint, o, poses.reach(w), thing.reach(w))
-                    for o, w in zip(offsets, choice, strict=True)
-                ]
-            )
+            offset = poses.plan - thing.centre
+            scores = np.array([_towards_edge(constraint, offset @ w, poses.reach(w), thing.reach(w)) for w in choice])
             residual, cost = residual + scores[:, 0].min(0), cost + scores[:, 1].min(0)
         if constraint.spot == "middle":  # The middle of the front edge.
             cost += sum(abs((poses.plan - thing.centre) @ axis) for axis in open_axes)
         return residual, cost + (0.3 * np.minimum(walled.measure(poses)[1], 1.5) if walled else 0)
 
-    return Term(name, measure)
+    return Term(measure)
 
 
 def clear_of_edges(task: Task, constraint: Constraint) -> Term:
@@ -228,10 +205,10 @@ def clear_of_edges(task: Task, constraint: Constraint) -> Term:
         gap = np.min([thing.reach(way) - (poses.plan - thing.centre) @ way - poses.reach(way) for way in ways], axis=0)
         return excess(_EDGE_METRES - gap), excess(2 * _EDGE_METRES - gap)
 
-    return Term(constraint.meaning(), measure)
+    return Term(measure)
 
 
-def _on_wall(task: Task, constraint: Constraint, name: str) -> Term:
+def _on_wall(task: Task, constraint: Constraint) -> Term:
     def measure(poses: Poses) -> Scores:
         bounds = poses.surface.flat_bounds
         half, centre = np.ptp(bounds, axis=0) / 2, bounds.mean(0)
@@ -247,7 +224,7 @@ def _on_wall(task: Task, constraint: Constraint, name: str) -> Term:
         scores = [_towards_edge(constraint, o, poses.body.size[int(v)] / 2 + 0.1, half[int(v)]) for o, v in offsets]
         return sum(score[0] for score in scores), sum(score[1] for score in scores)
 
-    return Term(name, measure)
+    return Term(measure)
 
 
 def _room_gap(task: Task, poses: Poses, way: FloatArray) -> FloatArray:
@@ -258,16 +235,14 @@ def _room_gap(task: Task, poses: Poses, way: FloatArray) -> FloatArray:
 
 
 def _off_middle(task: Task, poses: Poses, ways: list[FloatArray], weight: float) -> Scores:
-    reaches = [(task.walls.reach(poses.plan, way), task.walls.reach(poses.plan, -way)) for way in ways]
-    if not task.walls.stretches or ways[0].ndim == 1:
-        reaches = [
-            (_room_gap(task, poses, way), _room_gap(task, poses, -way)) for way in ways if way.ndim == 1
-        ] or reaches
+    """A way is the room's (2,), or each pose's own (n, 2)."""
+    reach = partial(_room_gap, task, poses) if ways[0].ndim == 1 else partial(task.walls.reach, poses.plan)
+    reaches = [(reach(way), reach(-way)) for way in ways]
     off = np.sum([abs(one - other) / 2 for one, other in reaches], axis=0)
     return excess(off - sum(0.15 * (one + other) for one, other in reaches) - 0.1), weight * off
 
 
-def _in_room(task: Task, constraint: Constraint, name: str) -> Term:
+def _in_room(task: Task, constraint: Constraint) -> Term:
     square = list(heading(quarter_turns(task.yaw)))
     named = [task.viewpoint.direction(None, side) for side in constraint.sides if side not in ("up", "down")]
 
@@ -276,10 +251,8 @@ def _in_room(task: Task, constraint: Constraint, name: str) -> Term:
             return _off_middle(task, poses, square[:2], 0.8)
         if constraint.spot == "alcove":
             back, _, *flanks = excess(wall_gaps(task.walls, poses))
-            enclosed = np.minimum(flanks[0] + flanks[1], 2)
-            return excess(back - 0.3), np.minimum(back, 2) + 0.1 * enclosed + 0.2 * np.minimum(
-                abs(flanks[0] - flanks[1]), 1
-            )
+            width, off_middle = np.minimum(flanks[0] + flanks[1], 2), np.minimum(abs(flanks[0] - flanks[1]), 1)
+            return excess(back - 0.3), np.minimum(back, 2) + 0.1 * width + 0.2 * off_middle
         if constraint.spot == "corner":
             pairs = [(way, right_of(way)) for way in square]
             pairs = [pair for pair in pairs if all(max(way @ one for one in pair) > 0.7 for way in named)]
@@ -294,7 +267,7 @@ def _in_room(task: Task, constraint: Constraint, name: str) -> Term:
             cost += 0.5 * np.min([excess(_room_gap(task, poses, way)) for way in square], axis=0)
         return residual, cost
 
-    return Term(name, measure)
+    return Term(measure)
 
 
 def height(task: Task, constraint: Constraint) -> Term:
@@ -306,4 +279,4 @@ def height(task: Task, constraint: Constraint) -> Term:
         off = abs(poses.middle - task.floor - wanted)
         return excess(off - leeway), (0.4 if leeway else 1.5) * off
 
-    return Term(constraint.meaning(), measure)
+    return Term(measure)

@@ -7,13 +7,7 @@ from stowly.placing.grounding.names import role_of
 from stowly.placing.grounding.task import Task
 from stowly.placing.outline import Constraint
 from stowly.placing.relations.arrangements import tucked
-from stowly.placing.relations.gaps import (
-    EYE_LEVEL,
-    anchor_of,
-    by_floor_or_ceiling,
-    gap_scores,
-    sits_at,
-)
+from stowly.placing.relations.gaps import EYE_LEVEL, anchor_of, by_floor_or_ceiling, gap_scores, sits_at
 from stowly.placing.relations.neighbours import side
 from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.plan_view import PLAN, right_of
@@ -33,11 +27,11 @@ def _higher_or_lower(constraint: Constraint, thing: SceneObject) -> Term:
     """ "Higher than" and "lower than" compare middles, and leave the place along the wall open."""
 
     def measure(poses: Poses) -> Scores:
-        apart = (poses.middle - thing.bounds[:, 1].mean()) * (1 if constraint.kind == "above" else -1)
+        apart = (poses.middle - thing.middle) * (1 if constraint.kind == "above" else -1)
         residual, cost = gap_scores(constraint, apart, 0.2, 2)
         return residual + excess(0.05 - apart), 3 * cost
 
-    return Term(constraint.meaning(), measure)
+    return Term(measure)
 
 
 def above(task: Task, constraint: Constraint) -> Term:
@@ -60,7 +54,7 @@ def above(task: Task, constraint: Constraint) -> Term:
         # A mirror may stand on the mantel that it is above, and a hood hangs lower than the tap beside it.
         return excess(-rise - 0.1 * thing.size[1]) + miss, off_centre + 0.5 * abs(rise - usual) * (task.mount == "wall")
 
-    return Term(constraint.meaning(), measure)
+    return Term(measure)
 
 
 def under(task: Task, constraint: Constraint) -> Term:
@@ -82,4 +76,4 @@ def under(task: Task, constraint: Constraint) -> Term:
         residual, cost = gap_scores(constraint, drop, 0.12, 2)
         return excess(-drop) + residual + miss, off_centre + cost
 
-    return Term(constraint.meaning(), measure)
+    return Term(measure)

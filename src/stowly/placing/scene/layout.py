@@ -9,7 +9,7 @@ import numpy as np
 from stowly.core.arrays import FloatArray
 from stowly.placing.scene.floors import find_floors, spans
 from stowly.placing.scene.objects import SceneObject
-from stowly.placing.scene.plan_view import PLAN, heading, in_space, quarter_turns, right_of
+from stowly.placing.scene.plan_view import PLAN, in_space, right_of
 from stowly.placing.scene.walls import Walls, stretches_of
 from stowly.placing.vocabulary import ARCHITECTURE
 from stowly.scenes.rays import Rays
@@ -49,11 +49,8 @@ class Layout:
             telling = thing.label or (thing.kind in ARCHITECTURE or (thing.kind and thing.length < 5))
             for node in thing.nodes:
                 known = owners.get(node)
-                if (
-                    known is None
-                    or thing.label
-                    or (not known.label and (telling or not known.kind or known.length >= 5))
-                ):
+                gives_way = known is None or (not known.label and (telling or not known.kind or known.length >= 5))
+                if thing.label or gives_way:
                     owners[node] = thing
         return owners
 
@@ -112,9 +109,6 @@ class Layout:
         lying = (thing for thing in self.objects if thing.covers(surface.offset))
         return [t for t in lying if (t.bounds[0, PLAN] < high).all() and (t.bounds[1, PLAN] > low).all()]
 
-    def walls_around(self, thing: SceneObject) -> Walls:
-        return self.walls.around(thing.centre, thing.length + 1, self.floor_height(thing.bottom))
-
     def holder(self, thing: SceneObject) -> tuple[Mount, SceneObject | None]:
         """What holds a thing up, and which thing that is if it stands on a surface."""
         thing = thing.members[0] if thing.members else thing
@@ -141,8 +135,7 @@ class Layout:
         return next(iter(bare or under), None)
 
     def _wall_gaps(self, thing: SceneObject) -> FloatArray:
-        ways = heading(quarter_turns(thing.yaw))
-        return self.walls_around(thing).reach(thing.centre, ways) - [thing.reach(way) for way in ways]
+        return self.walls.around(thing.centre, thing.length + 1, self.floor_height(thing.bottom)).gaps(thing)
 
     def backs_onto_wall(self, thing: SceneObject) -> bool:
         return bool(self._wall_gaps(thing).min() < _NEAR_A_WALL)
@@ -151,13 +144,12 @@ class Layout:
         """The side from which it is used, where that is evident: away from its wall or backrest, or its open side."""
         if thing not in self._fronts:
             scores = self.front_scores(thing)
-            self._fronts[thing] = (
-                heading(quarter_turns(thing.yaw))[scores.argmax()] if scores.max() > _EVIDENT else None
-            )
+            self._fronts[thing] = thing.sides[scores.argmax()] if scores.max() > _EVIDENT else None
         return self._fronts[thing]
 
     def front_scores(self, thing: SceneObject) -> FloatArray:
-        ways = heading(quarter_turns(thing.yaw))
+        """How much each of its `sides` looks like its front."""
+        ways = thing.sides
         reaches = np.array([thing.reach(way) for way in ways]) + 1e-6
         broad = 1 - reaches / reaches.max()
         if thing.is_in("openings", "in_walls", "wall_hung") and self.floors:
@@ -172,17 +164,7 @@ class Layout:
         high = thing.samples[thing.samples[:, 1] > thing.top - 0.25 * thing.size[1]]
         if len(high) > 3 and thing.size[1] > 0.4:
             scores += (-1.6 * (ways @ (high[:, PLAN].mean(0) - thing.centre)) / reaches).clip(-1.2, 1.2)
-            # Rays from an open side travel far into shelves; from the closed side opposite they stop at once.
-            across, up = (grid.ravel() for grid in np.meshgrid(np.linspace(-0.7, 0.7, 5), np.linspace(0.15, 0.85, 7)))
-            depths = np.zeros(4)
-            for index, way in enumerate(ways):
-                plan = (
-                    thing.centre + way * (reaches[index] + 0.01) + np.outer(across * reaches[index - 1], right_of(way))
-                )
-                starts = np.insert(plan, 1, thing.bottom + up * thing.size[1], axis=1)
-                depths[index] = np.minimum(
-                    thing.rays.cast(starts, in_space(-way)).distance / (2 * reaches[index]), 1
-                ).mean()
+            depths = np.array([_openness(thing, way) for way in ways])
             scores += 1.2 * (depths - np.roll(depths, 2))
         return scores
 
@@ -193,3 +175,12 @@ class Layout:
         in_wall = (ahead.distance < 0.45) & np.isin(ahead.node, list(solid))
         below = self.rays.cast(points + 0.25 * stretch_surface.normal, -UP)
         return ~in_wall & (np.isfinite(below.distance) | (not self.floors))
+
+
+def _openness(thing: SceneObject, way: FloatArray) -> float:
+    """From 0 to 1: rays from an open side travel far into shelves, and from a closed one they stop at once."""
+    across, up = (grid.ravel() for grid in np.meshgrid(np.linspace(-0.7, 0.7, 5), np.linspace(0.15, 0.85, 7)))
+    reach, aside = thing.reach(way) + 1e-6, right_of(way)
+    plan = thing.centre + way * (reach + 0.01) + np.outer(across * thing.reach(-aside), aside)
+    depths = thing.rays.cast(in_space(plan, thing.bottom + up * thing.size[1]), in_space(-way)).distance
+    return float(np.minimum(depths / (2 * reach), 1).mean())

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from stowly.core.arrays import FloatArray
-from stowly.placing.scene.plan_view import PLAN, heading, hull_of, right_of, squarest_yaw
+from stowly.placing.scene.plan_view import PLAN, heading, hull_of, quarter_turns, right_of, squarest_yaw
 from stowly.placing.vocabulary import ARCHITECTURE, KIND_OF, Description, describe, in_group, name_words, split_words
 from stowly.scenes.rays import Rays
 from stowly.scenes.scene import Scene, bounds_of
@@ -109,6 +109,11 @@ class SceneObject:
         return float(self.bounds[1, 1])
 
     @property
+    def middle(self) -> float:
+        """Its height, halfway up."""
+        return (self.bottom + self.top) / 2
+
+    @property
     def size(self) -> FloatArray:
         return self.bounds[1] - self.bounds[0]
 
@@ -132,6 +137,11 @@ class SceneObject:
         if abs(votes) > 0.8 * areas.sum() > 0.1 * self.faces.areas.sum():
             return float(np.angle(votes) / 4)
         return squarest_yaw(self.hull)
+
+    @cached_property
+    def sides(self) -> FloatArray:
+        """(4, 2): the ways that its sides point, in turn."""
+        return heading(quarter_turns(self.yaw))
 
     @cached_property
     def axes(self) -> FloatArray:

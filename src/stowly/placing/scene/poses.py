@@ -113,9 +113,14 @@ class Term:
     `yaws` proposes headings beyond the square ones, (n, k) for plan points (n, 2).
     """
 
-    name: str
     measure: Measure
     unit: str = "m"
     tolerance: float = 0.02
     yaws: Callable[[FloatArray], FloatArray] | None = None
+    name: str = ""
     words: str = ""  # those of the sentence that asked for it
+
+
+def everywhere(yaws: FloatArray) -> Callable[[FloatArray], FloatArray]:
+    """For `Term.yaws`: the same headings at every point."""
+    return lambda plan: np.tile(yaws, (len(plan), 1))

@@ -99,6 +99,10 @@ class Walls:
                 nearest = np.where((far > 0) & (far < nearest) & (abs(share - 0.5) < 0.501), far, nearest)
         return nearest
 
+    def gaps(self, thing: SceneObject) -> FloatArray:
+        """(4,) from each of the thing's `sides` to the first wall that way."""
+        return self.reach(thing.centre, thing.sides) - [thing.reach(way) for way in thing.sides]
+
     def separate(self, origin: FloatArray, points: FloatArray, slack: float = 0.05) -> BoolArray:
         """Whether a wall stands between `origin` and each point."""
         lines = np.atleast_2d(points) - origin

@@ -14,7 +14,7 @@ from stowly.placing.relations.headings import facing_thing
 from stowly.placing.relations.regions import middle_of
 from stowly.placing.scene.copies import pose_of
 from stowly.placing.scene.plan_view import PLAN, angle_between, heading, quarter_turns, snapped
-from stowly.placing.scene.poses import Measure, Poses, Scores, Term, excess, length
+from stowly.placing.scene.poses import Measure, Poses, Scores, Term, everywhere, excess, length
 from stowly.placing.vocabulary import HUNG_AT
 from stowly.scenes.scene import bounds_of
 
@@ -24,14 +24,14 @@ _TURNING_KINDS = {"facing", "facing_away", "diagonal", "opposite"}
 def habits(task: Task, hints: FloatArray) -> Iterator[Term]:
     kinds = {constraint.kind for constraint in task.constraints}
     if task.support is not None and task.mount != "wall":
-        yield _habit(_central(task, 0.08 if task.nearby else 0.15))
+        yield Term(_central(task, 0.08 if task.nearby else 0.15))
     else:
-        yield _habit(_in_the_same_room(task))
+        yield Term(_in_the_same_room(task))
     if task.support is not None and task.support.is_in("with_backrests") and _stands_on_edge(task):
         back = -task.viewpoint.front(task.support)
-        yield _habit(lambda poses: (0.0, -0.4 * (poses.plan - task.focus) @ back))
+        yield Term(lambda poses: (0.0, -0.4 * (poses.plan - task.focus) @ back))
     if task.mount == "wall":
-        yield _habit(_well_hung(task, 0.1 if kinds & {"above", "under", "height"} else 0.25))
+        yield Term(_well_hung(task, 0.1 if kinds & {"above", "under", "height"} else 0.25))
     elif not any(
         c.kind in _TURNING_KINDS and not (_only_outwards(task, c) and _flanks(task)) for c in task.constraints
     ):
@@ -40,28 +40,20 @@ def habits(task: Task, hints: FloatArray) -> Iterator[Term]:
         fixed = [thing for thing in task.nearby if task.layout.backs_onto_wall(thing)]
         ahead = any(c.kind in ("tucked", "diagonal") or c.sides[:1] == ("front",) for c in task.constraints)
         if (fixed or not task.nearby) and not ahead:
-            yield _habit(lambda poses: (0.0, 0.45 * excess(wall_gaps(task.walls, poses)[0]).clip(0, 0.8)))
+            yield Term(lambda poses: (0.0, 0.45 * excess(wall_gaps(task.walls, poses)[0]).clip(0, 0.8)))
     if len(hints):
         yield _like_its_copies(task, hints)
 
 
 def _only_outwards(task: Task, constraint: Constraint) -> bool:
-    return (
-        constraint.kind == "facing"
-        and not constraint.sides
-        and role_of(constraint.anchor) in ("", "room")
-        and not task.thing(constraint.anchor)
-    )
+    is_aimed = constraint.sides or task.thing(constraint.anchor) or role_of(constraint.anchor) not in ("", "room")
+    return constraint.kind == "facing" and not is_aimed
 
 
 def _flanks(task: Task) -> bool:
     """Whether it stands beside something that backs onto a wall, and so should face as that does."""
     beside = (task.thing(c.anchor) for c in task.constraints if c.kind == "side" and {"left", "right"} & set(c.sides))
     return task.mount == "floor" and any(thing and task.layout.backs_onto_wall(thing) for thing in beside)
-
-
-def _habit(measure: Measure) -> Term:
-    return Term("", measure)
 
 
 def _stands_on_edge(task: Task) -> bool:
@@ -104,7 +96,7 @@ def _in_the_same_room(task: Task) -> Measure:
 
 
 def _well_hung(task: Task, weight: float) -> Measure:
-    heights = [copy.bounds[:, 1].mean() - task.layout.floor_height(copy.bottom) for copy in task.copies]
+    heights = [copy.middle - task.layout.floor_height(copy.bottom) for copy in task.copies]
     usual = HUNG_AT.get(task.kind, EYE_LEVEL)
     usual = float(np.median(heights)) if heights and min(heights) > 0.25 + task.body.height / 2 else usual
 
@@ -118,17 +110,13 @@ def _well_hung(task: Task, weight: float) -> Measure:
 
 def _turned_sensibly(task: Task) -> Term:
     if table := next((t for t in map(task.viewpoint.frame_of, task.nearby) if sits_at(task, t)), None):
-        return facing_thing(task, table, "", Constraint("facing"))
+        return facing_thing(task, table, Constraint("facing"))
     guide = task.support or next(iter(task.nearby), None)
     front = snapped(task.viewpoint.towards(task.focus), task.yaw) if guide is None else task.viewpoint.front(guide)
     if neighbour := next((thing for thing in task.nearby if thing in task.copies), None):
         front = heading(pose_of(task.layout, task.body, neighbour)[3])
-    elif task.mount == "floor" and task.is_in("sat_on") and guide is not None:
-        front = (
-            -front
-            if any(c.sides[:1] == ("front",) for c in task.constraints) and not guide.is_in("with_sills")
-            else front
-        )
+    elif task.mount == "floor" and task.is_in("sat_on") and guide is not None and not guide.is_in("with_sills"):
+        front = -front if any(c.sides[:1] == ("front",) for c in task.constraints) else front
     lengthwise = guide is not None and guide.reach(guide.axes[0]) > 1.3 * guide.reach(guide.axes[1])
     long_side: Side = "right" if task.body.size[0] >= task.body.size[2] else "front"
     weight = 0.3 if _flanks(task) and not task.is_in("seats") else 0.04
@@ -140,8 +128,7 @@ def _turned_sensibly(task: Task) -> Term:
             cost += 0.2 * oblong * (1 - abs(poses.facing(long_side) @ guide.axes[0]))
         return 0.0, cost
 
-    turns = quarter_turns(float(np.arctan2(*front)))
-    return Term("", measure, yaws=lambda plan: np.tile(turns, (len(plan), 1)))
+    return Term(measure, yaws=everywhere(quarter_turns(float(np.arctan2(*front)))))
 
 
 def _like_its_copies(task: Task, hints: FloatArray) -> Term:
@@ -152,4 +139,4 @@ def _like_its_copies(task: Task, hints: FloatArray) -> Term:
         pull = excess(1 - away / radius) * (0.8 + 0.2 * np.cos(poses.yaw[:, None] - hints[:, 3]))
         return 0.0, -0.35 * pull.max(1) - 0.05 * np.minimum(pull.sum(1), 3)
 
-    return Term("", measure, yaws=lambda plan: hints[length(plan[:, None] - hints[:, PLAN]).argmin(1), 3:])
+    return Term(measure, yaws=lambda plan: hints[length(plan[:, None] - hints[:, PLAN]).argmin(1), 3:])

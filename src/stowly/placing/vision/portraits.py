@@ -13,7 +13,6 @@ from stowly.scenes.rays import Rays
 from stowly.scenes.render import Camera, render
 from stowly.scenes.transforms import UP, unit
 
-VIEWS = ("alone", "in place", "from another side")
 _SIZE = (320, 320)
 _BACKDROP = (158, 173, 189)  # White furniture and black both stand out from it.
 _ASIDE, _RISE = np.radians(25), 0.4
@@ -27,7 +26,10 @@ class Portraits:
         self._centre, self._radius = thing.bounds.mean(0), float(np.linalg.norm(thing.size)) / 2 + 1e-6
 
     def image(self, view: str) -> Image.Image:
-        """One of VIEWS. All else is faded, so that a question about "this" is not answered for a neighbour."""
+        """From the view "alone", "in place" or "from another side".
+
+        All else is faded, so that a question about "this" is not answered for a neighbour.
+        """
         way = self._ways[int(view == "from another side")]
         if view == "alone":
             return self._photograph(self.thing.rays, self._centre + way * _RADII_AWAY * self._radius, 1.1, 1.0)
