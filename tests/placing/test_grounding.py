@@ -212,6 +212,31 @@ def test_an_object_keeps_what_the_sentence_calls_it(room, files):
     assert [room.place(files / "lamp.glb", text).unplaced.label for text in sentences] == ["lamp", "reading light", ""]
 
 
+def test_the_empty_one_is_the_one_that_carries_least(place):
+    nodes = [FLOOR, table("Table_1", -2, 0), table("Table_2", 2, 0), block("Vase", (2, 0.75, 0), (2.1, 0.9, 0.1))]
+    result = place(nodes, "on the empty table")
+    assert where(result)[0] < -1
+    assert not result.to_dict()["notes"]
+
+
+@pytest.mark.parametrize(("part", "height"), [("mantle", 1.2), ("hearth", 0.1)])
+def test_a_part_names_a_level(place, part, height):
+    fireplace = blocks("Fireplace", ((0, 0, 0), (1.5, 0.1, 0.6)), ((0, 0.1, 0), (1.5, 1.2, 0.2)))
+    assert where(place([FLOOR, fireplace], f"at the left end of the {part}"))[1] == pytest.approx(height, abs=0.001)
+
+
+def test_the_far_end_of_a_thing_seen_broadside_is_the_one_away_from_the_speaker(place):
+    nodes = [FLOOR, table("Table", 0, 0, 2.4, 0.6), block("Vase", (0.3, 0.75, -0.3), (0.4, 0.9, -0.2))]
+    text = "at the far end of the table, past the vase => at {table} far end ; side {vase} far"
+    assert where(place(nodes, text, eye=(-1.5, 1.6, 2), look_at=(-1.5, 1, 0)))[0] > 0.5
+
+
+def test_a_label_with_every_word_of_a_name_answers_to_it(place):
+    nodes = [FLOOR, table("A", -2, 0, 0.5, 0.5, 0.45), table("B", 2, -3, 0.5, 0.5, 0.45)]
+    labels = {"A": "swivel lounge chair", "B": "office chair"}
+    assert where(place(nodes, "on the swivel chair", labels=labels, eye=(-2, 1.6, 2), look_at=(-3, 0.5, 0)))[0] < 0
+
+
 def test_lengths_are_said_plainly():
     lengths = [0.00004, 0.004, 0.35, 0.999, 2.4, 10, 1180]
     assert list(map(in_words, lengths)) == ["0.04 mm", "4 mm", "35 cm", "1 m", "2.4 m", "10 m", "1,180 m"]

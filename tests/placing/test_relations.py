@@ -100,6 +100,11 @@ CASES = [
     ("jar", [ON_TABLE, rule("at", sides=("far",), spot="edge"), rule("opposite", "radio")],
      lambda x, y, z, yaw: z < -0.2 and near(x, 0)),
     ("jar", [rule("inside", "bookcase"), rule("aligned", "vase")], lambda x, y, z, yaw: near(y, 0.5)),
+    ("jar", [rule("inside", "bookcase"), rule("contact", "bookcase", level="shelf", shelf=-1, negated=True)],
+     lambda x, y, z, yaw: near(y, 0.5)),
+    ("jar", [rule("contact", "radio"), rule("contact", "table", negated=True)], lambda x, y, z, yaw: near(y, 0.9)),
+    ("mirror", [ON_WALL, rule("at", "picture", "cabinet", spot="side", away=True)],
+     lambda x, y, z, yaw: -3.2 < x < -2.6 and near(z, -3.99)),
     ("stool", [rule("contact", "table"), rule("at", "table", sides=("far",), spot="side")],
      lambda x, y, z, yaw: near(y, 0) and z < -0.2),
 ]  # fmt: skip

@@ -21,6 +21,7 @@ KIND_OF = {name: names[0] for names in map(_listed, [*_DATA["kinds"], *_DATA["ro
 COVERS = {kind: set(_listed(narrower)) for kind, narrower in _DATA["covers"].items()}
 ALIKE = [set(_listed(group)) for group in _DATA["groups"]["alike"]]
 GROUPS = {name: set(_listed(", ".join(lines))) for name, lines in _DATA["groups"].items()}
+LEVEL_OF = {word: level for level, words in _DATA["levels"].items() for word in _listed(words)}
 HUNG_AT: dict[str, float] = _DATA["hung_at"]
 ARCHITECTURE = ("floor", "wall", "ceiling")
 ROOM_FURNITURE = {_listed(names)[0]: _listed(furniture) for names, furniture in _DATA["rooms"].items()}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import combinations
+from itertools import combinations, takewhile
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from stowly.placing.grounding.viewpoint import UNSEEN, Viewpoint
 from stowly.placing.outline import Constraint, Outline, Reference
 from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.plan_view import right_of
-from stowly.placing.vocabulary import describe, split_words
+from stowly.placing.vocabulary import describe, in_group, split_words
 from stowly.scenes.transforms import unit
 
 Binding = Mapping[Reference, SceneObject]
@@ -99,6 +99,20 @@ class Anchors:
         costs = dict(sorted(costs.items(), key=lambda item: item[1])[: 4 * _MOST_CANDIDATES])
         if reference.phrase.lower() in self.pinned:
             return costs
+        costs = self._qualified(reference, costs)
+        before_noun = takewhile(lambda word: word not in reference.words[-1:], split_words(reference.phrase))
+        if any(in_group(word, "unoccupied") for word in before_noun):
+            loads = {thing: sum(map(thing.carries, self.layout.objects)) for thing in costs}
+            costs = {t: cost + _NOT_THAT_ONE * (loads[t] > min(loads.values())) for t, cost in costs.items()}
+        if reference.count != 1 and use is not None and use.kind not in ("contact", "inside"):
+            costs = self._groups(costs, 2 if use.kind == "between" and use.second is None else reference.count, use)
+        for pick in reference.picks:
+            counts_shelves = use is not None and use.shelf is not None and pick in ("up", "down", "middle")
+            costs = (self._with_shelf if counts_shelves else self._picked)(costs, pick, reference.rank)
+        return dict(sorted(costs.items(), key=lambda item: item[1])[:_MOST_CANDIDATES])
+
+    def _qualified(self, reference: Reference, costs: Costs) -> Costs:
+        """With the cost of not being as its qualifiers say, or as the words after it may."""
         trailing = [c for c in self.outline.constraints if c.describes == reference and len(costs) > 1]
         for qualifier in (*reference.qualifiers, *trailing):
             if qualifier.kind == "at" and qualifier.anchor is None:
@@ -109,12 +123,7 @@ class Anchors:
             if qualifier not in trailing and min(misfits) > 2 * _HOLDS:
                 raise AmbiguousAnchor(f'Nothing in the scene is "{reference.phrase}".', reference.phrase)
             costs = {thing: cost + misfit for (thing, cost), misfit in zip(costs.items(), misfits, strict=True)}
-        if reference.count != 1 and use is not None and use.kind not in ("contact", "inside"):
-            costs = self._groups(costs, 2 if use.kind == "between" and use.second is None else reference.count, use)
-        for pick in reference.picks:
-            counts_shelves = use is not None and use.shelf is not None and pick in ("up", "down", "middle")
-            costs = (self._with_shelf if counts_shelves else self._picked)(costs, pick, reference.rank)
-        return dict(sorted(costs.items(), key=lambda item: item[1])[:_MOST_CANDIDATES])
+        return costs
 
     def named(self, reference: Reference) -> Costs:
         if reference not in self._named:
@@ -171,9 +180,8 @@ class Anchors:
     def misfits(self, things: list[SceneObject], relation: Constraint) -> list[float]:
         """For each thing, how far it is from standing in `relation` to the best candidate for the relation's anchor."""
         other, role = relation.anchor, role_of(relation.anchor)
-        if other is not None and not other.words and relation.kind == "inside":
-            return [0.0] * len(things)  # "the desks in this row"
-        if other is None or role in ("floor", "ceiling") or relation.kind == "centred":
+        is_own_group = other is not None and not other.words and relation.kind == "inside"  # "the desks in this row"
+        if other is None or is_own_group or role in ("floor", "ceiling") or relation.kind == "centred":
             return [0.0] * len(things)
         if role == "room":
             marks = room_marks(self.layout, describe(other.words).head)
@@ -181,10 +189,8 @@ class Anchors:
         if role == "wall":
             return [0.0 if self.layout.backs_onto_wall(thing) else _HOLDS for thing in things]
         terms = [*describe(other.words).heads, *describe(other.words).modifiers]
-        labelled = [
-            relation.kind == "with" and bool(terms) and all(confirms(t, term) for term in terms) for t in things
-        ]
-        if any(labelled):
+        labelled = [all(confirms(thing, term) for term in terms) for thing in things]
+        if relation.kind == "with" and terms and any(labelled):
             return [0.0 if said else _NOT_THAT_ONE for said in labelled]
         try:
             others = self.candidates(other)
@@ -192,6 +198,9 @@ class Anchors:
             if relation.kind in ("with", "without") or not other.words:  # A feature of which nothing is known.
                 return [0.0] * len(things)
             raise
+        return self._misfits_among(things, relation, others)
+
+    def _misfits_among(self, things: list[SceneObject], relation: Constraint, others: Costs) -> list[float]:
         if relation.kind == "without":
             served = {_served_by(one, things) for one in others}
             return [1.0 * (thing in served) for thing in things]
@@ -278,31 +287,29 @@ class Anchors:
         return units if units and len(boards) < max(rank, 2) else units | self._picked(boards, pick, rank)
 
     def _picked(self, costs: Costs, pick: str, rank: int) -> Costs:
-        things = list(costs)
-        first = min(things, key=costs.__getitem__)
+        misfits = self._ranked(list(costs), self._keys(costs, pick), rank)
+        return {thing: cost + misfit for (thing, cost), misfit in zip(costs.items(), misfits, strict=True)}
+
+    def _keys(self, costs: Costs, pick: str) -> np.ndarray:
+        """For each thing, a number that is least for the one that a word such as "left" or "tallest" picks."""
+        viewpoint, first = self.viewpoint, min(costs, key=costs.__getitem__)
+        sign = 1 if pick in ("left", "near", "down") else -1
         if pick in SIZES:
-            keys = -np.array([size_of(thing, SIZES[pick][0]) for thing in things]) * SIZES[pick][1]
-        elif pick in ("up", "down"):
-            keys = np.array([thing.top for thing in things]) * (-1 if pick == "up" else 1)
-        elif pick in ("near", "far") and self.viewpoint.eye is not None:
-            keys = np.array([np.linalg.norm(t.centre - self.viewpoint.eye) for t in things]) * (
-                1 if pick == "near" else -1
-            )
-        elif self.viewpoint.on_screen(first, pick).any():
-            keys = np.array([self.viewpoint.across_picture(t) for t in things]) * (10 if pick == "left" else -10)
-        elif pick == "middle":
-            centres = np.array([thing.centre for thing in things])
-            seen = np.array([costs[thing] < costs[first] + UNSEEN / 2 for thing in things])
-            keys = np.linalg.norm(centres - centres[seen].mean(0), axis=1)
-        else:
-            on_one_wall = self.layout.backs_onto_wall(self.viewpoint.frame_of(first))
-            way = self.viewpoint.direction(first if on_one_wall else None, pick)  # type: ignore[arg-type]
-            keys = -np.array([thing.centre @ way for thing in things])
-            if np.ptp(keys) < 0.1 and pick in ("left", "right"):
-                keys = np.array([t.centre @ right_of(self.viewpoint.forward) for t in things]) * (
-                    -1 if pick == "left" else 1
-                )
-        return {t: costs[t] + misfit for t, misfit in zip(things, self._ranked(things, keys, rank), strict=True)}
+            return -np.array([size_of(thing, SIZES[pick][0]) for thing in costs]) * SIZES[pick][1]
+        if pick in ("up", "down"):
+            return sign * np.array([thing.top for thing in costs])
+        if viewpoint.on_screen(first, pick).any():
+            return sign * 10 * np.array([viewpoint.across_picture(thing) for thing in costs])
+        centres = np.array([thing.centre for thing in costs])
+        if pick in ("near", "far") and viewpoint.eye is not None:
+            return sign * np.linalg.norm(centres - viewpoint.eye, axis=1)
+        if pick == "middle":
+            seen = np.array([cost < costs[first] + UNSEEN / 2 for cost in costs.values()])
+            return np.linalg.norm(centres - centres[seen].mean(0), axis=1)
+        on_one_wall = self.layout.backs_onto_wall(viewpoint.frame_of(first))
+        keys = -centres @ viewpoint.direction(first if on_one_wall else None, pick)  # type: ignore[arg-type]
+        are_level = np.ptp(keys) < 0.1 and pick in ("left", "right")
+        return -sign * centres @ right_of(viewpoint.forward) if are_level else keys
 
     def _ranked(self, things: list[SceneObject], keys: np.ndarray, rank: int) -> np.ndarray:
         """No cost for the thing whose key has that rank among those in view, nor for any that ties with it."""

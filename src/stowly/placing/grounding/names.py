@@ -15,6 +15,7 @@ from stowly.placing.scene.plan_view import PLAN
 from stowly.placing.vocabulary import (
     ARCHITECTURE,
     COLOUR_OF,
+    GROUPS,
     HUES,
     KIND_OF,
     ROOM_FURNITURE,
@@ -95,10 +96,8 @@ def unconfirmed(thing: SceneObject, words: tuple[str, ...]) -> list[str]:
     """The describing words that nothing known about the thing bears out."""
     asked = describe(words)
     part = [asked.head] * (asked.head not in KIND_OF and thing.kind in asked.modifiers)
-    terms = [
-        term for term in (*asked.modifiers, *asked.extras, *part) if term not in SIZES and term not in ROOM_FURNITURE
-    ]
-    return [term for term in terms if not confirms(thing, term)]
+    measured = {*SIZES, *ROOM_FURNITURE, *GROUPS["unoccupied"]}
+    return [t for t in (*asked.modifiers, *asked.extras, *part) if t not in measured and not confirms(thing, t)]
 
 
 def confirms(thing: SceneObject, term: str) -> bool:
@@ -135,6 +134,8 @@ def head_cost(asked: Description, thing: SceneObject) -> float | None:
             costs += [cost + kind_cost for kind_cost in kind_costs if kind_cost is not None]
         if thing.label and asked.head not in KIND_OF and asked.head in description.words:
             costs.append(0.5)
+        if thing.label and costs and len(asked.words) > 1 and asked.words <= description.words:
+            costs.append(0.1)  # A "swivel lounge chair" is a swivel chair, though that is the name of another kind.
     return min((cost for cost in costs if cost < 0.8), default=None)
 
 

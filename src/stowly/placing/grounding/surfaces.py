@@ -12,6 +12,7 @@ from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.patches import CeilingPatch, FloorPatch, Patch, WallPatch
 from stowly.placing.scene.plan_view import PLAN
 from stowly.placing.scene.walls import Stretch, Walls
+from stowly.placing.vocabulary import LEVEL_OF
 
 _MOST_WALLS = 24
 
@@ -28,6 +29,9 @@ def _on_support(task: Task, support: SceneObject) -> list[Patch]:
     contact = task.contact or Constraint("contact")
     if contact.anchor and contact.anchor.picks and is_one_board(support):
         contact = replace(contact, level="main", shelf=None)  # Separate boards, of which one is chosen.
+    called = (word for reference, thing in task.bound.items() if thing is support for word in reference.words)
+    if part := next(filter(None, map(LEVEL_OF.get, called)), None):
+        contact = replace(contact, level=part) if contact.level == "main" else contact
     stacked, neighbours = task.things("above", "under"), [*task.nearby, *task.things("aligned")]
     beside = [t for t in neighbours if support.carries((t.members or [t])[0]) and not t.part and t not in stacked]
     if beside and contact.level in ("main", "shelf") and contact.shelf is None:  # On its neighbour's shelf.

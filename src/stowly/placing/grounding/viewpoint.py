@@ -130,8 +130,8 @@ class Viewpoint:
         ways = [self.direction(thing, side, with_depth) for side in sides]
         if axis is None or thing.reach(thing.axes[0]) < 1.5 * thing.reach(thing.axes[1]):
             return ways
-        line, right = thing.axes[axis], right_of(-self.forward)
-        plain = {"left": -right, "right": right, "near": -self.forward, "far": self.forward}
+        line, right, near = thing.axes[axis], right_of(-self.forward), self.towards(thing.centre)
+        plain = {"left": -right, "right": right, "near": near, "far": -near}
         for index, side in enumerate(sides):
             if side in plain and abs(ways[index] @ line) <= 0.7:
                 seen = self.on_screen(thing, side)

@@ -48,11 +48,15 @@ def term_of(task: Task, constraint: Constraint) -> Term | None:
 
 
 def _negated(task: Task, constraint: Constraint) -> Term | None:
-    """Nearness has degrees. Denied, it asks for a clear gap, but need not exceed the widest that it would allow."""
-    if constraint.kind == "close_to" and constraint.distance is None and task.thing(constraint.anchor):
+    """Most denials are the plain opposite. Those of nearness ask for a margin, and those of a support for a surface."""
+    thing = task.thing(constraint.anchor)
+    if constraint.kind == "close_to" and constraint.distance is None and thing:
         return neighbours.not_close_to(task, constraint)
     if constraint.kind == "at" and constraint.spot == "edge" and task.mount == "surface":
         return regions.clear_of_edges(task, constraint)
+    is_under_it = thing and task.support and (thing is task.support or thing.carries(task.support))
+    if constraint.kind in ("contact", "inside") and task.mount == "surface" and is_under_it:
+        return regions.off_levels(task, constraint)
     if (term := MEANINGS[constraint.kind](task, constraint)) is None:
         return None
 

@@ -97,6 +97,8 @@ def side(task: Task, constraint: Constraint) -> Term:
     seated, widest = sits_at(task, thing), widest_gap(task, thing)
     axes = {"end": 0, "side": 1 if seated and len(sides) == 1 else None}
     ways = task.viewpoint.ways(thing, sides, axes.get(constraint.spot or ""))
+    if constraint.loose and task.support:  # "At the far end, past the vase" goes on along the support.
+        ways = task.viewpoint.ways(task.support, sides, 0)
     if task.mount == "wall" and sides[0] not in ("left", "right"):
         widest *= 4  # The wall behind a table is wherever it is.
     ahead = sides[0] == "front" and task.mount == "floor" and not seated

@@ -9,6 +9,7 @@ import shapely
 from stowly.core.arrays import FloatArray
 from stowly.core.errors import InputError
 from stowly.placing.grounding.names import role_of
+from stowly.placing.grounding.shelves import patches_on
 from stowly.placing.grounding.task import Task
 from stowly.placing.outline import Constraint, Side
 from stowly.placing.relations import arrangements, neighbours
@@ -43,6 +44,18 @@ def contact(task: Task, constraint: Constraint) -> Term | None:
         return off + excess(poses.height_gap(thing) - 0.3), 0.0
 
     return Term(measure)
+
+
+def off_levels(task: Task, constraint: Constraint) -> Term:
+    """ "Not on the top shelf" leaves the other shelves, and "not on the bare table" a tray that stands on it."""
+    thing = anchor_of(task, constraint)
+    is_whole = constraint.kind == "contact" and constraint.level == "main" and constraint.shelf is None
+    denied = [] if is_whole else [patch.surface for patch in patches_on(task.layout, thing, constraint)]
+
+    def measure(poses: Poses) -> Scores:
+        return float(thing is task.support and (is_whole or any(map(poses.surface.coincides, denied)))), 0.0
+
+    return Term(measure, "")
 
 
 def middle_of(thing: SceneObject) -> FloatArray:
@@ -84,7 +97,7 @@ def _towards(task: Task, constraint: Constraint) -> Term:
     other = task.thing(constraint.second)
     thing = task.thing(constraint.anchor) or task.support or next((t for t in task.nearby if t is not other), None)
     landmark = replace(constraint, anchor=constraint.second, second=None, spot="side", loose=True, distance=None)
-    if thing is None or task.mount == "wall":
+    if thing is None or (task.mount == "wall" and (other is None or constraint.spot == "corner")):
         return (neighbours.far_from if constraint.away else neighbours.close_to)(task, landmark)
     if other is None:
         way = thing.sides[task.walls_named(constraint.second).gaps(thing).argmin()]
@@ -94,7 +107,8 @@ def _towards(task: Task, constraint: Constraint) -> Term:
         way = thing.axes[0] * (way @ thing.axes[0])
     depth = bool({"near", "far"} & set(constraint.sides))
     pointing = {side: task.viewpoint.direction(thing, side, depth) for side in (*_AROUND, *constraint.sides)}
-    free = [side for side in _AROUND if all(abs(pointing[side] @ pointing[said]) < 0.7 for said in constraint.sides)]
+    around = _AROUND[:2] if task.mount == "wall" else _AROUND
+    free = [side for side in around if all(abs(pointing[side] @ pointing[said]) < 0.7 for said in constraint.sides)]
     free.sort(key=lambda side: (1 if constraint.away else -1) * float(pointing[side] @ way))
     sides = (*constraint.sides, *free[: max(1 + (constraint.spot == "corner") - len(constraint.sides), 0)])
     anchor = next((reference for reference, bound in task.bound.items() if bound is thing), None)

@@ -19,7 +19,7 @@ from stowly.placing.scene.body import Body
 from stowly.placing.scene.copies import likely_poses
 from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.patches import Patch
-from stowly.placing.scene.poses import Poses, Scores, Term
+from stowly.placing.scene.poses import Term
 from stowly.placing.solving.habits import habits
 from stowly.placing.solving.physics import Physics
 from stowly.placing.solving.solver import Solution, Solver
@@ -90,16 +90,15 @@ def search(anchors: Anchors, body: Body, count: int, seed: int, adviser: Adviser
     return best
 
 
-def agreed(readings: Sequence[Reading]) -> Reading | None:
-    """Of several readings of one sentence, the one whose poses suit all best, with just those that all allow."""
-    solvers = [reading.solver for reading in readings if reading.solver and reading.solutions]
-    if len(solvers) < len(readings):
+def agreed(likeliest: Reading, *others: Reading) -> Reading | None:
+    """The likeliest reading of a sentence with those of its poses that the others allow, if they allow its best."""
+
+    def suits_all(solution: Solution) -> bool:
+        return all(other.solver and other.solver.allows(solution) for other in others)
+
+    if not likeliest.solutions or not suits_all(likeliest.solutions[0]):
         return None
-    costs = {s: sum(solver.cost_of(s) for solver in solvers) for reading in readings for s in reading.solutions}
-    best = min(readings, key=lambda reading: costs[reading.solutions[0]])
-    if np.isinf(costs[best.solutions[0]]):
-        return None
-    return replace(best, solutions=[solution for solution in best.solutions if np.isfinite(costs[solution])])
+    return replace(likeliest, solutions=list(filter(suits_all, likeliest.solutions)))
 
 
 def _further(
@@ -161,27 +160,13 @@ def _solver(reading: Reading, physics: Physics, seed: int, adviser: Adviser | No
     terms = [term for c in task.constraints if (term := advised.get(c) or term_of(task, c))]
     for constraint in reading.descriptive:
         # "On the worktop beside the stove" picks the worktop, and, since that is long, also the end of it.
-        if (
-            constraint.anchor
-            and task.support
-            and task.thing(constraint.describes) is task.support
-            and task.support.length > _LONG_METRES
-        ):
-            terms += [_preference(term) for term in [term_of(task, constraint)] if term]
+        is_long = task.support and task.support.length > _LONG_METRES
+        picks_support = constraint.anchor and task.thing(constraint.describes) is task.support
+        if is_long and picks_support and (term := term_of(task, constraint)):
+            terms.append(replace(term, name=""))
     hosts = list(dict.fromkeys([*filter(None, [task.support]), *task.nearby, *task.bound.values()]))
     hints = likely_poses(task.layout, task.body, task.copies, hosts, task.focus)
     return Solver(physics, patches, [*terms, *habits(task, hints)], hints, seed)
-
-
-def _preference(term: Term) -> Term:
-    least: list[float] = []
-
-    def measure(poses: Poses) -> Scores:
-        cost = np.zeros(len(poses)) + term.measure(poses)[1]
-        least[:] = least or [float(cost.min())]
-        return 0.0, cost - least[0]
-
-    return replace(term, name="", measure=measure)
 
 
 def _disputed(best: Reading, rival: Reading) -> Reference | None:

@@ -76,14 +76,12 @@ class Solver:
     def residuals(self, solution: Solution) -> list[tuple[Term, float]]:
         return [(term, float(np.ravel(term.measure(solution.pose)[0])[0])) for term in self.terms if term.name]
 
-    def cost_of(self, solution: Solution) -> float:
-        """Of another solver's solution, under these terms. Infinite if it breaks one, or is held in another way."""
+    def allows(self, solution: Solution) -> bool:
+        """Whether another solver's solution is held as these patches would hold it, and meets these terms."""
         theirs = solution.patch
-        for patch in self.patches if np.allclose(solution.pose.body.to_body, self.body.to_body) else ():
-            if patch.thing.name == theirs.thing.name and patch.surface.coincides(theirs.surface):
-                cost, violation = self._score(patch, solution.pose)
-                return np.inf if violation[0] else float(cost[0])
-        return np.inf
+        same = (p for p in self.patches if p.thing.name == theirs.thing.name and p.surface.coincides(theirs.surface))
+        is_same_way_up = np.allclose(solution.pose.body.to_body, self.body.to_body)
+        return is_same_way_up and any(self._score(patch, solution.pose)[1][0] == 0 for patch in same)
 
     def _survey(self) -> list[_Batch]:
         share = max(1, len(self.patches) // 4)
