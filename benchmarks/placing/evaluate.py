@@ -1,6 +1,6 @@
-"""FirePlace's evaluation: distances, energy, visibility and plausibility, baselines, ablations and the pairwise judge.
+"""How often placing is right, and FirePlace's evaluation: its measures, baselines, ablations and pairwise judge.
 
-python benchmarks/placing/evaluate.py SCENES_FOLDER TASKS.json [--methods stowly,holodeck] [--model NAME] [--judge]
+python benchmarks/placing/evaluate.py [SCENES_FOLDER TASKS.json] [--methods stowly,holodeck] [--model NAME] [--judge]
 """
 
 import argparse
@@ -8,11 +8,13 @@ import json
 import tempfile
 import time
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import combinations
 from pathlib import Path
 
 import baselines
 import numpy as np
+from PIL import Image
 from tasks import Task
 
 import stowly
@@ -20,6 +22,7 @@ from stowly.models import open_model
 from stowly.placing.scene.poses import Poses
 from stowly.placing.vision.selection import ask_choice
 from stowly.placing.vision.steps import Vision
+from stowly.scenes.example import write_example
 
 # What a model does in each variant of Stowly; None is the default. Without a model they are all the same.
 STEPS = {
@@ -32,6 +35,7 @@ STEPS = {
     "no-pruning": ("outline", "anchors", "surfaces"),
 }
 METHODS = (*STEPS, "no-constraints", "holodeck", "layoutgpt")
+_EXAMPLE_TASKS = Path(__file__).with_name("example_tasks.json")
 _JUDGE = "In which picture is the object that is tinted red placed more as the request asks?"
 
 
@@ -70,10 +74,41 @@ def _energy_score(task: Task, result) -> float | None:
     return float(np.mean([touches, patch.overhang(pose)[0] < 0.01, *met]))
 
 
+def attempt(method: str, task: Task, model, options) -> tuple[dict[str, float | None], Image.Image | None]:
+    """The scores of one method on one task, and a picture of its first pose. Whatever goes wrong is printed."""
+    start = time.process_time()
+    try:
+        (poses, energy), refusal = solve(method, task, model, options), "no valid pose"
+    except stowly.InputError as error:
+        poses, energy, refusal = [], None, str(error).splitlines()[0][:100]
+    scores = {"placed": bool(poses), "right": False, "CPU s": time.process_time() - start}
+    if not poses:
+        print(f"{task.name} {method}: {refusal}")
+        return scores, None
+    verdicts, (picture, visible) = [task.check(pose) for pose in poses], task.picture(poses[0])
+    if faults := verdicts[0].impossible + verdicts[0].unasked:
+        print(f"{task.name} {method}: {', '.join(faults)} ({verdicts[0].distance:.2f} m)")
+    errors = [verdict.distance for verdict in verdicts]
+    scores |= {"right": not faults, "valid": not verdicts[0].impossible, "energy": energy, "visibility": visible}
+    scores |= {"first L2": errors[0], "min L2": min(errors), "mean L2": np.mean(errors)}
+    if model:
+        vision = Vision(model, task.layout, task.camera, task.text)
+        scores["plausibility"] = vision.plausibility(task.body, poses[:1])[0]
+    return scores, picture
+
+
+def duels(task: Task, pictures: dict[str, Image.Image], model, random: np.random.Generator) -> Iterator[str]:
+    for pair in combinations(pictures, 2):
+        first, second = random.permutation(pair)
+        parts = [f"The request: {task.text}", "First:", pictures[first], "Second:", pictures[second]]
+        first_wins = ask_choice(model, _JUDGE, parts, ["first", "second"]) == "first"
+        yield f"{first} over {second}" if first_wins else f"{second} over {first}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenes", type=Path)
-    parser.add_argument("tasks", type=Path)
+    parser.add_argument("scenes", type=Path, nargs="?", help="by default the example room")
+    parser.add_argument("tasks", type=Path, nargs="?", default=_EXAMPLE_TASKS)
     parser.add_argument("--methods", default="stowly,unlabelled,no-geometry,no-constraints,holodeck", help=str(METHODS))
     parser.add_argument("--only", default="", help="task ids, with commas between")
     parser.add_argument("--model")
@@ -88,47 +123,20 @@ def main() -> None:
     if not model and (options.judge or options.image_input or "layoutgpt" in methods):
         parser.error("--judge, --image-input and layoutgpt need --model")
     scores, wins, random = defaultdict(lambda: defaultdict(list)), Counter(), np.random.default_rng(0)
-    tasks = [
-        t
-        for t in json.loads(options.tasks.read_text("utf-8"))
-        if not options.only or t["id"] in options.only.split(",")
-    ]
+    tasks = json.loads(options.tasks.read_text("utf-8"))
+    tasks = [fields for fields in tasks if not options.only or fields["id"] in options.only.split(",")]
     for fields in tasks:
         with tempfile.TemporaryDirectory() as folder:
-            task, best = Task(fields, options.scenes, Path(folder)), {}
+            task, pictures = Task(fields, options.scenes or write_example(folder)[0].parent, Path(folder)), {}
             for method in methods:
-                start, row = time.process_time(), scores[method]
-                try:
-                    poses, energy = solve(method, task, model, options)
-                except stowly.InputError as refusal:
-                    poses, energy = [], None
-                    print(f"{task.name} {method}: {str(refusal)[:100]}")
-                row["CPU s"].append(time.process_time() - start)
-                row["placed"].append(bool(poses))
-                if not poses:
-                    continue
-                errors = [np.linalg.norm(task.centre(pose) - task.centre(task.truth)) for pose in poses]
-                best[method], visible = task.picture(poses[0])
-                for name, value in {
-                    "first L2": errors[0],
-                    "min L2": min(errors),
-                    "mean L2": np.mean(errors),
-                    "visibility": visible,
-                    "energy": energy,
-                }.items():
-                    row[name] += [] if value is None else [value]
-                if model:
-                    row["plausibility"] += Vision(model, task.layout, task.camera, task.text).plausibility(
-                        task.body, poses[:1]
-                    )
-            for pair in combinations(best, 2) if options.judge else ():
-                first, second = random.permutation(pair)
-                parts = [f"The request: {task.text}", "First:", best[first], "Second:", best[second]]
-                winner = first if ask_choice(model, _JUDGE, parts, ["first", "second"]) == "first" else second
-                wins[f"{winner} over {second if winner == first else first}"] += 1
-    print(f"{len(tasks)} tasks; model: {model.name if model else 'none'}; L2 in metres, over the tasks placed")
+                row, picture = attempt(method, task, model, options)
+                pictures |= {method: picture} if picture else {}
+                for name, value in row.items():
+                    scores[method][name] += [] if value is None else [value]
+            wins.update(duels(task, pictures, model, random) if options.judge else ())
+    print(f"{len(tasks)} tasks; model: {model.name if model else 'none'}")
     for method, row in scores.items():
-        print(method, json.dumps({name: round(float(np.mean(values)), 2) for name, values in row.items() if values}))
+        print(method, json.dumps({name: round(float(np.mean(values)), 3) for name, values in row.items() if values}))
     if options.judge:
         print("judge", json.dumps(wins))
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from check import Check
 from PIL import Image
 
 from stowly.placing.scene.body import Body
@@ -21,7 +22,7 @@ from stowly.scenes.transforms import translation, turn
 
 @dataclass
 class Task:
-    """`fields` are id, text, scene, object, remove_with, front, lower_by and camera. `folder` is for scratch files."""
+    """docs/placing-benchmarks.md lists the `fields`. `folder` is for scratch files."""
 
     fields: dict
     scenes: Path
@@ -40,8 +41,9 @@ class Task:
         self.truth = (
             translation((0, -self.fields.get("lower_by", 0), 0)) @ turn(np.radians(degrees)) @ translation(base)
         )
-        labels = json.loads((self.scenes / f"{self.fields['scene']}.labels.json").read_text("utf-8"))
-        self.description = labels.pop(self.fields["object"])
+        described = self.scenes / f"{self.fields['scene']}.labels.json"
+        labels = json.loads(described.read_text("utf-8")) if described.exists() else {}
+        self.description = labels.pop(self.fields["object"], self.fields["object"])
         self.labels = {name: label for name, label in labels.items() if self.scene.find(name) is not None}
         self.camera = Camera(*(np.array(self.fields["camera"][key], float) for key in ("eye", "look_at")))
         self.body = Body(self.thing, np.eye(4))
@@ -65,8 +67,9 @@ class Task:
     def object_file(self) -> Path:
         return self.file(Scene(tuple(replace(node, name="object") for node in self.thing.nodes)), "object")
 
-    def centre(self, pose: np.ndarray) -> np.ndarray:
-        return self.thing.transformed(pose).extent.mean(0)
+    @cached_property
+    def check(self) -> Check:
+        return Check(self.fields, self.file(self.scene, "checked"), self.object_file(), self.truth)
 
     def picture(self, pose: np.ndarray) -> tuple[Image.Image, bool]:
         """From the task's camera, with the object in red; and whether it shows."""
