@@ -10,8 +10,9 @@ import numpy as np
 import shapely
 import trimesh
 
-_SKIN = 0.005  # How deep two surfaces may lie in each other, and how far apart they may be and still touch.
+_SKIN = 0.005  # Two surfaces may lie this deep in each other, and touch from twice as far.
 _BALANCE = 0.03
+_COVERED = 0.03  # A support may lie this far behind what is touched: under a mat, or behind tiles.
 _NEAR_ON_FURNITURE, _NEAR_ELSEWHERE = 0.25, 0.5
 _SAME_HEADING = np.cos(np.radians(30))
 _SAMPLES = 20_000
@@ -39,17 +40,18 @@ class Check:
 
     def __call__(self, pose: np.ndarray) -> Verdict:
         placed, wanted = (self._thing.copy().apply_transform(matrix) for matrix in (pose, self._truth))
-        low, high = placed.bounds + np.array([[-1], [1]]) * 2 * _SKIN
+        low, high = placed.bounds + np.array([[-1], [1]]) * _COVERED
         near = [(names, m) for names, m in self._parts if (m.bounds[0] < high).all() and (m.bounds[1] > low).all()]
         points = np.vstack([placed.vertices, trimesh.sample.sample_surface(placed, _SAMPLES, seed=0)[0]])
-        touches = [(names, _touching(points, self._holding_ways(pose), mesh)) for names, mesh in near]
-        holders = {name for names, contacts in touches if len(contacts) for name in names}
-        stands = holders and self._task["kind"] not in ("wall", "ceiling")
+        gaps = [(names, _gaps(points, self._holding_ways(pose), mesh)) for names, mesh in near]
+        holders = {name for names, own in gaps if own.min() < _COVERED for name in names}
+        contacts = points[np.min([np.full(len(points), np.inf), *(own for _, own in gaps)], axis=0) < 2 * _SKIN]
+        stands = len(contacts) and self._task["kind"] not in ("wall", "ceiling")
         slimmer = _slimmed(self._thing).apply_transform(pose)
         impossible = {
             "is distorted": not trimesh.transformations.is_rigid(pose, 1e-4) or np.linalg.det(pose) < 0,
-            "is not held": not holders,
-            "topples": stands and _topples(placed, np.vstack([contacts for _, contacts in touches])),
+            "is not held": not len(contacts),
+            "topples": stands and _topples(placed, contacts),
             "cuts into something": any(_cross(placed, mesh) and _cross(slimmer, mesh) for _, mesh in near),
             "is buried": any(_is_buried(placed, mesh) for _, mesh in near),
         }
@@ -85,13 +87,13 @@ def _first_hits(mesh: trimesh.Trimesh, starts: np.ndarray, ways: np.ndarray) -> 
     return distances, normals
 
 
-def _touching(points: np.ndarray, ways: list[np.ndarray], mesh: trimesh.Trimesh) -> np.ndarray:
-    """The points that press on the mesh in one of these ways. Brushing past a side holds nothing."""
-    pressing = np.zeros(len(points), bool)
+def _gaps(points: np.ndarray, ways: list[np.ndarray], mesh: trimesh.Trimesh) -> np.ndarray:
+    """How far each point is from pressing on the mesh in one of these ways. Brushing past a side holds nothing."""
+    gaps = np.full(len(points), np.inf)
     for way in ways:
         distances, normals = _first_hits(mesh, points - _SKIN * way, way)
-        pressing |= (distances < 3 * _SKIN) & (abs(normals @ way) > 0.5)
-    return points[pressing]
+        gaps = np.minimum(gaps, np.where(abs(normals @ way) > 0.5, distances - _SKIN, np.inf))
+    return gaps
 
 
 def _topples(placed: trimesh.Trimesh, contacts: np.ndarray) -> bool:

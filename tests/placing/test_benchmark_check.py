@@ -17,7 +17,7 @@ TASK = {"kind": "surface", "support": ["Table"], "tags": ["facing"], "front": 0}
         (TRUTH, [], []),
         (TRUTH @ scaling(1.1), ["is distorted"], []),
         (TRUTH @ turn(np.pi / 2), [], ["faces another way"]),
-        (translation((0.6, 0.78, 0)), ["is not held"], []),
+        (translation((0.6, 0.77, 0)), ["is not held"], []),
         (translation((0.6, 0.75, 0.19)), ["cuts into something"], []),
         (translation((0.845, 0.75, 0)), ["topples"], []),
         (translation((-0.5, 0.75, 0)), [], ["is too far"]),
