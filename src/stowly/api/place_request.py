@@ -79,7 +79,7 @@ class Request:
         """There is no need to ask which reading is meant, if one pose meets them all. One alone is only a guess."""
         with suppress(InputError):
             readings = [self._solved(self._read(choice.text)) for choice in unsure.choices]
-            if len(readings) > 1 and (reading := agreed(*readings)):
+            if len(readings) > 1 and (reading := agreed(readings)):
                 listed = "; ".join(choice.words for choice in unsure.choices)
                 reading.notes.append(f"The sentence may be read in several ways, and the pose meets each: {listed}.")
                 return reading

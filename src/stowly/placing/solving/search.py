@@ -90,15 +90,19 @@ def search(anchors: Anchors, body: Body, count: int, seed: int, adviser: Adviser
     return best
 
 
-def agreed(likeliest: Reading, *others: Reading) -> Reading | None:
-    """The likeliest reading of a sentence with those of its poses that the others allow, if they allow its best."""
+def agreed(readings: Sequence[Reading]) -> Reading | None:
+    """A reading whose best pose all allow, with just such poses: the likeliest, or one that only adds to it."""
+
+    def asked(reading: Reading) -> set[str]:
+        return {constraint.meaning() for constraint in reading.task.outline.constraints}
 
     def suits_all(solution: Solution) -> bool:
-        return all(other.solver and other.solver.allows(solution) for other in others)
+        return all(other.solver and other.solver.allows(solution) for other in readings)
 
-    if not likeliest.solutions or not suits_all(likeliest.solutions[0]):
-        return None
-    return replace(likeliest, solutions=list(filter(suits_all, likeliest.solutions)))
+    for reading in readings:
+        if reading.solutions and asked(reading) >= asked(readings[0]) and suits_all(reading.solutions[0]):
+            return replace(reading, solutions=list(filter(suits_all, reading.solutions)))
+    return None
 
 
 def _further(
