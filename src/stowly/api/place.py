@@ -158,20 +158,17 @@ class Room:
             return self.layout, Edit(scene.free_name(Path(thing).stem), read_scene(thing, self._root), np.eye(4))
         rest, taken = scene.split(index)
         node = scene.nodes[index]
-        placed_here = node.address is None
         if not node.movable:
             raise InputError(f"{node.name!r} is part of an instance, and cannot move on its own.")
-        if not placed_here and node.address is not None:
-            inner = {
-                self._original.nodes[i].address for i in self._original.subtree(self._original.index_at(node.address))
-            }
+        if node.address is not None:
+            original = self._original
+            inner = {original.nodes[i].address for i in original.subtree(original.index_at(node.address))}
             if moved := [edit.name for edit in self._edits if edit.address is not None and edit.address in inner]:
                 raise InputError(f"{moved[0]!r} was moved out of {node.name!r}. Write the scene and open it again.")
         if not len(taken.triangles()) or not any(len(other.triangles) for other in rest.nodes):
             raise InputError(f"{node.name!r} has no surfaces, or is the whole scene, so it cannot be moved.")
-        return Layout(rest, self.layout.placed), Edit(
-            node.name, taken, np.eye(4), AGAIN if placed_here else node.address, node.label
-        )
+        address = AGAIN if node.address is None else node.address
+        return Layout(rest, self.layout.placed), Edit(node.name, taken, np.eye(4), address, node.label)
 
 
 def place(

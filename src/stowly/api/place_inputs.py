@@ -29,10 +29,8 @@ def checked_scene(scene: Scene, scale: float | None, up: str | None) -> Scene:
         scene = scene.transformed(
             scaling(_positive(scale, "--scene-scale") or metres) @ turned @ np.linalg.inv(scene.to_view)
         )
-    sizes, across = (
-        np.ptp(scene.bounds[np.isfinite(scene.bounds[:, 0, 0])], axis=1).max(1),
-        np.ptp(scene.extent, axis=0),
-    )
+    sizes = np.ptp(scene.bounds[np.isfinite(scene.bounds[:, 0, 0])], axis=1).max(1)
+    across = np.ptp(scene.extent, axis=0)
     if scale is None and (np.median(sizes) > _LARGEST_USUAL_THING or across.max() < _SMALLEST_SCENE):
         raise InputError(
             f"The scene measures {_sizes(across)}, which looks like a mistake of units. Give the metres in its "

@@ -128,12 +128,8 @@ class Findings:
                 notes.append(
                     f'"{reference.phrase}" was taken as {thing.title}, though nothing says it is "{" ".join(words)}".'
                 )
-        rooms = {
-            r.phrase
-            for c in self.outline.constraints
-            for r in c.references
-            if role_of(r) == "room" and describe(r.words).head != "room"
-        }
+        anchors = (reference for constraint in self.outline.constraints for reference in constraint.references)
+        rooms = {r.phrase for r in anchors if role_of(r) == "room" and describe(r.words).head != "room"}
         notes += [f'"{phrase}" was taken as the room of the other anchors or the speaker.' for phrase in sorted(rooms)]
         if task.viewpoint.camera is None and any(c.sides for c in self.outline.constraints):
             notes.append(

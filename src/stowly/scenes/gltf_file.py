@@ -70,10 +70,8 @@ class GltfFile:
     def array(self, index: int) -> np.ndarray:
         """An accessor as (count, width), with stride, sparse values and normalisation applied."""
         accessor = self.document["accessors"][index]
-        shape, kind = (
-            (accessor["count"], _WIDTHS[accessor["type"]]),
-            np.dtype(COMPONENT_TYPES[accessor["componentType"]]),
-        )
+        shape = accessor["count"], _WIDTHS[accessor["type"]]
+        kind = np.dtype(COMPONENT_TYPES[accessor["componentType"]])
         require_at_most(shape[0], 3 * MAX_TRIANGLES, f"vertices in {self.path.name}")
         values = self._rows(accessor, shape, kind) if "bufferView" in accessor else np.zeros(shape, kind)
         if sparse := accessor.get("sparse"):

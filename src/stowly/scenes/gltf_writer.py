@@ -84,9 +84,8 @@ def _columns(matrix: FloatArray) -> dict[str, list[float]]:
 
 
 def _array(document: dict[str, Any], kind: str) -> list[Any]:
-    return (document.get("extensions", {}).get(_IN_EXTENSION[kind], {}) if kind in _IN_EXTENSION else document).get(
-        kind, []
-    )
+    home = document.get("extensions", {}).get(_IN_EXTENSION[kind], {}) if kind in _IN_EXTENSION else document
+    return home.get(kind, [])
 
 
 def _add(file: GltfFile, edit: Edit) -> None:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import shapely
 
-from stowly.core.arrays import FloatArray
+from stowly.core.arrays import FloatArray, IntArray
 from stowly.scenes.scene import bounds_of
 from stowly.scenes.transforms import UP, unit
 
@@ -41,12 +41,15 @@ class Faces:
     def centroid(self) -> FloatArray:
         return np.average(self.centres, 0, self.areas + 1e-18)
 
-    def sample(self, count: int) -> FloatArray:
-        """The same evenly spread points on every call."""
-        random = np.random.default_rng(0)
+    def spread(self, count: int) -> IntArray:
+        """Indices of faces, each as often as its share of the area."""
         faces = np.searchsorted(np.cumsum(self.areas), (np.arange(count) + 0.5) / count * self.areas.sum())
-        weights = random.dirichlet((1, 1, 1), count)
-        return (self.triangles[faces.clip(0, len(self.areas) - 1)] * weights[:, :, None]).sum(1)
+        return faces.clip(0, len(self.areas) - 1)
+
+    def sample(self, count: int) -> FloatArray:
+        """A point on each face of `spread`, the same on every call."""
+        weights = np.random.default_rng(0).dirichlet((1, 1, 1), count)
+        return (self.triangles[self.spread(count)] * weights[:, :, None]).sum(1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from stowly.core.errors import InputError, needs_extra
 from stowly.core.files import read_bytes
 from stowly.core.limits import MAX_SCENE_BYTES, MAX_SCENE_NODES, require_at_most
 from stowly.scenes.links import linked_path
+from stowly.scenes.reading import USD_SUFFIXES
 from stowly.scenes.scene import LABEL_KEY, Mesh, Node, Scene, checked_scene
 from stowly.scenes.transforms import Z_UP_TO_Y_UP, scaling, unit
 
@@ -21,8 +22,6 @@ with needs_extra("usd", "Reading or writing USD"):
     from pxr import Sdf, Tf, Usd, UsdGeom, UsdUtils
 
 from stowly.scenes.usd_shapes import meshes_of
-
-_LAYER_SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
 
 
 def read_usd(path: Path, root: Path | None) -> Scene:
@@ -51,15 +50,15 @@ def _confine(path: Path, root: Path, seen: set[Path]) -> None:
     layers = [str(path)]
     if path.suffix.lower() == ".usdz":
         members = Sdf.ZipFile.Open(str(path)).GetFileNames()
-        layers = [f"{path}[{name}]" for name in members if name.lower().endswith(_LAYER_SUFFIXES)]
+        layers = [f"{path}[{name}]" for name in members if name.lower().endswith(USD_SUFFIXES)]
     for layer in layers:
         for link in (link for links in UsdUtils.ExtractExternalReferences(layer) for link in links):
             if "`" in link or "[" in link or (link.lower().endswith(".usdz") and path.suffix.lower() == ".usdz"):
                 raise InputError(f"{path.name} has the indirect link {link!r:.100}. Flatten the stage first.")
             target = linked_path(path, link, root)
-            if target.suffix.lower() in _LAYER_SUFFIXES and target.is_file() and target.resolve() not in seen:
+            if target.suffix.lower() in USD_SUFFIXES and target.is_file() and target.resolve() not in seen:
                 _confine(target, root, seen)
-            elif link.lower().endswith(_LAYER_SUFFIXES) and not target.is_file() and layer == str(path):
+            elif link.lower().endswith(USD_SUFFIXES) and not target.is_file() and layer == str(path):
                 # USD would go on to look for it in the working directory.
                 raise InputError(f"{path.name} needs {link!r:.100}, which is missing.")
 

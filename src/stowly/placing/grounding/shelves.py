@@ -44,8 +44,7 @@ def tiers_of(thing: SceneObject) -> list[Tier]:
     tiers = []
     for surface in thing.levels:
         faces = surface.faces
-        picked = np.searchsorted(np.cumsum(faces.areas), (np.arange(_SAMPLES) + 0.5) / _SAMPLES * faces.areas.sum())
-        points, upward = faces.sample(_SAMPLES), faces.normals[picked.clip(0, len(faces.areas) - 1), 1] > 0
+        points, upward = faces.sample(_SAMPLES), faces.normals[faces.spread(_SAMPLES), 1] > 0
         above = thing.rays.cast(points + 0.002 * UP, UP)
         roomy, shut = above.distance > _LEAST_HEADROOM, shut_in(thing, points)
         sky = np.isinf(above.distance)

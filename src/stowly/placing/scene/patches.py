@@ -125,11 +125,8 @@ class FloorPatch(Patch):
     @cached_property
     def _ground(self) -> list[int]:
         flat = [thing for thing in self.layout.objects if thing.size[1] < 0.06 and thing.size[PLAN].min() > 0.4]
-        return [
-            node
-            for thing in (*flat, *self._coverings, *(thing for thing, _ in self.layout.floors))
-            for node in thing.nodes
-        ]
+        floors = (thing for thing, _ in self.layout.floors)
+        return [node for thing in (*flat, *self._coverings, *floors) for node in thing.nodes]
 
     def _heights(self, plan: FloatArray) -> FloatArray:
         hits = self.layout.rays.cast(in_space(plan, self.surface.offset + 0.07), -UP)
@@ -139,7 +136,6 @@ class FloorPatch(Patch):
     def positions(self, coordinates: FloatArray, body: Body) -> FloatArray:
         plan = coordinates @ self.axes
         heights = self._heights(plan)
-        # The centre of a table or a rug may be over a foot of something else.
         return np.insert(plan, 1, heights, axis=1)[np.isfinite(heights)]
 
     def overhang(self, poses: Poses) -> FloatArray:

@@ -32,6 +32,7 @@ from stowly.scenes.transforms import UP
 
 _LEAST_PIXELS = 12
 _MOST_SURFACES = 8
+_OWN_FRONT = np.array([0.0, 0, 1])
 _GRADES = (
     "The object tinted red was put into the scene to follow the request. Grade that from 1 to 4. "
     "1: it cannot be seen, floats or cuts into something. 2: it is physically fine but not where it was asked for. "
@@ -63,9 +64,7 @@ class Vision:
         if seen := [thing for thing, mask in masks.items() if mask.sum() >= _LEAST_PIXELS]:
 
             def show(batch: Sequence[SceneObject], colours: Sequence[Colour]) -> Image.Image:
-                return self.picture.image(
-                    [(masks[thing], colour) for thing, colour in zip(batch, colours, strict=True)]
-                )
+                return self.picture.image(list(zip(map(masks.__getitem__, batch), colours, strict=True)))
 
             return select(self.model, question, seen, show, self.batch_size)
         if len(options) > MOST_OBJECTS:
@@ -91,43 +90,35 @@ class Vision:
             usable = [tier.surface for tier in tiers_of(support) if tier.usable or tier.shut]
             usable = [surface for surface in support.levels if surface in usable]
             words = task.contact.surface or task.contact.words if task.contact else "under the object"
-            if chosen := self._surface(
-                self.layout.scene, support.nodes, in_space(task.viewpoint.front(support)), usable, words
-            ):
-                patches = [
-                    Patch(
-                        self.layout,
-                        support,
-                        chosen,
-                        may_be_shut_in=chosen in [p.surface for p in patches if p.may_be_shut_in],
-                    )
-                ]
+            front = in_space(task.viewpoint.front(support))
+            if chosen := self._surface(self.layout.scene, support.nodes, front, usable, words):
+                is_shut_in = any(patch.may_be_shut_in for patch in patches if patch.surface is chosen)
+                patches = [Patch(self.layout, support, chosen, may_be_shut_in=is_shut_in)]
         wanted = [c for c in task.constraints if c.kind in PAPER_KINDS and task.thing(c.anchor) and not c.negated]
         return patches, {constraint: self._term(task, constraint) for constraint in wanted}
 
     def _term(self, task: Task, constraint: Constraint) -> Term:
         anchor = task.bound[constraint.anchor]  # type: ignore[index]
-        front, words = in_space(task.viewpoint.front(anchor)), f"{constraint.meaning()}"
+        front, words = in_space(task.viewpoint.front(anchor)), constraint.meaning()
         theirs = self._directed(self.layout.scene, anchor.nodes, anchor.faces, front, f"the anchor's, in {words}")
         own_scene = _scene_of(task.body)
-        ours = self._directed(own_scene, [0], task.body.faces, np.array([0.0, 0, 1]), f"the object's, in {words}")
+        ours = self._directed(own_scene, [0], task.body.faces, _OWN_FRONT, f"the object's, in {words}")
         self.chosen_surfaces.append((anchor, theirs))
         if constraint.kind in ("close_to", "far_from") and constraint.distance is None:
-            bound = "greatest" if constraint.kind == "close_to" else "least"
-            question = (
-                f'The request is "{self.request}". For {words}, what {bound} distance suits the two marked surfaces?'
-            )
-            parts: list[Part] = [
+            pictures = [
                 self.picture.image([(self.picture.mask(anchor.nodes), views.RED)]),
                 _marked(self.layout.scene, anchor.nodes, front, [theirs], [views.RED]),
-                _marked(own_scene, [0], np.array([0.0, 0, 1]), [ours], [views.RED]),
-                question,
+                _marked(own_scene, [0], _OWN_FRONT, [ours], [views.RED]),
             ]
-            answer = self.model.ask("The scene is life-size. Answer in centimetres.", parts, _Distance, _check_distance)
-            constraint = replace(
-                constraint, distance=answer.centimetres / 100, bound="most" if bound == "greatest" else "least"
-            )
+            constraint = self._with_distance(constraint, pictures)
         return surface_term(constraint, ours, theirs)
+
+    def _with_distance(self, constraint: Constraint, pictures: Sequence[Part]) -> Constraint:
+        is_close = constraint.kind == "close_to"
+        wanted = f"For {constraint.meaning()}, what {'greatest' if is_close else 'least'} distance"
+        parts = [*pictures, f'The request is "{self.request}". {wanted} suits the two marked surfaces?']
+        answer = self.model.ask("The scene is life-size. Answer in centimetres.", parts, _Distance, _check_distance)
+        return replace(constraint, distance=answer.centimetres / 100, bound="most" if is_close else "least")
 
     def _directed(self, scene: Scene, nodes: Sequence[int], faces: Faces, front: FloatArray, words: str) -> Surface:
         """The paper's DirExtr and SurfExtr, in view coordinates so that a rotated anchor's top is still up."""
