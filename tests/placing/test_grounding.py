@@ -1,11 +1,17 @@
 """Scenes as other people build and name them."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 from made_scenes import FLOOR, block, blocks, table, walls, where, write
 
 import stowly
+from stowly.core.errors import Choice, UnsureError
+from stowly.language.outlines import read_outline
+from stowly.placing.scene.layout import Layout
 from stowly.placing.wording import in_words
+from stowly.scenes.scene import Scene
 
 MUG = block("object", (-0.04, 0, -0.04), (0.04, 0.1, 0.04))
 
@@ -158,6 +164,77 @@ def test_as_seen_left_is_left_in_the_picture_from_every_side(room, files, degree
         result = room.place(files / "paper.glb", text.format(side), eye=eye, look_at=target, as_seen=True, count=1)
         across += [(where(result) - eye) @ np.cross(forward, (0, 1, 0)) / ((where(result) - eye) @ forward)]
     assert across[0] < across[1]
+
+
+def test_nothing_stands_inside_a_thick_wall_but_a_room_may_be_one_skin(place):
+    for placement in place([FLOOR, walls(2)], "on the floor against the wall", count=10).placements:
+        assert not 1.96 < abs(placement.matrix[[0, 2], 3]).max() < 2.14
+    x, _, z = where(place([block("Room", (-2, 0, -2), (2, 2.6, 2))], "on the floor in the corner"))
+    assert 1.8 < min(abs(x), abs(z)) <= max(abs(x), abs(z)) < 2
+
+
+def test_between_the_two_means_a_pair_with_room_between(place):
+    books = [block(f"Book_{x}", (x, 0.75, -0.1), (x + 0.05, 0.95, 0.1)) for x in (-0.6, -0.54, -0.48, -0.42, -0.36, 0)]
+    assert -0.3 < where(place([FLOOR, table("Table", 0, 0), *books], "between the two books"))[0] < 0
+
+
+def test_a_picture_a_little_over_another_hangs_and_a_window_faces_the_floor():
+    pictures = [block(f"Picture_{y}", (0, y, -4), (0.5, y + 0.4, -3.97)) for y in (1.0, 1.5)]
+    window = block("Window", (4.03, 1, -0.5), (4.08, 2, 0.5))
+    layout = Layout(Scene((FLOOR, walls(4), *pictures, window)))
+    assert layout.holder(layout.things[3]) == ("wall", None)
+    assert layout.front(layout.things[4]) == pytest.approx([-1, 0])
+
+
+def test_on_the_chimney_breast_is_over_the_fireplace(place):
+    nodes = [FLOOR, walls(4), block("Fireplace", (1, 0, -4), (2.2, 1.1, -3.7))]
+    x, y, z = where(place(nodes, "on the chimney breast", block("Mirror", (0, 0, 0), (0.6, 0.4, 0.02))))
+    assert (x, z) == pytest.approx((1.3, -4), abs=0.03)
+    assert y > 1.15
+
+
+@pytest.mark.parametrize(("other", "agree"), [("next to the laptop", True), ("on the sofa", False)])
+def test_an_unsure_sentence_is_no_question_if_one_pose_meets_every_reading(room, files, monkeypatch, other, agree):
+    def unsure_of_one(text, is_there):
+        if text == "over there":
+            raise UnsureError(text, [Choice(words, words) for words in ("left of the laptop", other)])
+        return read_outline(text, is_there)
+
+    monkeypatch.setattr("stowly.api.place_request.read_outline", unsure_of_one)
+    with nullcontext() if agree else pytest.raises(UnsureError):
+        result = room.place(files / "lamp.glb", "over there")
+        assert all(0.5 < placement.matrix[0, 3] < 1.05 for placement in result.placements)
+        assert "meets each" in result.to_dict()["notes"][0]
+
+
+def test_an_object_keeps_what_the_sentence_calls_it(room, files):
+    sentences = ["Put the lamp on the desk", "Put the reading light on the desk", "on the desk"]
+    assert [room.place(files / "lamp.glb", text).unplaced.label for text in sentences] == ["lamp", "reading light", ""]
+
+
+def test_the_empty_one_is_the_one_that_carries_least(place):
+    nodes = [FLOOR, table("Table_1", -2, 0), table("Table_2", 2, 0), block("Vase", (2, 0.75, 0), (2.1, 0.9, 0.1))]
+    result = place(nodes, "on the empty table")
+    assert where(result)[0] < -1
+    assert not result.to_dict()["notes"]
+
+
+@pytest.mark.parametrize(("part", "height"), [("mantle", 1.2), ("hearth", 0.1)])
+def test_a_part_names_a_level(place, part, height):
+    fireplace = blocks("Fireplace", ((0, 0, 0), (1.5, 0.1, 0.6)), ((0, 0.1, 0), (1.5, 1.2, 0.2)))
+    assert where(place([FLOOR, fireplace], f"at the left end of the {part}"))[1] == pytest.approx(height, abs=0.001)
+
+
+def test_the_far_end_of_a_thing_seen_broadside_is_the_one_away_from_the_speaker(place):
+    nodes = [FLOOR, table("Table", 0, 0, 2.4, 0.6), block("Vase", (0.3, 0.75, -0.3), (0.4, 0.9, -0.2))]
+    text = "at the far end of the table, past the vase => at {table} far end ; side {vase} far"
+    assert where(place(nodes, text, eye=(-1.5, 1.6, 2), look_at=(-1.5, 1, 0)))[0] > 0.5
+
+
+def test_a_label_with_every_word_of_a_name_answers_to_it(place):
+    nodes = [FLOOR, table("A", -2, 0, 0.5, 0.5, 0.45), table("B", 2, -3, 0.5, 0.5, 0.45)]
+    labels = {"A": "swivel lounge chair", "B": "office chair"}
+    assert where(place(nodes, "on the swivel chair", labels=labels, eye=(-2, 1.6, 2), look_at=(-3, 0.5, 0)))[0] < 0
 
 
 def test_lengths_are_said_plainly():

@@ -60,11 +60,13 @@ class Findings:
     """`graded` holds the poses that survived pruning, each with its plausibility if a model gave one."""
 
     text: str
-    outline: Outline
     reading: Reading
     graded: Sequence[tuple[Solution, int | None]]
     model_surfaces: Sequence[tuple[SceneObject, Surface]] = ()
-    remarks: Sequence[str] = ()
+
+    @property
+    def outline(self) -> Outline:
+        return self.reading.task.outline
 
     @cached_property
     def placements(self) -> list[Placement]:
@@ -120,18 +122,14 @@ class Findings:
 
     @cached_property
     def notes(self) -> list[str]:
-        notes, task = [*self.outline.notes, *dict.fromkeys(self.reading.notes), *self.remarks], self.reading.task
+        notes, task = [*self.outline.notes, *dict.fromkeys(self.reading.notes)], self.reading.task
         for reference, thing in self.reading.bound.items():
             if words := unconfirmed((thing.members or [thing])[0], reference.words):
                 notes.append(
                     f'"{reference.phrase}" was taken as {thing.title}, though nothing says it is "{" ".join(words)}".'
                 )
-        rooms = {
-            r.phrase
-            for c in self.outline.constraints
-            for r in c.references
-            if role_of(r) == "room" and describe(r.words).head != "room"
-        }
+        anchors = (reference for constraint in self.outline.constraints for reference in constraint.references)
+        rooms = {r.phrase for r in anchors if role_of(r) == "room" and describe(r.words).head != "room"}
         notes += [f'"{phrase}" was taken as the room of the other anchors or the speaker.' for phrase in sorted(rooms)]
         if task.viewpoint.camera is None and any(c.sides for c in self.outline.constraints):
             notes.append(

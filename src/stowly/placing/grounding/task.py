@@ -43,6 +43,10 @@ class Task:
     def thing(self, reference: Reference | None) -> SceneObject | None:
         return None if reference is None or role_of(reference) else self.bound.get(reference)
 
+    def things(self, *kinds: str) -> list[SceneObject]:
+        """The anchors of the constraints of these kinds."""
+        return [thing for c in self.constraints if c.kind in kinds and (thing := self.thing(c.anchor))]
+
     @cached_property
     def kind(self) -> str:
         """Of the object: what the sentence calls it, or else what its copies in the scene are."""
@@ -136,8 +140,10 @@ class Task:
         return min(stated, key=lambda c: bool(role_of(c.anchor)), default=None)
 
     def _only_beside(self, constraint: Constraint) -> bool:
-        """A sofa "on the left wall" or a desk "in the window" still stands on the floor."""
+        """A sofa "on the left wall", a desk "in the window" and a chair "on my side of the table" are on the floor."""
         thing = self.thing(constraint.anchor)
+        if thing is not None and self.is_in("seats") and thing.is_in("tables"):
+            return any(c.spot == "side" and self.thing(c.anchor) is thing for c in self.constraints)
         upright = role_of(constraint.anchor) == "wall" or (thing is not None and thing.is_in("openings"))
         return upright and self.is_furniture and not self.is_in("wall_hung") and not self.outline.hangs
 

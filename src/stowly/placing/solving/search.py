@@ -19,7 +19,7 @@ from stowly.placing.scene.body import Body
 from stowly.placing.scene.copies import likely_poses
 from stowly.placing.scene.objects import SceneObject
 from stowly.placing.scene.patches import Patch
-from stowly.placing.scene.poses import Poses, Scores, Term
+from stowly.placing.scene.poses import Term
 from stowly.placing.solving.habits import habits
 from stowly.placing.solving.physics import Physics
 from stowly.placing.solving.solver import Solution, Solver
@@ -29,7 +29,7 @@ _CONCEIVABLE = 1.2  # And these, if the words cannot all hold in any of those.
 _LESS_LIKELY_SUPPORT = 0.3
 _EQUAL = 0.06
 _PLAINER = 0.015
-_MOST_READINGS, _MOST_FURTHER_READINGS = 5, 8
+_MOST_READINGS, _MOST_FURTHER_READINGS = 8, 8
 _LONG_METRES = 1.2
 
 # A vision model's say in a task: the patches that it keeps, and a term for each constraint that it has taken over.
@@ -88,6 +88,21 @@ def search(anchors: Anchors, body: Body, count: int, seed: int, adviser: Adviser
     if best.solver is not None:
         best.solutions = best.solver.solve(count)
     return best
+
+
+def agreed(readings: Sequence[Reading]) -> Reading | None:
+    """A reading whose best pose all allow, with just such poses: the likeliest, or one that only adds to it."""
+
+    def asked(reading: Reading) -> set[str]:
+        return {constraint.meaning() for constraint in reading.task.outline.constraints}
+
+    def suits_all(solution: Solution) -> bool:
+        return all(other.solver and other.solver.allows(solution) for other in readings)
+
+    for reading in readings:
+        if reading.solutions and asked(reading) >= asked(readings[0]) and suits_all(reading.solutions[0]):
+            return replace(reading, solutions=list(filter(suits_all, reading.solutions)))
+    return None
 
 
 def _further(
@@ -149,27 +164,13 @@ def _solver(reading: Reading, physics: Physics, seed: int, adviser: Adviser | No
     terms = [term for c in task.constraints if (term := advised.get(c) or term_of(task, c))]
     for constraint in reading.descriptive:
         # "On the worktop beside the stove" picks the worktop, and, since that is long, also the end of it.
-        if (
-            constraint.anchor
-            and task.support
-            and task.thing(constraint.describes) is task.support
-            and task.support.length > _LONG_METRES
-        ):
-            terms += [_preference(term) for term in [term_of(task, constraint)] if term]
+        is_long = task.support and task.support.length > _LONG_METRES
+        picks_support = constraint.anchor and task.thing(constraint.describes) is task.support
+        if is_long and picks_support and (term := term_of(task, constraint)):
+            terms.append(replace(term, name=""))
     hosts = list(dict.fromkeys([*filter(None, [task.support]), *task.nearby, *task.bound.values()]))
     hints = likely_poses(task.layout, task.body, task.copies, hosts, task.focus)
     return Solver(physics, patches, [*terms, *habits(task, hints)], hints, seed)
-
-
-def _preference(term: Term) -> Term:
-    least: list[float] = []
-
-    def measure(poses: Poses) -> Scores:
-        cost = np.zeros(len(poses)) + term.measure(poses)[1]
-        least[:] = least or [float(cost.min())]
-        return 0.0, cost - least[0]
-
-    return replace(term, name="", measure=measure)
 
 
 def _disputed(best: Reading, rival: Reading) -> Reference | None:
