@@ -41,6 +41,7 @@ def reachable(text, columns=()):
 
 
 STATED = {
+    "serials": ("Ctn no,Size (cm),kg // 24-101,60x40x35,4 // 24-102,60x40x30,4", 2, 8),
     "an order in eaches": (
         "Item,Order Qty (EA),EA per Carton,Size (cm),kg/ctn // a,24,8,90x70x80,96.5 // b,420,20,60x45x40,8.3",
         *BOTH,
@@ -69,10 +70,6 @@ STATED = {
     ),
     "metres as mts": (
         "Item;Bultos;Medidas;Peso por bulto (kg) // a;3;0,9 x 0,7 x 0,8 mts;96,5 // b;21;0,6 x 0,45 x 0,4 mts;8,3",
-        *BOTH,
-    ),
-    "inner and master": (
-        "Item,Order qty,Inner,Master,Master size (cm),Master G.W. (kg) // a,24,2,8,90x70x80,96.5 // b,420,5,20,60x45x40,8.3",
         *BOTH,
     ),
     "pack size beside the total": (
@@ -117,7 +114,7 @@ STATED = {
     "weight per hundred": ("Part,Boxes,Pcs/box,Weight per 100 pcs (kg),Size (mm) // a,6,500,3,300x200x150", 6, 90),
     "a bill of lading": ("HU qty,Pkg qty,Weight (kg),Dims (cm),NMFC // 2,80,900,120x100x110,1234", 2, 900),
     "a banner that reaches the pack size": (
-        ",,Per carton,, // Item,Order qty,G.W. (kg),Pcs,Size (cm) // a,24,96.5,8,90x70x80 // b,420,8.3,20,60x45x40",
+        ",,Per carton,, // Item,Total pcs,G.W. (kg),Pcs,Size (cm) // a,24,96.5,8,90x70x80 // b,420,8.3,20,60x45x40",
         *BOTH,
     ),
     "initials in two languages": (
@@ -145,6 +142,15 @@ STATED = {
     ),
 }
 PROVED = {
+    "pieces by their carton weights": (
+        "Item,Pcs,Carton size (cm),kg/ctn,Total kg // a,3,90x70x80,96.5,289.5 // b,21,60x45x40,8.3,174.3",
+        *BOTH,
+    ),
+    "a Qty beside its pack size and volume": (
+        "Item,Qty,Pcs/ctn,Size (cm),kg,Total CBM // Pumps,2,1,120x80x95,412.5,1.82 // Towels,800,20,58x38x42,11.2,3.7",
+        42,
+        1273,
+    ),
     "a Qty that no trailer would hold": (
         "Item,Qty,Rolls/Ctn,Carton size (cm),kg/ctn // a,7200,36,45x32x30,9 // b,1200,6,52x32x22,14",
         400,
@@ -158,17 +164,21 @@ PROVED = {
     "a total of single weights": (f"Item,Ctns,Size (cm),G.W. (kg) // {UNIT_WEIGHTS} // Total,24,,463.8", *BOTH),
     "a total in words": (f"Item,Ctns,Size (cm),kg // {UNIT_WEIGHTS} // Total gross weight (kg),463.8", *BOTH),
     "a total in the titles": (f"Gross weight:,463.8 kg // Item,Ctns,Size (cm),kg // {UNIT_WEIGHTS}", *BOTH),
-    "net, gross and volume of the line": (
-        "Item,Pkgs,Size (cm),Net kg,Gross kg,CBM // a,3,90x70x80,270,285,1.51 // b,2,60x45x40,40,44,0.22 // c,4,60x45x40,80,88,0.43",
-        9,
-        417,
-    ),
     "lines would be lighter than their cartons": ("Item,Ctns,Size (cm),kg // a,200,60x40x40,9", 200, 1800),
     "packages would be denser than lead": ("Item,Ctns,Size (cm),kg // a,40,30x20x10,448", 40, 448),
     "so many would not stand on a pallet": (f"Pallet no,Cartons,Size (cm),Gross kg // {PALLETS}", 2, 780),
     "too small for a pallet": ("Pallets,Cartons,Size (cm),kg/ctn // 1,40,40x30x30,10", 40, 400),
 }
 OPEN = {
+    "inner and master": (
+        "Item,Order qty,Inner,Master,Master size (cm),Master G.W. (kg) // a,24,2,8,90x70x80,96.5 // b,420,5,20,60x45x40,8.3",
+        *BOTH,
+    ),
+    "net, gross and volume of the line": (
+        "Item,Pkgs,Size (cm),Net kg,Gross kg,CBM // a,3,90x70x80,270,285,1.51 // b,2,60x45x40,40,44,0.22 // c,4,60x45x40,80,88,0.43",
+        9,
+        417,
+    ),
     "a count that speaks of its cartons": (
         "Item,Qty (1 unit per carton),Size (cm),kg each // a,18,60x40x35,9",
         18,
@@ -182,11 +192,6 @@ OPEN = {
     ),
     "a plain sum in the titles": (f"Gross weight:,463.8 kg // Item,Ctns,Size (cm),kg // {LINE_WEIGHTS}", *BOTH),
     "a plain sum in words": (f"Item,Ctns,Size (cm),kg // {LINE_WEIGHTS} // Total gross weight (kg),463.8", *BOTH),
-    "a Qty beside its pack size and volume": (
-        "Item,Qty,Pcs/ctn,Size (cm),kg,Total CBM // Pumps,2,1,120x80x95,412.5,1.82 // Towels,800,20,58x38x42,11.2,3.7",
-        42,
-        1273,
-    ),
     "gross weight of the line beside a unit weight": (
         "Item,Qty,Size (cm),Unit weight (kg),Gross weight (kg) // Pumps,2,120x80x95,400,825 // Towels,40,58x38x42,10,448",
         42,
@@ -196,10 +201,6 @@ OPEN = {
         "Case no,Item,Qty,Size (cm),kg // 1,a,4,120x80x70,260 // 2,b,6,120x80x60,110 // Total 2 cases",
         2,
         370,
-    ),
-    "pieces by their carton weights": (
-        "Item,Pcs,Carton size (cm),kg/ctn,Total kg // a,3,90x70x80,96.5,289.5 // b,21,60x45x40,8.3,174.3",
-        *BOTH,
     ),
     "line gross beside line net": (
         "Item,Ctns,Size (cm),G.W. (kg),Total N.W. (kg) // a,3,90x70x80,289.5,270 // b,21,60x45x40,174.3,160",
@@ -231,7 +232,6 @@ OPEN = {
         2140,
     ),
     "a total of lines": (f"Item,Ctns,Size (cm),weight_kg // {LINE_WEIGHTS} // Total,24,,463.8", *BOTH),
-    "serials": ("Ctn no,Size (cm),kg // 24-101,60x40x35,4 // 24-102,60x40x30,4", 2, 8),
     "a Qty that a pack size divides": (
         "Item,Qty,Tubes/Ctn,Size (cm),kg/ctn // a,24,8,90x70x80,96.5 // b,420,20,60x45x40,8.3",
         *BOTH,

@@ -1,17 +1,17 @@
 """The ways in which a list's columns may give the number of packages on each line."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
+from itertools import product
 
 from stowly.cargo.problem import Size
 from stowly.formats.lists.grid import Row
-from stowly.formats.lists.numbering import numbered_count
-from stowly.formats.lists.questions import Choices, Entries, ListError
+from stowly.formats.lists.numbering import numbered_count, shared_start
+from stowly.formats.lists.questions import Choices, ListError
 from stowly.formats.lists.rows import Body
-from stowly.formats.lists.table import Table, by_row
+from stowly.formats.lists.table import ByRow, Table
 from stowly.formats.lists.words import CELL_WORDS, Heading, spaced
 
 _LABELS = {
@@ -22,13 +22,7 @@ _LABELS = {
 }
 
 
-def level(meaning: Heading) -> int:
-    """Cartons (0) go in crates (1), and both go on pallets (2). Of "Cartons per pallet", it is the pallet's."""
-    words = meaning.per or meaning.concepts
-    return 2 if "pallet" in words or "carrier" in words else int("crate" in words)
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Count:
     """One way to count the packages. With no fields, each row is one."""
 
@@ -37,36 +31,27 @@ class Count:
     sizes: dict[Row, Size]
     fields: dict[str, int] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        # The column whose header says what kind of package is counted.
+        self.column = next((self.fields[name] for name in _LABELS if name in self.fields), None)
+        self.meaning: Heading = self.table.meaning(self.column)
+        self.open: set[Row] = set()  # The lines that ask for as many as fit. Each is counted as one.
+
     def by(self, **fields: int) -> "Count":
         return replace(self, fields=fields)
 
     @property
-    def column(self) -> int | None:
-        """The one whose header says what kind of package is counted."""
-        return next((self.fields[name] for name in _LABELS if name in self.fields), None)
-
-    @property
-    def meaning(self) -> Heading:
-        return self.table.meaning(self.column)
-
-    @property
-    def level(self) -> int:
-        return level(self.meaning)
-
-    @property
-    def sized(self) -> Heading:
-        """What the sizes are said to be of."""
-        return self.table.meaning("sizes" if "sizes" in self.table.fields else "height")
-
-    @property
-    def entries(self) -> Entries:
-        return self.table.references(self.fields) or {"quantity": "none"}
-
-    @property
-    def label(self) -> str:
+    def choice(self) -> Choices:
         names = {name: self.table.label(index) for name, index in self.fields.items()}
-        texts = (text.format_map(names) for name, text in _LABELS.items() if name in names)
-        return next(texts, "Each row is one package")
+        labels = (text.format_map(names) for name, text in _LABELS.items() if name in names)
+        return {next(labels, "Each row is one package"): self.table.references(self.fields) or {"quantity": "none"}}
+
+    @cached_property
+    def numbers(self) -> dict[Row, str]:
+        """Each row's package numbers, such as 3-32."""
+        ends = [self.fields[name] for name in ("package_numbers", "last_package") if name in self.fields]
+        rows = self.body.cargo if ends else []
+        return {row: "-".join(filter(None, [self.table.text(row, index) for index in ends])) for row in rows}
 
     @cached_property
     def lines(self) -> dict[Row, list[Row]]:
@@ -75,23 +60,22 @@ class Count:
         lines: dict[Row, list[Row]] = {}
         for row in self.body.cargo:
             first = row
-            if numbers := self.numbers(row):
+            if numbers := self.numbers.get(row):
                 where = self.body.sections.get(row), self.table.text(row, "order")
                 first = firsts.setdefault((numbers, self.sizes.get(row, row), where), row)
             lines.setdefault(first, []).extend([row] * (row is not first) + self.body.contents.get(row, []))
         return lines
 
     @cached_property
-    def _read(self) -> tuple[dict[Row, int], dict[Row, ListError]]:
-        return by_row(self._count, self.lines)
+    def packages(self) -> ByRow[int]:
+        if not self.fields or (self.numbers and shared_start(self.table.samples[self.column or 0]) > 1):
+            return ByRow(lambda _: 1, self.lines)
+        return ByRow(self._numbered if self.numbers else self._counted, self.lines)
 
-    @property
-    def packages(self) -> dict[Row, int]:
-        return self._read[0]
-
-    @property
-    def faults(self) -> dict[Row, ListError]:
-        return self._read[1]
+    def volume(self, row: Row, packages: int) -> Decimal:
+        """Of so many of the line's packages, in cubic metres."""
+        length, width, height = self.sizes[row]
+        return (length * width * height * packages).scaleb(-9)
 
     @cached_property
     def stated_volumes(self) -> dict[Row, Decimal]:
@@ -101,33 +85,25 @@ class Count:
             return {}
         return self.table.amounts(index, (row for row in self.sizes if self.packages.get(row) and not self.lines[row]))
 
-    def volume(self, row: Row, packages: int) -> Decimal:
-        """Of so many of the line's packages, in cubic metres."""
-        return math.prod(self.sizes[row], start=Decimal(packages)) / 10**9
+    def has_volume(self, row: Row, packages: int, factor: Decimal) -> bool:
+        stated, ours = self.stated_volumes[row], self.volume(row, packages)
+        near = ours / factor <= stated <= ours * factor
+        return near or abs(ours - stated) <= ours * (factor - 1) / 2 + 2 * self.table.rounding(row, "volume", stated)
 
-    def numbers(self, row: Row) -> str:
-        ends = (self.table.text(row, self.fields.get(name)) for name in ("package_numbers", "last_package"))
-        return "-".join(filter(None, ends)) if "package_numbers" in self.fields else ""
-
-    def is_open(self, row: Row) -> bool:
-        """Whether the line asks for as many as fit. It is counted as one."""
-        cell = self.table.text(row, self.fields.get("pieces", self.column))
-        return not cell.isdecimal() and spaced(cell) in CELL_WORDS["fill"]
-
-    def _count(self, row: Row) -> int:
-        if not self.fields or self.is_open(row):
-            return 1
-        if "quantity" in self.fields:
-            return self._whole(row, "quantity")
-        if "packages_per_piece" in self.fields:
-            return self._whole(row, "pieces") * self._whole(row, "packages_per_piece")
-        if "pieces_per_package" in self.fields:
-            # A last package that is only part full takes as much room as the others.
-            pieces = self._whole(row, "pieces")
-            return pieces and -(-pieces // self._whole(row, "pieces_per_package"))
-        if (numbered := numbered_count(self.numbers(row))) is None:
+    def _numbered(self, row: Row) -> int:
+        if (count := numbered_count(self.numbers[row])) is None:
             raise ListError(f"{self.table.holds(row, self.column)}, where a number or a range such as 3-32 is needed.")
-        return numbered
+        return count
+
+    def _counted(self, row: Row) -> int:
+        name = "quantity" if "quantity" in self.fields else "pieces"
+        if not (cell := row.cell(self.fields[name])).isdecimal() and spaced(cell) in CELL_WORDS["fill"]:
+            self.open.add(row)
+            return 1
+        count = self._whole(row, name)
+        if count and "pieces_per_package" in self.fields:
+            return -(-count // self._whole(row, "pieces_per_package"))  # A last one may be only part full.
+        return count * self._whole(row, "packages_per_piece") if "packages_per_piece" in self.fields else count
 
     def _whole(self, row: Row, name: str) -> int:
         count = self.table.whole(row, index := self.fields[name])
@@ -137,37 +113,28 @@ class Count:
         return count
 
 
-def inner_packages(table: Table, outer: Heading) -> list[int]:
-    """The columns that count smaller packages, as of the cartons on a pallet."""
-    return [index for index in table.counters("packages") if level(table.meanings[index]) < level(outer)]
-
-
 def possible_counts(none: Count) -> Iterator[Count]:
-    """Every way that the columns allow, likely or not."""
-    table = none.table
-    things = table.counters("quantity", "pieces", "packages") or table.counters("unexplained")
-    pallets = [index for index in table.counters("packages") if table.meanings[index].has("pallet")]
-    last = dict(zip(["last_package"], table.counters("last"), strict=False))
-    for index in table.counters("packages", "either", "quantity", "pieces", "unexplained", "labels") or table.counters(
-        "contents"
-    ):
+    """Every way that the columns allow, the likelier first. `none` counts each row as one package."""
+    counters = none.table.counters
+    things = [*counters("packages"), *counters("either", "quantity", "pieces"), *counters("unexplained", "worded")]
+    for index in [*things, *counters("labels")] or counters("contents"):
         yield none.by(quantity=index)
-    for index, role in table.counting.items():
-        if role in ("numbers", "labels"):
-            yield none.by(package_numbers=index, **last)
-        if role == "parts":
-            yield from (none.by(pieces=i, packages_per_piece=index) for i in table.counters("quantity", "pieces"))
-        if role in ("contents", "unexplained") and table.meanings[index].has("pallet"):
-            yield from (none.by(pieces=i, packages_per_piece=index) for i in pallets)
-        if role in ("contents", "either", "unexplained", "pieces", "quantity"):
-            inner = inner_packages(table, table.meanings[index])
-            yield from (none.by(pieces=i, pieces_per_package=index) for i in inner or things if i != index)
+    for index in counters("numbers", "labels"):
+        yield none.by(package_numbers=index, **dict(zip(["last_package"], counters("last"), strict=False)))
+    totals = counters("quantity", "pieces", "packages") or counters("either", "unexplained")
+    for ratio, total in product([*counters("contents", "parts"), *things], totals):
+        role, level = none.table.counting[ratio], none.table.meanings[ratio].level
+        if role == "parts" or (ratio != total and role != "packages" and 0 < level == none.table.meanings[total].level):
+            yield none.by(pieces=total, packages_per_piece=ratio)  # As of pallets and the cartons on each.
+        elif ratio != total and role != "packages":
+            yield none.by(pieces=total, pieces_per_package=ratio)
     yield none
 
 
 def other_counts(count: Count) -> Choices:
     """To offer where something is asked anyway."""
-    return {} if forced_count(count) else {other.label: other.entries for other in possible_counts(count.by())}
+    others = () if forced_count(count) else possible_counts(count.by())
+    return {label: entries for other in others for label, entries in other.choice.items()}
 
 
 def forced_count(none: Count) -> Count | None:

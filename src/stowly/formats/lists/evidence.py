@@ -3,15 +3,13 @@
 Figures only ever refute. One that two readings both explain therefore leaves both standing, and proves neither.
 """
 
-import re
 from collections.abc import Iterator
 from decimal import Decimal
 
 from stowly.formats.lists.counts import Count, other_counts
-from stowly.formats.lists.grid import Row
 from stowly.formats.lists.questions import Contradiction, Unclear
 from stowly.formats.lists.totals import unmet_totals
-from stowly.formats.lists.weights import Weighing, open_weighings, other_weighings, stated_weighings
+from stowly.formats.lists.weights import BASES, Weighing, grade, other_weighings, stated_weighings, with_tare
 
 _AIR, _COPPER, _LEAD = Decimal("1.2e-9"), Decimal("9e-6"), Decimal("11.4e-6")  # In kg per cubic mm.
 _CARDBOARD = Decimal("0.3e-6")  # In kg per square mm: the lightest corrugated board.
@@ -26,19 +24,44 @@ _OTHER_UNITS = {
 
 
 def settle_weights(count: Count) -> Weighing:
-    stated = {index: stated_weighings(count, index) for index in count.table.weighing}
-    ways = sorted(open_weighings(count, stated), key=lambda way: (len(way.faults), -way.grade, -len(way.weights)))
-    if ways[0].faults and "order" not in count.table.fields:
+    table = count.table
+    stated = {index: stated_weighings(count, index) for index in table.weighing}
+    ways = sorted(_open_weighings(count, stated), key=lambda way: (len(way.faults), -way.grade, -_weighed(way)))
+    if ways[0].faults and "order" not in table.fields:
         return ways[0]  # To be refused by its cells, since no answer would mend them.
     first, *others = _unrefuted(ways, stated)
     # The goods' own weights give way to a column that weighs their packages.
     rivals = [way for way in others if way.column == first.column or way.basis != "piece_weight"]
     if not all(_are_alike(first, way) for way in rivals):
-        columns = dict.fromkeys(count.table.label(way.column or 0) for way in (first, *rivals))
+        columns = dict.fromkeys(table.label(way.column or 0) for way in (first, *rivals))
         cause = f"It is not clear what is weighed under {' and '.join(columns)}."
     elif not (cause := _doubt(first)) or not all(map(_doubt, rivals)):
         return first
-    raise Unclear(cause, {way.label: way.entries for way in (first, *rivals)}, other_weighings(count))
+    choices = {label: entries for way in (first, *rivals) for label, entries in way.choice.items()}
+    raise Unclear(cause, choices, other_weighings(count, _may_be_weights(count)))
+
+
+def _open_weighings(count: Count, stated: dict[int, list[Weighing]]) -> list[Weighing]:
+    """The user's, or else those that the best columns' headers leave open."""
+    table = count.table
+    if forced := [name for name in table.forced if name in BASES]:
+        basis = next((name for name in reversed(forced) if name in table.fields), "weight")
+        return [with_tare(count, basis, table.fields.get(basis))]
+    grades = {index: grade(table.meanings[index]) for index, ways in stated.items() if ways}
+    best = [way for index in grades if grades[index] == max(grades.values()) for way in stated[index]]
+    return best or [Weighing(count)]
+
+
+def _weighed(way: Weighing) -> int:
+    return sum(map(bool, way.weights.values()))
+
+
+def _may_be_weights(count: Count) -> list[int]:
+    """With no column that says so, any numbers whose header is not understood."""
+    table = count.table
+    unknown = (index for index, (role, _) in table.roles.items() if role in ("figures", "unexplained"))
+    spare = [index for index in unknown if index not in table.fields.values() and table.meanings[index].unknown]
+    return [index for index in table.weighing if not table.meanings[index].has("volume")] or spare
 
 
 def _unrefuted(ways: list[Weighing], stated: dict[int, list[Weighing]]) -> list[Weighing]:
@@ -52,7 +75,7 @@ def _unrefuted(ways: list[Weighing], stated: dict[int, list[Weighing]]) -> list[
     if "totals" in count.table.options.settings:
         return possible or ways
     first = (possible or ways)[0]
-    repairs = {**other_counts(count), **other_weighings(count), **_OTHER_UNITS}
+    repairs = {**other_counts(count), **other_weighings(count, _may_be_weights(count)), **_OTHER_UNITS}
     cause = f"{impossible[first] or disagreeing[first]} Check the list."
     raise Contradiction(cause, {"The lines are right": {"totals": "ignore"}}, repairs)
 
@@ -63,8 +86,8 @@ def _doubt(way: Weighing) -> str:
     if way.basis in table.forced:
         return ""
     if index is None:
-        unclear = (other for other in table.weighing if not table.meanings[other].has("volume"))
-        return next((f"It is not clear what {table.label(other)} weighs." for other in unclear), "")
+        columns = " or ".join(map(table.label, _may_be_weights(way.count)))
+        return columns and f"It is not clear whether {columns} gives the packages' weight."
     if any(index in row.merged for row in way.count.lines) and len(stated_weighings(way.count, index)) > 1:
         return f"{table.label(index)} is merged over several lines."
     return next((cause for cause, summed in unmet_totals(way) if summed == index), "")
@@ -74,13 +97,15 @@ def _impossibilities(way: Weighing) -> Iterator[str]:
     count, table = way.count, way.count.table
     packaged = way.grade > 0 and any(table.meanings[index].has("net") for index in table.weighing)
     metal, densest = ("copper", _COPPER) if packaged else ("lead", _LEAD)
-    for row, (x, y, z) in count.sizes.items() if table.units_seen["length"] else ():
-        if max(x, y, z) > _LONGEST or sorted((x, y, z))[1] > _WIDEST:
+    for row, size in count.sizes.items() if table.units_seen["length"] else ():
+        x, y, z = sorted(size)
+        if z > _LONGEST or y > _WIDEST:
             yield f"Row {row.number} would be over 60 m long, or over 10 m in two directions."
         if (weight := way.weights.get(row)) and (packages := count.packages[row]) and table.units_seen["weight"]:
-            if weight > packages * x * y * z * densest:
+            volume, surface = packages * x * y * z, packages * 2 * (x * y + y * z + x * z)
+            if weight > volume * densest:
                 yield f"A package in row {row.number} would weigh more than solid {metal}."
-            if weight < packages * max(x * y * z * _AIR, 2 * (x * y + y * z + x * z) * _CARDBOARD):
+            if weight < volume * _AIR or weight < surface * _CARDBOARD:
                 yield f"A package in row {row.number} would weigh less than an empty carton of its size."
 
 
@@ -90,32 +115,13 @@ def _disagreements(way: Weighing, stated: dict[int, list[Weighing]]) -> Iterator
     volume, counted = table.meaning("volume"), count.column in table.counters("packages")
     single = not volume.has("total") and (counted or volume.has("each", "per", "unit", "package"))
     for row in count.stated_volumes:
-        if not (_has_volume(count, row, count.packages[row]) or (single and _has_volume(count, row, 1))):
+        if not any(count.has_volume(row, packages, _LIKE_VOLUME) for packages in [count.packages[row], *[1] * single]):
             yield f"{table.holds(row, 'volume')}, which is not what the line's sizes and quantity give."
     for index, others in stated.items() if way.basis not in table.forced else ():
         comparable = others and index not in way.fields.values() and not table.meanings[index].unknown
         if comparable and not any(_go_together(way, other) for other in others):
             yield f"The weights under {table.label(way.column or 0)} and {table.label(index)} do not go together."
-    if way.basis == "weight" and _is_shippers_form(way):
-        yield "The net and gross weights are multiples of the packages, and the volume is the whole line's."
     yield from (cause for cause, summed in unmet_totals(way) if summed is None)
-
-
-def _has_volume(count: Count, row: Row, packages: int) -> bool:
-    stated, ours = count.stated_volumes[row], count.volume(row, packages)
-    return _close(stated, ours, _LIKE_VOLUME, 2 * count.table.rounding(row, "volume", stated))
-
-
-def _is_shippers_form(way: Weighing) -> bool:
-    """There, net, gross and volume are headed alike, and all three are of the whole line."""
-    count, table = way.count, way.count.table
-    bare = [i for i in table.weighing if {*table.meanings[i].concepts} - {"weight"} in ({"net"}, {"gross"})]
-    if len(bare) != 2 or way.column not in bare or table.meaning("volume").has("total") or "weight" in table.forced:
-        return False
-    several = [row for row in count.stated_volumes if count.packages[row] > 1]
-    digits = ((re.sub(r"[.,]0+$|\D", "", row.cell(i)), count.packages[row]) for row in several for i in bare)
-    multiples = all(int(number[:30] or 0) % packages == 0 for number, packages in digits)
-    return multiples and len(several) > 2 and not any(_has_volume(count, row, 1) for row in several)
 
 
 def _go_together(first: Weighing, second: Weighing) -> bool:
@@ -123,19 +129,15 @@ def _go_together(first: Weighing, second: Weighing) -> bool:
     if first.grade == second.grade:
         return _are_alike(first, second)
     net, gross = sorted((first, second), key=lambda way: way.grade)
-    return all(weight <= gross.weights.get(row, weight) * _SAME_WEIGHT for row, weight in net.weights.items())
+    return all(weight <= (gross.weights.get(row) or weight) * _SAME_WEIGHT for row, weight in net.weights.items())
 
 
 def _are_alike(first: Weighing, second: Weighing) -> bool:
     """As far as the digits that are shown can tell."""
     rounding = first.count.table.rounding
     for row, ours in first.weights.items():
-        if (theirs := second.weights.get(row)) and not _close(ours, theirs, _SAME_WEIGHT):
+        if ours and (theirs := second.weights.get(row)) and ours != theirs:
             slack = rounding(row, first.column, ours) + rounding(row, second.column, theirs)
-            if not _close(ours, theirs, _SAME_WEIGHT, min(slack, ours / 10)):
+            if abs(ours - theirs) > ours * (_SAME_WEIGHT - 1) + min(slack, ours / 10):
                 return False
     return True
-
-
-def _close(first: Decimal, second: Decimal, factor: Decimal, slack: Decimal = Decimal(0)) -> bool:
-    return second / factor - slack <= first <= second * factor + slack

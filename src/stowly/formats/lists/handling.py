@@ -7,11 +7,12 @@ from typing import Any
 
 from stowly.cargo.problem import EDGES
 from stowly.core.text import fold
-from stowly.formats.lists.flags import FLAGS, TRAITS
 from stowly.formats.lists.grid import Row
+from stowly.formats.lists.options import of_fields
 from stowly.formats.lists.questions import IGNORE_REMARKS, ListError, Unclear
 from stowly.formats.lists.remarks import (
     ROTATIONS,
+    TRAITS,
     Instructions,
     combined,
     instructions,
@@ -21,10 +22,11 @@ from stowly.formats.lists.remarks import (
     yes_or_no,
 )
 from stowly.formats.lists.rows import Body
-from stowly.formats.lists.table import Table, is_blank
+from stowly.formats.lists.table import Table
 from stowly.formats.lists.words import CELL_WORDS, FIRST_UNSPACED, heading, spaced
 
-HANDLING_FIELDS = (*FLAGS, *TRAITS, "rotation", "vertical", "max_load", "max_layers", "tags", "handling")
+_FLAGS = of_fields("marks")
+_HANDLING_FIELDS = (*_FLAGS, *TRAITS, "rotation", "vertical", "max_load", "max_layers", "tags", "handling")
 _FOOTNOTE = re.compile(r"\(?([*†‡]+)")
 
 
@@ -32,7 +34,7 @@ class Handling:
     def __init__(self, table: Table, body: Body) -> None:
         self.table, self._choice = table, table.options.settings.get("remarks")
         self.passed_over: dict[str, None] = {}
-        self._answers = {field: self._column_answers(field, body) for field in table.fields.keys() & FLAGS}
+        self._answers = {field: self._column_answers(field, body) for field in table.fields.keys() & _FLAGS}
         self._notices = self._notices_for(body) if self._choice != "ignore" else {}
         # Other free text can hold instructions too, as in "Press (do not stack)".
         taken = table.kept | {index for field, index in table.fields.items() if field not in ("name", "tags")}
@@ -41,7 +43,9 @@ class Handling:
             remark = table.meanings[index].has("remark")
             if index not in taken and (remark or any(instructions(cell, False).matters for cell in sift(cells))):
                 self._texts.append(index)
-        self._columns = self._texts + [table.fields[f] for f in table.fields.keys() & {*HANDLING_FIELDS, "weight_unit"}]
+        self._columns = self._texts + [
+            table.fields[f] for f in table.fields.keys() & {*_HANDLING_FIELDS, "weight_unit"}
+        ]
         self._known: dict[tuple[object, ...], dict[str, Any]] = {}
 
     def _column_answers(self, field: str, body: Body) -> dict[str, bool | None]:
@@ -126,7 +130,7 @@ class Handling:
         text, main = row.cell(index), index == self.table.fields.get("handling")
         headed = self.table.meanings[index].has("remark")
         said = instructions("do not stack" if headed and fold(text) in CELL_WORDS["no_stack"] else text, main or headed)
-        if (main or headed) and said.rest and not is_blank(text):
+        if (main or headed) and said.rest:
             self.passed_over[text] = None
             said = replace(said, unread=said.unread or (said.forbids_unknown and "no_stack" not in said.marks))
         return self._understood(
@@ -144,7 +148,7 @@ class Handling:
 
     def _flag(self, row: Row, field: str) -> Instructions:
         """There may be words in place of the answer, or after it as in "Yes, max 2 high"."""
-        text, (yes, no) = self.table.text(row, field), FLAGS[field]
+        text, (yes, no) = self.table.text(row, field), _FLAGS[field]
         if (answer := self._answers[field].get(text, yes_or_no(text))) is not None or not text:
             return Instructions(frozenset(() if answer is None else {yes if answer else no}))
         first, *more = re.split(r" ?[-–,;(] ?", text, maxsplit=1)

@@ -1,7 +1,6 @@
 """Finding the tables on a sheet: their headers, of one row or several, and the rows under them."""
 
 import re
-from copy import copy
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
@@ -9,16 +8,15 @@ from stowly.core.amounts import UNIT_WORDS, three_figures
 from stowly.core.errors import InputError
 from stowly.core.text import fold
 from stowly.formats.lists.grid import Row, Sheet
-from stowly.formats.lists.words import AXES, CELL_WORDS, PACKAGES, Heading, heading, is_number, spaced
+from stowly.formats.lists.words import AXES, CELL_WORDS, PACKAGES, QUALIFIERS, Heading, heading, is_number, spaced
 
-_QUALIFIERS = (*PACKAGES, "product", "outer", "inner", "gross", "each", "per", "unit", "piece", "door")
 _OF_ANY_AMOUNT = (*PACKAGES, "piece", "per", "total", "unit")
 THREE_SIZES = re.compile(r"\d[a-z\"]{0,2} ?[x×*] ?\d[\d.,]*[a-z\"]{0,2} ?[x×*] ?\d", re.IGNORECASE)
 _SECOND_UNIT = re.compile(r" ?[(\[](\w+)[)\]]| ?/ ?(\w+)")
 _CONVERTED = re.compile(r"(\d[^(\[/]*?) ?(?:[(\[]\d[^()]*[)\]]|/ ?\d[^/]*)")
 _TOTALS = "|".join(sorted(CELL_WORDS["total"]))
 _TOTAL_WORD = re.compile(rf"^(?:{_TOTALS})\b|\b(?:{_TOTALS})$")
-_DITTOS, _DITTO_REACH = CELL_WORDS["ditto"], 50
+_DITTOS, _BLANKS, _DITTO_REACH = CELL_WORDS["ditto"], CELL_WORDS["blank"], 50
 _MOST_HEADER_ROWS = 3
 _MOST_ROWS_ACROSS = 60
 
@@ -31,11 +29,6 @@ class Block:
     titles: list[Row]
     recognised: bool = True
     across: bool = False  # Its headers run down the first column, and its "rows" are the sheet's columns.
-
-
-def names_an_axis(meaning: Heading) -> bool:
-    lone_letter = len(meaning.letters) == 1 and not meaning.weight_unit and meaning.only("size", *_QUALIFIERS)
-    return lone_letter or (meaning.has(*AXES) and meaning.unknown <= 2)
 
 
 def has_sizes(row: Row) -> bool:
@@ -54,14 +47,17 @@ def says_total(cell: str) -> bool:
     return _TOTAL_WORD.search(re.sub(r"\d+", "", spaced(cell)).strip()) is not None
 
 
-def _without_dittos(block: Block) -> Block:
-    """Its rows are copies, so that one reading leaves nothing behind for the next. A ditto passes over a subtotal."""
-    rows = list(map(copy, block.rows))
+def _written_out(block: Block) -> Block:
+    """Without dittos and dashes. Its rows are copies, so that one reading leaves nothing behind for the next."""
+    rows = [Row(row.number, row.cells, row.doubtful, row.merged, row.comment) for row in block.rows]
+    signs = _DITTOS | _BLANKS
     for at, row in enumerate(rows):
-        if not _DITTOS.isdisjoint(map(str.lower, row.cells)):
+        if not signs.isdisjoint(map(str.lower, row.cells)):
+            # A ditto passes over a subtotal.
             above = (one for one in reversed(rows[max(at - _DITTO_REACH, 0) : at]) if has_sizes(one))
             line = next((one for one in above if one.filled >= row.filled or not any(map(says_total, one.cells))), row)
-            row.cells = [line.cell(i) if cell.lower() in _DITTOS else cell for i, cell in enumerate(row.cells)]
+            cells = [line.cell(i) if cell.lower() in _DITTOS else cell for i, cell in enumerate(row.cells)]
+            row.cells = ["" if cell.lower() in _BLANKS else cell for cell in cells]
     return replace(block, rows=rows)
 
 
@@ -70,14 +66,14 @@ def find_blocks(sheet: Sheet) -> list[Block]:
     rows = sheet.rows
     side = [heading(row.cell(0)) for row in rows[:_MOST_ROWS_ACROSS]]
     if sum(one.has(*AXES) and _known(one) for one in side) >= 3 and (block := _across(sheet)):
-        return [_without_dittos(block)]
+        return [_written_out(block)]
     anchors = [index for index, row in enumerate(rows) if _is_header(row)]
     spans: list[tuple[int, int]] = []
     for anchor, limit in zip(anchors, [*anchors[1:], len(rows)], strict=False):
         if any(map(has_sizes, rows[anchor + 1 : limit])):
             spans.append(_header_span(rows, anchor))
     if not spans:
-        return [_without_dittos(_across(sheet) or _guess(sheet))]
+        return [_written_out(_across(sheet) or _guess(sheet))]
     titles = rows[: spans[0][0]]
     lost = [row for row in titles if sum(map(is_number, row.cells)) >= 4 or any(map(three_figures, row.cells))]
     if len(lost) > 1:
@@ -93,7 +89,7 @@ def find_blocks(sheet: Sheet) -> list[Block]:
             blocks[-1].rows.extend(rows[last + 1 : end])
         else:
             blocks.append(Block(sheet.name, headers, rows[last + 1 : end], [] if blocks else titles))
-    return [_without_conversions(_without_dittos(block)) for block in blocks]
+    return [_without_conversions(_written_out(block)) for block in blocks]
 
 
 def _is_header(row: Row) -> bool:
@@ -103,7 +99,7 @@ def _is_header(row: Row) -> bool:
     meanings = [heading(cell) for cell in filled if not is_number(cell)]
     if len(meanings) < max(len(filled) - 1, 2):
         return False
-    if sum(map(names_an_axis, meanings)) >= 2:
+    if sum(bool(one.axis) for one in meanings) >= 2:
         return True
     one_cell = any((m.has("size") or len(m.letters) == 3 or m.has(*AXES)) and m.unknown <= 2 for m in meanings)
     # A remark such as "Dimensions: | in cm" is no header.
@@ -140,7 +136,7 @@ def _stands_over(upper: Row, lower: Row) -> bool:
         return False
     if len(filled) == 1 and upper.cell(0):
         return False
-    groups = any(heading(cell).has("size", "weight", *AXES, *_QUALIFIERS) and _known(heading(cell)) for cell in filled)
+    groups = any(heading(cell).has("size", "weight", *AXES, *QUALIFIERS) and _known(heading(cell)) for cell in filled)
     return groups or bool(lower.merged) or any(cell and not lower.cell(index) for index, cell in enumerate(upper.cells))
 
 
@@ -182,8 +178,8 @@ def _without_conversions(block: Block) -> Block:
 
 
 def _is_part(group: Heading, part: Heading) -> bool:
-    if group.has("size") or (group.length_unit and group.only(*_QUALIFIERS)):
-        return names_an_axis(part) or (part.only("unit") and not part.weight_unit)
+    if group.has("size") or (group.length_unit and group.only(*QUALIFIERS)):
+        return bool(part.axis) or (part.only("unit") and not part.weight_unit)
     if group.has("weight", "gross", "net"):
         weighs = part.only("net", "gross", "tare", "weight", "each", *_OF_ANY_AMOUNT)
         return weighs and not (part.length_unit or part.letters)
@@ -191,9 +187,9 @@ def _is_part(group: Heading, part: Heading) -> bool:
         return part.only("from", "to")
     if group.has("count"):
         return part.only("ordered", "shipped", *_OF_ANY_AMOUNT)
-    measure = names_an_axis(part) or part.has("size", "weight", "net", "gross", "volume")
+    measure = bool(part.axis) or part.has("size", "weight", "net", "gross", "volume")
     measure |= group.has("package", "outer", "inner") and part.only("count", "piece", "unit") and _known(part)
-    return measure and bool(group.concepts) and group.only("total", *_QUALIFIERS)
+    return measure and bool(group.concepts) and group.only("total", *QUALIFIERS)
 
 
 def _across(sheet: Sheet) -> Block | None:

@@ -19,7 +19,7 @@ from stowly.formats.lists.rows import Body, going_rows, sort_rows
 from stowly.formats.lists.sheets import choose_blocks
 from stowly.formats.lists.sizes import diameter_of, size_of
 from stowly.formats.lists.standing import settle_count
-from stowly.formats.lists.table import KINDS, Table, by_row, is_blank
+from stowly.formats.lists.table import KINDS, ByRow, Table
 from stowly.formats.lists.weights import BASES, Weighing
 from stowly.formats.lists.words import spaced
 
@@ -87,8 +87,8 @@ def _add_units(result: Lines, table: Table) -> None:
 
 def _read_table(table: Table) -> list[Line]:
     body = sort_rows(table, going_rows(table))
-    sizes, size_faults = by_row(lambda row: size_of(table, row), body.cargo)
-    body.faults = size_faults | body.faults
+    sizes = ByRow(lambda row: size_of(table, row), body.cargo)
+    body.faults = sizes.faults | body.faults
     count = settle_count(Count(table, body, sizes))
     table.fields |= count.fields  # To be shown beside any further question.
     weighing = settle_weights(count)
@@ -123,9 +123,9 @@ def _item(weighing: Weighing, row: Row) -> dict[str, Any]:
     return {
         "name": " + ".join(dict.fromkeys(filter(None, names))),
         **dict(zip(EDGES, weighing.count.sizes[row], strict=True)),
-        "weight": _to_milligrams(weight / count) if weight is not None and count else None,
+        "weight": _to_milligrams(weight / count) if weight and count else None,
         "quantity": count,
-        "open": weighing.count.is_open(row),
+        "open": row in weighing.count.open,
     }
 
 
@@ -155,8 +155,8 @@ def _require_weights(weighing: Weighing) -> None:
     """Beside weighed lines, one that has no weight would make the payload seem safe."""
     table, count, weights = weighing.count.table, weighing.count, weighing.weights
     lines = (row for row, packages in count.packages.items() if packages and row not in weighing.faults)
-    unweighed = [row for row in lines if row not in weights and weighing.column is not None]
-    if unweighed and weights and "unweighed" not in table.options.settings:
+    unweighed = [row for row in lines if not weights.get(row) and weighing.column is not None]
+    if unweighed and any(weights.values()) and "unweighed" not in table.options.settings:
         raise Unclear(
             f"There is no weight in {some_rows(unweighed)}, so the payload cannot be checked. Fill it in if you can.",
             {"Load them as if they weighed nothing": {"unweighed": "ignore"}},
@@ -208,7 +208,7 @@ class _Attributes:
         found = {
             key: _number(cell) if numeric else str(cell)
             for key, (index, numeric) in self._columns.items()
-            if not is_blank(cell := row.cell(index))
+            if (cell := row.cell(index))
         }
         if row in self._sections:
             found.setdefault("section", self._sections[row])

@@ -1,11 +1,13 @@
 """Packages' numbers, such as "3-32", and how many packages they stand for."""
 
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 
 _NUMBER = r"(?:\D{0,8}?)(\d{1,9})(?:/\d{1,9})?"
-PACKAGE_RANGE = re.compile(rf"{_NUMBER} ?(?i:-+|–|—|~|～|\.\.+|to|thru|through|t/m|bis|à|a) ?{_NUMBER}")
-ONE_OF_SEVERAL = re.compile(r"\d+ ?(?:/|of|von|de|di|van|sur) ?\d+")
+RANGE = re.compile(rf"{_NUMBER} ?(?i:-+|–|—|~|～|\.\.+|to|thru|through|t/m|bis|à|a|al) ?{_NUMBER}")
+ONE_OF = re.compile(r"\d+ ?(?:/|of|von|de|di|van|sur) ?\d+")
+_SEPARATOR = re.compile(r" ?[,;&+] ?")
 # What a spreadsheet makes of 2-10.
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[-. ]+[^\W\d]{3}|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)-\d\d")
 
@@ -13,12 +15,19 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[-. ]+[^\W\d]{3}|(?i:jan|feb|mar|apr
 def numbered_count(text: str) -> int | None:
     """Of such as "1-10, 21-25", or None if that is no way to number packages."""
     count = 0
-    for part in re.split(r" ?[,;&+] ?", text):
-        first, last = map(int, span.groups()) if (span := PACKAGE_RANGE.fullmatch(part)) else (1, 1)
-        if not part or last < first or _DATE.fullmatch(part):
+    for part in _SEPARATOR.split(text):
+        span = RANGE.fullmatch(part)
+        packages = int(span[2]) - int(span[1]) + 1 if span else 1
+        if not part or packages < 1 or _DATE.fullmatch(part):
             return None
-        count += last - first + 1
+        count += packages
     return count
+
+
+def shared_start(cells: Iterable[str]) -> int:
+    """Or 0. With one, such as 24-101 and 24-102, they are no ranges."""
+    starts = [(span.string[: span.start(1)], int(span[1])) for span in map(RANGE.fullmatch, set(cells)) if span]
+    return starts[0][1] if len(starts) > 1 == len(set(starts)) else 0
 
 
 def are_successive_ranges(cells: list[str]) -> bool:
@@ -38,4 +47,4 @@ def are_line_numbers(cells: list[str]) -> bool:
     if len(numbers) < len(cells) or len(set(numbers)) < 3:
         return False
     step = 10 if numbers[0] == 10 else 1
-    return all(after - before in (0, step) or after == step for before, after in pairwise(numbers))
+    return all(after - before in (0, step) or after == step == numbers[0] for before, after in pairwise(numbers))

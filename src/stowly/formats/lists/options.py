@@ -2,61 +2,31 @@
 
 import re
 import shlex
+import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
 
 from stowly.core.amounts import UNIT_WORDS
 from stowly.core.errors import InputError
 from stowly.core.text import fold
 from stowly.core.units import KILOGRAMS, MILLIMETRES, kind_of
 
-FIELDS = {
-    "name": "name",
-    "length": "length",
-    "width": "width",
-    "height": "height",
-    "sizes": "length, width and height",
-    "diameter": "diameter",
-    "quantity": "number of packages",
-    "pieces": "pieces inside the packages",
-    "pieces_per_package": "pieces in one package",
-    "packages_per_piece": "packages that one piece comes in",
-    "package_numbers": "package numbers",
-    "last_package": "last package number",
-    "weight": "weight of one package",
-    "total_weight": "weight of the whole line",
-    "piece_weight": "weight of one piece inside",
-    "tare": "packaging, added to the weight",
-    "volume": "volume, as a check",
-    "length_unit": "unit of length",
-    "weight_unit": "unit of weight",
-    "stackable": "may be stacked on",
-    "no_stack": "nothing may go on top",
-    "upright": "must stay upright",
-    "tiltable": "may be tipped",
-    "turnable": "may turn on the floor",
-    "rotation": "rotation (any, upright or none)",
-    "vertical": "edges that may point up",
-    "max_load": "most weight on top",
-    "max_layers": "most layers in a stack",
-    "fragile": "fragile",
-    "loose": "goes without a pallet",
-    "palletised": "goes on a pallet",
-    "alone": "ships alone",
-    "loaded_by": "by hand or by forklift",
-    "forklift": "forklift, yes or no",
-    "stop": "delivery stop",
-    "rank": "priority, 1 first",
-    "priority": "priority, highest first",
-    "tags": "tags",
-    "handling": "handling instructions",
-    "order": "order, for a batch",
-    "attribute": "kept as an attribute",
-}
+COLUMNS = tomllib.loads(Path(__file__).with_name("columns.toml").read_text("utf-8"))
+
+
+def of_fields(key: str) -> dict[str, Any]:
+    """By field, what columns.toml says under this key."""
+    return {name: about[key] for name, about in COLUMNS["fields"].items() if key in about}
+
+
+FIELDS: dict[str, str] = of_fields("means")
 UNIT_SETTINGS = {"length": "sizes_in", "weight": "weights_in"}
 _SETTINGS: dict[str, tuple[str, ...] | None] = {
     "sizes_in": tuple(MILLIMETRES),
     "weights_in": tuple(KILOGRAMS),
+    "height_is": ("first", "second", "last"),
     "decimal": ("point", "comma"),
     "hidden": ("keep", "skip"),
     "totals": ("ignore",),

@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
+from typing import Any
 
 from stowly.core.amounts import figure
 from stowly.core.text import fold
@@ -22,6 +23,19 @@ _CUES = ("stacking", "on_top", "upon", "tipping", "layers", "load")
 _CLAUSE_END = re.compile(r"[;/|()\[\]!。、]|,(?!\d)|(?<!max)\. | [-–—] (?!no?\b)| but (?=not )")
 _AMOUNT = re.compile(r"(?<![\d.,])\d+(?:[.,]\d+)*(?: ?[a-zк-т]+)?")
 _OF_STACKING = frozenset({"stack", "no_stack"})
+_STOP = re.compile(r"(?:[^\W\d]+\.? ?|#)?(\d{1,9})(?:[.,]0+|st|nd|rd|th)?(?: ?[-–:(] ?\D*)?")
+_WHOLE = re.compile(r"\d{1,9}")
+_MEANS = {word: means for means in ("hand", "forklift") for word in CELL_WORDS[means]}
+_PRIORITIES = {word: rank for rank, key in enumerate(("low", "medium", "high"), -1) for word in CELL_WORDS[key]}
+# By a column's field: the item's field, and its value from a cell. None is for a cell that cannot be read.
+TRAITS: dict[str, tuple[str, Callable[[str], Any]]] = {
+    "loaded_by": ("loaded_by", lambda cell: _MEANS.get(fold(cell))),
+    "forklift": ("loaded_by", lambda cell: {True: "forklift", False: "hand", None: None}[yes_or_no(cell)]),
+    "stop": ("stop", lambda cell: int(found[1]) if (found := _STOP.fullmatch(cell)) else None),
+    # Unranked lines stay at 0, and so come last.
+    "rank": ("priority", lambda cell: int(cell) and max(1, 1001 - int(cell)) if _WHOLE.fullmatch(cell) else None),
+    "priority": ("priority", lambda cell: int(cell) if _WHOLE.fullmatch(cell) else _PRIORITIES.get(fold(cell))),
+}
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,147 +1,133 @@
-"""The role of a column that counts or numbers something, as far as its own header and cells show it.
-
-packages     how many packages there are: "Cartons"
-contents     what one package holds: "Pcs/ctn"
-either       one of those two, since it names a package but does not plainly count it: "Case qty", "Carton pcs"
-parts        the packages that one piece comes in: "Ctns/set"
-pieces       how many pieces there are: "Pcs"
-quantity     how many of something: "Qty"
-numbers      the packages' own numbers, or ranges of them: "Ctn no."; with `last`, in two columns
-labels       what a bare "Crate" holds, if that may be the crates' numbers
-unexplained  whole numbers under a header that does not say what they are
-"""
+"""What a column's own header and cells say that it holds: the facts that the rules in columns.toml go by."""
 
 import re
+from collections.abc import Callable
+from functools import lru_cache
 
 from stowly.core.amounts import figure
-from stowly.formats.lists.numbering import ONE_OF_SEVERAL, PACKAGE_RANGE, are_line_numbers, are_successive_ranges
-from stowly.formats.lists.table import Table, mostly
-from stowly.formats.lists.words import AXES, CELL_WORDS, PACKAGES, Heading, counts, heading, is_number, spaced
+from stowly.core.text import fold
+from stowly.formats.lists import numbering
+from stowly.formats.lists.options import COLUMNS
+from stowly.formats.lists.remarks import TRAITS, instructions, rotation_mark, says, sift, yes_or_no
+from stowly.formats.lists.table import Claim, Table, basis_words, mostly
+from stowly.formats.lists.words import CELL_WORDS, counts, heading, is_number, spaced
 
-FORCED_ROLES = {
-    "quantity": "packages",
-    "pieces": "pieces",
-    "pieces_per_package": "contents",
-    "packages_per_piece": "parts",
-    "package_numbers": "numbers",
-    "last_package": "last",
-}
-OUTERS = {"package", "outer"}
-_VAGUE = {
-    *("number", "name", "total", "product", "ordered", "shipped", "load", "to", "unit", "per", "size"),
-    *("count", "piece", "each", "inner", "inside", "description", "outer", *PACKAGES),
-}
-_SHORTFALL = {"ordered", "shipped"}  # Of two headers that differ only so, the second counts.
-_WHOLE = re.compile(r"[1-9]\d{0,4}([.,]0+)?( ?\D{1,12})?")
+PER_HUNDRED = re.compile(r"(?:per|pro|je|par|por|/) ?(100|1[., ]?000)\b", re.IGNORECASE)
+_WHOLE = re.compile(r"\d{1,5}([.,]0+)?( ?\D{1,12})?")
+_WORDED = re.compile(r"\d{1,4} ?[^\W\d]{2}")
+_JOINED = re.compile(r"[+&]|\b(?:and|und|et|packing|packaging|verpackung)\b")
 
 
-def counting_role(table: Table, index: int) -> str | None:
-    meaning, cells = table.meanings[index], table.samples[index]
-    if not cells:
-        return "quantity" if meaning.concepts == ("count",) and not meaning.unknown else None
-    if role := _numbering_role(table, index):
-        return role
-    numeric = any(map(_is_count, cells)) if meaning.has("package", "piece") else mostly(cells, is_number)
-    if meaning.has("weight", "volume", "cost", *AXES) or meaning.length_unit or not (numeric or meaning.has("count")):
-        return None
-    if meaning.has("ordered") and any({*one.concepts} ^ {*meaning.concepts} == _SHORTFALL for one in table.meanings):
-        return None
-    ordered = meaning.has("count") and meaning.only("other", "count", "piece", "unit", "each", "total", *PACKAGES)
-    about_else = meaning.has("code", "stock", "layers", "max", "door", "container", "remark", "description", "inner")
-    if about_else or (meaning.has("other") and not ordered):
-        return _unexplained(table, index)
-    return _ratio_role(table, index) or _count_role(table, index) or _unexplained(table, index)
+def role_of(table: Table, index: int, rules: str = "roles") -> Claim:
+    """By the first rule that fits. An earlier rule makes a stronger claim."""
+    meaning, facts = table.meanings[index], _header_facts(table.headers[index])
+    said = {*meaning.concepts, *["unknown"] * meaning.unknown}
+
+    def holds(fact: str) -> bool:
+        if fact.startswith("!"):
+            return not holds(fact[1:])
+        if fact in OF_CELLS:
+            return bool(OF_CELLS[fact](table.samples[index]))
+        return bool(OF_TABLE[fact](table, index)) if fact in OF_TABLE else fact in facts
+
+    for place, rule in enumerate(COLUMNS[rules]):
+        confined = "only" not in rule or said <= set(rule["only"].split())
+        if confined and all(any(map(holds, term.split("|"))) for term in rule["when"].split()):
+            return rule["role"], -place
+    return "", 0
 
 
-def _numbering_role(table: Table, index: int) -> str | None:
-    meaning, cells = table.meanings[index], table.samples[index]
-    if not meaning.has("count", "weight", "size", "stop") and are_successive_ranges(cells):
-        return "numbers"
-    if not meaning.only("number", "code", "from", "to", "per", *PACKAGES) or not mostly(
-        cells, re.compile(r"\d").search
-    ):
-        return None
-    if meaning.has("from") != meaning.has("to"):
-        return "numbers" if meaning.has("from") else "last"
-    if not meaning.has("package") or mostly(cells, _suffix):
-        return None
-    spans = any(map(PACKAGE_RANGE.fullmatch, cells)) or mostly(cells, ONE_OF_SEVERAL.fullmatch)
-    plural = re.match(r"(?i)\w+s\b", table.headers[index]) and all(map(is_number, cells))  # "Packages (nos)"
-    if spans or meaning.has("code") or ("number" in meaning.concepts[1:] and not plural):
-        return "numbers"
-    singular = spaced(table.headers[index]) in CELL_WORDS["one_package"]
-    if are_line_numbers(cells) and cells[0] != "10" and (singular or len(set(cells)) > 3):
-        return "numbers" if singular else "labels"
-    rising = len(set(cells)) > 1 and cells == sorted(cells, key=lambda cell: (len(cell), cell))
-    return "labels" if (singular and rising) or not any(map(_is_count, cells)) else None
-
-
-def _ratio_role(table: Table, index: int) -> str | None:
-    meaning, header = table.meanings[index], table.headers[index]
-    if mostly(table.samples[index], lambda cell: heading(_suffix(cell)).per & OUTERS):
-        return "contents"
-    if meaning.has("package") and re.search(r"(?i)/[^/]*s\W*$", header):
-        # Before a plural, a slash is no "per". In "Colli / Packages" it joins two languages.
-        twice = " / " in header and all(heading(part).has("package") for part in header.split("/"))
-        return "packages" if twice and meaning.only("count", "per", "total", *PACKAGES) else "either"
-    if is_packages_per_piece(meaning):
-        return "parts"
-    if meaning.per & OUTERS or (meaning.has("outer") and meaning.only("outer", "count", "piece")):
-        return "contents"
-    # Such as "Qty per tray", unlike "Menge / Qty".
-    things = {"count", "piece", "unit"}
-    return "unexplained" if meaning.has("per") and meaning.has(*things) and not meaning.per & things else None
-
-
-def _count_role(table: Table, index: int) -> str | None:
-    meaning, header = table.meanings[index], spaced(table.headers[index])
-    if (meaning.unknown and not meaning.has("count", "piece", "package")) or meaning.has("size") or header == "piece":
-        return None
-    counted = [heading(unit) for unit in counting_units(table, index)]
-    if counted and all(unit.has("package") and not unit.has("per") for unit in counted):
-        return "packages"
-    if 0 < max(map(meaning.concepts.count, ("pallet", "crate", "carrier"))) < meaning.concepts.count("package"):
-        return "unexplained"  # Of two kinds of package, as in "Cases on pallet", one may hold the other.
-    if meaning.has("package"):
-        # Only a header that says nothing else states the count. Any further word may make it that of the contents.
-        plain = meaning.only("count", "number", "name", "total", "shipped", "ordered", "other", "outer", *PACKAGES)
-        pack_size = set(header.split()) <= CELL_WORDS["pack_size"]
-        pack_size |= meaning.has("outer") and meaning.concepts[-1] == "count"
-        return "packages" if plain and not pack_size else "either"
-    in_units = meaning.has("unit", "each") and meaning.only("unit", "each", "count", "total", "shipped", "ordered")
-    if meaning.has("piece") or in_units or any(unit.has("piece", "each") for unit in counted):
-        return "pieces"
-    return "quantity" if meaning.has("count") else None
-
-
-def _unexplained(table: Table, index: int) -> str | None:
-    """In a list that speaks of cartons, small numbers under any header may be a pack size."""
-    meaning, cells = table.meanings[index], table.samples[index]
-    small = any(one.has("carton") for one in table.meanings) and all(len(cell) < 4 for cell in cells)
-    vague = small or set(meaning.concepts) <= _VAGUE or meaning.has("count", "piece", "unit")
-    numbers = [cell for cell in cells if is_number(cell) and cell != "0"]
-    whole = numbers and all(map(_WHOLE.fullmatch, numbers))
-    running = are_line_numbers(cells) or cells == ["1", "2"] or set(cells) == {"1"}
-    return "unexplained" if vague and whole and not running else None
+@lru_cache(1024)
+def _header_facts(header: str) -> frozenset[str]:
+    meaning, words, said = heading(header), spaced(header), instructions(header)
+    concepts = meaning.concepts
+    plural = any(heading(word).concepts[:1] == ("package",) for word in re.findall(r"\w+(?:s|en|i|y)\b", words))
+    holders = max(map(concepts.count, ("pallet", "crate", "carrier")))
+    facts = {
+        "unknown": meaning.unknown,
+        "length_unit": meaning.length_unit,
+        "weight_unit": meaning.weight_unit,
+        "cubic": re.search("cbm|m3|cft|ft3|cu.? ?ft|cubic", fold(header)),
+        "denied": meaning.has("not") or concepts[:1] == ("number",),  # A "No" is both a number and a denial.
+        "two_ways": concepts.count("stack") > max(concepts.count("not"), 1),  # "Stackable / non-stackable"
+        "of_stacking": says("stacking", words),
+        "of_tipping": says("tipping", words),
+        "numbered": "number" in concepts[1:] and not re.match(r"\w+s\b", words),  # Unlike "Packages (nos)".
+        "going": words in CELL_WORDS["shipping"],
+        "singular": words in CELL_WORDS["one_package"],
+        "pack_size": set(words.split()) <= CELL_WORDS["pack_size"]
+        or (meaning.has("outer") and concepts[-1] == "count"),
+        "slash_before_plural": re.search(r"(?i)/[^/]*s\W*$", header),  # Then it is no "per".
+        "two_languages": " / " in header and all(heading(part).has("package") for part in header.split("/")) and plural,
+        "two_packages": 0 < holders < concepts.count("package"),
+        "parts_of_one": meaning.is_parts_of_one,
+        "one_package": not (plural or meaning.unknown or _JOINED.search(fold(header))),
+        "per_hundred": PER_HUNDRED.search(header),
+        "own_field": re.fullmatch(r"weight(_[a-z]+)?", header),
+    }
+    instruction = [] if said.rest or said.unread or len(said.marks) > 1 else [f"says_{mark}" for mark in said.marks]
+    return frozenset([*concepts, *(f"per_{one}" for one in meaning.per), *instruction, *filter(facts.get, facts)])
 
 
 def counting_units(table: Table, index: int) -> set[str]:
     """What a column's numbers are said to count, in their own cells or in the next column."""
-    units = {_suffix(cell) for cell in table.samples[index]}
+    units = set(map(_counted, table.samples[index]))
     if index + 1 < len(table.headers) and table.meanings[index + 1].concepts == ("unit",):
         units |= {cell for cell in table.samples[index + 1] if not is_number(cell)}
     return units - {""}
 
 
-def is_packages_per_piece(meaning: Heading) -> bool:
-    """Such as "Cartons per set"."""
-    return meaning.has("package") and len(meaning.per) == 2 and bool(meaning.per & {"piece", "product", "unit"})
-
-
-def _is_count(cell: str) -> bool:
-    """Under a header that names packages, "5 IBCs" is one, though the word is not known."""
-    return is_number(cell) or bool(re.match(r"\d{1,4} ?[^\W\d]{2}", cell)) or spaced(cell) in CELL_WORDS["fill"]
-
-
-def _suffix(cell: str) -> str:
+def _counted(cell: str) -> str:
     return found.suffix if (found := figure(cell)) and counts(found.suffix) else ""
+
+
+def _are_unexplained(cells: list[str]) -> bool:
+    numbers = [cell for cell in cells if is_number(cell) and cell != "0"]
+    trivial = numbering.are_line_numbers(cells) or cells == ["1", "2"] or set(numbers) <= {"1"}
+    return mostly(cells, is_number) and all(map(_WHOLE.fullmatch, numbers)) and not trivial
+
+
+def _are_packages(units: set[str]) -> bool:
+    return bool(units) and all(heading(unit).has("package") and not heading(unit).per for unit in units)
+
+
+def _is_beside_shipped(table: Table, index: int) -> bool:
+    """Of two headers that differ only so, what was shipped counts."""
+    return any({*one.concepts} ^ {*table.meanings[index].concepts} == {"ordered", "shipped"} for one in table.meanings)
+
+
+def _every(read: Callable[[str], object]) -> Callable[[list[str]], bool]:
+    return lambda cells: all(read(cell) is not None for cell in cells)
+
+
+OF_CELLS: dict[str, Callable[[list[str]], object]] = {
+    "empty": lambda cells: not cells,
+    "zero": lambda cells: "0" in cells,
+    "ones": lambda cells: set(cells) == {"1"},
+    "numbers": lambda cells: mostly(cells, is_number),
+    "digits": lambda cells: mostly(cells, re.compile(r"\d").search),
+    "wholes": _are_unexplained,
+    "worded": lambda cells: all(map(_WORDED.match, cells)),
+    "counts": lambda cells: any(is_number(c) or _WORDED.match(c) or spaced(c) in CELL_WORDS["fill"] for c in cells),
+    "counted": lambda cells: mostly(cells, _counted),
+    "per_package_cells": lambda cells: mostly(cells, lambda cell: heading(_counted(cell)).per & {"package", "outer"}),
+    "weights": lambda cells: mostly(cells, lambda cell: (found := figure(cell)) and heading(found.suffix).weight_unit),
+    "each_cells": lambda cells: any(basis_words(one).has("each", "per") for one in map(figure, cells[:20]) if one),
+    "running": numbering.are_line_numbers,
+    "rising": lambda cells: len(set(cells)) > 1 and cells == sorted(cells, key=lambda cell: (len(cell), cell)),
+    "ranges": lambda cells: any(map(numbering.RANGE.fullmatch, cells)) or mostly(cells, numbering.ONE_OF.fullmatch),
+    "successive": numbering.are_successive_ranges,
+    "restarts": lambda cells: numbering.shared_start(cells) == 1,  # 1-10 and 1-5, or 1-1 and 1-2.
+    "flags": _every(yes_or_no),
+    "rotations": _every(rotation_mark),
+    "answers": lambda cells: any(yes_or_no(cell) is not None or rotation_mark(cell) for cell in cells),
+    **{f"gives_{field}": _every(read) for field, (_, read) in TRAITS.items()},
+}
+OF_TABLE: dict[str, Callable[[Table, int], object]] = {
+    "instructive": lambda table, index: any(instructions(cell).matters for cell in sift(table.distinct[index])),
+    "in_packages": lambda table, index: _are_packages(counting_units(table, index)),
+    "in_pieces": lambda table, index: any(heading(unit).has("piece", "each") for unit in counting_units(table, index)),
+    "beside_shipped": _is_beside_shipped,
+    "small_beside_cartons": lambda table, index: table.says("carton") and max(map(len, table.samples[index])) < 4,
+    "on_waybill": lambda table, _: table.says("waybill"),
+}

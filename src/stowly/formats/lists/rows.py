@@ -12,7 +12,7 @@ from stowly.formats.lists.grid import Row, some_rows
 from stowly.formats.lists.layout import THREE_SIZES, is_labelled_total, says_total
 from stowly.formats.lists.questions import ListError, Unclear
 from stowly.formats.lists.sizes import SIZE_FIELDS, size_of
-from stowly.formats.lists.table import Table, by_row
+from stowly.formats.lists.table import ByRow, Table
 from stowly.formats.lists.words import CELL_WORDS, counts, heading, is_number, spaced
 
 _COUNTS = ("packages", "either", "quantity", "pieces")
@@ -106,7 +106,7 @@ def _sums_every_column(table: Table, row: Row, body: Body) -> bool:
     name = table.text(row, "name")
     if "name" not in table.fields or (name and not says_total(name)):
         return False
-    sizes = by_row(lambda one: size_of(table, one), [*body.cargo, row])[0]
+    sizes = ByRow(lambda one: size_of(table, one), [*body.cargo, row])
     return sizes.pop(row, None) == tuple(map(sum, zip(*sizes.values(), strict=True)))
 
 

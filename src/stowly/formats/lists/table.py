@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from functools import cached_property
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import TypeVar
 
 from stowly.cargo.problem import EDGES
@@ -13,13 +13,15 @@ from stowly.core.text import fold
 from stowly.core.units import FACTORS, kind_of
 from stowly.formats.lists.grid import Row, column_letters
 from stowly.formats.lists.layout import Block, has_sizes, is_labelled_total
-from stowly.formats.lists.options import UNIT_SETTINGS, Options
+from stowly.formats.lists.options import UNIT_SETTINGS, Options, of_fields
 from stowly.formats.lists.questions import Column, ListError, Unclear
-from stowly.formats.lists.words import CELL_WORDS, Heading, counts, heading, spaced
+from stowly.formats.lists.words import CELL_WORDS, Heading, heading, spaced
 
-KINDS = {
-    **dict.fromkeys(("length", "width", "height", "sizes", "diameter", "door_width", "door_height"), "length"),
-    **dict.fromkeys(("weight", "total_weight", "piece_weight", "max_load", "payload", "gross_limit", "tare"), "weight"),
+KINDS = of_fields("kind") | {
+    "door_width": "length",
+    "door_height": "length",
+    "payload": "weight",
+    "gross_limit": "weight",
 }
 _IMPERIAL = ("in", "ft", "lb", "oz")
 _SAMPLES = 500
@@ -36,6 +38,7 @@ class Table:
         self.fields: dict[str, int] = {}
         self.forced: list[str] = []  # The fields that the user named, in order.
         self.kept: set[int | None] = set()  # The columns that the user made attributes.
+        self.roles: dict[int, Claim] = {}  # What each of the other columns says that it holds.
         # Which of these give the packages and their weight is settled once the rows are known.
         self.counting: dict[int, str] = {}  # With the role that each header suggests.
         self.weighing: list[int] = []
@@ -44,19 +47,28 @@ class Table:
         self.first_bare: dict[str, str] = {}  # By kind: the first cell that had no unit.
         self.size_order: list[str] = list(EDGES)  # Of three sizes in one cell.
         self._column_units: dict[int, str | None] = {}
+        self._measured: dict[tuple[object, ...], Decimal | None] = {}
         cargo = [row for row in block.rows if has_sizes(row) and not is_labelled_total(row)] or block.rows
-        width = max([len(block.headers), *(len(row.cells) for row in cargo)])
-        self.headers = block.headers + [""] * (width - len(block.headers))
+        columns = [column[1:] for column in zip_longest(block.headers, *(row.cells for row in cargo))]
+        self.headers = block.headers + [""] * (len(columns) - len(block.headers))
         self.meanings = list(map(heading, self.headers))
-        self.samples = [[*islice(filter(None, (self.text(row, i) for row in cargo)), _SAMPLES)] for i in range(width)]
-        columns = ({row.cells[index] for row in block.rows if index < len(row.cells)} for index in range(width))
-        self.distinct = [{cell for cell in cells if not is_blank(cell)} for cells in columns]
+        self.samples: list[list[str]] = [[*islice(filter(None, column), _SAMPLES)] for column in columns]
+        columns = [*zip_longest([""] * len(columns), *(row.cells for row in block.rows))][: len(columns)]
+        self.distinct: list[set[str]] = [set(filter(None, column)) for column in columns]
 
     def at(self, place: Place) -> int | None:
         return self.fields.get(place) if isinstance(place, str) else place
 
     def meaning(self, place: Place) -> Heading:
         return heading("") if (index := self.at(place)) is None else self.meanings[index]
+
+    @property
+    def sized(self) -> Heading:
+        """What the sizes are said to be of."""
+        return self.meaning("sizes" if "sizes" in self.fields else "height")
+
+    def says(self, *concepts: str) -> bool:
+        return any(meaning.has(*concepts) for meaning in self.meanings)
 
     def counters(self, *roles: str) -> list[int]:
         return [index for index, role in self.counting.items() if role in roles]
@@ -95,7 +107,7 @@ class Table:
 
     def text(self, row: Row, place: Place) -> str:
         index = self.fields.get(place) if isinstance(place, str) else place
-        return "" if index is None or index >= len(row.cells) or is_blank(cell := row.cells[index]) else cell
+        return "" if index is None or index >= len(row.cells) else row.cells[index]
 
     def holds(self, row: Row, place: Place) -> str:
         index = self.at(place) or 0
@@ -138,15 +150,20 @@ class Table:
             return None
         wholes = [value for value in (found.by_point, found.by_comma) if value is not None and value == int(value)]
         value = abs(wholes[0]) if found.ambiguous and len(wholes) == 1 else self.value(row, place, found)
-        named = self.meaning(place).has("package", "count") and spaced(found.suffix) not in CELL_WORDS["measures"]
-        if value != int(value) or found.unit or (found.suffix and not (named or counts(found.suffix))):
+        if value != int(value) or found.unit or spaced(found.suffix) in CELL_WORDS["measures"]:
             raise ListError(f"{self.holds(row, place)}, where a whole number is needed.")
         return int(value)
 
     def measure(self, row: Row, place: Place, found: Figure | None = None) -> Decimal | None:
         """In mm or kg, or as it stands if nothing gives it a unit."""
-        if (index := self.at(place)) is None or (found := found or self.figure(row, place)) is None:
+        if not (text := self.text(row, place)):
             return None
+        key = place, found or text, type(text), self.text(row, "length_unit"), self.text(row, "weight_unit")
+        if key not in self._measured:
+            self._measured[key] = self._measure(row, self.at(place) or 0, found or self.figure(row, place))
+        return self._measured[key]
+
+    def _measure(self, row: Row, index: int, found: Figure) -> Decimal:
         kind = self._kinds[index]
         unit = self._cell_unit(row, index, found) or self._row_unit(row, index) or self.unit_of(index)
         value = self.value(row, index, found)
@@ -168,7 +185,7 @@ class Table:
                 return self.measure(row, index) if index in self.weighing else self.whole(row, index)
             return self.value(row, index, found) * metres**3 if (found := self.figure(row, index)) else None
 
-        return {row: Decimal(value) for row, value in by_row(read, rows)[0].items() if value}
+        return {row: Decimal(value) for row, value in ByRow(read, rows).items() if value}
 
     def rounding(self, row: Row, place: Place, value: Decimal) -> Decimal:
         """How far rounding to the digits shown can have moved `value`, which is a multiple of the cell."""
@@ -269,26 +286,23 @@ def basis_words(found: Figure) -> Heading:
     return heading(re.sub(r"^[^ /]*", "", found.suffix))
 
 
-def by_row(read: Callable[[Row], _T], rows: Iterable[Row]) -> tuple[dict[Row, _T], dict[Row, ListError]]:
-    """What each row gives, and the faults of those that give nothing. A question is about the whole list."""
-    values, faults = {}, {}
-    for row in rows:
-        try:
-            values[row] = read(row)
-        except Unclear:
-            raise
-        except ListError as fault:
-            faults[row] = fault.with_traceback(None)
-    return values, faults
+class ByRow(dict[Row, _T]):
+    """What each row gives, with the `faults` of those that give nothing. A question is about the whole list."""
+
+    def __init__(self, read: Callable[[Row], _T], rows: Iterable[Row]) -> None:
+        self.faults: dict[Row, ListError] = {}
+        for row in rows:
+            try:
+                self[row] = read(row)
+            except Unclear:
+                raise
+            except ListError as fault:
+                self.faults[row] = fault.with_traceback(None)
 
 
 def mostly(cells: Iterable[_T], test: Callable[[_T], object]) -> bool:
     results = [bool(test(cell)) for cell in cells]
     return 2 * sum(results) >= len(results)
-
-
-def is_blank(cell: str) -> bool:
-    return not cell or (len(cell) < 5 and cell.lower() in CELL_WORDS["blank"])
 
 
 def units_in(text: str) -> dict[str, str]:

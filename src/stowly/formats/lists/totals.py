@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from stowly.core.amounts import figure
 from stowly.core.units import FACTORS, kind_of
-from stowly.formats.lists.counts import Count, level
+from stowly.formats.lists.counts import Count
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.weights import Weighing
 from stowly.formats.lists.words import Heading, heading, is_number
@@ -47,7 +47,11 @@ def unmet_totals(way: Weighing) -> Iterator[tuple[str, int | None]]:
 def _under_columns(way: Weighing) -> Iterator[_Total]:
     count, table = way.count, way.count.table
     units = {index: "packages" for name, index in count.fields.items() if "per" not in name}
-    units |= {index: "kg" for index in table.weighing if way.weights and replace(way, column=index).grade == way.grade}
+    units |= {
+        index: "kg"
+        for index in table.weighing
+        if any(way.weights.values()) and replace(way, column=index).grade == way.grade
+    }
     if "volume" in table.fields and table.units_seen["length"]:
         units[table.fields["volume"]] = "m3"
     rows = [row for row in count.body.totals if not _is_a_sentence(row)]
@@ -62,7 +66,7 @@ def _in_words(way: Weighing) -> Iterator[_Total]:
     for row in [*table.block.titles[-30:], *count.body.skipped[-10:], *list(count.body.totals)[-10:]]:
         for label, number, suffix in _labelled(row):
             counted, found = heading(suffix) if suffix else label, figure(f"{number} {suffix}")
-            same_kind = level(counted) == count.level or not counted.has("carton", "pallet")
+            same_kind = counted.level == count.meaning.level or not counted.has("carton", "pallet")
             if counted.has("package") and not (counted.unknown or counted.has("weight", "volume", "piece", "gross")):
                 if row in count.body.totals and number.isdecimal() and same_kind:
                     yield _Total(row, None, "packages", [Decimal(number)])

@@ -20,6 +20,7 @@ _CAMEL_JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=Do|No|Is|To|Of)(?=[A-Z][a
 _ONE_EDGE_TWICE = re.compile(r"\b(?:[BW] ?/ ?(?=[BW]\b)|([LH]) ?/ ?(?=\1\b))")  # In two languages, as in "B / W".
 _LEGEND = re.compile(r"\([^()]*\)|\b\w+ ?/ ?\w+$")
 PACKAGES = ("package", "carton", "pallet", "crate", "carrier")
+QUALIFIERS = (*PACKAGES, "product", "outer", "inner", "gross", "each", "per", "unit", "piece", "door")
 AXES = ("length", "width", "height", "depth", "diameter")
 _RUN_TOGETHER = ("hlw", "dhw", "bhl", "bht", "dhl", "bdh", "вдш", "вгш")  # As in "Size (HWD)", sorted.
 _WRAPPED = re.compile(rf"\bwith(out)?((?: (?:{'|'.join(PACKAGES)}))*)")
@@ -80,7 +81,7 @@ class Heading:
     edges: tuple[str, ...]  # The words and letters that may name edges, in order.
 
     def has(self, *concepts: str) -> bool:
-        return any(concept in self.concepts for concept in concepts)
+        return any(map(self.concepts.__contains__, concepts))
 
     def only(self, *concepts: str) -> bool:
         return not self.unknown and all(concept in concepts for concept in self.concepts)
@@ -89,6 +90,25 @@ class Heading:
     def per(self) -> frozenset[str]:
         """What follows "per" or a slash."""
         return frozenset(self.concepts[self.concepts.index("per") :] if self.has("per") else ())
+
+    @property
+    def level(self) -> int:
+        """Cartons (0) go in crates (1), and both go on pallets (2). Of "Cartons per pallet", it is the pallet's."""
+        words = self.per or self.concepts
+        return 2 if "pallet" in words or "carrier" in words else int("crate" in words)
+
+    @property
+    def axis(self) -> str:
+        """The word or the initial of the one size that it names, if any."""
+        if self.has(*AXES):
+            return next(word for word in self.concepts if word in AXES) if self.unknown <= 2 else ""
+        lone = len(self.letters) == 1 and not self.weight_unit and self.only("size", *QUALIFIERS)
+        return self.letters if lone else ""
+
+    @property
+    def is_parts_of_one(self) -> bool:
+        """Such as "Cartons per set"."""
+        return self.has("package") and len(self.per) == 2 and bool(self.per & {"piece", "product", "unit"})
 
     def unit(self, kind: str) -> str | None:
         return self.length_unit if kind == "length" else self.weight_unit
