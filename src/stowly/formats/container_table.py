@@ -85,7 +85,7 @@ def _equipment(table: Table, row: Row) -> Equipment:
     if (tare := table.measure(row, "tare")) is not None:
         measures["tare"] = tare, "kg" if table.units_seen["weight"] else None
     unlimited = table.text(row, "count").lower() in ("any", "unlimited", "none", "inf", "∞")
-    price = table.figure(row, "cost")
+    price = table.figure(row, "cost") if table.text(row, "cost") else None
     others = {
         "count": None if unlimited else table.whole(row, "count"),
         "cost": price and table.value(row, "cost", price),

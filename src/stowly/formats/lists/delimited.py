@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from functools import cache
 from itertools import islice
 
 from stowly.core import limits
@@ -32,25 +33,30 @@ def _decode(content: bytes, filename: str, encoding: str | None) -> str:
 def read_delimited(content: bytes, filename: str, encoding: str | None) -> list[Row]:
     text = _decode(content, filename, encoding)
     limits.require_at_most(max(text.count("\n"), text.count("\r")), limits.MAX_LIST_ROWS, f"rows in {filename}")
-    delimiter = max(",;\t|", key=lambda candidate: _clean_cells(text[:60_000], candidate))
+    delimiter = max(",;\t|", key=lambda candidate: _plain_cells(text[:60_000], candidate))
     limits.require_at_most(text.count(delimiter), limits.MAX_LIST_CELLS, f"cells in {filename}")
-    rows, line = [], 0
+    rows, line, cleaner = [], 0, cache(_clean_cell)
     reader = csv.reader(io.StringIO(text + "\n", newline=""), delimiter=delimiter, skipinitialspace=True)
     try:
         for number, cells in enumerate(reader, 1):
             if reader.line_num > line + 1 and any(_swallows_rows(cell, delimiter, len(cells)) for cell in cells):
                 raise csv.Error("a quotation mark opens a cell and is not closed")
             line = reader.line_num
-            limits.require_at_most(len(cells), limits.MAX_LIST_COLUMNS, f"columns in row {number} of {filename}")
-            limits.require_at_most(max(map(len, cells), default=0), limits.MAX_CELL_CHARACTERS, "characters in a cell")
-            if any(cleaned := list(map(clean, cells))):
+            if any(cleaned := list(map(cleaner, cells))):
                 rows.append(Row(number, cleaned))
     except csv.Error as error:
         raise InputError(f"Line {line + 1} of {filename} cannot be split into cells: {error}.") from None
+    width = max((len(row.cells) for row in rows), default=0)
+    limits.require_at_most(width, limits.MAX_LIST_COLUMNS, f"columns in {filename}")
     return rows
 
 
-def _clean_cells(sample: str, delimiter: str) -> int:
+def _clean_cell(text: str) -> str:
+    limits.require_at_most(len(text), limits.MAX_CELL_CHARACTERS, "characters in a cell")
+    return clean(text)
+
+
+def _plain_cells(sample: str, delimiter: str) -> int:
     """How many cells this delimiter gives that hold no other. Commas do not count, as they are also in numbers."""
     rows = islice(csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter, skipinitialspace=True), 300)
     return sum(not re.search("[;\t|]", cell) for cells in rows if len(cells) > 1 for cell in cells)

@@ -16,7 +16,7 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\x1a"))
 class Row:
     number: int
     cells: list[str]
-    doubtful: bool = False  # Hidden, struck through or marked as cancelled.
+    doubtful: bool = False  # Hidden or struck through.
     merged: frozenset[int] = frozenset()  # The cells that continue one above, and repeat its text.
     comment: str = ""  # The notes that a workbook pins to its cells.
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import chain, filterfalse, zip_longest
 
 from stowly.core.amounts import UNIT_WORDS, three_figures
 from stowly.core.errors import InputError
@@ -39,7 +39,7 @@ def has_sizes(row: Row) -> bool:
 
 def is_labelled_total(row: Row) -> bool:
     """Whether its first words say nothing but total, unlike those of a "Total station"."""
-    label = next((cell for cell in row.cells if cell and not is_number(cell)), "")
+    label = next(filterfalse(is_number, filter(None, row.cells)), "")
     return len(label) < 20 and not label[-1:].isdecimal() and spaced(label) in CELL_WORDS["total"]
 
 
@@ -48,16 +48,17 @@ def says_total(cell: str) -> bool:
 
 
 def _written_out(block: Block) -> Block:
-    """Without dittos and dashes. Its rows are copies, so that one reading leaves nothing behind for the next."""
-    rows = [Row(row.number, row.cells, row.doubtful, row.merged, row.comment) for row in block.rows]
-    signs = _DITTOS | _BLANKS
+    """Without dittos and dashes."""
+    rows = list(block.rows)
+    texts = set(chain.from_iterable(row.cells for row in rows))
+    signs = {text for text in texts if text.lower() in _DITTOS or text.lower() in _BLANKS}
     for at, row in enumerate(rows):
-        if not signs.isdisjoint(map(str.lower, row.cells)):
+        if not signs.isdisjoint(row.cells):
             # A ditto passes over a subtotal.
             above = (one for one in reversed(rows[max(at - _DITTO_REACH, 0) : at]) if has_sizes(one))
             line = next((one for one in above if one.filled >= row.filled or not any(map(says_total, one.cells))), row)
             cells = [line.cell(i) if cell.lower() in _DITTOS else cell for i, cell in enumerate(row.cells)]
-            row.cells = ["" if cell.lower() in _BLANKS else cell for cell in cells]
+            rows[at] = replace(row, cells=["" if cell.lower() in _BLANKS else cell for cell in cells])
     return replace(block, rows=rows)
 
 
@@ -171,9 +172,9 @@ def _without_conversions(block: Block) -> Block:
         stated = heading(plain).length_unit or heading(plain).weight_unit or re.search(r"\bin\b", plain)
         if stated and any(_CONVERTED.fullmatch(row.cell(index)) for row in block.rows):
             block.headers[index] = plain
-            for row in block.rows:
+            for at, row in enumerate(block.rows):
                 if found := _CONVERTED.fullmatch(row.cell(index)):
-                    row.cells = [*row.cells[:index], found[1], *row.cells[index + 1 :]]
+                    block.rows[at] = replace(row, cells=[*row.cells[:index], found[1], *row.cells[index + 1 :]])
     return block
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from decimal import ROUND_DOWN, Decimal
 from typing import Any
 
-from stowly.cargo.problem import EDGES, plain
+from stowly.cargo.problem import plain
 from stowly.core import limits
 from stowly.core.amounts import figure
 from stowly.formats.lists.columns import assign_columns
@@ -117,15 +117,19 @@ def _read_table(table: Table) -> list[Line]:
 
 
 def _item(weighing: Weighing, row: Row) -> dict[str, Any]:
-    table = weighing.count.table
-    names = (table.text(one, "name") for one in [row, *weighing.count.lines[row]])
-    count, weight = weighing.count.packages[row], weighing.weights.get(row)
+    count, name = weighing.count, weighing.count.table.text(row, "name")
+    if inside := count.lines[row]:
+        name = " + ".join(dict.fromkeys(filter(None, (count.table.text(one, "name") for one in [row, *inside]))))
+    length, width, height = count.sizes[row]
+    packages, weight = count.packages[row], weighing.weights.get(row)
     return {
-        "name": " + ".join(dict.fromkeys(filter(None, names))),
-        **dict(zip(EDGES, weighing.count.sizes[row], strict=True)),
-        "weight": _to_milligrams(weight / count) if weight and count else None,
-        "quantity": count,
-        "open": row in weighing.count.open,
+        "name": name,
+        "length": length,
+        "width": width,
+        "height": height,
+        "weight": _to_milligrams(weight / packages) if weight and packages else None,
+        "quantity": packages,
+        "open": row in count.open,
     }
 
 

@@ -1,6 +1,6 @@
 """From a list's lines to items with names of their own."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -95,9 +95,10 @@ def with_own_names(lines: Sequence[Line]) -> list[Line]:
 
 def _merge_repeats(lines: list[Line]) -> list[Line]:
     """Lines that differ in nothing but their quantity are one item."""
-    merged: dict[tuple[Any, ...], Line] = {}
+    merged: dict[object, Line] = {}
+    names = Counter(line.item["name"] for line in lines)
     for line in lines:
-        key = _identity(line)
+        key = _identity(line) if names[line.item["name"]] > 1 else line.item["name"]
         if first := merged.get(key):
             line = replace(first, item={**first.item, "quantity": first.item["quantity"] + line.item["quantity"]})
         merged[key] = line

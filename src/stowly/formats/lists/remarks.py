@@ -71,7 +71,6 @@ def combined(parts: list[Instructions]) -> Instructions:
     )
 
 
-@lru_cache(256)
 def yes_or_no(cell: str) -> bool | None:
     word = re.sub(r"[.,]0+$|\.$", "", fold(cell))
     return True if word in CELL_WORDS["yes"] else False if word in CELL_WORDS["no"] else None

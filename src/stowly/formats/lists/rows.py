@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby
@@ -76,27 +77,26 @@ def _refuse_shared_counts(table: Table, body: Body) -> None:
 
 def going_rows(table: Table) -> list[Row]:
     """Hidden rows may be filtered out of this shipment or only folded away."""
-    _mark_withdrawn(table)
     rows, choice = table.block.rows, table.options.settings.get("hidden")
-    hidden = [row for row in rows if row.doubtful and re.search(r"\d", "".join(row.cells))]
+    doubtful = {*(row for row in rows if row.doubtful), *_withdrawn(table)}
+    hidden = [row for row in rows if row in doubtful and re.search(r"\d", "".join(row.cells))]
     if hidden and not choice:
         choices = {"Leave it out": {"hidden": "skip"}, "Load it": {"hidden": "keep"}}
         raise Unclear(f"Some cargo is hidden, struck through or marked as not going: {some_rows(hidden)}.", choices)
     if hidden:
         fate = "read" if choice == "keep" else "left out"
         table.notes.append(f"Hidden or withdrawn rows {fate}: {some_rows(hidden)}.")
-    return [row for row in rows if not (choice == "skip" and row.doubtful)]
+    return [row for row in rows if row not in doubtful] if choice == "skip" else rows
 
 
-def _mark_withdrawn(table: Table) -> None:
+def _withdrawn(table: Table) -> Iterator[Row]:
     """A line whose status is "cancelled", or whose "Ship?" is no, may not be going."""
     for index, header in enumerate(table.headers):
         if index in table.kept or (index in table.fields.values() and index != table.fields.get("handling")):
             continue
         signs = CELL_WORDS["no" if spaced(header) in CELL_WORDS["shipping"] else "cancelled"]
         if withdrawn := {cell for cell in table.distinct[index] if not cell[-1].isdecimal() and fold(cell) in signs}:
-            for row in table.block.rows:
-                row.doubtful |= row.cell(index) in withdrawn
+            yield from (row for row in table.block.rows if row.cell(index) in withdrawn)
 
 
 def _sums_every_column(table: Table, row: Row, body: Body) -> bool:

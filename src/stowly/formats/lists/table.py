@@ -47,7 +47,7 @@ class Table:
         self.first_bare: dict[str, str] = {}  # By kind: the first cell that had no unit.
         self.size_order: list[str] = list(EDGES)  # Of three sizes in one cell.
         self._column_units: dict[int, str | None] = {}
-        self._measured: dict[tuple[object, ...], Decimal | None] = {}
+        self._measured: dict[tuple[object, ...], Decimal] = {}
         cargo = [row for row in block.rows if has_sizes(row) and not is_labelled_total(row)] or block.rows
         columns = [column[1:] for column in zip_longest(block.headers, *(row.cells for row in cargo))]
         self.headers = block.headers + [""] * (len(columns) - len(block.headers))
@@ -117,10 +117,8 @@ class Table:
         content = f"holds {row.cell(index)!r:.80}" if row.cell(index) else "is empty"
         return f"Cell {column_letters(column)}{number}{sheet}{header} {content}"
 
-    def figure(self, row: Row, place: Place) -> Figure | None:
-        if not (text := self.text(row, place)):
-            return None
-        if (found := self._own_figure(text, place)) is None:
+    def figure(self, row: Row, place: Place) -> Figure:
+        if (found := self._own_figure(self.text(row, place), place)) is None:
             raise ListError(f"{self.holds(row, place)}, which is not a number.")
         return found
 
@@ -143,11 +141,11 @@ class Table:
         return value
 
     def whole(self, row: Row, place: Place) -> int | None:
-        text = self.text(row, place)
+        if not (text := self.text(row, place)):
+            return None
         if text.isdecimal() and len(text) < 20:
             return int(text)
-        if (found := self.figure(row, place)) is None:
-            return None
+        found = self.figure(row, place)
         wholes = [value for value in (found.by_point, found.by_comma) if value is not None and value == int(value)]
         value = abs(wholes[0]) if found.ambiguous and len(wholes) == 1 else self.value(row, place, found)
         if value != int(value) or found.unit or spaced(found.suffix) in CELL_WORDS["measures"]:
@@ -158,10 +156,14 @@ class Table:
         """In mm or kg, or as it stands if nothing gives it a unit."""
         if not (text := self.text(row, place)):
             return None
-        key = place, found or text, type(text), self.text(row, "length_unit"), self.text(row, "weight_unit")
-        if key not in self._measured:
-            self._measured[key] = self._measure(row, self.at(place) or 0, found or self.figure(row, place))
-        return self._measured[key]
+        key = place, found or text, type(text), *map(row.cell, self._unit_columns)
+        if (value := self._measured.get(key)) is None:
+            value = self._measured[key] = self._measure(row, self.at(place) or 0, found or self.figure(row, place))
+        return value
+
+    @cached_property
+    def _unit_columns(self) -> tuple[int, ...]:
+        return tuple(index for field, index in self.fields.items() if field.endswith("_unit"))
 
     def _measure(self, row: Row, index: int, found: Figure) -> Decimal:
         kind = self._kinds[index]
@@ -183,7 +185,7 @@ class Table:
         def read(row: Row) -> Decimal | int | None:
             if index != self.fields.get("volume"):
                 return self.measure(row, index) if index in self.weighing else self.whole(row, index)
-            return self.value(row, index, found) * metres**3 if (found := self.figure(row, index)) else None
+            return self.value(row, index, self.figure(row, index)) * metres**3
 
         return {row: Decimal(value) for row, value in ByRow(read, rows).items() if value}
 

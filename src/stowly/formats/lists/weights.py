@@ -60,7 +60,7 @@ class Weighing:
             if weight and (column in row.merged or row in self.count.open):
                 cause = "merged over several lines" if column in row.merged else "for a line with no set quantity"
                 raise ListError(f"{table.holds(row, column)}, {cause}. Give one package's weight.")
-            return sum(others, weight)
+            return weight + sum(others)
         if others and len({weight, *others} - {0}) > 1:
             cause = "but other rows in the same packages give other weights. Give their whole weight once"
             raise ListError(f"{table.holds(row, column)}, {cause}.")

@@ -47,6 +47,7 @@ def _sheet(workbook: CalamineWorkbook, name: str, hidden: bool, marks: Marks | N
     caveat, marks = "" if marks else _UNSEEN, marks or Marks()
     sheet = workbook.get_sheet_by_name(name, load_merged_cells=marks.merged is None)
     grid = _grid(sheet, marks)
+    filled = list(map(any, grid))  # Before merged cells repeat those above.
     merged: dict[int, set[int]] = defaultdict(set)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges if marks.merged is None else marks.merged:
         for below in range(top + 1, min(bottom + 1, len(grid))):
@@ -59,7 +60,7 @@ def _sheet(workbook: CalamineWorkbook, name: str, hidden: bool, marks: Marks | N
             at + 1, cells, at in marks.hidden or at in struck, frozenset(merged.get(at, ())), marks.comments.get(at, "")
         )
         for at, cells in enumerate(grid)
-        if any(cell and column not in merged.get(at, ()) for column, cell in enumerate(cells))
+        if filled[at]
     ]
     return Sheet(name, rows, hidden, caveat)
 
