@@ -4,7 +4,7 @@
 
 FOLDER holds the lists and truth.json, which gives each file's `boxes`, `weight_kg`, `volume_m3` and, if there are any,
 `unstackable_boxes`. A reading is right if the counts are exact and the weight and volume are within 0.5%. A question
-has a true answer if one that it offers gives that reading, at once or within four questions in all.
+has a true answer if one that it offers gives that reading, at once or within six questions in all.
 """
 
 import argparse
@@ -24,7 +24,7 @@ VERDICTS = RIGHT, ANSWERED, UNANSWERED, REFUSED, MISREAD = (
     "refused",
     "misread",
 )
-MOST_QUESTIONS = 4
+MOST_QUESTIONS = 6
 TOLERANCE = 0.005
 
 

@@ -142,6 +142,11 @@ STATED = {
     ),
 }
 PROVED = {
+    "a box is not 1.2 mm long": ("name,L (mm),W (mm),H (mm),kg // a,1.200,800,950,412.5", 1, 412.5),
+    "three decimals throughout": (
+        "Item;Qty;L (cm);W (cm);H (cm);kg each // a;3,000;90,000;70,000;80,000;96,500 // b;21,000;60,000;45,000;40,000;8,300",
+        *BOTH,
+    ),
     "pieces by their carton weights": (
         "Item,Pcs,Carton size (cm),kg/ctn,Total kg // a,3,90x70x80,96.5,289.5 // b,21,60x45x40,8.3,174.3",
         *BOTH,
@@ -259,11 +264,6 @@ OPEN = {
     "a line without a weight": ("name,qty,size (cm),kg each // a,2,60x40x35,9 // b,3,60x40x35,", 5, 18),
     "decimal mark": ("name;size (cm);kg // a;120x80x95;1.050 // b;60x40x35.5;12 // c;60x40x35;12", 3, 1074),
     "a remark on the weights": (f"Weights are line totals // Item,Ctns,Size (cm),kg // {LINE_WEIGHTS}", *BOTH),
-    "three decimals throughout": (
-        "Item;Qty;L (cm);W (cm);H (cm);kg each // a;3,000;90,000;70,000;80,000;96,500 // b;21,000;60,000;45,000;40,000;8,300",
-        *BOTH,
-    ),
-    "a box is not 1.2 mm long": ("name,L (mm),W (mm),H (mm),kg // a,1.200,800,950,412.5", 1, 412.5),
     "a cancelled line that the total leaves out": (
         "name,qty,size (cm),kg each,Status // a,2,9x9x9,1, // b,3,9x9x9,1,Cancelled // Total,2",
         2,

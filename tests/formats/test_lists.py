@@ -97,6 +97,8 @@ def test_encodings(encoding):
     [
         ("Nazwa,Ilość,Długość (cm),Szerokość,Wysokość,Waga (kg)", "cp1250"),
         ("Název,Počet,Délka (cm),Šířka,Výška,Hmotnost (kg)", "cp1250"),
+        ("Περιγραφή,Ποσότητα,Μήκος (cm),Πλάτος,Ύψος,Βάρος (kg)", "cp1253"),
+        ("สินค้า,จำนวนกล่อง,ยาว (ซม.),กว้าง (ซม.),สูง (ซม.),น้ำหนักต่อกล่อง (กก.)", "utf-8"),
         ("품명,수량,길이(cm),너비(cm),높이(cm),중량(kg)", "cp949"),
         ("Наименование,Количество,Длина (см),Ширина,Высота,Вес (кг)", "cp1251"),
     ],
@@ -106,10 +108,10 @@ def test_national_code_pages(header, encoding):
 
 
 def test_another_encoding_is_named_and_can_be_given():
-    greek = f"Περιγραφή,Ποσότητα,Μήκος (cm),Πλάτος,Ύψος,Βάρος (kg) // {BODY}"
+    hebrew = f"תיאור,כמות,אורך (cm),רוחב,גובה,משקל (kg) // {BODY}"
     with pytest.raises(InputError, match="encoding"):
-        read(greek, "cp1253")
-    assert cargo(read_as_each(greek, "cp1253", [("encoding", "cp1253")])) == [PUMPS, TOWELS]
+        read(hebrew, "cp1255")
+    assert cargo(read_as_each(hebrew, "cp1255", [("encoding", "cp1255")])) == [PUMPS, TOWELS]
 
 
 @pytest.mark.parametrize(

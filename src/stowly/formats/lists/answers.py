@@ -1,6 +1,7 @@
 """Trying a question's answers: to show the cargo that each would give."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
@@ -26,14 +27,35 @@ class _Cargo(NamedTuple):
 def read_lines(content: bytes, filename: str, options: Options, most_rows: int = limits.MAX_LIST_ROWS) -> Lines:
     sheets = read_sheets(content, filename, options.settings.get("encoding"))
     read = partial(lines_of, sheets, filename, most_rows=most_rows)
+    trials = _Trials(read, min(_MOST_TRIALS, _MOST_ROWS_TRIED // sum(len(sheet.rows) for sheet in sheets)))
     try:
-        return read(options)
+        return _with_possible_mark(read, options)
     except Unclear as unclear:
-        trials = _Trials(read, min(_MOST_TRIALS, _MOST_ROWS_TRIED // sum(len(sheet.rows) for sheet in sheets)))
         question = Question(str(unclear), tuple(trials.answers(unclear, options)))
         # Each option repeats what was given, since a command takes only one --columns.
         lines = (f"  {option_for(options.answered(one.columns).entries)}  {one}" for one in question.answers)
         raise ListError("\n".join([f"{unclear} Add one of these:", *lines]), question, unclear.columns) from None
+
+
+def _with_possible_mark(read: Callable[[Options], Lines], options: Options) -> Lines:
+    """A decimal mark stands if the other would make a package impossible."""
+    try:
+        return read(options)
+    except Unclear as unclear:
+        marks = [options.answered(entries) for entries in unclear.offered.values() if "decimal" in entries]
+        if len(possible := [one for one in marks if not _is_refuted(read, one)]) != 1:
+            raise
+    with suppress(Unclear):
+        return read(possible[0])
+    return read(options)
+
+
+def _is_refuted(read: Callable[[Options], Lines], options: Options) -> bool:
+    try:
+        read(options)
+    except ListError as error:
+        return isinstance(error, Contradiction)
+    return False
 
 
 @dataclass
@@ -42,22 +64,25 @@ class _Trials:
     left: int
 
     def answers(self, unclear: Unclear, options: Options) -> Iterator[Answer]:
-        seen: set[_Cargo] = set()
+        seen: set[_Cargo | None] = set()
         for label, entries in {**unclear.offered, **unclear.guesses}.items():
-            guess, untried = label not in unclear.offered, self.left <= 0
+            guess = label not in unclear.offered
             cargoes = self._cargoes(options.answered(entries), guess)
-            if not guess or untried or cargoes - seen:
-                yield Answer(label, entries, _described(cargoes) if cargoes and self.left >= 0 else "")
-                seen |= cargoes
+            if not guess or cargoes - seen:
+                known = {cargo for cargo in cargoes if cargo}
+                yield Answer(label, entries, _described(known) if known and known == cargoes else "")
+                seen |= known
 
-    def _cargoes(self, options: Options, guess: bool) -> set[_Cargo]:
-        """Several, if a further question follows."""
+    def _cargoes(self, options: Options, guess: bool, further: int = 1) -> set[_Cargo | None]:
+        """Several, if a further question follows. None stands for any that is not known yet."""
         self.left -= 1
         try:
-            return {_cargo(self.read(options))} if self.left >= 0 else set()
+            return {_cargo(self.read(options)) if self.left >= 0 else None}
         except Unclear as unclear:
-            further = () if guess and isinstance(unclear, Contradiction) else unclear.offered.values()
-            return {cargo for entries in further for cargo in self._cargoes(options.answered(entries), guess)}
+            if guess and isinstance(unclear, Contradiction):
+                return set()
+            answered = map(options.answered, unclear.offered.values())
+            return set().union(*(self._cargoes(one, guess, further - 1) for one in answered)) if further else {None}
         except ListError:
             return set()
 

@@ -11,8 +11,9 @@ from stowly.core.errors import InputError
 from stowly.formats.lists.grid import Row, clean
 
 # Left to choose among all code pages, the detector has too little text to go on.
-_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le cp1252 cp1250 cp1254 cp1251 gb18030 cp932 cp949".split()  # noqa: SIM905
-ENCODING_FIX = 'Save it as XLSX or CSV (UTF-8), or name its encoding, as in --columns "encoding=cp1253".'
+_CODE_PAGES = ["cp1252", "cp1250", "cp1254", "cp1251", "cp1253", "cp1257", "gb18030", "big5hkscs", "cp932", "cp949"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", *_CODE_PAGES]
+ENCODING_FIX = 'Save it as XLSX or CSV (UTF-8), or name its encoding, as in --columns "encoding=cp1255".'
 
 
 def _decode(content: bytes, filename: str, encoding: str | None) -> str:

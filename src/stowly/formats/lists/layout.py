@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from itertools import chain, filterfalse, zip_longest
 
 from stowly.core.amounts import UNIT_WORDS, three_figures
-from stowly.core.errors import InputError
 from stowly.core.text import fold
 from stowly.formats.lists.grid import Row, Sheet
 from stowly.formats.lists.words import AXES, CELL_WORDS, PACKAGES, QUALIFIERS, Heading, heading, is_number, spaced
@@ -35,6 +34,10 @@ def has_sizes(row: Row) -> bool:
     """Whether the row has enough figures to be a line of cargo."""
     numbers = sum(map(str.isdecimal, row.cells)) >= 3 or sum(map(is_number, row.cells)) >= 3
     return numbers or any(map(three_figures, row.cells)) or any(map(THREE_SIZES.search, row.cells[1:]))
+
+
+def has_figures(row: Row) -> bool:
+    return row.filled > 2 and any(map(is_number, row.cells))
 
 
 def is_labelled_total(row: Row) -> bool:
@@ -74,14 +77,7 @@ def find_blocks(sheet: Sheet) -> list[Block]:
         if any(map(has_sizes, rows[anchor + 1 : limit])):
             spans.append(_header_span(rows, anchor))
     if not spans:
-        return [_written_out(_across(sheet) or _guess(sheet))]
-    titles = rows[: spans[0][0]]
-    lost = [row for row in titles if sum(map(is_number, row.cells)) >= 4 or any(map(three_figures, row.cells))]
-    if len(lost) > 1:
-        raise InputError(
-            f"There seems to be cargo in {lost[0]}, but the first header that names sizes is in row "
-            f"{rows[spans[0][0]].number}. Put the header above all the cargo."
-        )
+        return [_written_out(_across(sheet) or guessed_block(sheet))]
     ends = [first for first, _ in spans[1:]] + [len(rows)]
     blocks: list[Block] = []
     for (first, last), end in zip(spans, ends, strict=True):
@@ -89,8 +85,20 @@ def find_blocks(sheet: Sheet) -> list[Block]:
         if blocks and headers == blocks[-1].headers:
             blocks[-1].rows.extend(rows[last + 1 : end])
         else:
-            blocks.append(Block(sheet.name, headers, rows[last + 1 : end], [] if blocks else titles))
-    return [_without_conversions(_written_out(block)) for block in blocks]
+            blocks.append(Block(sheet.name, headers, rows[last + 1 : end], [] if blocks else rows[:first]))
+    return [_without_conversions(_written_out(_in_one_column(block))) for block in blocks]
+
+
+def _in_one_column(block: Block) -> Block:
+    """To save paper, a table may go on to the right of itself, under the same headers."""
+    headers = block.headers
+    first = next(filter(None, headers))
+    starts = [index for index, header in enumerate(headers) if header == first]
+    parts = list(map(slice, starts, [*starts[1:], None]))
+    if len(parts) < 2 or len({tuple(filter(None, headers[part])) for part in parts}) > 1:
+        return block
+    rows = [replace(row, cells=row.cells[part]) for part in parts for row in block.rows if any(row.cells[part])]
+    return replace(block, headers=headers[parts[0]], rows=rows)
 
 
 def _is_header(row: Row) -> bool:
@@ -205,12 +213,13 @@ def _across(sheet: Sheet) -> Block | None:
     return Block(sheet.name, columns[0].cells, columns[1:], [], across=True)
 
 
-def _guess(sheet: Sheet) -> Block:
+def guessed_block(sheet: Sheet) -> Block:
+    """Its header is the last row of words above the first row of figures."""
     rows = sheet.rows
-    first = next((index for index, row in enumerate(rows) if has_sizes(row)), min(1, len(rows)))
-    width = max((len(row.cells) for row in rows[max(first - 1, 0) : first + 1]), default=0)
+    figures = (at for at, row in enumerate(rows) if has_figures(row))
+    first = next((at for at, row in enumerate(rows) if has_sizes(row)), next(figures, min(1, len(rows))))
     for above in range(first - 1, max(first - 4, -1), -1):
-        filled = [cell for cell in rows[above].cells if cell]
-        if len(filled) > 1 and not any(map(is_number, filled)):
+        if rows[above].filled > 1 and not any(map(is_number, rows[above].cells)):
             return Block(sheet.name, list(rows[above].cells), rows[above + 1 :], rows[:above], recognised=False)
+    width = max((len(row.cells) for row in rows[max(first - 1, 0) : first + 1]), default=0)
     return Block(sheet.name, [""] * width, rows, [], recognised=False)

@@ -52,7 +52,6 @@ def lines_of(sheets: list[Sheet], filename: str, options: Options, most_rows: in
     for table in tables:
         try:
             assign_columns(table, tables)
-            _refuse_unlike(tables[0], table)
             result.lines += _read_table(table)
             result.bare = table.first_bare | result.bare
             _add_units(result, table)
@@ -62,16 +61,6 @@ def lines_of(sheets: list[Sheet], filename: str, options: Options, most_rows: in
         result.notes += [note for note in [_describe(table), *table.notes] if note not in result.notes]
     result.columns = tables[0].columns()
     return result
-
-
-def _refuse_unlike(first: Table, table: Table) -> None:
-    """A second table may be of something else, such as the vehicles."""
-    kinds = {(bool(t.counting), bool(t.weighing), any(m.has("payload") for m in t.meanings)) for t in (first, table)}
-    if len(kinds) > 1:
-        raise ListError(
-            f"A second table starts at {table.block.rows[0]}, with other columns than the first. "
-            "Keep only the cargo, or give both the same columns."
-        )
 
 
 def _add_units(result: Lines, table: Table) -> None:

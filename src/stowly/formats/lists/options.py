@@ -29,16 +29,18 @@ _SETTINGS: dict[str, tuple[str, ...] | None] = {
     "height_is": ("first", "second", "last"),
     "decimal": ("point", "comma"),
     "hidden": ("keep", "skip"),
+    "unsized": ("skip", "inside", "repeat"),
     "totals": ("ignore",),
     "remarks": ("ignore", "no_stack", "all"),
     "unweighed": ("ignore",),
     "default_rotation": ("any", "upright", "none"),
     "encoding": None,
     "sheet": None,
+    "table": None,
     "instance": None,
 }
 # These settle something about one file, and must not be assumed of the next.
-ONE_FILE_ONLY = ("totals", "hidden", "remarks", "unweighed", "sheet", "instance", "encoding")
+ONE_FILE_ONLY = ("totals", "hidden", "unsized", "remarks", "unweighed", "sheet", "table", "instance", "encoding")
 _KEYS = {*FIELDS, *_SETTINGS}
 
 Columns = Mapping[str, str] | Sequence[tuple[str, str]] | str | None

@@ -72,8 +72,9 @@ def combined(parts: list[Instructions]) -> Instructions:
 
 
 def yes_or_no(cell: str) -> bool | None:
-    word = re.sub(r"[.,]0+$|\.$", "", fold(cell))
-    return True if word in CELL_WORDS["yes"] else False if word in CELL_WORDS["no"] else None
+    """It may be given in two languages, as in "Yes / Oui"."""
+    words = set(re.sub(r"[.,]0+$|\.$", "", fold(cell)).split(" / "))
+    return True if words <= CELL_WORDS["yes"] else False if words <= CELL_WORDS["no"] else None
 
 
 def rotation_mark(cell: str) -> str | None:

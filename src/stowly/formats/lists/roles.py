@@ -113,6 +113,7 @@ OF_CELLS: dict[str, Callable[[list[str]], object]] = {
     "per_package_cells": lambda cells: mostly(cells, lambda cell: heading(_counted(cell)).per & {"package", "outer"}),
     "weights": lambda cells: mostly(cells, lambda cell: (found := figure(cell)) and heading(found.suffix).weight_unit),
     "each_cells": lambda cells: any(basis_words(one).has("each", "per") for one in map(figure, cells[:20]) if one),
+    "serials": lambda cells: all(cell.isdecimal() and len(cell) > 6 for cell in cells),  # Too long for counts.
     "running": numbering.are_line_numbers,
     "rising": lambda cells: len(set(cells)) > 1 and cells == sorted(cells, key=lambda cell: (len(cell), cell)),
     "ranges": lambda cells: any(map(numbering.RANGE.fullmatch, cells)) or mostly(cells, numbering.ONE_OF.fullmatch),

@@ -3,22 +3,29 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import groupby
+from math import isclose
 
 from stowly.core.amounts import figure, three_figures
 from stowly.core.text import fold
 from stowly.formats.lists.grid import Row, some_rows
 from stowly.formats.lists.layout import THREE_SIZES, is_labelled_total, says_total
 from stowly.formats.lists.questions import ListError, Unclear
-from stowly.formats.lists.sizes import SIZE_FIELDS, size_of
-from stowly.formats.lists.table import ByRow, Table
+from stowly.formats.lists.sizes import SIZE_FIELDS
+from stowly.formats.lists.table import Table
 from stowly.formats.lists.words import CELL_WORDS, counts, heading, is_number, spaced
 
 _COUNTS = ("packages", "either", "quantity", "pieces")
 _OF_LABELS = ("weight", "volume", "size", "count", "other", "number")
 _LAST_ROWS = 8
+_LEAVE_OUT = {"Leave such rows out": {"unsized": "skip"}}
+_UNSIZED = {
+    "Such rows are packed in the line above": {"unsized": "inside"},
+    "Such rows have the sizes of the line above": {"unsized": "repeat"},
+    **_LEAVE_OUT,
+}
 
 
 @dataclass
@@ -34,45 +41,62 @@ class Body:
 
 def sort_rows(table: Table, rows: list[Row]) -> Body:
     body, section = Body(), ""
-    sizes = [name for name in SIZE_FIELDS if name in table.fields]
-    usual_width = max([len(table.block.headers), *(w for w, _ in Counter(len(r.cells) for r in rows).most_common(1))])
-    may_nest = table.counters("packages", "either", "numbers")
+    sizes = [table.fields[name] for name in SIZE_FIELDS if name in table.fields]
+    may_nest, unsized = table.counters("packages", "either", "numbers"), table.options.settings.get("unsized")
+    last = {row for row in rows[-_LAST_ROWS:] if _is_unnamed(table, row) or not _is_size(row.cell(sizes[0]))}
     for row in rows:
         previous = body.cargo[-1] if body.cargo else None
-        given = [_is_size(row.cell(table.fields[name])) for name in sizes]
-        sized = any(given)
-        if _is_total(table, row, sized) or (sized and _sums_every_column(table, row, body)):
+        given = list(map(_is_size, map(row.cell, sizes)))
+        sized = any(given) and (all(given[:3]) or not _is_label(next(filter(None, row.cells))))
+        lacking = not sized and _lacks_sizes(table, row)
+        # A spreadsheet's AutoSum adds up the sizes too.
+        if _is_total(table, row, any(given)) or (sized and row in last and _is_a_sum(row, body, sizes)):
             body.totals[row] = len(body.cargo)
-        elif previous is not None and (may_nest or row.merged) and _is_inside(table, row, previous, sizes):
+        elif previous and (may_nest or row.merged) and _is_inside(table, row, previous, sizes):
             body.contents.setdefault(previous, []).append(row)
-        elif (sized and (all(given[:3]) or not _is_label(next(filter(None, row.cells))))) or _lacks_sizes(table, row):
+        elif sized or (lacking and "order" in table.fields):
             body.cargo.append(row)
-            if section:
-                body.sections[row] = section
-            shifted = len(row.cells) > usual_width or any(row.cells[len(table.block.headers) :])
-            if shifted and not table.block.sheet and any(table.block.headers):
-                fix = "Put quotes round text that holds the separator"
-                body.faults[row] = ListError(f"There are more cells in {row} than in the header. {fix}.")
+        elif lacking and (row in last or not unsized) and _is_a_sum(row, body, _amounts(table, row)):
+            body.totals[row] = len(body.cargo)
+        elif lacking and previous and unsized == "inside":
+            body.contents.setdefault(previous, []).append(row)
+        elif lacking and previous and unsized == "repeat":
+            blank = [index for index in [*sizes, *table.weighing] if not row.cell(index)]
+            cells = [(previous if index in blank else row).cell(index) for index in range(len(table.headers))]
+            body.cargo.append(row := replace(row, cells=cells))
+        elif lacking and unsized != "skip":
+            cause = f"{table.holds(row, sizes[0])}, so there may be cargo in {row} that has no sizes."
+            raise Unclear(f"{cause} Put them in the columns if so.", _UNSIZED if previous else _LEAVE_OUT)
         elif _amounts(table, row) and all(map(is_number, filter(None, row.cells))):
             body.totals[row] = len(body.cargo)
         elif any(map(spaced, row.cells)):
-            _refuse_cargo_in_words(row)
             body.skipped.append(row)
             body.breaks.append(len(body.cargo))
-            texts = list(filter(None, row.cells))
-            section = " ".join(texts) if len(texts) <= 2 else section
-    _refuse_shared_counts(table, body)
+            section = " ".join(filter(None, row.cells)) if row.filled <= 2 else section
+        if section:
+            body.sections[row] = section
+    body.faults = dict(_shifted(table, body.cargo)) | dict(_shared_counts(table, body.cargo))
     body.breaks = sorted({*body.breaks, *body.totals.values(), len(body.cargo)})
     return body
 
 
-def _refuse_shared_counts(table: Table, body: Body) -> None:
+def _shifted(table: Table, rows: list[Row]) -> Iterator[tuple[Row, ListError]]:
+    """In delimited text, a separator in a cell without quotes moves the cells after it."""
+    headers = table.block.headers
+    usual = max([len(headers), *(width for width, _ in Counter(len(row.cells) for row in rows).most_common(1))])
+    for row in rows if any(headers) and not table.block.sheet else ():
+        if len(row.cells) > usual or any(row.cells[len(headers) :]):
+            fix = "Put quotes round text that holds the separator"
+            yield row, ListError(f"There are more cells in {row} than in the header. {fix}.")
+
+
+def _shared_counts(table: Table, cargo: list[Row]) -> Iterator[tuple[Row, ListError]]:
     """Three cartons, merged over three lines of sizes, may be one of each."""
     for index in table.counters("packages", "either"):
-        for merged, run in groupby(body.cargo, key=lambda row: index in row.merged):
+        for merged, run in groupby(cargo, key=lambda row: index in row.merged):
             if merged and (rows := list(run))[0].cell(index) == str(len(rows) + 1):
                 cell = table.holds(rows[0], index)
-                body.faults[rows[0]] = ListError(f"{cell}, merged over as many lines. Give each its own number.")
+                yield rows[0], ListError(f"{cell}, merged over as many lines. Give each its own number.")
 
 
 def going_rows(table: Table) -> list[Row]:
@@ -99,15 +123,19 @@ def _withdrawn(table: Table) -> Iterator[Row]:
             yield from (row for row in table.block.rows if row.cell(index) in withdrawn)
 
 
-def _sums_every_column(table: Table, row: Row, body: Body) -> bool:
-    """A spreadsheet's AutoSum leaves a row whose "sizes" are the sums of those above, whatever its label."""
-    if len(body.cargo) < 2 or row not in table.block.rows[-_LAST_ROWS:]:
-        return False
-    name = table.text(row, "name")
-    if "name" not in table.fields or (name and not says_total(name)):
-        return False
-    sizes = ByRow(lambda one: size_of(table, one), [*body.cargo, row])
-    return sizes.pop(row, None) == tuple(map(sum, zip(*sizes.values(), strict=True)))
+def _is_a_sum(row: Row, body: Body, columns: list[int]) -> bool:
+    """Whatever its label, if it adds up the lines above in each of these columns. One alone may be chance."""
+
+    def added(rows: list[Row], index: int) -> float:
+        return sum(found.roughly for one in rows if (found := figure(one.cell(index))))
+
+    since = max(body.breaks[-1], next(reversed(body.totals.values()), 0))
+    parts = (part for part in (body.cargo[since:], body.cargo) if len(part) > 1 and len(columns) > 1)
+    return any(all(isclose(added([row], index), added(part, index)) for index in columns) for part in parts)
+
+
+def _is_unnamed(table: Table, row: Row) -> bool:
+    return "name" in table.fields and (not (name := table.text(row, "name")) or says_total(name))
 
 
 def _amounts(table: Table, row: Row) -> list[int]:
@@ -135,8 +163,8 @@ def _is_label(cell: str) -> bool:
 
 
 def _lacks_sizes(table: Table, row: Row) -> bool:
-    """Whether a row without sizes is meant as cargo all the same, so that it must be refused and not dropped."""
-    if table.text(row, "order") and row.filled > 1:
+    """Whether a row without sizes is meant as cargo all the same, so that it must not just be dropped."""
+    if (table.text(row, "order") and row.filled > 1) or _is_cargo_in_words(row):
         return True
     name, quantities = table.text(row, "name"), [table.text(row, index) for index in table.counters(*_COUNTS)]
     sizes = [table.text(row, field) for field in SIZE_FIELDS]
@@ -151,7 +179,7 @@ def _lacks_sizes(table: Table, row: Row) -> bool:
     return bool(_amounts(table, row)) or (bool(name) and any(sizes) and not any(map(_is_label, words)))
 
 
-def _is_inside(table: Table, row: Row, previous: Row, sizes: list[str]) -> bool:
+def _is_inside(table: Table, row: Row, previous: Row, size_columns: list[int]) -> bool:
     """Whether the row lists more goods in the packages of the line above, as mixed cartons are written."""
 
     def continues(index: int) -> bool:
@@ -160,7 +188,7 @@ def _is_inside(table: Table, row: Row, previous: Row, sizes: list[str]) -> bool:
     def repeats(index: int) -> bool:
         return table.text(row, index) == table.text(previous, index)
 
-    numbers, size_columns = table.counters("numbers"), [table.fields[name] for name in sizes]
+    numbers = table.counters("numbers")
     counted = table.counters("packages", "either") or [i for i in table.counters(*_COUNTS) if i in row.merged]
     same_numbers = bool(numbers) and all(table.text(row, index) and repeats(index) for index in numbers)
     if not all(continues(index) or (same_numbers and counted and repeats(index)) for index in size_columns):
@@ -173,10 +201,7 @@ def _is_inside(table: Table, row: Row, previous: Row, sizes: list[str]) -> bool:
     return figures or same_numbers or not row.merged.isdisjoint(size_columns)
 
 
-def _refuse_cargo_in_words(row: Row) -> None:
+def _is_cargo_in_words(row: Row) -> bool:
     """Such as "plus 2 pallets 120x80x95". "Pallet size: 120x80x15" and the like only describe."""
-    text = " ".join(filter(None, row.cells))
-    if found := THREE_SIZES.search(text):
-        before = heading(re.sub(r"\d", "", text[: found.start()]))
-        if not before.has("container", "door", "inner", "max", "size"):
-            raise ListError(f"There seems to be cargo in {row}. Put its figures in the columns, or delete the row.")
+    before, *sizes = THREE_SIZES.split(" ".join(filter(None, row.cells)))
+    return bool(sizes) and not heading(re.sub(r"\d", "", before)).has("container", "door", "inner", "max", "size")

@@ -1,13 +1,17 @@
 """A file's sheets, and which of their tables hold the cargo."""
 
 from stowly.core import limits
+from stowly.core.amounts import three_figures
 from stowly.core.text import fold
 from stowly.formats.lists.delimited import read_delimited
 from stowly.formats.lists.grid import Sheet
-from stowly.formats.lists.layout import Block, find_blocks, has_sizes
+from stowly.formats.lists.layout import Block, find_blocks, has_figures, has_sizes
+from stowly.formats.lists.legends import looked_up
 from stowly.formats.lists.options import Options
 from stowly.formats.lists.questions import ListError, Unclear
-from stowly.formats.lists.words import heading, pattern, spaced
+from stowly.formats.lists.words import heading, is_number, pattern, spaced
+
+_KINDS = {"pallet", "crate", "carrier", "carton", "count", "payload", "container"}
 
 
 def read_sheets(content: bytes, filename: str, encoding: str | None = None) -> list[Sheet]:
@@ -25,12 +29,32 @@ def read_sheets(content: bytes, filename: str, encoding: str | None = None) -> l
 
 
 def choose_blocks(sheets: list[Sheet], filename: str, options: Options) -> list[Block]:
+    """A second table may go on with the cargo, or list its pallets, or the vehicles."""
+    blocks, wanted = _on_sheets(sheets, filename, options), options.settings.get("table")
+    lost = [row for block in blocks for row in block.titles if has_figures(row)]
+    lost = [row for row in lost if sum(map(is_number, row.cells)) >= 4 or any(map(three_figures, row.cells))]
+    if len(lost) > 1:
+        raise ListError(f"There seems to be cargo in {lost[0]}. Put the header with the sizes above all the cargo.")
+    kinds = [_KINDS & {word for header in block.headers for word in heading(header).concepts} for block in blocks]
+    tables = {str(kinds.index(kind) + 1): kind for kind in kinds}
+    if wanted in tables:
+        return [block for block, kind in zip(blocks, kinds, strict=True) if kind == tables[wanted]]
+    if wanted == "all" or len(tables) == 1:
+        return blocks
+    choices = {f"Only the table with {blocks[int(number) - 1].rows[0]}": {"table": number} for number in tables}
+    cause = f"{filename} has a second table with sizes, which may be of something else."
+    raise Unclear(cause, {**choices, "All of them": {"table": "all"}})
+
+
+def _on_sheets(sheets: list[Sheet], filename: str, options: Options) -> list[Block]:
     wanted = options.settings.get("sheet", "")
     if named := [sheet for sheet in sheets if sheet.name and fold(sheet.name) == fold(wanted)]:
         return find_blocks(named[0])
     if fold(wanted) not in ("", "all"):
         raise ListError(f"{filename} has no sheet {wanted!r}. It has: {', '.join(repr(s.name) for s in sheets)}.")
     found = [find_blocks(sheet) for sheet in [sheet for sheet in sheets if not sheet.hidden] or sheets]
+    if joined := looked_up([block for blocks in found for block in blocks]):
+        return [joined]
     tables = [blocks for blocks in found if blocks[0].recognised]
     if tables and not wanted:
         tables += [blocks for blocks in found if _runs_on(blocks[0], tables[0][0])]
@@ -45,9 +69,9 @@ def layout_of(content: bytes, filename: str, options: Options) -> str:
     """What lists from one source have in common: their headers."""
     sheets = read_sheets(content, filename, options.settings.get("encoding"))
     try:
-        blocks = choose_blocks(sheets, filename, options)
+        blocks = _on_sheets(sheets, filename, options)
     except Unclear:  # Which sheet is meant is asked later.
-        blocks = choose_blocks(sheets, filename, options.answered({"sheet": "all"}))
+        blocks = _on_sheets(sheets, filename, options.answered({"sheet": "all"}))
     layouts = {" | ".join(block.headers).rstrip(" |"): None for block in blocks}
     return " // ".join(layouts)
 

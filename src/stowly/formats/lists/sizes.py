@@ -19,6 +19,7 @@ SIZE_FIELDS = (*EDGES, "sizes", "diameter")
 
 _MOST_SLENDER_STANDING = 5  # "Ø60 x 90" is a drum, and "Ø11 x 600" a pipe.
 _LETTERS = {letter: axis for axis in AXES for letter in VOCABULARY["initials"].get(axis, ())}
+_NO_SIZES = ("count", "number", "code", "package", "piece", "weight", "gross", "net", "volume", "cost")
 _Sizes = dict[str, int]  # Columns by field.
 
 
@@ -103,7 +104,7 @@ def _edge_by_edge(table: Table, ranks: dict[int, int]) -> _Sizes:
     for index in [] if "sizes" in table.fields else sorted(ranks, key=lambda index: (ranks[index], -index)):
         meaning = table.meanings[index]
         if "h" not in meaning.letters and not meaning.has("height") and all(map(two_figures, table.samples[index])):
-            sizes |= {"length": index, "width": index} if ranks[index] >= 0 else {}
+            sizes |= {"length": index, "width": index} if ranks[index] >= 0 or meaning.length_unit else {}
         elif edge := _LETTERS.get(meaning.axis, meaning.axis):
             sizes[edge] = index
     sizes |= {field: table.fields[field] for field in SIZE_FIELDS if field in table.fields}
@@ -119,7 +120,8 @@ def _edge_by_edge(table: Table, ranks: dict[int, int]) -> _Sizes:
 def _missing_sizes(table: Table, free: list[int]) -> ListError:
     """Whatever the headers mean, the user can point at the height, and then at the two columns of the base."""
     missing = [edge for edge in EDGES if edge not in table.fields]
-    numbers = [index for index in free if table.samples[index] and mostly(table.samples[index], is_number)]
+    unsettled = (index for index in free if table.meanings[index].unknown or not table.meanings[index].has(*_NO_SIZES))
+    numbers = [index for index in unsettled if table.samples[index] and mostly(table.samples[index], is_number)]
     listed = ", ".join(table.label(index) for index, cells in enumerate(table.samples[:40]) if cells)
     garbled = "" if table.block.sheet or listed.isascii() else f" If they look garbled: {ENCODING_FIX}"
     fix = 'Name them by header, letter or number, as in --columns "length=D,width=E,height=F" or "sizes=D".'
@@ -193,12 +195,13 @@ def size_of(table: Table, row: Row) -> Size:
         filled = [diameter if edge is None else edge for edge in edges]
         edges = [*filled] if filled.count(diameter) > 1 else edges
     length, width, height = edges
-    if not (length and width and height):
-        field = "sizes" if "sizes" in table.fields else EDGES[list(map(bool, edges)).index(False)]
-        if field not in table.fields:
-            raise ListError(f"A diameter and one size along the axis are needed in {row}.")
-        raise ListError(f"{table.holds(row, field)}, where a size above zero is needed.")
-    return length, width, height
+    if length and width and height:
+        return length, width, height
+    given = [field for field in SIZE_FIELDS if field in table.fields]
+    if blank := [field for field in given if field == "sizes" or not table.measure(row, field)]:
+        raise ListError(f"{table.holds(row, blank[0])}, where a size above zero is needed.")
+    spare = {f"{table.label(table.fields[edge])} is no size": {edge: "none"} for edge in given if edge in EDGES}
+    raise Unclear(f"A diameter and one size along the axis are needed in {row}.", spare)
 
 
 def _edges_in_one_cell(table: Table, row: Row) -> list[Decimal | None]:

@@ -2,16 +2,16 @@
 
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
 
 from stowly.core.amounts import UNIT_WORDS, figure
 from stowly.core.text import fold, unaccented
-from stowly.core.units import kind_of
+from stowly.core.units import FACTORS, kind_of
 
-_UNSPACED = "\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff"
-FIRST_UNSPACED = "\u1100"  # These scripts put no space between words.
+_UNSPACED = "\u0e00-\u0e7f\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff"
+FIRST_UNSPACED = "\u0e00"  # These scripts put no space between words.
 _THREE_LETTERS = re.compile(
     r"(?<![^\W\d_])([^\W\d_])\s*[x×*хX]\s*([^\W\d_])\s*[x×*хX]\s*([^\W\d_])(?=[cm]m\b|\b|[\d_])"
 )
@@ -52,8 +52,7 @@ def _tokens(ascii_only: bool) -> re.Pattern[str]:
     if ascii_only:
         return re.compile(f"(?:m|ft)3|[a-z]+|{rest}")
     known = sorted((word for word in [*_CONCEPTS, *UNIT_WORDS] if word >= FIRST_UNSPACED), key=len, reverse=True)
-    unspaced = [word for word in known if word.replace(" ", "").isalpha()]
-    return re.compile("|".join([*unspaced, f"[{_UNSPACED}]", "(?:m|ft)3", rf"[^\W\d_{_UNSPACED}]+", rest]))
+    return re.compile("|".join([*known, f"[{_UNSPACED}]", "(?:m|ft)3", rf"[^\W\d_{_UNSPACED}]+", rest]))
 
 
 @cache
@@ -117,6 +116,9 @@ class Heading:
 @lru_cache(4096)
 def heading(text: str) -> Heading:
     text = _ONE_EDGE_TWICE.sub("", text[:_LONGEST_HEADER]).replace(" w/o ", " without ").replace(" w/ ", " with ")
+    foreign, _, translated = text.partition(" / ")
+    if translated and heading(foreign).unknown and heading(translated).has("count", "weight", "size", *AXES):
+        return replace(heading(f"{foreign} {translated}"), unknown=heading(translated).unknown)  # In two languages.
     initials = _THREE_LETTERS.search(text)
     initials = initials if initials and initials[1] < FIRST_UNSPACED else None  # There, a letter is a word.
     text = _CAMEL_JOINT.sub(" ", text.replace(initials[0], " ") if initials else text)
@@ -145,6 +147,8 @@ def heading(text: str) -> Heading:
             letters, edges = token, list(token)
         elif token in ("/", "#"):
             concepts.append("per" if token == "/" else "number")
+        elif known and known[0] in FACTORS:
+            units.append(known[0])
         elif known:
             concepts += [concept for concept in known if concept != "filler"]
             edges += [] if initials else [concept for concept in known if concept in AXES and concept not in edges]
