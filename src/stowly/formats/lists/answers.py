@@ -1,7 +1,6 @@
 """Trying a question's answers: to show the cargo that each would give."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
@@ -38,24 +37,19 @@ def read_lines(content: bytes, filename: str, options: Options, most_rows: int =
 
 
 def _with_possible_mark(read: Callable[[Options], Lines], options: Options) -> Lines:
-    """A decimal mark stands if the other would make a package impossible."""
+    """A decimal mark stands if it gives the cargo, and the other contradicts physics or the list's figures."""
     try:
         return read(options)
     except Unclear as unclear:
-        marks = [options.answered(entries) for entries in unclear.offered.values() if "decimal" in entries]
-        if len(possible := [one for one in marks if not _is_refuted(read, one)]) != 1:
-            raise
-    with suppress(Unclear):
-        return read(possible[0])
-    return read(options)
-
-
-def _is_refuted(read: Callable[[Options], Lines], options: Options) -> bool:
-    try:
-        read(options)
-    except ListError as error:
-        return isinstance(error, Contradiction)
-    return False
+        possible: list[Lines | ListError] = []
+        for entries in (entries for entries in unclear.offered.values() if "decimal" in entries):
+            try:
+                possible.append(read(options.answered(entries)))
+            except ListError as error:
+                possible += [] if isinstance(error, Contradiction) else [error]
+        if len(possible) == 1 and isinstance(possible[0], Lines):
+            return possible[0]
+        raise
 
 
 @dataclass

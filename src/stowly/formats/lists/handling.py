@@ -57,6 +57,8 @@ class Handling:
         if others & CELL_WORDS["yes"]:
             cross = others & CELL_WORDS["tick"] or (eastern and "o" in others)
             answers |= {text: False if cross else None for text in answers if fold(text) == "x"}
+        for word, answer in (("yes", True), ("no", False)):
+            answers |= dict.fromkeys(answers.keys() & self.table.options.settings.get(word, "").split("|"), answer)
         only_yeses = set(answers.values()) == {True}
         return answers | {"": False if only_yeses and field in ("stackable", "tiltable", "turnable") else None}
 
@@ -157,7 +159,9 @@ class Handling:
         marks = said.marks if answer is None else said.marks | {yes if answer else no}
         stated = marks & {yes, no} or (field == "stackable" and (said.layers or said.load is not None))
         if not stated or ((said.rest or said.unread) and not marks & {yes, no} & {"no_stack", "upright"}):
-            raise ListError(f"{self.table.holds(row, field)}, where yes or no is needed.")
+            known = self.table.options.settings
+            senses = {f"It means {one}": {one: f"{known.get(one, '')}|{text}".lstrip("|")} for one in ("yes", "no")}
+            raise Unclear(f"{self.table.holds(row, field)}, where yes or no is needed.", senses)
         return replace(said, marks=marks)
 
     def _vertical(self, row: Row) -> tuple[str, ...] | None:

@@ -1,6 +1,7 @@
 """Finding the tables on a sheet: their headers, of one row or several, and the rows under them."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import chain, filterfalse, zip_longest
 
@@ -77,7 +78,7 @@ def find_blocks(sheet: Sheet) -> list[Block]:
         if any(map(has_sizes, rows[anchor + 1 : limit])):
             spans.append(_header_span(rows, anchor))
     if not spans:
-        return [_written_out(_across(sheet) or guessed_block(sheet))]
+        return [_written_out(_across(sheet) or _forms(sheet) or guessed_block(sheet))]
     ends = [first for first, _ in spans[1:]] + [len(rows)]
     blocks: list[Block] = []
     for (first, last), end in zip(spans, ends, strict=True):
@@ -86,19 +87,7 @@ def find_blocks(sheet: Sheet) -> list[Block]:
             blocks[-1].rows.extend(rows[last + 1 : end])
         else:
             blocks.append(Block(sheet.name, headers, rows[last + 1 : end], [] if blocks else rows[:first]))
-    return [_without_conversions(_written_out(_in_one_column(block))) for block in blocks]
-
-
-def _in_one_column(block: Block) -> Block:
-    """To save paper, a table may go on to the right of itself, under the same headers."""
-    headers = block.headers
-    first = next(filter(None, headers))
-    starts = [index for index, header in enumerate(headers) if header == first]
-    parts = list(map(slice, starts, [*starts[1:], None]))
-    if len(parts) < 2 or len({tuple(filter(None, headers[part])) for part in parts}) > 1:
-        return block
-    rows = [replace(row, cells=row.cells[part]) for part in parts for row in block.rows if any(row.cells[part])]
-    return replace(block, headers=headers[parts[0]], rows=rows)
+    return [_without_conversions(_written_out(block)) for block in blocks]
 
 
 def _is_header(row: Row) -> bool:
@@ -198,7 +187,7 @@ def _is_part(group: Heading, part: Heading) -> bool:
         return part.only("ordered", "shipped", *_OF_ANY_AMOUNT)
     measure = bool(part.axis) or part.has("size", "weight", "net", "gross", "volume")
     measure |= group.has("package", "outer", "inner") and part.only("count", "piece", "unit") and _known(part)
-    return measure and bool(group.concepts) and group.only("total", *QUALIFIERS)
+    return measure and bool(group.concepts) and (group.has("package") or group.only("total", *QUALIFIERS))
 
 
 def _across(sheet: Sheet) -> Block | None:
@@ -211,6 +200,19 @@ def _across(sheet: Sheet) -> Block | None:
     if len(columns) < 2 or not _is_header(columns[0]) or not has_sizes(columns[1]):
         return None
     return Block(sheet.name, columns[0].cells, columns[1:], [], across=True)
+
+
+def _forms(sheet: Sheet) -> Block | None:
+    """One form for each package, with a label and its value on each row."""
+    pairs = [row for row in sheet.rows if row.filled == 2 and row.cell(1) and _known(heading(row.cell(0)))]
+    headers = [label for label, times in Counter(row.cell(0) for row in pairs).items() if times > 1]
+    forms: list[Row] = []
+    for row in (row for row in pairs if row.cell(0) in headers):
+        if not forms or forms[-1].cell(headers.index(row.cell(0))) or row.cell(0) == headers[0]:
+            forms.append(Row(row.number, [""] * len(headers)))
+        forms[-1].cells[headers.index(row.cell(0))] = row.cell(1)
+    others = [row for row in sheet.rows if row.cell(0) not in headers]
+    return Block(sheet.name, headers, forms, others) if _is_header(Row(0, headers)) else None
 
 
 def guessed_block(sheet: Sheet) -> Block:

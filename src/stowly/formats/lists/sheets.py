@@ -6,9 +6,9 @@ from stowly.core.text import fold
 from stowly.formats.lists.delimited import read_delimited
 from stowly.formats.lists.grid import Sheet
 from stowly.formats.lists.layout import Block, find_blocks, has_figures, has_sizes
-from stowly.formats.lists.legends import looked_up
 from stowly.formats.lists.options import Options
 from stowly.formats.lists.questions import ListError, Unclear
+from stowly.formats.lists.reshaping import looked_up, unfolded
 from stowly.formats.lists.words import heading, is_number, pattern, spaced
 
 _KINDS = {"pallet", "crate", "carrier", "carton", "count", "payload", "container"}
@@ -30,7 +30,8 @@ def read_sheets(content: bytes, filename: str, encoding: str | None = None) -> l
 
 def choose_blocks(sheets: list[Sheet], filename: str, options: Options) -> list[Block]:
     """A second table may go on with the cargo, or list its pallets, or the vehicles."""
-    blocks, wanted = _on_sheets(sheets, filename, options), options.settings.get("table")
+    blocks = [unfolded(block, "across" in options.settings) for block in _on_sheets(sheets, filename, options)]
+    wanted = options.settings.get("table")
     lost = [row for block in blocks for row in block.titles if has_figures(row)]
     lost = [row for row in lost if sum(map(is_number, row.cells)) >= 4 or any(map(three_figures, row.cells))]
     if len(lost) > 1:

@@ -20,6 +20,7 @@ SIZE_FIELDS = (*EDGES, "sizes", "diameter")
 _MOST_SLENDER_STANDING = 5  # "Ø60 x 90" is a drum, and "Ø11 x 600" a pipe.
 _LETTERS = {letter: axis for axis in AXES for letter in VOCABULARY["initials"].get(axis, ())}
 _NO_SIZES = ("count", "number", "code", "package", "piece", "weight", "gross", "net", "volume", "cost")
+_SEVERAL = {"Each is a further package": {"across": "packages"}}
 _Sizes = dict[str, int]  # Columns by field.
 
 
@@ -54,7 +55,7 @@ def assign_sizes(table: Table, free: list[int], prefer: tuple[str, ...], avoid: 
     twice = len(best) == 2 and len({table.meanings[min(sizes.values())].concepts for sizes in best}) == 1
     best = [sizes for sizes in best if not (twice and _in_inches(table.meanings[min(sizes.values())]))] or best
     if len(best) > 1:
-        raise Unclear("More than one set of columns holds sizes.", _choices(table, best))
+        raise Unclear("More than one set of columns holds sizes.", _choices(table, best), _SEVERAL)
     table.fields |= best[0] | {field: loose[field] for field in loose.keys() & {"diameter"} if "sizes" not in best[0]}
     if "sizes" in table.fields:
         table.size_order = _header_order(table, table.fields["sizes"])
@@ -150,10 +151,11 @@ def refuse_other_sizes(table: Table, spare: list[int]) -> None:
         field = "sizes" if mostly(table.samples[index], three_figures) else _LETTERS.get(meaning.axis, meaning.axis)
         of_else = meaning.has("product", "net", "inner", "door", "stack", "cost", "weight", "container")
         outranked = own.has("package", "outer", "gross") and table.meanings[index].only("size", *AXES)
-        if field in sizes and not (of_else or outranked or meaning.length_unit not in (None, own.length_unit)):
+        converted = meaning.length_unit and _in_inches(meaning) != _in_inches(own)
+        if field in (*EDGES, "sizes") and not (of_else or outranked or converted):
             others = _sets_of_sizes(table, {index: 0 for index in spare if table.samples[index]})
-            choices = _choices(table, [sizes, *(list(others) or [sizes | {field: index}])])
-            raise Unclear(f"{table.label(index)} also holds sizes, perhaps of a second package.", choices)
+            choices = _choices(table, [sizes, *(list(others) or [sizes | {field: index}] * (field in sizes))])
+            raise Unclear(f"{table.label(index)} also holds sizes, perhaps of a second package.", choices, _SEVERAL)
 
 
 def _spread(table: Table, index: int) -> _Sizes | None:

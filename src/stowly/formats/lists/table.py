@@ -24,6 +24,7 @@ KINDS = of_fields("kind") | {
     "gross_limit": "weight",
 }
 _IMPERIAL = ("in", "ft", "lb", "oz")
+_METRES = {"ft": Decimal("0.3048"), "feet": Decimal("0.3048"), "dm": Decimal("0.1"), "cm": Decimal("0.01")}
 _SAMPLES = 500
 _THINNEST = 10  # In mm. Weights may prove a decimal point, but 1.200 mm is hardly a box.
 _T = TypeVar("_T")
@@ -180,7 +181,8 @@ class Table:
 
     def amounts(self, index: int, rows: Iterable[Row]) -> dict[Row, Decimal]:
         """To check by: a column's counts, kg or cubic metres, in those of the rows where they can be read."""
-        metres = FACTORS["ft"] / 1000 if re.search("ft|feet", fold(self.headers[index])) else 1
+        cubed = re.search("ft|feet|dm|cm", fold(self.headers[index]))
+        metres = _METRES[cubed[0]] if cubed else 1
 
         def read(row: Row) -> Decimal | int | None:
             if index != self.fields.get("volume"):

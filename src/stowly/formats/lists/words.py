@@ -101,8 +101,8 @@ class Heading:
         """The word or the initial of the one size that it names, if any."""
         if self.has(*AXES):
             return next(word for word in self.concepts if word in AXES) if self.unknown <= 2 else ""
-        lone = len(self.letters) == 1 and not self.weight_unit and self.only("size", *QUALIFIERS)
-        return self.letters if lone else ""
+        lone = len(self.letters) == 1 and not self.weight_unit
+        return self.letters if lone and (self.length_unit or self.only("size", *QUALIFIERS)) else ""
 
     @property
     def is_parts_of_one(self) -> bool:

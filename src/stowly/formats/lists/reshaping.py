@@ -1,16 +1,57 @@
-"""Lines whose sizes stand elsewhere: in a legend of carton types, a table of articles, or one remark for all."""
+"""Giving each size of package a row of its own, where sizes stand in a legend or several stand side by side."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 
 from stowly.core.amounts import three_figures
 from stowly.formats.lists.grid import Row, Sheet
 from stowly.formats.lists.layout import THREE_SIZES, Block, guessed_block, has_figures, is_labelled_total
-from stowly.formats.lists.words import Heading, heading, spaced
+from stowly.formats.lists.words import AXES, Heading, heading, spaced
 
+_WORD = re.compile(r"[^\W\d]+|\d+")
 _ENTRY = re.compile(r"(.+?)[ :=-]+(\d[\d.,]*\D{0,3}[x×*X] ?\d.*)")
+
+
+def unfolded(block: Block, asked: bool) -> Block:
+    """A table may go on to the right of itself. If `asked`, so may a row: under "Box 2 size" or "Odd carton size"."""
+    parts = _side_by_side(block.headers, _marks(block.headers) if asked else set())
+    shared = parts.pop("", {})
+    if len(parts) < 2 or (shared and not asked):
+        return block
+    headers, rows = list(dict.fromkeys(chain(shared, *parts.values()))), []
+    blank = {header: "1" if _counts_packages(heading(header)) else "" for header in headers}
+    for row in block.rows:
+        for place, part in enumerate([part for part in parts.values() if any(map(row.cell, part.values()))] or [{}]):
+            # What is weighed once for a row must count once.
+            columns = {header: index for header, index in shared.items() if not (place and _weighs(heading(header)))}
+            cells = blank | {header: row.cell(index) for header, index in (columns | part).items()}
+            rows.append(replace(row, cells=list(cells.values()), merged=frozenset()))
+    return replace(block, headers=headers, rows=rows)
+
+
+def _marks(headers: list[str]) -> set[str]:
+    """The words that tell the headers of sizes apart."""
+    sized = [set(_WORD.findall(one)) for one in headers if heading(one).has("size", *AXES) or heading(one).letters]
+    differing = (word for words in sized for word in words - set.intersection(*sized))
+    return {word for word in differing if word.isdecimal() or heading(word).unknown}
+
+
+def _side_by_side(headers: list[str], marks: set[str]) -> dict[str, dict[str, int]]:
+    """Each part's columns, by their headers without its mark. Those under "" belong to every part."""
+    parts: dict[str, dict[str, int]] = defaultdict(dict)
+    for index, header in enumerate(headers):
+        mark = next((word for word in _WORD.findall(header) if word in marks), "")
+        copy = str(headers[:index].count(header) + 1) if headers.count(header) > 1 else ""
+        if header:
+            parts[mark or copy][" ".join(header.replace(mark, "", 1).split())] = index
+    return parts
+
+
+def _weighs(meaning: Heading) -> bool:
+    return meaning.has("weight", "gross", "net", "volume") or bool(meaning.weight_unit)
 
 
 def looked_up(blocks: list[Block]) -> Block | None:
