@@ -4,13 +4,15 @@
 
 FOLDER holds the lists and truth.json, which gives each file's `boxes`, `weight_kg`, `volume_m3` and, if there are any,
 `unstackable_boxes`. A reading is right if the counts are exact and the weight and volume are within 0.5%. A question
-has a true answer if one that it offers gives that reading, at once or within six questions in all.
+has a true answer if one that it offers gives that reading, at once or within six questions in all. The
+search gives up after 200 questions for one list, which then counts as having none.
 """
 
 import argparse
 import json
 import math
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 from stowly import InputError
@@ -24,7 +26,7 @@ VERDICTS = RIGHT, ANSWERED, UNANSWERED, REFUSED, MISREAD = (
     "refused",
     "misread",
 )
-MOST_QUESTIONS = 6
+MOST_QUESTIONS, MOST_TRIES = 6, 200
 TOLERANCE = 0.005
 
 
@@ -56,13 +58,13 @@ def answers_to(outcome):
 def true_answers(path, truth, question):
     """The labels of the shortest series of answers that gives the truth, if any does."""
     waiting = [((), (), question)]
-    for labels, given, asked in waiting:
+    for labels, given, asked in islice(waiting, MOST_TRIES):
         for answer in answers_to(asked):
             series, entries = (*labels, answer.label), (*given, *answer.columns.items())
             outcome = read(path, entries)
             if isinstance(outcome, dict) and is_true(outcome, truth):
                 return series
-            if len(series) < MOST_QUESTIONS:
+            if len(series) < MOST_QUESTIONS and answers_to(outcome):
                 waiting.append((series, entries, outcome))
     return None
 

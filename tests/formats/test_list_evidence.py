@@ -5,6 +5,8 @@ Each case is a list, where " // " is a line break, with its true number of boxes
 
 # ruff: noqa: E501
 
+import random
+
 import pytest
 
 from stowly.formats.lists import ListError, read_list
@@ -445,6 +447,58 @@ OPEN |= {
     "cases on a pallet with no number": ("Item,Cases on pallet,Size (cm),Total kg // a,24,120x80x140,560", 1, 560),
 }
 
+TYPED = "Item,Ctns,Type,kg/ctn // Ovens,3,A,96.5 // Quilts,21,B,8.3"
+STATED |= {
+    "sizes in a legend": (f"{TYPED} // Type A: 90 x 70 x 80 cm // Type B,60x45x40 cm", *BOTH),
+    "a table of types, one unused": (f"{TYPED} // Type,L cm,W cm,H cm // B,60,45,40 // C,9,9,9 // A,90,70,80", *BOTH),
+    "one size for all": ("Carton size: 90x70x80 cm // Item,Ctns,kg/ctn // a,3,96.5 // b,21,8.3", *BOTH),
+    "a table that goes on to its right": (
+        "Ctn #,Size (cm),kg,,Ctn #,Size (cm),kg // 1,60x40x35,9,,3,60x40x30,7 // 2,60x40x20,5",
+        3,
+        21,
+    ),
+    "a form for each case": (
+        "Case no.,1 of 2 // Size,90x70x80 cm // Weight,96 kg // Case no.,2 of 2 // Size,60x45x40 cm // Weight,8 kg",
+        2,
+        104,
+    ),
+    "ids too long for counts": (
+        "Handling unit,Size (cm),kg // 3000644368,90x70x80,96 // 3000527857,60x45x40,8",
+        2,
+        104,
+    ),
+    "a header in an unknown language too": (f"Item,Xyzzy / No. of boxes,Size (cm),kg each // {UNIT_WEIGHTS}", *BOTH),
+    "a volume in litres": ("Item,Ctns,Size (cm),kg each,Volume (dm3) // a,3,90x70x80,96.5,1512", 3, 289.5),
+}
+PROVED |= {
+    "a subtotal by its sums alone": (
+        f"Item,Ctns,Size (cm),Total kg // {LINE_WEIGHTS} // Ash Ltd,24,,463.8 // c,1,9x9x9,1",
+        25,
+        464.8,
+    ),
+}
+OPEN |= {
+    "a row that is no cargo": (f"Item,Ctns,Size (cm),kg each // {UNIT_WEIGHTS} // Freight,1,,", *BOTH),
+    "sizes left blank for the same again": (f"Item,Ctns,Size (cm),kg each // {UNIT_WEIGHTS} // c,2,,", 26, 480.4),
+    "goods packed in the line above": ("Item,Qty,Size (cm),Total kg // a,1,90x70x80,96 // b,2,,4", 1, 100),
+    "boxes side by side": (
+        "Item,Sets,Box 1 size (cm),Box 1 kg,Box 2 size (cm),Box 2 kg // Bed,3,200x40x15,20,160x90x10,18 // Stool,2,50x40x40,5",
+        8,
+        124,
+    ),
+    "cartons beside their pallets, in an unknown word": (
+        "Ctns,Carton size (cm),kg/ctn,Xyzzy L cm,Xyzzy W cm,Xyzzy H cm // 8,60x40x40,9,120,80,95",
+        8,
+        72,
+    ),
+    "a roll's cloth beside its width": ("Roll no,Length (m),Width (cm),Dia (cm),kg // 1,78,152,31,45", 1, 45),
+    "a gross weight in an unknown word": ("Item,Ctns,Size (cm),Net kg each,Xyzzy // a,3,90x70x80,90,96.5", 3, 289.5),
+    "counts like line numbers": ("Item,Size (cm),kg each,Xyzzy // a,9x9x9,1,1 // b,9x9x9,1,2 // c,9x9x9,1,3", 6, 6),
+    "what is shipped, in an unknown word": ("Item,Cartons ordered,Xyzzy,Size (cm),kg/ctn // a,9,7,9x9x9,1", 7, 7),
+    "no header that is known": ("Foo,Bar,Baz cm,Qux cm,Zap cm,Zot kg // a,3,90,70,80,96.5 // b,21,60,45,40,8.3", *BOTH),
+    "an unknown yes": ("Item,Size (cm),kg,Stackable // a,9x9x9,1,aye // b,9x9x9,1,nay", 2, 2),
+}
+
 # Headers over 240 and 100 things, packed 24 and 20 to a carton. In some cases a column of 6 and 4 stands between.
 PACK_SIZES = [
     *["Order qty (pcs),Master carton Pcs", "Order qty,Carton pcs", "Qty,Master carton", "Qty,Master carton qty"],
@@ -500,6 +554,27 @@ def test_what_is_open_is_asked_and_an_answer_gives_the_cargo(case):
     text, *truth = OPEN[case]
     assert refusal(text).question and refusal(text).columns[0].samples
     assert tuple(truth) in reachable(text)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_bare_weight_is_never_misread_whatever_adds_it_up(seed):
+    rng = random.Random(seed)
+    of_lines, plain_sum, with_net, with_volume = (rng.random() < 0.5 for _ in range(4))
+    lines = [(rng.choice([1, 2, 3, 10, 40, 200]), rng.randrange(30, 120), rng.randrange(6, 60)) for _ in range(3)]
+    boxes, weight = sum(count for count, _, _ in lines), sum(count * each for count, _, each in lines)
+    written = [each * (count if of_lines else 1) for count, _, each in lines]
+    total = sum(written) if plain_sum else weight
+    rows = [f"Item,Ctns,Size (cm),{rng.choice(['G.W. (kg)', 'Gross weight (kg)', 'Brutto kg'])},N.W. (kg),CBM"]
+    for (count, length, _), gross in zip(lines, written, strict=True):
+        net, volume = f"{gross * 0.9:.1f}" * with_net, f"{count * length * 0.002:.3f}" * with_volume
+        rows.append(f"a,{count},{length}x50x40,{gross},{net},{volume}")
+    rows.append(rng.choice([f"Total,{boxes},,{total}", f",{boxes},,{total}", f"Total gross weight: {total} kg", ""]))
+    assert (boxes, weight) in reachable(" // ".join(rows))
+
+
+def test_a_table_of_the_cargo_s_pallets_is_not_added_to_it_unasked():
+    text = f"Item,Ctns,Size (cm),kg each // {UNIT_WEIGHTS} // Item,Pallets,Size (cm),kg each // all,3,120x100x150,180"
+    assert reachable(text) == {BOTH, (3, 540), (27, 1003.8)}
 
 
 def test_each_answer_shows_its_cargo_and_its_option():

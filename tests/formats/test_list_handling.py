@@ -74,6 +74,14 @@ def test_an_unclear_column_is_asked_about_though_its_cells_repeat_those_of_anoth
         read_list(f"{HEADER},Can tip,Stack on top?\na,1,9x9x9,1,N,N".encode(), "list.csv")
 
 
+def test_each_unknown_answer_is_asked_about():
+    with pytest.raises(ListError, match="aye") as caught:
+        read("Stackable", "aye", "yea", "nay", columns="yes=yea")
+    assert stackable(
+        "Stackable", "aye", "yea", "nay", columns={**caught.value.choices["It means yes"], "no": "nay"}
+    ) == [True, True, False]
+
+
 def test_an_x_beside_a_tick_is_a_cross_and_beside_a_yes_is_refused():
     assert stackable("Stackable", "✓", "x") == [True, False]
     with pytest.raises(ListError, match="yes or no"):

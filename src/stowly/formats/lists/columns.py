@@ -84,7 +84,8 @@ def _unit_claims(table: Table, index: int) -> list[Claim]:
 
 def _claim(table: Table, index: int) -> Claim | None:
     """Which columns count and weigh the packages is settled once the rows are known."""
-    role, rank = table.roles[index] = role_of(table, index)
+    role, rank = role_of(table, index)
+    table.roles[index] = role
     if role in _COUNTING:
         table.counting[index] = role
     elif role == "weighs":
@@ -97,7 +98,7 @@ def _claim(table: Table, index: int) -> Claim | None:
 def _refuse_unread_handling(table: Table, spare: list[int]) -> None:
     """A column that may be about stacking or tipping must not end up as a mere attribute."""
     for index in spare:
-        if (senses := COLUMNS["doubts"].get(role := table.roles[index][0])) is None:
+        if (senses := COLUMNS["doubts"].get(role := table.roles.get(index))) is None:
             continue
         waived = any(field in table.forced and field not in table.fields for field in senses)
         if waived or (role == "about_either" and table.fields.keys() & {"stackable", "no_stack"}):

@@ -5,11 +5,13 @@ Figures only ever refute. One that two readings both explain therefore leaves bo
 
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import combinations
 
 from stowly.formats.lists.counts import Count, other_counts
-from stowly.formats.lists.questions import Contradiction, Unclear
+from stowly.formats.lists.questions import Choices, Contradiction, Unclear
+from stowly.formats.lists.table import Table
 from stowly.formats.lists.totals import unmet_totals
-from stowly.formats.lists.weights import BASES, Weighing, grade, other_weighings, stated_weighings, with_tare
+from stowly.formats.lists.weights import BASES, Weighing, grade, stated_weighings, with_tare
 
 _AIR, _COPPER, _LEAD = Decimal("1.2e-9"), Decimal("9e-6"), Decimal("11.4e-6")  # In kg per cubic mm.
 _CARDBOARD = Decimal("0.3e-6")  # In kg per square mm: the lightest corrugated board.
@@ -38,7 +40,9 @@ def settle_weights(count: Count) -> Weighing:
     elif not (cause := _doubt(first)) or not all(map(_doubt, rivals)):
         return first
     choices = {label: entries for way in (first, *rivals) for label, entries in way.choice.items()}
-    raise Unclear(cause, choices, other_weighings(count, _may_be_weights(count)))
+    # A count that stands only for want of another may be of what the packages hold.
+    counts = other_counts(count) if count.column in table.counters("quantity", "pieces") else {}
+    raise Unclear(cause, choices, {**_other_weighings(count), **counts})
 
 
 def _open_weighings(count: Count, stated: dict[int, list[Weighing]]) -> list[Weighing]:
@@ -56,12 +60,21 @@ def _weighed(way: Weighing) -> int:
     return sum(map(bool, way.weights.values()))
 
 
-def _may_be_weights(count: Count) -> list[int]:
-    """With no column that says so, any numbers whose header is not understood."""
+def _unexplained(table: Table) -> list[int]:
+    """The columns of numbers whose headers are not understood."""
+    numbers = (index for index, role in table.roles.items() if role in ("figures", "unexplained"))
+    return [index for index in numbers if index not in table.fields.values() and table.meanings[index].unknown]
+
+
+def _other_weighings(count: Count) -> Choices:
+    """Every way that the best columns allow, and any that is not understood. One may weigh the packaging alone."""
     table = count.table
-    unknown = (index for index, (role, _) in table.roles.items() if role in ("figures", "unexplained"))
-    spare = [index for index in unknown if index not in table.fields.values() and table.meanings[index].unknown]
-    return [index for index in table.weighing if not table.meanings[index].has("volume")] or spare
+    grades = {i: grade(table.meanings[i]) for i in table.weighing if not table.meanings[i].has("volume")}
+    best = [index for index in grades if grades[index] == max(grades.values()) or table.meanings[index].unknown]
+    spare = _unexplained(table) if max(grades.values(), default=-1) < 0 else []
+    ways = [with_tare(count, basis, index) for index in best + spare for basis in BASES]
+    ways += [Weighing(count, "weight", *pair) for pair in combinations(best, 2)]
+    return {label: entries for way in ways for label, entries in way.choice.items()}
 
 
 def _unrefuted(ways: list[Weighing], stated: dict[int, list[Weighing]]) -> list[Weighing]:
@@ -75,7 +88,7 @@ def _unrefuted(ways: list[Weighing], stated: dict[int, list[Weighing]]) -> list[
     if "totals" in count.table.options.settings:
         return possible or ways
     first = (possible or ways)[0]
-    repairs = {**other_counts(count), **other_weighings(count, _may_be_weights(count)), **_OTHER_UNITS}
+    repairs = {**other_counts(count), **_other_weighings(count), **_OTHER_UNITS}
     cause = f"{impossible[first] or disagreeing[first]} Check the list."
     raise Contradiction(cause, {"The lines are right": {"totals": "ignore"}}, repairs)
 
@@ -85,9 +98,11 @@ def _doubt(way: Weighing) -> str:
     table, index = way.count.table, way.column
     if way.basis in table.forced:
         return ""
+    columns = [*table.weighing, *_unexplained(table)] if index is None else _unexplained(table) * (way.grade < -1)
+    if columns := [column for column in columns if not table.meanings[column].has("volume")]:
+        return f"It is not clear whether {' or '.join(map(table.label, columns))} gives the packages' gross weight."
     if index is None:
-        columns = " or ".join(map(table.label, _may_be_weights(way.count)))
-        return columns and f"It is not clear whether {columns} gives the packages' weight."
+        return ""
     if any(index in row.merged for row in way.count.lines) and len(stated_weighings(way.count, index)) > 1:
         return f"{table.label(index)} is merged over several lines."
     return next((cause for cause, summed in unmet_totals(way) if summed == index), "")

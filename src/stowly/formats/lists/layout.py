@@ -178,7 +178,7 @@ def _without_conversions(block: Block) -> Block:
 def _is_part(group: Heading, part: Heading) -> bool:
     if group.has("size") or (group.length_unit and group.only(*QUALIFIERS)):
         return bool(part.axis) or (part.only("unit") and not part.weight_unit)
-    if group.has("weight", "gross", "net"):
+    if group.has("weight", "gross", "net") or group.weight_unit:
         weighs = part.only("net", "gross", "tare", "weight", "each", *_OF_ANY_AMOUNT)
         return weighs and not (part.length_unit or part.letters)
     if group.has("package") and part.has("from", "to"):
@@ -216,12 +216,11 @@ def _forms(sheet: Sheet) -> Block | None:
 
 
 def guessed_block(sheet: Sheet) -> Block:
-    """Its header is the last row of words above the first row of figures."""
+    """Its header is the last row of words above the first row of sizes, or else of figures."""
     rows = sheet.rows
-    figures = (at for at, row in enumerate(rows) if has_figures(row))
-    first = next((at for at, row in enumerate(rows) if has_sizes(row)), next(figures, min(1, len(rows))))
-    for above in range(first - 1, max(first - 4, -1), -1):
+    firsts = [next((at for at, row in enumerate(rows) if test(row)), 1) for test in (has_sizes, has_figures)]
+    for above in (at for first in firsts for at in range(min(first, len(rows)))[:-4:-1]):
         if rows[above].filled > 1 and not any(map(is_number, rows[above].cells)):
             return Block(sheet.name, list(rows[above].cells), rows[above + 1 :], rows[:above], recognised=False)
-    width = max((len(row.cells) for row in rows[max(first - 1, 0) : first + 1]), default=0)
+    width = max((len(row.cells) for row in rows[: firsts[0] + 1]), default=0)
     return Block(sheet.name, [""] * width, rows, [], recognised=False)

@@ -87,7 +87,7 @@ def _sets_of_sizes(table: Table, ranks: dict[int, int]) -> Iterator[_Sizes]:
         meaning, cells = table.meanings[index], table.samples[index]
         headed = meaning.has("size", *AXES) or len(meaning.letters) == 3 or meaning.length_unit
         typed = mostly(cells, lambda cell: three_figures(cell) or THREE_SIZES.search(cell))
-        if typed and (headed or all(three_figures(cell) and THREE_SIZES.search(cell) for cell in cells)):
+        if typed and (headed or all(three_figures(cell) and re.search("[xX×*]", cell) for cell in cells)):
             yield {"sizes": index}
         elif spread := _spread(table, index):
             yield spread
@@ -123,6 +123,8 @@ def _missing_sizes(table: Table, free: list[int]) -> ListError:
     missing = [edge for edge in EDGES if edge not in table.fields]
     unsettled = (index for index in free if table.meanings[index].unknown or not table.meanings[index].has(*_NO_SIZES))
     numbers = [index for index in unsettled if table.samples[index] and mostly(table.samples[index], is_number)]
+    measured = [index for index in numbers if table.meanings[index].length_unit]
+    numbers = measured if len(measured) >= len(missing) else numbers
     listed = ", ".join(table.label(index) for index, cells in enumerate(table.samples[:40]) if cells)
     garbled = "" if table.block.sheet or listed.isascii() else f" If they look garbled: {ENCODING_FIX}"
     fix = 'Name them by header, letter or number, as in --columns "length=D,width=E,height=F" or "sizes=D".'

@@ -81,6 +81,8 @@ def _is_stated(count: Count) -> bool:
     # A gross weight includes the packaging, so "each" shows that a line under one label has several packages.
     several = any(table.meanings[i].has("gross") and table.meanings[i].has("each", "unit") for i in table.weighing)
     rivals = table.counting.keys() - {index, *table.counters("worded"), *table.counters("labels") * several}
+    if count.meaning.has("ordered") and table.counters("unexplained"):
+        return False  # The other may be what is shipped.
     return role == "packages" or (not rivals and role in ("either", "quantity", "pieces"))
 
 

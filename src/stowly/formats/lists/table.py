@@ -39,7 +39,7 @@ class Table:
         self.fields: dict[str, int] = {}
         self.forced: list[str] = []  # The fields that the user named, in order.
         self.kept: set[int | None] = set()  # The columns that the user made attributes.
-        self.roles: dict[int, Claim] = {}  # What each of the other columns says that it holds.
+        self.roles: dict[int, str] = {}  # What each of the other columns says that it holds.
         # Which of these give the packages and their weight is settled once the rows are known.
         self.counting: dict[int, str] = {}  # With the role that each header suggests.
         self.weighing: list[int] = []

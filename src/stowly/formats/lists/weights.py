@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from itertools import combinations
 
 from stowly.formats.lists.counts import Count
 from stowly.formats.lists.grid import Row
@@ -94,15 +93,6 @@ def stated_weighings(count: Count, index: int) -> list[Weighing]:
         bases.insert(0, "weight")  # A package's total may stand on each row of its goods.
     counted = _piece_columns(count) != (None, None)
     return [with_tare(count, basis, index) for basis in bases if counted or basis != "piece_weight"]
-
-
-def other_weighings(count: Count, columns: list[int]) -> Choices:
-    """Every way that the best of these columns allow. One may weigh the packaging alone."""
-    grades = {index: grade(count.table.meanings[index]) for index in columns}
-    best = [index for index in columns if grades[index] == max(grades.values())]
-    ways = [with_tare(count, basis, index) for index in best for basis in BASES]
-    ways += [Weighing(count, "weight", *pair) for pair in combinations(best, 2) if pair[0] in count.table.weighing]
-    return {label: entries for way in ways for label, entries in way.choice.items()}
 
 
 def _piece_columns(count: Count) -> tuple[int | None, int | None]:

@@ -48,7 +48,7 @@ for _key, _words in VOCABULARY["headers"].items():
 @cache
 def _tokens(ascii_only: bool) -> re.Pattern[str]:
     """The pattern for all scripts is slow to compile, and most lists do without it."""
-    rest = r"""\d+|[#/"”%]"""
+    rest = r"""\d+|[#/”%]|"(?![א-ת])"""  # In Hebrew, a quotation mark shortens a word.
     if ascii_only:
         return re.compile(f"(?:m|ft)3|[a-z]+|{rest}")
     known = sorted((word for word in [*_CONCEPTS, *UNIT_WORDS] if word >= FIRST_UNSPACED), key=len, reverse=True)
