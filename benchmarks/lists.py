@@ -5,7 +5,7 @@
 FOLDER holds the lists and truth.json, which gives each file's `boxes`, `weight_kg`, `volume_m3` and, if there are any,
 `unstackable_boxes`. A reading is right if the counts are exact and the weight and volume are within 0.5%. A question
 has a true answer if one that it offers gives that reading, at once or within six questions in all. The
-search gives up after 200 questions for one list, which then counts as having none.
+search gives up after 1,500 questions for one list, which then counts as having none.
 """
 
 import argparse
@@ -26,7 +26,7 @@ VERDICTS = RIGHT, ANSWERED, UNANSWERED, REFUSED, MISREAD = (
     "refused",
     "misread",
 )
-MOST_QUESTIONS, MOST_TRIES = 6, 200
+MOST_QUESTIONS, MOST_TRIES = 6, 1500
 TOLERANCE = 0.005
 
 

@@ -451,6 +451,11 @@ TYPED = "Item,Ctns,Type,kg/ctn // Ovens,3,A,96.5 // Quilts,21,B,8.3"
 STATED |= {
     "sizes in a legend": (f"{TYPED} // Type A: 90 x 70 x 80 cm // Type B,60x45x40 cm", *BOTH),
     "a table of types, one unused": (f"{TYPED} // Type,L cm,W cm,H cm // B,60,45,40 // C,9,9,9 // A,90,70,80", *BOTH),
+    "a table of types above the lines": (f"Type,L cm,W cm,H cm // B,60,45,40 // A,90,70,80 // {TYPED}", *BOTH),
+    "a table of articles": (
+        "SKU,Qty // K1,3 // K2,21 // SKU,L cm,W cm,H cm,kg each // K1,90,70,80,96.5 // K2,60,45,40,8.3 // K3,9,9,9,1",
+        *BOTH,
+    ),
     "one size for all": ("Carton size: 90x70x80 cm // Item,Ctns,kg/ctn // a,3,96.5 // b,21,8.3", *BOTH),
     "a table that goes on to its right": (
         "Ctn #,Size (cm),kg,,Ctn #,Size (cm),kg // 1,60x40x35,9,,3,60x40x30,7 // 2,60x40x20,5",
@@ -478,6 +483,8 @@ PROVED |= {
     ),
 }
 OPEN |= {
+    "a template's example": (f"Item,Ctns,Size (cm),kg each // e.g. Lamps,5,9x9x9,1 // {UNIT_WEIGHTS}", *BOTH),
+    "a pallet's own height": ("Item,L cm,W cm,Goods height cm,Pallet height cm,kg // Tiles,120,80,85,15,300", 1, 300),
     "a row that is no cargo": (f"Item,Ctns,Size (cm),kg each // {UNIT_WEIGHTS} // Freight,1,,", *BOTH),
     "sizes left blank for the same again": (f"Item,Ctns,Size (cm),kg each // {UNIT_WEIGHTS} // c,2,,", 26, 480.4),
     "goods packed in the line above": ("Item,Qty,Size (cm),Total kg // a,1,90x70x80,96 // b,2,,4", 1, 100),
@@ -496,6 +503,7 @@ OPEN |= {
     "counts like line numbers": ("Item,Size (cm),kg each,Xyzzy // a,9x9x9,1,1 // b,9x9x9,1,2 // c,9x9x9,1,3", 6, 6),
     "what is shipped, in an unknown word": ("Item,Cartons ordered,Xyzzy,Size (cm),kg/ctn // a,9,7,9x9x9,1", 7, 7),
     "no header that is known": ("Foo,Bar,Baz cm,Qux cm,Zap cm,Zot kg // a,3,90,70,80,96.5 // b,21,60,45,40,8.3", *BOTH),
+    "no header at all": ("Ovens,3,90x70x80 cm,96.5 // Quilts,21,60x45x40 cm,8.3", *BOTH),
     "an unknown yes": ("Item,Size (cm),kg,Stackable // a,9x9x9,1,aye // b,9x9x9,1,nay", 2, 2),
 }
 

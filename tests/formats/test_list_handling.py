@@ -204,6 +204,11 @@ def test_an_instruction_for_some_lines_is_refused(text):
         read("Notes", "", "", below=text)
 
 
+def test_an_instruction_can_head_the_lines_under_it():
+    text = f"{HEADER}\nLamp,1,9x9x9,1\nNon-stackable\nPump,1,9x9x9,1".encode()
+    assert [item.stackable for item in read_list(text, "list.csv", columns="remarks=below").items] == [True, False]
+
+
 def test_an_instruction_on_no_line_can_be_applied_to_all():
     assert stackable("Notes", "", "", below="Do not stack", columns="remarks=no_stack") == [False, False]
 

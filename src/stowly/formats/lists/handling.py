@@ -72,12 +72,15 @@ class Handling:
             said, sign = self._understood(instructions(text), f"There is a remark in {row}"), _FOOTNOTE.match(text)
             marked = sign and re.compile(rf"(?<!\*){re.escape(sign[1])}\)?$").search
             lines = [line for line in body.cargo if marked and any(map(marked, line.cells))]
+            under = [line for line in body.cargo if body.sections.get(line) == text]
+            lines = lines or under * (self._choice == "below")
             if not (lines or self._choice):
                 cause = f"There is a handling instruction in {row}, but not which lines it is for."
-                answers = {"It is for every line": {"remarks": "all"}, **IGNORE_REMARKS}
+                answers = {"It is for the lines under it": {"remarks": "below"}} if under else {}
+                answers |= {"It is for every line": {"remarks": "all"}, **IGNORE_REMARKS}
                 raise Unclear(f"{cause} Move it to a Remarks column.", answers)
             notices |= {line: tuple({*notices.get(line, ()), said}) for line in lines or body.cargo}
-            self.table.notes.append(f"Applied to {'the lines with its mark' if lines else 'every line'}: {row}.")
+            self.table.notes.append(f"Applied to {'the lines that it marks' if lines else 'every line'}: {row}.")
         return notices
 
     def read(self, row: Row, inside: list[Row]) -> dict[str, Any]:
@@ -140,7 +143,7 @@ class Handling:
         )
 
     def _understood(self, said: Instructions, where: str) -> Instructions:
-        if said.unread and self._choice in (None, "all"):
+        if said.unread and self._choice in (None, "all", "below"):
             raise Unclear(
                 f'{where}, which may be about stacking but is not "do not stack", "max 3 high" or "max 50 kg on top". '
                 "Reword it, or give it with --prefer.",

@@ -34,7 +34,7 @@ _SETTINGS: dict[str, tuple[str, ...] | None] = {
     "hidden": ("keep", "skip"),
     "unsized": ("skip", "inside", "repeat"),
     "totals": ("ignore",),
-    "remarks": ("ignore", "no_stack", "all"),
+    "remarks": ("ignore", "no_stack", "all", "below"),
     "unweighed": ("ignore",),
     "default_rotation": ("any", "upright", "none"),
     "encoding": None,

@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, product
+from itertools import chain, dropwhile, product
 
 from stowly.core.amounts import three_figures
 from stowly.formats.lists.grid import Row, Sheet
-from stowly.formats.lists.layout import THREE_SIZES, Block, guessed_block, has_figures, is_labelled_total
-from stowly.formats.lists.words import AXES, Heading, heading, spaced
+from stowly.formats.lists.layout import THREE_SIZES, Block, guessed_block, is_labelled_total
+from stowly.formats.lists.words import AXES, Heading, heading, is_number, spaced
 
 _WORD = re.compile(r"[^\W\d]+|\d+")
 _ENTRY = re.compile(r"(.+?)[ :=-]+(\d[\d.,]*\D{0,3}[x×*X] ?\d.*)")
@@ -55,24 +55,39 @@ def _weighs(meaning: Heading) -> bool:
 
 
 def looked_up(blocks: list[Block]) -> Block | None:
-    """The one table that counts packages and has no sizes, with those that the rest of the file gives its lines."""
-    tables = [*blocks, *(guessed_block(Sheet(block.sheet, block.titles)) for block in blocks if block.titles)]
-    counting = [table for table in tables if any(map(_counts_packages, map(heading, table.headers)))]
-    if len(counting) != 1 or sum(bool(heading(header).axis) for header in counting[0].headers) > 1:
+    """A table that has no sizes, with those that the rest of the file gives its lines."""
+    legends = [block for block in blocks if block.recognised and not _has_packages(block.headers)]
+    if any(block.recognised and block not in legends and not _lacks_sizes(block) for block in blocks):
         return None
-    lines = counting[0]
-    remarks = {row: entry for row in [*lines.titles[-30:], *lines.rows[-30:]] if (entry := _entry(row))}
-    lines = replace(lines, rows=[row for row in lines.rows if row not in remarks], titles=[*lines.titles, *remarks])
-    if any(THREE_SIZES.search(cell) and three_figures(cell) for row in lines.rows for cell in row.cells):
-        return None
-    if len(remarks) == 1:
-        ((label, sizes),) = remarks.values()
+    others = [block.titles for block in legends] + [_from_next_header(block.rows) for block in legends]
+    tables = [*blocks, *(guessed_block(Sheet(blocks[0].sheet, rows)) for rows in others if rows)]
+    return next((joined for table in filter(_lacks_sizes, tables) for joined in _with_sizes(table, legends)), None)
+
+
+def _has_packages(headers: list[str]) -> bool:
+    return any(_counts_packages(one) or (one.has("package") and one.has("number")) for one in map(heading, headers))
+
+
+def _from_next_header(rows: list[Row]) -> list[Row]:
+    return list(dropwhile(lambda row: any(map(is_number, row.cells)) or not _has_packages(row.cells), rows))
+
+
+def _lacks_sizes(table: Block) -> bool:
+    cells = (cell for row in table.rows if not _entry(row) for cell in row.cells)
+    edges = sum(bool(heading(header).axis) for header in table.headers)
+    named = edges > 1 or any(heading(header).has("size") and not heading(header).unknown for header in table.headers)
+    return any(table.headers) and not named and not any(map(THREE_SIZES.search, cells))
+
+
+def _with_sizes(table: Block, legends: list[Block]) -> Iterator[Block]:
+    remarks = {row: entry for row in [*table.titles[-30:], *table.rows[-30:]] if (entry := _entry(row))}
+    table = replace(table, rows=[row for row in table.rows if row not in remarks], titles=[*table.titles, *remarks])
+    for label, sizes in remarks.values() if len(remarks) == 1 and _has_packages(table.headers) else ():
         if heading(label).has("package") and not heading(label).has("pallet", "container", "max"):
-            return _joined(lines, [label], dict.fromkeys(_lines(lines), Row(0, [sizes])))
-    typed = [Row(0, [label.split()[-1], sizes]) for label, sizes in remarks.values()]
-    legends = [Block("", ["", "Size"], typed, [])]
-    legends += [one for one in blocks if one.recognised and one is not counting[0]]
-    return next((joined for legend in legends for joined in _joins(lines, legend)), None)
+            yield _joined(table, [label], dict.fromkeys(_lines(table), Row(0, [sizes])))
+    typed = Block("", ["", "Size"], [Row(0, [label.split()[-1], sizes]) for label, sizes in remarks.values()], [])
+    for legend in [typed] * _has_packages(table.headers) + legends:
+        yield from _joins(table, legend)
 
 
 def _counts_packages(meaning: Heading) -> bool:
@@ -86,17 +101,18 @@ def _entry(row: Row) -> tuple[str, str] | None:
 
 
 def _lines(table: Block) -> list[Row]:
-    return [row for row in table.rows if has_figures(row) and not is_labelled_total(row)]
+    return [row for row in table.rows if any(map(is_number, row.cells[1:])) and not is_labelled_total(row)]
 
 
 def _joins(table: Block, legend: Block) -> Iterator[Block]:
     """By each pair of columns that hold the same keys, unless these are mere line numbers."""
-    lines = _lines(table)
+    lines, own = _lines(table), set(table.rows)
+    rows = [row for row in legend.rows if row not in own]
     for key, index in product(range(2), range(len(table.headers))):
-        entries = {spaced(row.cell(key)): row for row in legend.rows if row.cell(key)}
+        entries = {spaced(row.cell(key)): row for row in rows if row.cell(key)}
         found = {row: entry for row in lines if (entry := entries.get(spaced(row.cell(index))))}
         named = not all(len(text) < 3 and text.isdecimal() for text in entries)
-        if named and 2 * len(found) > len(lines) and len(entries) == sum(bool(row.cell(key)) for row in legend.rows):
+        if named and 2 * len(found) > len(lines) and len(entries) == sum(bool(row.cell(key)) for row in rows):
             yield _joined(table, legend.headers, found)
 
 

@@ -20,6 +20,7 @@ from stowly.formats.lists.words import CELL_WORDS, counts, heading, is_number, s
 _COUNTS = ("packages", "either", "quantity", "pieces")
 _OF_LABELS = ("weight", "volume", "size", "count", "other", "number")
 _LAST_ROWS = 8
+_EXAMPLES = ("e.g.", "example:", "z.b.")  # A template's own line.
 _LEAVE_OUT = {"Leave such rows out": {"unsized": "skip"}}
 _UNSIZED = {
     "Such rows are packed in the line above": {"unsized": "inside"},
@@ -43,10 +44,11 @@ def sort_rows(table: Table, rows: list[Row]) -> Body:
     body, section = Body(), ""
     sizes = [table.fields[name] for name in SIZE_FIELDS if name in table.fields]
     may_nest, unsized = table.counters("packages", "either", "numbers"), table.options.settings.get("unsized")
-    last = {row for row in rows[-_LAST_ROWS:] if _is_unnamed(table, row) or not _is_size(row.cell(sizes[0]))}
+    is_size = _has_several if "sizes" in table.fields else _is_size
+    last = {row for row in rows[-_LAST_ROWS:] if _is_unnamed(table, row) or not is_size(row.cell(sizes[0]))}
     for row in rows:
         previous = body.cargo[-1] if body.cargo else None
-        given = list(map(_is_size, map(row.cell, sizes)))
+        given = list(map(is_size, map(row.cell, sizes)))
         sized = any(given) and (all(given[:3]) or not _is_label(next(filter(None, row.cells))))
         lacking = not sized and _lacks_sizes(table, row)
         # A spreadsheet's AutoSum adds up the sizes too.
@@ -115,11 +117,13 @@ def going_rows(table: Table) -> list[Row]:
 
 def _withdrawn(table: Table) -> Iterator[Row]:
     """A line whose status is "cancelled", or whose "Ship?" is no, may not be going."""
+    taken = table.kept | {index for name, index in table.fields.items() if name not in ("name", "handling")}
     for index, header in enumerate(table.headers):
-        if index in table.kept or (index in table.fields.values() and index != table.fields.get("handling")):
+        if index in taken:
             continue
         signs = CELL_WORDS["no" if spaced(header) in CELL_WORDS["shipping"] else "cancelled"]
-        if withdrawn := {cell for cell in table.distinct[index] if not cell[-1].isdecimal() and fold(cell) in signs}:
+        words = (cell for cell in table.distinct[index] if not cell[-1].isdecimal())
+        if withdrawn := {cell for cell in words if fold(cell) in signs or cell.lower().startswith(_EXAMPLES)}:
             yield from (row for row in table.block.rows if row.cell(index) in withdrawn)
 
 
@@ -146,7 +150,11 @@ def _amounts(table: Table, row: Row) -> list[int]:
 
 @lru_cache(4096)
 def _is_size(text: str) -> bool:
-    return bool(text) and (is_number(text) or bool(re.search(r"\d ?[x×*] ?\d", text.lower()) or three_figures(text)))
+    return is_number(text) or _has_several(text)
+
+
+def _has_several(text: str) -> bool:
+    return bool(three_figures(text) or re.search(r"\d ?[x×*] ?\d", text.lower()))
 
 
 def _is_total(table: Table, row: Row, sized: bool) -> bool:

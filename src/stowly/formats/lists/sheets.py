@@ -9,9 +9,7 @@ from stowly.formats.lists.layout import Block, find_blocks, has_figures, has_siz
 from stowly.formats.lists.options import Options
 from stowly.formats.lists.questions import ListError, Unclear
 from stowly.formats.lists.reshaping import looked_up, unfolded
-from stowly.formats.lists.words import heading, is_number, pattern, spaced
-
-_KINDS = {"pallet", "crate", "carrier", "carton", "count", "payload", "container"}
+from stowly.formats.lists.words import AXES, heading, is_number, pattern, spaced
 
 
 def read_sheets(content: bytes, filename: str, encoding: str | None = None) -> list[Sheet]:
@@ -36,7 +34,7 @@ def choose_blocks(sheets: list[Sheet], filename: str, options: Options) -> list[
     lost = [row for row in lost if sum(map(is_number, row.cells)) >= 4 or any(map(three_figures, row.cells))]
     if len(lost) > 1:
         raise ListError(f"There seems to be cargo in {lost[0]}. Put the header with the sizes above all the cargo.")
-    kinds = [_KINDS & {word for header in block.headers for word in heading(header).concepts} for block in blocks]
+    kinds = list(map(_kind, blocks))
     tables = {str(kinds.index(kind) + 1): kind for kind in kinds}
     if wanted in tables:
         return [block for block, kind in zip(blocks, kinds, strict=True) if kind == tables[wanted]]
@@ -45,6 +43,12 @@ def choose_blocks(sheets: list[Sheet], filename: str, options: Options) -> list[
     choices = {f"Only the table with {blocks[int(number) - 1].rows[0]}": {"table": number} for number in tables}
     cause = f"{filename} has a second table with sizes, which may be of something else."
     raise Unclear(cause, {**choices, "All of them": {"table": "all"}})
+
+
+def _kind(block: Block) -> set[str]:
+    """What its headers speak of, however they give the sizes."""
+    meanings = list(map(heading, block.headers))
+    return {word for one in meanings for word in [*one.concepts, *["weight"] * bool(one.weight_unit)]} - {"size", *AXES}
 
 
 def _on_sheets(sheets: list[Sheet], filename: str, options: Options) -> list[Block]:
