@@ -21,6 +21,7 @@ class _Cargo(NamedTuple):
     kilograms: Decimal
     cubic_metres: Decimal
     kept_clear: int
+    weight: Decimal  # With or without a unit, to tell answers apart.
 
 
 def read_lines(content: bytes, filename: str, options: Options, most_rows: int = limits.MAX_LIST_ROWS) -> Lines:
@@ -86,14 +87,14 @@ def _cargo(read: Lines) -> _Cargo:
         if line.fault and not line.order:
             raise line.fault
     items = [line.item for line in read.lines if not line.fault]
-    weight = sum((item["weight"] or 0) * item["quantity"] for item in items) if read.units["weight"] else 0
-    volume = sum(i["length"] * i["width"] * i["height"] * i["quantity"] for i in items) if read.units["length"] else 0
-    kept_clear = sum(item["quantity"] for item in items if not item["stackable"])
-    return _Cargo(sum(item["quantity"] for item in items), Decimal(weight), Decimal(volume) / 10**9, kept_clear)
+    weight = Decimal(sum((item["weight"] or 0) * item["quantity"] for item in items))
+    volume = Decimal(sum(item["length"] * item["width"] * item["height"] * item["quantity"] for item in items)) / 10**9
+    boxes, kept_clear = sum(i["quantity"] for i in items), sum(i["quantity"] for i in items if not i["stackable"])
+    return _Cargo(boxes, weight * bool(read.units["weight"]), volume * bool(read.units["length"]), kept_clear, weight)
 
 
 def _described(cargoes: set[_Cargo]) -> str:
-    boxes, weights, volumes, kept_clear = zip(*cargoes, strict=True)
+    boxes, weights, volumes, kept_clear, _ = zip(*cargoes, strict=True)
     parts = [
         _span(boxes, "{:,}".format) + (" box" if max(boxes) == 1 else " boxes"),
         max(weights) and _span(weights, lambda kg: f"{_short(kg / 1000)} t" if kg >= 1000 else f"{_short(kg)} kg"),

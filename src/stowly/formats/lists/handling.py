@@ -85,10 +85,10 @@ class Handling:
 
     def read(self, row: Row, inside: list[Row]) -> dict[str, Any]:
         """The item's fields, `max_layers` and `on_floor`."""
-        rows = [row, *(one for one in inside if one.comment or any(map(one.cell, self._columns)))]
-        key = tuple((*map(one.cell, self._columns), one.comment, self._notices.get(one)) for one in rows)
+        key = *map(row.cell, self._columns), row.comment, self._notices.get(row), *inside
         if key not in self._known:
-            self._known[key] = self._read(rows) | dict(self._traits(row))
+            marked = (one for one in inside if one.comment or any(map(one.cell, self._columns)))
+            self._known[key] = self._read([row, *marked]) | dict(self._traits(row))
         return self._known[key]
 
     def _read(self, rows: list[Row]) -> dict[str, Any]:

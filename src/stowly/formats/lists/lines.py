@@ -28,7 +28,7 @@ _USUAL_UNITS = {"length": ("mm", "cm", "m", "in"), "weight": ("kg", "lb", "g", "
 _ALSO_KEPT = ("handling", "package_numbers", "last_package")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Line:
     row: int
     order: str
@@ -85,13 +85,14 @@ def _read_table(table: Table) -> list[Line]:
     table.fields = others | weighing.fields
     faults = weighing.faults
     handling, attributes = Handling(table, body), _Attributes(table, body)
-    lines = []
+    lines, may_be_round = [], table.fields.keys() & {"diameter", "sizes"}
     for row, inside in weighing.count.lines.items():
         try:
             if row in faults:
                 raise faults[row]
             item = _item(weighing, row) | handling.read(row, inside)
-            item |= _cylinder(table, row, item)
+            if may_be_round:
+                item |= _cylinder(table, row, item)
             item["attributes"] = attributes.of(row)
         except ListError as fault:
             if isinstance(fault, Unclear) and "order" not in table.fields:

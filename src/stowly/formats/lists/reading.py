@@ -9,7 +9,7 @@ from stowly.cargo import Item, Units
 from stowly.core import limits
 from stowly.core.errors import InputError
 from stowly.formats.lists.answers import read_lines
-from stowly.formats.lists.lines import Line, Lines
+from stowly.formats.lists.lines import Line
 from stowly.formats.lists.options import Columns, read_options
 from stowly.formats.lists.questions import Column, ListError
 
@@ -41,13 +41,10 @@ def read_list(
     except ListError as error:
         error.columns = read.columns
         raise
-    return ListReading(items, rules, units_of(read), read.notes, read.columns, read.units, read.bare)
-
-
-def units_of(read: Lines) -> Units | None:
-    if not any(read.units.values()):
-        return None
-    return Units(length="mm" if read.units["length"] else None, weight="kg" if read.units["weight"] else None)
+    stated = {kind: unit for kind, unit in (("length", "mm"), ("weight", "kg")) if read.units[kind]}
+    return ListReading(
+        items, rules, Units.from_dict(stated) if stated else None, read.notes, read.columns, read.units, read.bare
+    )
 
 
 def items_of(lines: Sequence[Line]) -> tuple[tuple[Item, ...], tuple[dict[str, Any], ...]]:
