@@ -450,10 +450,10 @@ OPEN |= {
 TYPED = "Item,Ctns,Type,kg/ctn // Ovens,3,A,96.5 // Quilts,21,B,8.3"
 STATED |= {
     "sizes in a legend": (f"{TYPED} // Type A: 90 x 70 x 80 cm // Type B,60x45x40 cm", *BOTH),
-    "a table of types, one unused": (f"{TYPED} // Type,L cm,W cm,H cm // B,60,45,40 // C,9,9,9 // A,90,70,80", *BOTH),
+    "a table of types": (f"{TYPED} // Type,L cm,W cm,H cm // B,60,45,40 // A,90,70,80", *BOTH),
     "a table of types above the lines": (f"Type,L cm,W cm,H cm // B,60,45,40 // A,90,70,80 // {TYPED}", *BOTH),
     "a table of articles": (
-        "SKU,Qty // K1,3 // K2,21 // SKU,L cm,W cm,H cm,kg each // K1,90,70,80,96.5 // K2,60,45,40,8.3 // K3,9,9,9,1",
+        "SKU,Qty // K1,3 // K2,21 // SKU,L cm,W cm,H cm,kg each // K1,90,70,80,96.5 // K2,60,45,40,8.3",
         *BOTH,
     ),
     "one size for all": ("Carton size: 90x70x80 cm // Item,Ctns,kg/ctn // a,3,96.5 // b,21,8.3", *BOTH),

@@ -120,6 +120,16 @@ def test_an_invoice_beside_the_packing_list_is_passed_over():
     assert cargo(workbook(Invoice=invoice, Packing=[HEADER, PUMPS, TOWELS])) == BOTH
 
 
+def test_orders_take_their_sizes_from_a_sheet_of_articles_which_may_itself_be_the_cargo():
+    articles = [[HEADER[0], *HEADER[2:]], *([line[0], *line[2:]] for line in (PUMPS, TOWELS))]
+    content = workbook(Monday=[HEADER[:2], PUMPS[:2]], Tuesday=[HEADER[:2], TOWELS[:2]], Articles=articles)
+    with pytest.raises(InputError, match=r"(?s)sheet=Monday.*sheet=Tuesday"):
+        cargo(content)
+    with pytest.raises(InputError, match="second table"):
+        cargo(content, "sheet=Monday")
+    assert cargo(content, "sheet=all,table=1") == BOTH
+
+
 def test_a_formula_that_a_program_left_at_zero_is_no_quantity():
     with xlsxwriter.Workbook(content := io.BytesIO()) as book:
         sheet = book.add_worksheet()

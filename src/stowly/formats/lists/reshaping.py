@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, dropwhile, product
+from itertools import chain, dropwhile, islice, product
 
 from stowly.core.amounts import three_figures
 from stowly.formats.lists.grid import Row, Sheet
-from stowly.formats.lists.layout import THREE_SIZES, Block, guessed_block, is_labelled_total
+from stowly.formats.lists.layout import THREE_SIZES, Block, guessed_block, has_sizes, is_labelled_total
 from stowly.formats.lists.words import AXES, Heading, heading, is_number, spaced
 
 _WORD = re.compile(r"[^\W\d]+|\d+")
@@ -54,14 +54,14 @@ def _weighs(meaning: Heading) -> bool:
     return meaning.has("weight", "gross", "net", "volume") or bool(meaning.weight_unit)
 
 
-def looked_up(blocks: list[Block]) -> Block | None:
-    """A table that has no sizes, with those that the rest of the file gives its lines."""
+def looked_up(blocks: list[Block]) -> list[list[Block]]:
+    """Each table that has no sizes, with those that the rest of the file gives its lines."""
     legends = [block for block in blocks if block.recognised and not _has_packages(block.headers)]
     if any(block.recognised and block not in legends and not _lacks_sizes(block) for block in blocks):
-        return None
+        return []
     others = [block.titles for block in legends] + [_from_next_header(block.rows) for block in legends]
     tables = [*blocks, *(guessed_block(Sheet(blocks[0].sheet, rows)) for rows in others if rows)]
-    return next((joined for table in filter(_lacks_sizes, tables) for joined in _with_sizes(table, legends)), None)
+    return [joined for table in filter(_lacks_sizes, tables) for joined in islice(_with_sizes(table, legends), 1)]
 
 
 def _has_packages(headers: list[str]) -> bool:
@@ -79,15 +79,18 @@ def _lacks_sizes(table: Block) -> bool:
     return any(table.headers) and not named and not any(map(THREE_SIZES.search, cells))
 
 
-def _with_sizes(table: Block, legends: list[Block]) -> Iterator[Block]:
+def _with_sizes(table: Block, legends: list[Block]) -> Iterator[list[Block]]:
     remarks = {row: entry for row in [*table.titles[-30:], *table.rows[-30:]] if (entry := _entry(row))}
     table = replace(table, rows=[row for row in table.rows if row not in remarks], titles=[*table.titles, *remarks])
     for label, sizes in remarks.values() if len(remarks) == 1 and _has_packages(table.headers) else ():
         if heading(label).has("package") and not heading(label).has("pallet", "container", "max"):
-            yield _joined(table, [label], dict.fromkeys(_lines(table), Row(0, [sizes])))
+            yield [_joined(table, [label], dict.fromkeys(_lines(table), Row(0, [sizes])))]
     typed = Block("", ["", "Size"], [Row(0, [label.split()[-1], sizes]) for label, sizes in remarks.values()], [])
     for legend in [typed] * _has_packages(table.headers) + legends:
-        yield from _joins(table, legend)
+        for entries in _matches(table, legend):
+            # A table with further articles may be the cargo itself, so it stays to be asked about.
+            further = legend is not typed and set(filter(has_sizes, legend.rows)) - {*entries.values(), *table.rows}
+            yield [_joined(table, legend.headers, entries), *[replace(legend, titles=[])] * bool(further)]
 
 
 def _counts_packages(meaning: Heading) -> bool:
@@ -104,8 +107,8 @@ def _lines(table: Block) -> list[Row]:
     return [row for row in table.rows if any(map(is_number, row.cells[1:])) and not is_labelled_total(row)]
 
 
-def _joins(table: Block, legend: Block) -> Iterator[Block]:
-    """By each pair of columns that hold the same keys, unless these are mere line numbers."""
+def _matches(table: Block, legend: Block) -> Iterator[dict[Row, Row]]:
+    """The lines' entries, by each pair of columns that hold the same keys, unless these are mere line numbers."""
     lines, own = _lines(table), set(table.rows)
     rows = [row for row in legend.rows if row not in own]
     for key, index in product(range(2), range(len(table.headers))):
@@ -113,7 +116,7 @@ def _joins(table: Block, legend: Block) -> Iterator[Block]:
         found = {row: entry for row in lines if (entry := entries.get(spaced(row.cell(index))))}
         named = not all(len(text) < 3 and text.isdecimal() for text in entries)
         if named and 2 * len(found) > len(lines) and len(entries) == sum(bool(row.cell(key)) for row in rows):
-            yield _joined(table, legend.headers, found)
+            yield found
 
 
 def _joined(table: Block, headers: list[str], entries: dict[Row, Row]) -> Block:

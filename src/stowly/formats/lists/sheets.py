@@ -1,5 +1,7 @@
 """A file's sheets, and which of their tables hold the cargo."""
 
+from collections import Counter
+
 from stowly.core import limits
 from stowly.core.amounts import three_figures
 from stowly.core.text import fold
@@ -9,7 +11,7 @@ from stowly.formats.lists.layout import Block, find_blocks, has_figures, has_siz
 from stowly.formats.lists.options import Options
 from stowly.formats.lists.questions import ListError, Unclear
 from stowly.formats.lists.reshaping import looked_up, unfolded
-from stowly.formats.lists.words import AXES, heading, is_number, pattern, spaced
+from stowly.formats.lists.words import heading, is_number, pattern, spaced
 
 
 def read_sheets(content: bytes, filename: str, encoding: str | None = None) -> list[Sheet]:
@@ -45,22 +47,21 @@ def choose_blocks(sheets: list[Sheet], filename: str, options: Options) -> list[
     raise Unclear(cause, {**choices, "All of them": {"table": "all"}})
 
 
-def _kind(block: Block) -> set[str]:
-    """What its headers speak of, however they give the sizes."""
-    meanings = list(map(heading, block.headers))
-    return {word for one in meanings for word in [*one.concepts, *["weight"] * bool(one.weight_unit)]} - {"size", *AXES}
+def _kind(block: Block) -> Counter[frozenset[str]]:
+    """What each of its headers speaks of, apart from the sizes."""
+    meanings = (one for one in map(heading, filter(None, block.headers)) if not (one.has("size") or one.axis))
+    return Counter(frozenset([*one.concepts, *["weight"] * bool(one.weight_unit)]) for one in meanings)
 
 
 def _on_sheets(sheets: list[Sheet], filename: str, options: Options) -> list[Block]:
     wanted = options.settings.get("sheet", "")
+    found = [find_blocks(sheet) for sheet in [sheet for sheet in sheets if not sheet.hidden] or sheets]
+    joined = looked_up([block for blocks in found for block in blocks])
     if named := [sheet for sheet in sheets if sheet.name and fold(sheet.name) == fold(wanted)]:
-        return find_blocks(named[0])
+        return next((blocks for blocks in joined if blocks[0].sheet == named[0].name), None) or find_blocks(named[0])
     if fold(wanted) not in ("", "all"):
         raise ListError(f"{filename} has no sheet {wanted!r}. It has: {', '.join(repr(s.name) for s in sheets)}.")
-    found = [find_blocks(sheet) for sheet in [sheet for sheet in sheets if not sheet.hidden] or sheets]
-    if joined := looked_up([block for blocks in found for block in blocks]):
-        return [joined]
-    tables = [blocks for blocks in found if blocks[0].recognised]
+    tables = joined or [blocks for blocks in found if blocks[0].recognised]
     if tables and not wanted:
         tables += [blocks for blocks in found if _runs_on(blocks[0], tables[0][0])]
         tables = [blocks for blocks in tables if not _is_invoice(blocks[0])] or tables
