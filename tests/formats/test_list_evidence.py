@@ -5,6 +5,8 @@ Each case is a list, where " // " is a line break, with its true number of boxes
 
 # ruff: noqa: E501
 
+import random
+
 import pytest
 
 from stowly.formats.lists import ListError, read_list
@@ -41,6 +43,7 @@ def reachable(text, columns=()):
 
 
 STATED = {
+    "serials": ("Ctn no,Size (cm),kg // 24-101,60x40x35,4 // 24-102,60x40x30,4", 2, 8),
     "an order in eaches": (
         "Item,Order Qty (EA),EA per Carton,Size (cm),kg/ctn // a,24,8,90x70x80,96.5 // b,420,20,60x45x40,8.3",
         *BOTH,
@@ -69,10 +72,6 @@ STATED = {
     ),
     "metres as mts": (
         "Item;Bultos;Medidas;Peso por bulto (kg) // a;3;0,9 x 0,7 x 0,8 mts;96,5 // b;21;0,6 x 0,45 x 0,4 mts;8,3",
-        *BOTH,
-    ),
-    "inner and master": (
-        "Item,Order qty,Inner,Master,Master size (cm),Master G.W. (kg) // a,24,2,8,90x70x80,96.5 // b,420,5,20,60x45x40,8.3",
         *BOTH,
     ),
     "pack size beside the total": (
@@ -117,7 +116,7 @@ STATED = {
     "weight per hundred": ("Part,Boxes,Pcs/box,Weight per 100 pcs (kg),Size (mm) // a,6,500,3,300x200x150", 6, 90),
     "a bill of lading": ("HU qty,Pkg qty,Weight (kg),Dims (cm),NMFC // 2,80,900,120x100x110,1234", 2, 900),
     "a banner that reaches the pack size": (
-        ",,Per carton,, // Item,Order qty,G.W. (kg),Pcs,Size (cm) // a,24,96.5,8,90x70x80 // b,420,8.3,20,60x45x40",
+        ",,Per carton,, // Item,Total pcs,G.W. (kg),Pcs,Size (cm) // a,24,96.5,8,90x70x80 // b,420,8.3,20,60x45x40",
         *BOTH,
     ),
     "initials in two languages": (
@@ -145,6 +144,20 @@ STATED = {
     ),
 }
 PROVED = {
+    "a box is not 1.2 mm long": ("name,L (mm),W (mm),H (mm),kg // a,1.200,800,950,412.5", 1, 412.5),
+    "three decimals throughout": (
+        "Item;Qty;L (cm);W (cm);H (cm);kg each // a;3,000;90,000;70,000;80,000;96,500 // b;21,000;60,000;45,000;40,000;8,300",
+        *BOTH,
+    ),
+    "pieces by their carton weights": (
+        "Item,Pcs,Carton size (cm),kg/ctn,Total kg // a,3,90x70x80,96.5,289.5 // b,21,60x45x40,8.3,174.3",
+        *BOTH,
+    ),
+    "a Qty beside its pack size and volume": (
+        "Item,Qty,Pcs/ctn,Size (cm),kg,Total CBM // Pumps,2,1,120x80x95,412.5,1.82 // Towels,800,20,58x38x42,11.2,3.7",
+        42,
+        1273,
+    ),
     "a Qty that no trailer would hold": (
         "Item,Qty,Rolls/Ctn,Carton size (cm),kg/ctn // a,7200,36,45x32x30,9 // b,1200,6,52x32x22,14",
         400,
@@ -158,17 +171,21 @@ PROVED = {
     "a total of single weights": (f"Item,Ctns,Size (cm),G.W. (kg) // {UNIT_WEIGHTS} // Total,24,,463.8", *BOTH),
     "a total in words": (f"Item,Ctns,Size (cm),kg // {UNIT_WEIGHTS} // Total gross weight (kg),463.8", *BOTH),
     "a total in the titles": (f"Gross weight:,463.8 kg // Item,Ctns,Size (cm),kg // {UNIT_WEIGHTS}", *BOTH),
-    "net, gross and volume of the line": (
-        "Item,Pkgs,Size (cm),Net kg,Gross kg,CBM // a,3,90x70x80,270,285,1.51 // b,2,60x45x40,40,44,0.22 // c,4,60x45x40,80,88,0.43",
-        9,
-        417,
-    ),
     "lines would be lighter than their cartons": ("Item,Ctns,Size (cm),kg // a,200,60x40x40,9", 200, 1800),
     "packages would be denser than lead": ("Item,Ctns,Size (cm),kg // a,40,30x20x10,448", 40, 448),
     "so many would not stand on a pallet": (f"Pallet no,Cartons,Size (cm),Gross kg // {PALLETS}", 2, 780),
     "too small for a pallet": ("Pallets,Cartons,Size (cm),kg/ctn // 1,40,40x30x30,10", 40, 400),
 }
 OPEN = {
+    "inner and master": (
+        "Item,Order qty,Inner,Master,Master size (cm),Master G.W. (kg) // a,24,2,8,90x70x80,96.5 // b,420,5,20,60x45x40,8.3",
+        *BOTH,
+    ),
+    "net, gross and volume of the line": (
+        "Item,Pkgs,Size (cm),Net kg,Gross kg,CBM // a,3,90x70x80,270,285,1.51 // b,2,60x45x40,40,44,0.22 // c,4,60x45x40,80,88,0.43",
+        9,
+        417,
+    ),
     "a count that speaks of its cartons": (
         "Item,Qty (1 unit per carton),Size (cm),kg each // a,18,60x40x35,9",
         18,
@@ -182,11 +199,6 @@ OPEN = {
     ),
     "a plain sum in the titles": (f"Gross weight:,463.8 kg // Item,Ctns,Size (cm),kg // {LINE_WEIGHTS}", *BOTH),
     "a plain sum in words": (f"Item,Ctns,Size (cm),kg // {LINE_WEIGHTS} // Total gross weight (kg),463.8", *BOTH),
-    "a Qty beside its pack size and volume": (
-        "Item,Qty,Pcs/ctn,Size (cm),kg,Total CBM // Pumps,2,1,120x80x95,412.5,1.82 // Towels,800,20,58x38x42,11.2,3.7",
-        42,
-        1273,
-    ),
     "gross weight of the line beside a unit weight": (
         "Item,Qty,Size (cm),Unit weight (kg),Gross weight (kg) // Pumps,2,120x80x95,400,825 // Towels,40,58x38x42,10,448",
         42,
@@ -196,10 +208,6 @@ OPEN = {
         "Case no,Item,Qty,Size (cm),kg // 1,a,4,120x80x70,260 // 2,b,6,120x80x60,110 // Total 2 cases",
         2,
         370,
-    ),
-    "pieces by their carton weights": (
-        "Item,Pcs,Carton size (cm),kg/ctn,Total kg // a,3,90x70x80,96.5,289.5 // b,21,60x45x40,8.3,174.3",
-        *BOTH,
     ),
     "line gross beside line net": (
         "Item,Ctns,Size (cm),G.W. (kg),Total N.W. (kg) // a,3,90x70x80,289.5,270 // b,21,60x45x40,174.3,160",
@@ -231,7 +239,6 @@ OPEN = {
         2140,
     ),
     "a total of lines": (f"Item,Ctns,Size (cm),weight_kg // {LINE_WEIGHTS} // Total,24,,463.8", *BOTH),
-    "serials": ("Ctn no,Size (cm),kg // 24-101,60x40x35,4 // 24-102,60x40x30,4", 2, 8),
     "a Qty that a pack size divides": (
         "Item,Qty,Tubes/Ctn,Size (cm),kg/ctn // a,24,8,90x70x80,96.5 // b,420,20,60x45x40,8.3",
         *BOTH,
@@ -259,11 +266,6 @@ OPEN = {
     "a line without a weight": ("name,qty,size (cm),kg each // a,2,60x40x35,9 // b,3,60x40x35,", 5, 18),
     "decimal mark": ("name;size (cm);kg // a;120x80x95;1.050 // b;60x40x35.5;12 // c;60x40x35;12", 3, 1074),
     "a remark on the weights": (f"Weights are line totals // Item,Ctns,Size (cm),kg // {LINE_WEIGHTS}", *BOTH),
-    "three decimals throughout": (
-        "Item;Qty;L (cm);W (cm);H (cm);kg each // a;3,000;90,000;70,000;80,000;96,500 // b;21,000;60,000;45,000;40,000;8,300",
-        *BOTH,
-    ),
-    "a box is not 1.2 mm long": ("name,L (mm),W (mm),H (mm),kg // a,1.200,800,950,412.5", 1, 412.5),
     "a cancelled line that the total leaves out": (
         "name,qty,size (cm),kg each,Status // a,2,9x9x9,1, // b,3,9x9x9,1,Cancelled // Total,2",
         2,
@@ -445,6 +447,66 @@ OPEN |= {
     "cases on a pallet with no number": ("Item,Cases on pallet,Size (cm),Total kg // a,24,120x80x140,560", 1, 560),
 }
 
+TYPED = "Item,Ctns,Type,kg/ctn // Ovens,3,A,96.5 // Quilts,21,B,8.3"
+STATED |= {
+    "sizes in a legend": (f"{TYPED} // Type A: 90 x 70 x 80 cm // Type B,60x45x40 cm", *BOTH),
+    "a table of types": (f"{TYPED} // Type,L cm,W cm,H cm // B,60,45,40 // A,90,70,80", *BOTH),
+    "a table of types above the lines": (f"Type,L cm,W cm,H cm // B,60,45,40 // A,90,70,80 // {TYPED}", *BOTH),
+    "a table of articles": (
+        "SKU,Qty // K1,3 // K2,21 // SKU,L cm,W cm,H cm,kg each // K1,90,70,80,96.5 // K2,60,45,40,8.3",
+        *BOTH,
+    ),
+    "one size for all": ("Carton size: 90x70x80 cm // Item,Ctns,kg/ctn // a,3,96.5 // b,21,8.3", *BOTH),
+    "a table that goes on to its right": (
+        "Ctn #,Size (cm),kg,,Ctn #,Size (cm),kg // 1,60x40x35,9,,3,60x40x30,7 // 2,60x40x20,5",
+        3,
+        21,
+    ),
+    "a form for each case": (
+        "Case no.,1 of 2 // Size,90x70x80 cm // Weight,96 kg // Case no.,2 of 2 // Size,60x45x40 cm // Weight,8 kg",
+        2,
+        104,
+    ),
+    "ids too long for counts": (
+        "Handling unit,Size (cm),kg // 3000644368,90x70x80,96 // 3000527857,60x45x40,8",
+        2,
+        104,
+    ),
+    "a header in an unknown language too": (f"Item,Xyzzy / No. of boxes,Size (cm),kg each // {UNIT_WEIGHTS}", *BOTH),
+    "a volume in litres": ("Item,Ctns,Size (cm),kg each,Volume (dm3) // a,3,90x70x80,96.5,1512", 3, 289.5),
+}
+PROVED |= {
+    "a subtotal by its sums alone": (
+        f"Item,Ctns,Size (cm),Total kg // {LINE_WEIGHTS} // Ash Ltd,24,,463.8 // c,1,9x9x9,1",
+        25,
+        464.8,
+    ),
+}
+OPEN |= {
+    "a template's example": (f"Item,Ctns,Size (cm),kg each // e.g. Lamps,5,9x9x9,1 // {UNIT_WEIGHTS}", *BOTH),
+    "a pallet's own height": ("Item,L cm,W cm,Goods height cm,Pallet height cm,kg // Tiles,120,80,85,15,300", 1, 300),
+    "a row that is no cargo": (f"Item,Ctns,Size (cm),kg each // {UNIT_WEIGHTS} // Freight,1,,", *BOTH),
+    "sizes left blank for the same again": (f"Item,Ctns,Size (cm),kg each // {UNIT_WEIGHTS} // c,2,,", 26, 480.4),
+    "goods packed in the line above": ("Item,Qty,Size (cm),Total kg // a,1,90x70x80,96 // b,2,,4", 1, 100),
+    "boxes side by side": (
+        "Item,Sets,Box 1 size (cm),Box 1 kg,Box 2 size (cm),Box 2 kg // Bed,3,200x40x15,20,160x90x10,18 // Stool,2,50x40x40,5",
+        8,
+        124,
+    ),
+    "cartons beside their pallets, in an unknown word": (
+        "Ctns,Carton size (cm),kg/ctn,Xyzzy L cm,Xyzzy W cm,Xyzzy H cm // 8,60x40x40,9,120,80,95",
+        8,
+        72,
+    ),
+    "a roll's cloth beside its width": ("Roll no,Length (m),Width (cm),Dia (cm),kg // 1,78,152,31,45", 1, 45),
+    "a gross weight in an unknown word": ("Item,Ctns,Size (cm),Net kg each,Xyzzy // a,3,90x70x80,90,96.5", 3, 289.5),
+    "counts like line numbers": ("Item,Size (cm),kg each,Xyzzy // a,9x9x9,1,1 // b,9x9x9,1,2 // c,9x9x9,1,3", 6, 6),
+    "what is shipped, in an unknown word": ("Item,Cartons ordered,Xyzzy,Size (cm),kg/ctn // a,9,7,9x9x9,1", 7, 7),
+    "no header that is known": ("Foo,Bar,Baz cm,Qux cm,Zap cm,Zot kg // a,3,90,70,80,96.5 // b,21,60,45,40,8.3", *BOTH),
+    "no header at all": ("Ovens,3,90x70x80 cm,96.5 // Quilts,21,60x45x40 cm,8.3", *BOTH),
+    "an unknown yes": ("Item,Size (cm),kg,Stackable // a,9x9x9,1,aye // b,9x9x9,1,nay", 2, 2),
+}
+
 # Headers over 240 and 100 things, packed 24 and 20 to a carton. In some cases a column of 6 and 4 stands between.
 PACK_SIZES = [
     *["Order qty (pcs),Master carton Pcs", "Order qty,Carton pcs", "Qty,Master carton", "Qty,Master carton qty"],
@@ -500,6 +562,27 @@ def test_what_is_open_is_asked_and_an_answer_gives_the_cargo(case):
     text, *truth = OPEN[case]
     assert refusal(text).question and refusal(text).columns[0].samples
     assert tuple(truth) in reachable(text)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_bare_weight_is_never_misread_whatever_adds_it_up(seed):
+    rng = random.Random(seed)
+    of_lines, plain_sum, with_net, with_volume = (rng.random() < 0.5 for _ in range(4))
+    lines = [(rng.choice([1, 2, 3, 10, 40, 200]), rng.randrange(30, 120), rng.randrange(6, 60)) for _ in range(3)]
+    boxes, weight = sum(count for count, _, _ in lines), sum(count * each for count, _, each in lines)
+    written = [each * (count if of_lines else 1) for count, _, each in lines]
+    total = sum(written) if plain_sum else weight
+    rows = [f"Item,Ctns,Size (cm),{rng.choice(['G.W. (kg)', 'Gross weight (kg)', 'Brutto kg'])},N.W. (kg),CBM"]
+    for (count, length, _), gross in zip(lines, written, strict=True):
+        net, volume = f"{gross * 0.9:.1f}" * with_net, f"{count * length * 0.002:.3f}" * with_volume
+        rows.append(f"a,{count},{length}x50x40,{gross},{net},{volume}")
+    rows.append(rng.choice([f"Total,{boxes},,{total}", f",{boxes},,{total}", f"Total gross weight: {total} kg", ""]))
+    assert (boxes, weight) in reachable(" // ".join(rows))
+
+
+def test_a_table_of_the_cargo_s_pallets_is_not_added_to_it_unasked():
+    text = f"Item,Ctns,Size (cm),kg each // {UNIT_WEIGHTS} // Item,Pallets,Size (cm),kg each // all,3,120x100x150,180"
+    assert reachable(text) == {BOTH, (3, 540), (27, 1003.8)}
 
 
 def test_each_answer_shows_its_cargo_and_its_option():

@@ -7,11 +7,12 @@ from typing import Any
 
 from stowly.cargo.problem import EDGES
 from stowly.core.text import fold
-from stowly.formats.lists.flags import FLAGS, TRAITS
 from stowly.formats.lists.grid import Row
+from stowly.formats.lists.options import of_fields
 from stowly.formats.lists.questions import IGNORE_REMARKS, ListError, Unclear
 from stowly.formats.lists.remarks import (
     ROTATIONS,
+    TRAITS,
     Instructions,
     combined,
     instructions,
@@ -21,10 +22,11 @@ from stowly.formats.lists.remarks import (
     yes_or_no,
 )
 from stowly.formats.lists.rows import Body
-from stowly.formats.lists.table import Table, is_blank
+from stowly.formats.lists.table import Table
 from stowly.formats.lists.words import CELL_WORDS, FIRST_UNSPACED, heading, spaced
 
-HANDLING_FIELDS = (*FLAGS, *TRAITS, "rotation", "vertical", "max_load", "max_layers", "tags", "handling")
+_FLAGS = of_fields("marks")
+_HANDLING_FIELDS = (*_FLAGS, *TRAITS, "rotation", "vertical", "max_load", "max_layers", "tags", "handling")
 _FOOTNOTE = re.compile(r"\(?([*†‡]+)")
 
 
@@ -32,7 +34,7 @@ class Handling:
     def __init__(self, table: Table, body: Body) -> None:
         self.table, self._choice = table, table.options.settings.get("remarks")
         self.passed_over: dict[str, None] = {}
-        self._answers = {field: self._column_answers(field, body) for field in table.fields.keys() & FLAGS}
+        self._answers = {field: self._column_answers(field, body) for field in table.fields.keys() & _FLAGS}
         self._notices = self._notices_for(body) if self._choice != "ignore" else {}
         # Other free text can hold instructions too, as in "Press (do not stack)".
         taken = table.kept | {index for field, index in table.fields.items() if field not in ("name", "tags")}
@@ -41,7 +43,9 @@ class Handling:
             remark = table.meanings[index].has("remark")
             if index not in taken and (remark or any(instructions(cell, False).matters for cell in sift(cells))):
                 self._texts.append(index)
-        self._columns = self._texts + [table.fields[f] for f in table.fields.keys() & {*HANDLING_FIELDS, "weight_unit"}]
+        self._columns = self._texts + [
+            table.fields[f] for f in table.fields.keys() & {*_HANDLING_FIELDS, "weight_unit"}
+        ]
         self._known: dict[tuple[object, ...], dict[str, Any]] = {}
 
     def _column_answers(self, field: str, body: Body) -> dict[str, bool | None]:
@@ -53,6 +57,8 @@ class Handling:
         if others & CELL_WORDS["yes"]:
             cross = others & CELL_WORDS["tick"] or (eastern and "o" in others)
             answers |= {text: False if cross else None for text in answers if fold(text) == "x"}
+        for word, answer in (("yes", True), ("no", False)):
+            answers |= dict.fromkeys(answers.keys() & self.table.options.settings.get(word, "").split("|"), answer)
         only_yeses = set(answers.values()) == {True}
         return answers | {"": False if only_yeses and field in ("stackable", "tiltable", "turnable") else None}
 
@@ -66,20 +72,23 @@ class Handling:
             said, sign = self._understood(instructions(text), f"There is a remark in {row}"), _FOOTNOTE.match(text)
             marked = sign and re.compile(rf"(?<!\*){re.escape(sign[1])}\)?$").search
             lines = [line for line in body.cargo if marked and any(map(marked, line.cells))]
+            under = [line for line in body.cargo if body.sections.get(line) == text]
+            lines = lines or under * (self._choice == "below")
             if not (lines or self._choice):
                 cause = f"There is a handling instruction in {row}, but not which lines it is for."
-                answers = {"It is for every line": {"remarks": "all"}, **IGNORE_REMARKS}
+                answers = {"It is for the lines under it": {"remarks": "below"}} if under else {}
+                answers |= {"It is for every line": {"remarks": "all"}, **IGNORE_REMARKS}
                 raise Unclear(f"{cause} Move it to a Remarks column.", answers)
             notices |= {line: tuple({*notices.get(line, ()), said}) for line in lines or body.cargo}
-            self.table.notes.append(f"Applied to {'the lines with its mark' if lines else 'every line'}: {row}.")
+            self.table.notes.append(f"Applied to {'the lines that it marks' if lines else 'every line'}: {row}.")
         return notices
 
     def read(self, row: Row, inside: list[Row]) -> dict[str, Any]:
         """The item's fields, `max_layers` and `on_floor`."""
-        rows = [row, *(one for one in inside if one.comment or any(map(one.cell, self._columns)))]
-        key = tuple((*map(one.cell, self._columns), one.comment, self._notices.get(one)) for one in rows)
+        key = *map(row.cell, self._columns), row.comment, self._notices.get(row), *inside
         if key not in self._known:
-            self._known[key] = self._read(rows) | dict(self._traits(row))
+            marked = (one for one in inside if one.comment or any(map(one.cell, self._columns)))
+            self._known[key] = self._read([row, *marked]) | dict(self._traits(row))
         return self._known[key]
 
     def _read(self, rows: list[Row]) -> dict[str, Any]:
@@ -126,7 +135,7 @@ class Handling:
         text, main = row.cell(index), index == self.table.fields.get("handling")
         headed = self.table.meanings[index].has("remark")
         said = instructions("do not stack" if headed and fold(text) in CELL_WORDS["no_stack"] else text, main or headed)
-        if (main or headed) and said.rest and not is_blank(text):
+        if (main or headed) and said.rest:
             self.passed_over[text] = None
             said = replace(said, unread=said.unread or (said.forbids_unknown and "no_stack" not in said.marks))
         return self._understood(
@@ -134,7 +143,7 @@ class Handling:
         )
 
     def _understood(self, said: Instructions, where: str) -> Instructions:
-        if said.unread and self._choice in (None, "all"):
+        if said.unread and self._choice in (None, "all", "below"):
             raise Unclear(
                 f'{where}, which may be about stacking but is not "do not stack", "max 3 high" or "max 50 kg on top". '
                 "Reword it, or give it with --prefer.",
@@ -144,7 +153,7 @@ class Handling:
 
     def _flag(self, row: Row, field: str) -> Instructions:
         """There may be words in place of the answer, or after it as in "Yes, max 2 high"."""
-        text, (yes, no) = self.table.text(row, field), FLAGS[field]
+        text, (yes, no) = self.table.text(row, field), _FLAGS[field]
         if (answer := self._answers[field].get(text, yes_or_no(text))) is not None or not text:
             return Instructions(frozenset(() if answer is None else {yes if answer else no}))
         first, *more = re.split(r" ?[-–,;(] ?", text, maxsplit=1)
@@ -153,7 +162,9 @@ class Handling:
         marks = said.marks if answer is None else said.marks | {yes if answer else no}
         stated = marks & {yes, no} or (field == "stackable" and (said.layers or said.load is not None))
         if not stated or ((said.rest or said.unread) and not marks & {yes, no} & {"no_stack", "upright"}):
-            raise ListError(f"{self.table.holds(row, field)}, where yes or no is needed.")
+            known = self.table.options.settings
+            senses = {f"It means {one}": {one: f"{known.get(one, '')}|{text}".lstrip("|")} for one in ("yes", "no")}
+            raise Unclear(f"{self.table.holds(row, field)}, where yes or no is needed.", senses)
         return replace(said, marks=marks)
 
     def _vertical(self, row: Row) -> tuple[str, ...] | None:

@@ -1,24 +1,22 @@
 """Finding the tables on a sheet: their headers, of one row or several, and the rows under them."""
 
 import re
-from copy import copy
+from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import chain, filterfalse, zip_longest
 
 from stowly.core.amounts import UNIT_WORDS, three_figures
-from stowly.core.errors import InputError
 from stowly.core.text import fold
 from stowly.formats.lists.grid import Row, Sheet
-from stowly.formats.lists.words import AXES, CELL_WORDS, PACKAGES, Heading, heading, is_number, spaced
+from stowly.formats.lists.words import AXES, CELL_WORDS, PACKAGES, QUALIFIERS, Heading, heading, is_number, spaced
 
-_QUALIFIERS = (*PACKAGES, "product", "outer", "inner", "gross", "each", "per", "unit", "piece", "door")
 _OF_ANY_AMOUNT = (*PACKAGES, "piece", "per", "total", "unit")
 THREE_SIZES = re.compile(r"\d[a-z\"]{0,2} ?[x×*] ?\d[\d.,]*[a-z\"]{0,2} ?[x×*] ?\d", re.IGNORECASE)
 _SECOND_UNIT = re.compile(r" ?[(\[](\w+)[)\]]| ?/ ?(\w+)")
 _CONVERTED = re.compile(r"(\d[^(\[/]*?) ?(?:[(\[]\d[^()]*[)\]]|/ ?\d[^/]*)")
 _TOTALS = "|".join(sorted(CELL_WORDS["total"]))
 _TOTAL_WORD = re.compile(rf"^(?:{_TOTALS})\b|\b(?:{_TOTALS})$")
-_DITTOS, _DITTO_REACH = CELL_WORDS["ditto"], 50
+_DITTOS, _BLANKS, _DITTO_REACH = CELL_WORDS["ditto"], CELL_WORDS["blank"], 50
 _MOST_HEADER_ROWS = 3
 _MOST_ROWS_ACROSS = 60
 
@@ -33,20 +31,19 @@ class Block:
     across: bool = False  # Its headers run down the first column, and its "rows" are the sheet's columns.
 
 
-def names_an_axis(meaning: Heading) -> bool:
-    lone_letter = len(meaning.letters) == 1 and not meaning.weight_unit and meaning.only("size", *_QUALIFIERS)
-    return lone_letter or (meaning.has(*AXES) and meaning.unknown <= 2)
-
-
 def has_sizes(row: Row) -> bool:
     """Whether the row has enough figures to be a line of cargo."""
     numbers = sum(map(str.isdecimal, row.cells)) >= 3 or sum(map(is_number, row.cells)) >= 3
     return numbers or any(map(three_figures, row.cells)) or any(map(THREE_SIZES.search, row.cells[1:]))
 
 
+def has_figures(row: Row) -> bool:
+    return row.filled > 2 and any(map(is_number, row.cells))
+
+
 def is_labelled_total(row: Row) -> bool:
     """Whether its first words say nothing but total, unlike those of a "Total station"."""
-    label = next((cell for cell in row.cells if cell and not is_number(cell)), "")
+    label = next(filterfalse(is_number, filter(None, row.cells)), "")
     return len(label) < 20 and not label[-1:].isdecimal() and spaced(label) in CELL_WORDS["total"]
 
 
@@ -54,14 +51,18 @@ def says_total(cell: str) -> bool:
     return _TOTAL_WORD.search(re.sub(r"\d+", "", spaced(cell)).strip()) is not None
 
 
-def _without_dittos(block: Block) -> Block:
-    """Its rows are copies, so that one reading leaves nothing behind for the next. A ditto passes over a subtotal."""
-    rows = list(map(copy, block.rows))
+def _written_out(block: Block) -> Block:
+    """Without dittos and dashes."""
+    rows = list(block.rows)
+    texts = set(chain.from_iterable(row.cells for row in rows))
+    signs = {text for text in texts if text.lower() in _DITTOS or text.lower() in _BLANKS}
     for at, row in enumerate(rows):
-        if not _DITTOS.isdisjoint(map(str.lower, row.cells)):
+        if not signs.isdisjoint(row.cells):
+            # A ditto passes over a subtotal.
             above = (one for one in reversed(rows[max(at - _DITTO_REACH, 0) : at]) if has_sizes(one))
             line = next((one for one in above if one.filled >= row.filled or not any(map(says_total, one.cells))), row)
-            row.cells = [line.cell(i) if cell.lower() in _DITTOS else cell for i, cell in enumerate(row.cells)]
+            cells = [line.cell(i) if cell.lower() in _DITTOS else cell for i, cell in enumerate(row.cells)]
+            rows[at] = replace(row, cells=["" if cell.lower() in _BLANKS else cell for cell in cells])
     return replace(block, rows=rows)
 
 
@@ -70,21 +71,14 @@ def find_blocks(sheet: Sheet) -> list[Block]:
     rows = sheet.rows
     side = [heading(row.cell(0)) for row in rows[:_MOST_ROWS_ACROSS]]
     if sum(one.has(*AXES) and _known(one) for one in side) >= 3 and (block := _across(sheet)):
-        return [_without_dittos(block)]
+        return [_written_out(block)]
     anchors = [index for index, row in enumerate(rows) if _is_header(row)]
     spans: list[tuple[int, int]] = []
     for anchor, limit in zip(anchors, [*anchors[1:], len(rows)], strict=False):
         if any(map(has_sizes, rows[anchor + 1 : limit])):
             spans.append(_header_span(rows, anchor))
     if not spans:
-        return [_without_dittos(_across(sheet) or _guess(sheet))]
-    titles = rows[: spans[0][0]]
-    lost = [row for row in titles if sum(map(is_number, row.cells)) >= 4 or any(map(three_figures, row.cells))]
-    if len(lost) > 1:
-        raise InputError(
-            f"There seems to be cargo in {lost[0]}, but the first header that names sizes is in row "
-            f"{rows[spans[0][0]].number}. Put the header above all the cargo."
-        )
+        return [_written_out(_across(sheet) or _forms(sheet) or guessed_block(sheet))]
     ends = [first for first, _ in spans[1:]] + [len(rows)]
     blocks: list[Block] = []
     for (first, last), end in zip(spans, ends, strict=True):
@@ -92,8 +86,8 @@ def find_blocks(sheet: Sheet) -> list[Block]:
         if blocks and headers == blocks[-1].headers:
             blocks[-1].rows.extend(rows[last + 1 : end])
         else:
-            blocks.append(Block(sheet.name, headers, rows[last + 1 : end], [] if blocks else titles))
-    return [_without_conversions(_without_dittos(block)) for block in blocks]
+            blocks.append(Block(sheet.name, headers, rows[last + 1 : end], [] if blocks else rows[:first]))
+    return [_without_conversions(_written_out(block)) for block in blocks]
 
 
 def _is_header(row: Row) -> bool:
@@ -103,7 +97,7 @@ def _is_header(row: Row) -> bool:
     meanings = [heading(cell) for cell in filled if not is_number(cell)]
     if len(meanings) < max(len(filled) - 1, 2):
         return False
-    if sum(map(names_an_axis, meanings)) >= 2:
+    if sum(bool(one.axis) for one in meanings) >= 2:
         return True
     one_cell = any((m.has("size") or len(m.letters) == 3 or m.has(*AXES)) and m.unknown <= 2 for m in meanings)
     # A remark such as "Dimensions: | in cm" is no header.
@@ -140,7 +134,7 @@ def _stands_over(upper: Row, lower: Row) -> bool:
         return False
     if len(filled) == 1 and upper.cell(0):
         return False
-    groups = any(heading(cell).has("size", "weight", *AXES, *_QUALIFIERS) and _known(heading(cell)) for cell in filled)
+    groups = any(heading(cell).has("size", "weight", *AXES, *QUALIFIERS) and _known(heading(cell)) for cell in filled)
     return groups or bool(lower.merged) or any(cell and not lower.cell(index) for index, cell in enumerate(upper.cells))
 
 
@@ -175,25 +169,25 @@ def _without_conversions(block: Block) -> Block:
         stated = heading(plain).length_unit or heading(plain).weight_unit or re.search(r"\bin\b", plain)
         if stated and any(_CONVERTED.fullmatch(row.cell(index)) for row in block.rows):
             block.headers[index] = plain
-            for row in block.rows:
+            for at, row in enumerate(block.rows):
                 if found := _CONVERTED.fullmatch(row.cell(index)):
-                    row.cells = [*row.cells[:index], found[1], *row.cells[index + 1 :]]
+                    block.rows[at] = replace(row, cells=[*row.cells[:index], found[1], *row.cells[index + 1 :]])
     return block
 
 
 def _is_part(group: Heading, part: Heading) -> bool:
-    if group.has("size") or (group.length_unit and group.only(*_QUALIFIERS)):
-        return names_an_axis(part) or (part.only("unit") and not part.weight_unit)
-    if group.has("weight", "gross", "net"):
+    if group.has("size") or (group.length_unit and group.only(*QUALIFIERS)):
+        return bool(part.axis) or (part.only("unit") and not part.weight_unit)
+    if group.has("weight", "gross", "net") or group.weight_unit:
         weighs = part.only("net", "gross", "tare", "weight", "each", *_OF_ANY_AMOUNT)
         return weighs and not (part.length_unit or part.letters)
     if group.has("package") and part.has("from", "to"):
         return part.only("from", "to")
     if group.has("count"):
         return part.only("ordered", "shipped", *_OF_ANY_AMOUNT)
-    measure = names_an_axis(part) or part.has("size", "weight", "net", "gross", "volume")
+    measure = bool(part.axis) or part.has("size", "weight", "net", "gross", "volume")
     measure |= group.has("package", "outer", "inner") and part.only("count", "piece", "unit") and _known(part)
-    return measure and bool(group.concepts) and group.only("total", *_QUALIFIERS)
+    return measure and bool(group.concepts) and (group.has("package") or group.only("total", *QUALIFIERS))
 
 
 def _across(sheet: Sheet) -> Block | None:
@@ -208,12 +202,25 @@ def _across(sheet: Sheet) -> Block | None:
     return Block(sheet.name, columns[0].cells, columns[1:], [], across=True)
 
 
-def _guess(sheet: Sheet) -> Block:
+def _forms(sheet: Sheet) -> Block | None:
+    """One form for each package, with a label and its value on each row."""
+    pairs = [row for row in sheet.rows if row.filled == 2 and row.cell(1) and _known(heading(row.cell(0)))]
+    headers = [label for label, times in Counter(row.cell(0) for row in pairs).items() if times > 1]
+    forms: list[Row] = []
+    for row in (row for row in pairs if row.cell(0) in headers):
+        if not forms or forms[-1].cell(headers.index(row.cell(0))) or row.cell(0) == headers[0]:
+            forms.append(Row(row.number, [""] * len(headers)))
+        forms[-1].cells[headers.index(row.cell(0))] = row.cell(1)
+    others = [row for row in sheet.rows if row.cell(0) not in headers]
+    return Block(sheet.name, headers, forms, others) if _is_header(Row(0, headers)) else None
+
+
+def guessed_block(sheet: Sheet) -> Block:
+    """Its header is the last row of words above the first row of sizes, or else of figures."""
     rows = sheet.rows
-    first = next((index for index, row in enumerate(rows) if has_sizes(row)), min(1, len(rows)))
-    width = max((len(row.cells) for row in rows[max(first - 1, 0) : first + 1]), default=0)
-    for above in range(first - 1, max(first - 4, -1), -1):
-        filled = [cell for cell in rows[above].cells if cell]
-        if len(filled) > 1 and not any(map(is_number, filled)):
+    firsts = [next((at for at, row in enumerate(rows) if test(row)), 1) for test in (has_sizes, has_figures)]
+    for above in (at for first in firsts for at in range(min(first, len(rows)))[:-4:-1]):
+        if rows[above].filled > 1 and not any(map(is_number, rows[above].cells)):
             return Block(sheet.name, list(rows[above].cells), rows[above + 1 :], rows[:above], recognised=False)
+    width = max((len(row.cells) for row in rows[: firsts[0] + 1]), default=0)
     return Block(sheet.name, [""] * width, rows, [], recognised=False)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from decimal import ROUND_DOWN, Decimal
 from typing import Any
 
-from stowly.cargo.problem import EDGES, plain
+from stowly.cargo.problem import plain
 from stowly.core import limits
 from stowly.core.amounts import figure
 from stowly.formats.lists.columns import assign_columns
@@ -19,7 +19,7 @@ from stowly.formats.lists.rows import Body, going_rows, sort_rows
 from stowly.formats.lists.sheets import choose_blocks
 from stowly.formats.lists.sizes import diameter_of, size_of
 from stowly.formats.lists.standing import settle_count
-from stowly.formats.lists.table import KINDS, Table, by_row, is_blank
+from stowly.formats.lists.table import KINDS, ByRow, Table
 from stowly.formats.lists.weights import BASES, Weighing
 from stowly.formats.lists.words import spaced
 
@@ -28,7 +28,7 @@ _USUAL_UNITS = {"length": ("mm", "cm", "m", "in"), "weight": ("kg", "lb", "g", "
 _ALSO_KEPT = ("handling", "package_numbers", "last_package")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Line:
     row: int
     order: str
@@ -52,7 +52,6 @@ def lines_of(sheets: list[Sheet], filename: str, options: Options, most_rows: in
     for table in tables:
         try:
             assign_columns(table, tables)
-            _refuse_unlike(tables[0], table)
             result.lines += _read_table(table)
             result.bare = table.first_bare | result.bare
             _add_units(result, table)
@@ -62,16 +61,6 @@ def lines_of(sheets: list[Sheet], filename: str, options: Options, most_rows: in
         result.notes += [note for note in [_describe(table), *table.notes] if note not in result.notes]
     result.columns = tables[0].columns()
     return result
-
-
-def _refuse_unlike(first: Table, table: Table) -> None:
-    """A second table may be of something else, such as the vehicles."""
-    kinds = {(bool(t.counting), bool(t.weighing), any(m.has("payload") for m in t.meanings)) for t in (first, table)}
-    if len(kinds) > 1:
-        raise ListError(
-            f"A second table starts at {table.block.rows[0]}, with other columns than the first. "
-            "Keep only the cargo, or give both the same columns."
-        )
 
 
 def _add_units(result: Lines, table: Table) -> None:
@@ -87,8 +76,8 @@ def _add_units(result: Lines, table: Table) -> None:
 
 def _read_table(table: Table) -> list[Line]:
     body = sort_rows(table, going_rows(table))
-    sizes, size_faults = by_row(lambda row: size_of(table, row), body.cargo)
-    body.faults = size_faults | body.faults
+    sizes = ByRow(lambda row: size_of(table, row), body.cargo)
+    body.faults = sizes.faults | body.faults
     count = settle_count(Count(table, body, sizes))
     table.fields |= count.fields  # To be shown beside any further question.
     weighing = settle_weights(count)
@@ -96,13 +85,14 @@ def _read_table(table: Table) -> list[Line]:
     table.fields = others | weighing.fields
     faults = weighing.faults
     handling, attributes = Handling(table, body), _Attributes(table, body)
-    lines = []
+    lines, may_be_round = [], table.fields.keys() & {"diameter", "sizes"}
     for row, inside in weighing.count.lines.items():
         try:
             if row in faults:
                 raise faults[row]
             item = _item(weighing, row) | handling.read(row, inside)
-            item |= _cylinder(table, row, item)
+            if may_be_round:
+                item |= _cylinder(table, row, item)
             item["attributes"] = attributes.of(row)
         except ListError as fault:
             if isinstance(fault, Unclear) and "order" not in table.fields:
@@ -117,15 +107,19 @@ def _read_table(table: Table) -> list[Line]:
 
 
 def _item(weighing: Weighing, row: Row) -> dict[str, Any]:
-    table = weighing.count.table
-    names = (table.text(one, "name") for one in [row, *weighing.count.lines[row]])
-    count, weight = weighing.count.packages[row], weighing.weights.get(row)
+    count, name = weighing.count, weighing.count.table.text(row, "name")
+    if inside := count.lines[row]:
+        name = " + ".join(dict.fromkeys(filter(None, (count.table.text(one, "name") for one in [row, *inside]))))
+    length, width, height = count.sizes[row]
+    packages, weight = count.packages[row], weighing.weights.get(row)
     return {
-        "name": " + ".join(dict.fromkeys(filter(None, names))),
-        **dict(zip(EDGES, weighing.count.sizes[row], strict=True)),
-        "weight": _to_milligrams(weight / count) if weight is not None and count else None,
-        "quantity": count,
-        "open": weighing.count.is_open(row),
+        "name": name,
+        "length": length,
+        "width": width,
+        "height": height,
+        "weight": _to_milligrams(weight / packages) if weight and packages else None,
+        "quantity": packages,
+        "open": row in count.open,
     }
 
 
@@ -155,8 +149,8 @@ def _require_weights(weighing: Weighing) -> None:
     """Beside weighed lines, one that has no weight would make the payload seem safe."""
     table, count, weights = weighing.count.table, weighing.count, weighing.weights
     lines = (row for row, packages in count.packages.items() if packages and row not in weighing.faults)
-    unweighed = [row for row in lines if row not in weights and weighing.column is not None]
-    if unweighed and weights and "unweighed" not in table.options.settings:
+    unweighed = [row for row in lines if not weights.get(row) and weighing.column is not None]
+    if unweighed and any(weights.values()) and "unweighed" not in table.options.settings:
         raise Unclear(
             f"There is no weight in {some_rows(unweighed)}, so the payload cannot be checked. Fill it in if you can.",
             {"Load them as if they weighed nothing": {"unweighed": "ignore"}},
@@ -208,7 +202,7 @@ class _Attributes:
         found = {
             key: _number(cell) if numeric else str(cell)
             for key, (index, numeric) in self._columns.items()
-            if not is_blank(cell := row.cell(index))
+            if (cell := row.cell(index))
         }
         if row in self._sections:
             found.setdefault("section", self._sections[row])

@@ -2,16 +2,16 @@
 
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
 
 from stowly.core.amounts import UNIT_WORDS, figure
 from stowly.core.text import fold, unaccented
-from stowly.core.units import kind_of
+from stowly.core.units import FACTORS, kind_of
 
-_UNSPACED = "\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff"
-FIRST_UNSPACED = "\u1100"  # These scripts put no space between words.
+_UNSPACED = "\u0e00-\u0e7f\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff"
+FIRST_UNSPACED = "\u0e00"  # These scripts put no space between words.
 _THREE_LETTERS = re.compile(
     r"(?<![^\W\d_])([^\W\d_])\s*[x×*хX]\s*([^\W\d_])\s*[x×*хX]\s*([^\W\d_])(?=[cm]m\b|\b|[\d_])"
 )
@@ -20,6 +20,7 @@ _CAMEL_JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=Do|No|Is|To|Of)(?=[A-Z][a
 _ONE_EDGE_TWICE = re.compile(r"\b(?:[BW] ?/ ?(?=[BW]\b)|([LH]) ?/ ?(?=\1\b))")  # In two languages, as in "B / W".
 _LEGEND = re.compile(r"\([^()]*\)|\b\w+ ?/ ?\w+$")
 PACKAGES = ("package", "carton", "pallet", "crate", "carrier")
+QUALIFIERS = (*PACKAGES, "product", "outer", "inner", "gross", "each", "per", "unit", "piece", "door")
 AXES = ("length", "width", "height", "depth", "diameter")
 _RUN_TOGETHER = ("hlw", "dhw", "bhl", "bht", "dhl", "bdh", "вдш", "вгш")  # As in "Size (HWD)", sorted.
 _WRAPPED = re.compile(rf"\bwith(out)?((?: (?:{'|'.join(PACKAGES)}))*)")
@@ -47,12 +48,11 @@ for _key, _words in VOCABULARY["headers"].items():
 @cache
 def _tokens(ascii_only: bool) -> re.Pattern[str]:
     """The pattern for all scripts is slow to compile, and most lists do without it."""
-    rest = r"""\d+|[#/"”%]"""
+    rest = r"""\d+|[#/”%]|"(?![א-ת])"""  # In Hebrew, a quotation mark shortens a word.
     if ascii_only:
         return re.compile(f"(?:m|ft)3|[a-z]+|{rest}")
     known = sorted((word for word in [*_CONCEPTS, *UNIT_WORDS] if word >= FIRST_UNSPACED), key=len, reverse=True)
-    unspaced = [word for word in known if word.replace(" ", "").isalpha()]
-    return re.compile("|".join([*unspaced, f"[{_UNSPACED}]", "(?:m|ft)3", rf"[^\W\d_{_UNSPACED}]+", rest]))
+    return re.compile("|".join([*known, f"[{_UNSPACED}]", "(?:m|ft)3", rf"[^\W\d_{_UNSPACED}]+", rest]))
 
 
 @cache
@@ -80,7 +80,7 @@ class Heading:
     edges: tuple[str, ...]  # The words and letters that may name edges, in order.
 
     def has(self, *concepts: str) -> bool:
-        return any(concept in self.concepts for concept in concepts)
+        return any(map(self.concepts.__contains__, concepts))
 
     def only(self, *concepts: str) -> bool:
         return not self.unknown and all(concept in concepts for concept in self.concepts)
@@ -90,6 +90,25 @@ class Heading:
         """What follows "per" or a slash."""
         return frozenset(self.concepts[self.concepts.index("per") :] if self.has("per") else ())
 
+    @property
+    def level(self) -> int:
+        """Cartons (0) go in crates (1), and both go on pallets (2). Of "Cartons per pallet", it is the pallet's."""
+        words = self.per or self.concepts
+        return 2 if "pallet" in words or "carrier" in words else int("crate" in words)
+
+    @property
+    def axis(self) -> str:
+        """The word or the initial of the one size that it names, if any."""
+        if self.has(*AXES):
+            return next(word for word in self.concepts if word in AXES) if self.unknown <= 2 else ""
+        lone = len(self.letters) == 1 and not self.weight_unit
+        return self.letters if lone and (self.length_unit or self.only("size", *QUALIFIERS)) else ""
+
+    @property
+    def is_parts_of_one(self) -> bool:
+        """Such as "Cartons per set"."""
+        return self.has("package") and len(self.per) == 2 and bool(self.per & {"piece", "product", "unit"})
+
     def unit(self, kind: str) -> str | None:
         return self.length_unit if kind == "length" else self.weight_unit
 
@@ -97,6 +116,9 @@ class Heading:
 @lru_cache(4096)
 def heading(text: str) -> Heading:
     text = _ONE_EDGE_TWICE.sub("", text[:_LONGEST_HEADER]).replace(" w/o ", " without ").replace(" w/ ", " with ")
+    foreign, _, translated = text.partition(" / ")
+    if translated and heading(foreign).unknown and heading(translated).has("count", "weight", "size", *AXES):
+        return replace(heading(f"{foreign} {translated}"), unknown=heading(translated).unknown)  # In two languages.
     initials = _THREE_LETTERS.search(text)
     initials = initials if initials and initials[1] < FIRST_UNSPACED else None  # There, a letter is a word.
     text = _CAMEL_JOINT.sub(" ", text.replace(initials[0], " ") if initials else text)
@@ -125,6 +147,8 @@ def heading(text: str) -> Heading:
             letters, edges = token, list(token)
         elif token in ("/", "#"):
             concepts.append("per" if token == "/" else "number")
+        elif known and known[0] in FACTORS:
+            units.append(known[0])
         elif known:
             concepts += [concept for concept in known if concept != "filler"]
             edges += [] if initials else [concept for concept in known if concept in AXES and concept not in edges]
