@@ -507,6 +507,35 @@ OPEN |= {
     "an unknown yes": ("Item,Size (cm),kg,Stackable // a,9x9x9,1,aye // b,9x9x9,1,nay", 2, 2),
 }
 
+STATED |= {
+    "a carton's own code on each row": (
+        "CARTON_NBR,UNITS_PACKED,Size (cm),kg // C0771201,14,40x30x20,5 // C0771202,28,31x22x15,2",
+        2,
+        7,
+    ),
+    "a job's number that looks like a range": (
+        "Job No,Pieces,Size (cm),kg each // A26-118,4,9x9x9,1 // A26-118,2,8x8x8,1",
+        6,
+        6,
+    ),
+}
+OPEN |= {
+    "a legend beside garments' sizes": (
+        "Ctn qty,S,M,L,kg/ctn,Type // 3,5,9,5,96.5,A // 21,2,5,5,8.3,B // Type A: 90x70x80 cm // Type B: 60x45x40 cm",
+        *BOTH,
+    ),
+    "a carton's code under an unknown word": (
+        "Carton xyzzy,Units,Size (cm),kg each // C0771201,14,40x30x20,5 // C0771202,28,31x22x15,2",
+        2,
+        7,
+    ),
+    "each row has its shipment's count": (
+        "Xyzzy,Packages,Size (cm),kg each // 1,2,9x9x9,1 // 2,2,8x8x8,1 // 1,1,7x7x7,1 // 1,2,9x9x9,1 // 2,2,6x6x6,1",
+        5,
+        5,
+    ),
+}
+
 # Headers over 240 and 100 things, packed 24 and 20 to a carton. In some cases a column of 6 and 4 stands between.
 PACK_SIZES = [
     *["Order qty (pcs),Master carton Pcs", "Order qty,Carton pcs", "Qty,Master carton", "Qty,Master carton qty"],

@@ -209,6 +209,14 @@ def test_an_instruction_can_head_the_lines_under_it():
     assert [item.stackable for item in read_list(text, "list.csv", columns="remarks=below").items] == [True, False]
 
 
+def test_an_instruction_can_be_given_to_a_line_that_it_mentions():
+    text = f"{HEADER}\nLamp,1,9x9x9,1\nPump,1,9x9x9,1\nThe pump must not be stacked".encode()
+    with pytest.raises(ListError, match="which lines") as caught:
+        read_list(text, "list.csv")
+    answer = next(answer for answer in caught.value.question.answers if "Pump" in answer.label)
+    assert [item.stackable for item in read_list(text, "list.csv", columns=answer.columns).items] == [True, False]
+
+
 def test_an_instruction_on_no_line_can_be_applied_to_all():
     assert stackable("Notes", "", "", below="Do not stack", columns="remarks=no_stack") == [False, False]
 

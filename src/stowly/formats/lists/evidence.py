@@ -63,7 +63,9 @@ def _weighed(way: Weighing) -> int:
 def _unexplained(table: Table) -> list[int]:
     """The columns of numbers whose headers are not understood."""
     numbers = (index for index, role in table.roles.items() if role in ("figures", "unexplained"))
-    spare = (index for index in numbers if index not in table.fields.values())
+    spare = (
+        index for index in numbers if index not in table.fields.values() and not table.meanings[index].has("number")
+    )
     return [index for index in spare if table.meanings[index].unknown or not table.headers[index]]
 
 

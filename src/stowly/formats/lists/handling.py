@@ -27,6 +27,7 @@ from stowly.formats.lists.words import CELL_WORDS, FIRST_UNSPACED, heading, spac
 
 _FLAGS = of_fields("marks")
 _HANDLING_FIELDS = (*_FLAGS, *TRAITS, "rotation", "vertical", "max_load", "max_layers", "tags", "handling")
+_MOST_MENTIONED = 6
 _FOOTNOTE = re.compile(r"\(?([*†‡]+)")
 
 
@@ -68,15 +69,20 @@ class Handling:
         rows = [*self.table.block.titles, *body.skipped, *body.totals]
         tips = bool(self.table.fields.keys() & {"rotation", "upright", "tiltable", "handling"})
         found = {text: row for row in rows for text in _sentences(row) if _is_a_notice(text, tips)}
+        aimed = self.table.options.settings.get("remark_for", "").replace("|", " ").split()
         for text, row in found.items():
             said, sign = self._understood(instructions(text), f"There is a remark in {row}"), _FOOTNOTE.match(text)
             marked = sign and re.compile(rf"(?<!\*){re.escape(sign[1])}\)?$").search
             lines = [line for line in body.cargo if marked and any(map(marked, line.cells))]
             under = [line for line in body.cargo if body.sections.get(line) == text]
-            lines = lines or under * (self._choice == "below")
+            lines = (
+                lines or under * (self._choice == "below") or [one for one in body.cargo if _pair(row, one) in aimed]
+            )
             if not (lines or self._choice):
                 cause = f"There is a handling instruction in {row}, but not which lines it is for."
                 answers = {"It is for the lines under it": {"remarks": "below"}} if under else {}
+                for line in _mentioned(text, body.cargo):
+                    answers[f"It is for {line}"] = {"remark_for": "|".join([*aimed, _pair(row, line)])}
                 answers |= {"It is for every line": {"remarks": "all"}, **IGNORE_REMARKS}
                 raise Unclear(f"{cause} Move it to a Remarks column.", answers)
             notices |= {line: tuple({*notices.get(line, ()), said}) for line in lines or body.cargo}
@@ -190,3 +196,14 @@ def _is_a_notice(text: str, tips: bool) -> bool:
     limits = says("denial", words) or says("most", words) or (says("condition", words) and says("stacking", words))
     turns = "fixed" in said.marks or (tips and "upright" in said.marks)
     return said.binds or turns or (limits and instructions(text).binds)
+
+
+def _pair(remark: Row, line: Row) -> str:
+    return f"{remark.number}:{line.number}"
+
+
+def _mentioned(text: str, lines: list[Row]) -> list[Row]:
+    """The lines that share most words with a remark."""
+    words = set(spaced(text).split())
+    shared = {line: len(words.intersection(spaced(" ".join(line.cells)).split())) for line in lines}
+    return sorted(filter(shared.get, lines), key=shared.__getitem__, reverse=True)[:_MOST_MENTIONED]

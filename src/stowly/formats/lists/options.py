@@ -35,6 +35,7 @@ _SETTINGS: dict[str, tuple[str, ...] | None] = {
     "unsized": ("skip", "inside", "repeat"),
     "totals": ("ignore",),
     "remarks": ("ignore", "no_stack", "all", "below"),
+    "remark_for": None,
     "unweighed": ("ignore",),
     "default_rotation": ("any", "upright", "none"),
     "encoding": None,
@@ -43,7 +44,18 @@ _SETTINGS: dict[str, tuple[str, ...] | None] = {
     "instance": None,
 }
 # These settle something about one file, and must not be assumed of the next.
-ONE_FILE_ONLY = ("totals", "hidden", "unsized", "remarks", "unweighed", "sheet", "table", "instance", "encoding")
+ONE_FILE_ONLY = (
+    "totals",
+    "hidden",
+    "unsized",
+    "remarks",
+    "remark_for",
+    "unweighed",
+    "sheet",
+    "table",
+    "instance",
+    "encoding",
+)
 _KEYS = {*FIELDS, *_SETTINGS}
 
 Columns = Mapping[str, str] | Sequence[tuple[str, str]] | str | None

@@ -74,8 +74,9 @@ def _from_next_header(rows: list[Row]) -> list[Row]:
 
 def _lacks_sizes(table: Block) -> bool:
     cells = (cell for row in table.rows if not _entry(row) for cell in row.cells)
-    edges = sum(bool(heading(header).axis) for header in table.headers)
-    named = edges > 1 or any(heading(header).has("size") and not heading(header).unknown for header in table.headers)
+    edges = [header for header in table.headers if heading(header).axis]
+    several = len(edges) > 2 or (len(edges) == 2 and max(map(len, edges)) > 1)  # A bare S and L are garments' sizes.
+    named = several or any(heading(header).has("size") and not heading(header).unknown for header in table.headers)
     return any(table.headers) and not named and not any(map(THREE_SIZES.search, cells))
 
 

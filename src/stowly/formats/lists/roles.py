@@ -104,6 +104,8 @@ OF_CELLS: dict[str, Callable[[list[str]], object]] = {
     "empty": lambda cells: not cells,
     "zero": lambda cells: "0" in cells,
     "ones": lambda cells: set(cells) == {"1"},
+    "constant": lambda cells: len(set(cells)) == 1 < len(cells),
+    "unique": lambda cells: len(set(cells)) == len(cells) > 1,
     "numbers": lambda cells: mostly(cells, is_number),
     "fractions": lambda cells: not all(map(_WHOLE.fullmatch, cells)),
     "digits": lambda cells: mostly(cells, re.compile(r"\d").search),

@@ -161,9 +161,22 @@ def _doubt(count: Count) -> str:
         names = table.samples[table.fields["name"]] if "name" in table.fields else []
         counted = next(filter(_COUNT_IN_NAME.search, names), None)
         return f"The name {counted!r:.60} seems to hold a quantity." if counted else ""
+    if _is_shipment_total(count):
+        return f"{table.label(index)} may be the number of packages in all, with a row for each of them."
     if _is_of_another_package(count) or _may_be_contents(count, index):
         return f"It is not clear whether {table.label(index)} counts the packages that the sizes describe."
     return ""
+
+
+def _is_shipment_total(count: Count) -> bool:
+    """As in 1 of 3, 2 of 3, 3 of 3: each count stands on just so many rows, which another column numbers."""
+    counts, numbers = list(count.packages.values()), list[str]()
+    while len(numbers) < len(counts) and 0 < (total := counts[len(numbers)]) <= len(counts):
+        if counts[len(numbers) : len(numbers) + total] != [total] * total:
+            return False
+        numbers += map(str, range(1, total + 1))
+    columns = ([row.cell(index).lstrip("0") for row in count.packages] for index in range(len(count.table.headers)))
+    return len(numbers) == len(counts) and max(counts, default=0) > 1 and numbers in columns
 
 
 def _is_of_another_package(count: Count) -> bool:
