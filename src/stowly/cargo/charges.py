@@ -2,7 +2,9 @@
 
 import math
 
-from stowly.cargo.problem import EDGES, Container, Units
+from stowly.cargo.container import Container
+from stowly.cargo.measures import EDGES
+from stowly.cargo.problem import Units
 from stowly.core.units import KILOGRAMS, MILLIMETRES
 
 _HAIR = 1e-9  # Sums of decimal weights are not exact in binary, and must not be rounded up a step for that.

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from math import inf
 
-from stowly.cargo.problem import Container, Handling, Item, Problem
+from stowly.cargo.container import Container
+from stowly.cargo.item import Item
+from stowly.cargo.problem import Handling, Problem
 from stowly.core.units import KILOGRAMS, MILLIMETRES
 
 # The trade's figures, in mm and kg. A problem's `handling` replaces those of the first row.

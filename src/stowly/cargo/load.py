@@ -9,11 +9,13 @@ from functools import cached_property, reduce
 import numpy as np
 
 from stowly.cargo import discs
+from stowly.cargo.container import Container, Side
 from stowly.cargo.handling import Crew, crew_for
+from stowly.cargo.item import Item
 from stowly.cargo.pairs import meeting
 from stowly.cargo.pallets import as_item, with_pallets
 from stowly.cargo.plan import Box, LoadedContainer, Plan
-from stowly.cargo.problem import DEFAULT_SUPPORT, SQUARELY, Container, Item, Problem, Side
+from stowly.cargo.problem import DEFAULT_SUPPORT, SQUARELY, Problem
 from stowly.core.arrays import BoolArray, FloatArray, IntArray
 
 WAYS: dict[Side, tuple[int, int]] = {"rear": (0, 1), "left": (1, -1), "right": (1, 1), "top": (2, 1)}

@@ -7,7 +7,8 @@ import numpy as np
 
 from stowly.cargo.charges import gross_weight
 from stowly.cargo.discs import is_lying
-from stowly.cargo.problem import Item, Problem
+from stowly.cargo.item import Item
+from stowly.cargo.problem import Problem
 from stowly.core.arrays import FloatArray
 
 if TYPE_CHECKING:

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue, PlainSerializer
 
-from stowly.cargo.problem import Problem, plain
+from stowly.cargo.measures import plain
+from stowly.cargo.problem import Problem
 from stowly.core.documents import Document
 
 Number = Annotated[float, PlainSerializer(plain, when_used="json")]

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from stowly.cargo.problem import Container
+from stowly.cargo.container import Container
 
 PALLET_LOAD_HEIGHT = 1800
 

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from stowly.cargo.problem import EDGES
+from stowly.cargo.measures import EDGES
 from stowly.core.errors import InputError
 from stowly.formats.equipment import Equipment, Measure
 from stowly.formats.lists.columns import settle_claims

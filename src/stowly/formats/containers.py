@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from stowly.cargo import Container, Units
+from stowly.cargo.measures import EDGES
 from stowly.cargo.presets import PRESETS, find_preset
-from stowly.cargo.problem import EDGES, Handling
+from stowly.cargo.problem import Handling
 from stowly.core import limits
 from stowly.core.amounts import Figure, figure, three_figures
 from stowly.core.documents import parse_json

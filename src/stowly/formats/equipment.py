@@ -6,7 +6,7 @@ from decimal import ROUND_DOWN, Decimal
 from typing import Any, TypeVar
 
 from stowly.cargo import Container, Units
-from stowly.cargo.problem import EDGES
+from stowly.cargo.measures import EDGES
 from stowly.core.errors import InputError
 from stowly.core.units import FACTORS
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from stowly.cargo import Problem
-from stowly.cargo.problem import EDGES
+from stowly.cargo.measures import EDGES
 from stowly.core.errors import InputError
 
 _START = re.compile(rb"(?:\xef\xbb\xbf)?\s*\d+[ \t]*[\r\n]+\s*\d+(?:[ \t]+\d+)?[ \t]*[\r\n]+\s*\d+[ \t]+\d+[ \t]+\d+\s")

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from stowly.cargo import Problem
-from stowly.cargo.problem import EDGES
+from stowly.cargo.measures import EDGES
 from stowly.core.amounts import figure, three_figures
 from stowly.core.errors import InputError
 from stowly.core.units import FACTORS

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from stowly.cargo import Box, Plan
 from stowly.cargo.load import Load
-from stowly.cargo.problem import plain
+from stowly.cargo.measures import plain
 from stowly.cargo.securing import securing_work
 from stowly.cargo.steps import loading_steps, step_of_boxes
 from stowly.formats import wording

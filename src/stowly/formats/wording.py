@@ -11,8 +11,8 @@ from stowly.cargo import Item, LoadedContainer, Plan, RuleReport, Units
 from stowly.cargo.layers import Layer, interlocked_share, layers_of
 from stowly.cargo.legs import axle_loads
 from stowly.cargo.load import Load
+from stowly.cargo.measures import EDGES
 from stowly.cargo.plan import Securing
-from stowly.cargo.problem import EDGES
 
 _NAMES_SHOWN = 8
 _INTERLOCKED = 0.5

@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 from rapidfuzz import fuzz, process, utils
 
 from stowly.cargo import Item, Plan
-from stowly.cargo.problem import plain
+from stowly.cargo.measures import plain
 from stowly.rules import RULE_TYPES, Rule, Statement
 from stowly.rules.selection import COLUMN_HELP, Catalogue, Selection
 

@@ -10,7 +10,7 @@ import numpy as np
 from stowly.cargo import LoadedContainer, Unplaced
 from stowly.cargo.charges import billed_weight, cost_of, gross_weight
 from stowly.cargo.load import Load
-from stowly.cargo.problem import DECIMAL_PLACES
+from stowly.cargo.measures import DECIMAL_PLACES
 from stowly.cargo.securing import securing_work
 from stowly.core.arrays import IntArray
 from stowly.core.units import MILLIMETRES

@@ -5,9 +5,9 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from stowly.cargo.container import Container
 from stowly.cargo.legs import axle_loads
 from stowly.cargo.load import Load
-from stowly.cargo.problem import Container
 from stowly.rules.rule import Distance, Rule, Verdict, Weight, Wish
 from stowly.rules.selection import Catalogue
 from stowly.rules.terms import Axles, Balance, EvenWeights, Term

@@ -8,8 +8,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from stowly.cargo.container import Container
 from stowly.cargo.load import Load
-from stowly.cargo.problem import Container
 from stowly.core.arrays import BoolArray, FloatArray
 from stowly.core.errors import InputError
 from stowly.packing.check.verify import load_faults

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from stowly.cargo.problem import Container, Problem
+from stowly.cargo.container import Container
+from stowly.cargo.problem import Problem
 from stowly.core.arrays import BoolArray, FloatArray, IntArray
 from stowly.rules.selection import Catalogue, Selection
 

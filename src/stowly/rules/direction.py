@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from stowly.cargo.container import Container
 from stowly.cargo.load import Load
-from stowly.cargo.problem import Container
 from stowly.core.arrays import FloatArray, IntArray
 from stowly.core.errors import InputError
 from stowly.rules.position import FACE_WORDS, FACES, faces_of

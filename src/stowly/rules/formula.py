@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 from pydantic import Field, field_validator
 
+from stowly.cargo.container import Container
 from stowly.cargo.load import Load
-from stowly.cargo.problem import Container
 from stowly.core import limits
 from stowly.core.arrays import FloatArray, IntArray
 from stowly.core.errors import InputError

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from stowly.cargo.problem import Container
+from stowly.cargo.container import Container
 from stowly.core.arrays import BoolArray
 from stowly.rules.rule import Rule
 from stowly.rules.selection import Catalogue

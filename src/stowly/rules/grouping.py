@@ -6,7 +6,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from stowly.cargo.problem import Container, Pallet
+from stowly.cargo.container import Container, Pallet
 from stowly.core.arrays import BoolArray, IntArray
 from stowly.core.errors import InputError
 from stowly.rules.rule import Column, Distance, Rule, Weight

@@ -6,9 +6,10 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from stowly.cargo.container import Container
 from stowly.cargo.load import Load, kinds_by_name
 from stowly.cargo.plan import Box
-from stowly.cargo.problem import Container, Problem
+from stowly.cargo.problem import Problem
 from stowly.core import limits
 from stowly.core.arrays import BoolArray
 from stowly.core.errors import InputError

@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from stowly.cargo.problem import Container
+from stowly.cargo.container import Container
 from stowly.core.arrays import FloatArray
 from stowly.rules import terms as t
 from stowly.rules.selection import Catalogue

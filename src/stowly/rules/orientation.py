@@ -6,7 +6,9 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from stowly.cargo.problem import Container, Item, Size
+from stowly.cargo.container import Container
+from stowly.cargo.item import Item
+from stowly.cargo.measures import Size
 from stowly.rules.rule import Rule
 from stowly.rules.selection import EVERYTHING, Catalogue, Selection
 from stowly.rules.terms import Oriented, Term

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from stowly.cargo.container import Container, Pattern
 from stowly.cargo.load import Load
-from stowly.cargo.problem import Container, Pattern, Problem
+from stowly.cargo.problem import Problem
 from stowly.core.arrays import BoolArray
 from stowly.rules.grouping import across_groups
 from stowly.rules.rule import Rule

@@ -5,7 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from stowly.cargo.problem import Container, Problem
+from stowly.cargo.container import Container
+from stowly.cargo.problem import Problem
 from stowly.rules.rule import Rule
 from stowly.rules.selection import EVERYTHING, Catalogue, Selection
 from stowly.rules.terms import Permitted, Term

@@ -8,7 +8,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from stowly.cargo.problem import Container
+from stowly.cargo.container import Container
 from stowly.rules.rule import Distance, Rule
 from stowly.rules.selection import EVERYTHING, Catalogue, Selection
 from stowly.rules.terms import JUST_ABOVE, KeepClear, Region, Term, Within

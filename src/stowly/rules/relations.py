@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from stowly.cargo.problem import Container
+from stowly.cargo.container import Container
 from stowly.rules.rule import Distance, Rule, Stage
 from stowly.rules.selection import EVERYTHING, Catalogue, Selection
 from stowly.rules.terms import Aligned, Attract, Forbid, Margin, Pairs, Region, Relation, Require, Term

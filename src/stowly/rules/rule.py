@@ -8,8 +8,9 @@ from typing import Annotated, Any, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
+from stowly.cargo.container import Container
 from stowly.cargo.load import Load
-from stowly.cargo.problem import Container, Problem
+from stowly.cargo.problem import Problem
 from stowly.core import limits
 from stowly.core.arrays import BoolArray
 from stowly.core.documents import Document

@@ -6,9 +6,10 @@ from dataclasses import replace
 from functools import cache
 from typing import Self
 
+from stowly.cargo.container import Container
 from stowly.cargo.load import Load
 from stowly.cargo.plan import Plan, RuleReport
-from stowly.cargo.problem import Container, Problem
+from stowly.cargo.problem import Problem
 from stowly.core import limits
 from stowly.core.arrays import IntArray
 from stowly.core.errors import InputError

@@ -9,7 +9,9 @@ from typing import Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from stowly.cargo.problem import Container, Item, Problem
+from stowly.cargo.container import Container
+from stowly.cargo.item import Item
+from stowly.cargo.problem import Problem
 from stowly.core.arrays import BoolArray, FloatArray, IntArray
 from stowly.core.documents import Document
 from stowly.core.errors import InputError

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from stowly.cargo.problem import Container
+from stowly.cargo.container import Container
 from stowly.rules.grouping import across_groups, column_word
 from stowly.rules.rule import Column, Rule, Weight
 from stowly.rules.selection import EVERYTHING, Catalogue, Selection

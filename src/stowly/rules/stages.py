@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from stowly.cargo.container import Container
+from stowly.cargo.item import Item
 from stowly.cargo.load import Load
 from stowly.cargo.pallets import top_limit
-from stowly.cargo.problem import Container, Item
 from stowly.core.arrays import IntArray, ranks
 from stowly.rules.contents import Contents
 from stowly.rules.permission import AsUsual

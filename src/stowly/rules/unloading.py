@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from stowly.cargo.container import Container
 from stowly.cargo.load import Load
-from stowly.cargo.problem import Container
 from stowly.core.arrays import IntArray
 from stowly.rules.grouping import across_groups, column_word
 from stowly.rules.rule import Column, Distance, Rule, Verdict

@@ -6,8 +6,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from stowly.cargo.container import Container
 from stowly.cargo.load import Load
-from stowly.cargo.problem import Container
 from stowly.core.arrays import BoolArray, IntArray
 from stowly.rules.measure import breach, split_groups
 from stowly.rules.rule import Rule, Verdict

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import product
 
-from stowly.cargo.problem import Size
+from stowly.cargo.measures import Size
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.numbering import numbered_count, shared_start
 from stowly.formats.lists.questions import Choices, ListError

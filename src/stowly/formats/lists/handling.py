@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from stowly.cargo.problem import EDGES
+from stowly.cargo.measures import EDGES
 from stowly.core.text import fold
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.options import of_fields

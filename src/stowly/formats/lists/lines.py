@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from decimal import ROUND_DOWN, Decimal
 from typing import Any
 
-from stowly.cargo.problem import plain
+from stowly.cargo.measures import plain
 from stowly.core import limits
 from stowly.core.amounts import figure
 from stowly.formats.lists.columns import assign_columns

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import pairwise, takewhile
 
-from stowly.cargo.problem import EDGES, Size
+from stowly.cargo.measures import EDGES, Size
 from stowly.core.amounts import three_figures, two_figures
 from stowly.formats.lists.delimited import ENCODING_FIX
 from stowly.formats.lists.grid import Row

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice, zip_longest
 from typing import TypeVar
 
-from stowly.cargo.problem import EDGES
+from stowly.cargo.measures import EDGES
 from stowly.core.amounts import UNIT_WORDS, Figure, figure, three_figures, two_figures
 from stowly.core.text import fold
 from stowly.core.units import FACTORS, kind_of

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from stowly.cargo.container import Side
 from stowly.cargo.handling import Crew
 from stowly.cargo.load import WAYS, Load
-from stowly.cargo.problem import Side
 from stowly.core.arrays import BoolArray, FloatArray
 from stowly.packing.check.fault import Finding
 

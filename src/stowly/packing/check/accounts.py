@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from stowly.cargo import Container, LoadedContainer, Plan
 from stowly.cargo.load import loads_in, loads_of
-from stowly.cargo.problem import EDGES
+from stowly.cargo.measures import EDGES
 from stowly.packing.check.fault import Fault
 
 

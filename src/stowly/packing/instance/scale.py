@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from stowly.cargo import Plan, Problem
-from stowly.cargo.problem import DECIMAL_PLACES
+from stowly.cargo.measures import DECIMAL_PLACES
 from stowly.core.errors import InputError
 from stowly.rules.terms import Fixed, Term
 
