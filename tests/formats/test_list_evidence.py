@@ -513,6 +513,7 @@ STATED |= {
         2,
         7,
     ),
+    "pieces that are numbered": ("Piece,Size (cm),kg // 1 of 2,90x70x80,96 // 2 of 2,60x45x40,8", 2, 104),
     "a job's number that looks like a range": (
         "Job No,Pieces,Size (cm),kg each // A26-118,4,9x9x9,1 // A26-118,2,8x8x8,1",
         6,
@@ -523,6 +524,21 @@ OPEN |= {
     "a legend beside garments' sizes": (
         "Ctn qty,S,M,L,kg/ctn,Type // 3,5,9,5,96.5,A // 21,2,5,5,8.3,B // Type A: 90x70x80 cm // Type B: 60x45x40 cm",
         *BOTH,
+    ),
+    "serial codes under any header": (
+        "CONTAINERID,ITEMNUMBER,QUANTITY,Size (cm),Total kg // CNT-009101,a,72,120x80x90,692 // CNT-009102,b,9,120x80x90,8",
+        2,
+        700,
+    ),
+    "cartons listed under their pallets": (
+        "Level,HU,Qty,Size (cm),Total kg // 1,HU30041,1,120x100x142,748 // 2,,60,50x33x10,723 // 1,HU30042,1,120x80x90,252",
+        2,
+        1000,
+    ),
+    "a status with a reason": (
+        "name,qty,size (cm),kg each,Status // a,2,9x9x9,1,Packed // b,3,9x9x9,1,CANCELLED - late",
+        2,
+        2,
     ),
     "a carton's code under an unknown word": (
         "Carton xyzzy,Units,Size (cm),kg each // C0771201,14,40x30x20,5 // C0771202,28,31x22x15,2",

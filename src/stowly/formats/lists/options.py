@@ -32,6 +32,7 @@ _SETTINGS: dict[str, tuple[str, ...] | None] = {
     "yes": None,
     "no": None,
     "hidden": ("keep", "skip"),
+    "only_with": None,
     "unsized": ("skip", "inside", "repeat"),
     "totals": ("ignore",),
     "remarks": ("ignore", "no_stack", "all", "below"),

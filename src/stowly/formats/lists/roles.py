@@ -15,6 +15,7 @@ from stowly.formats.lists.words import CELL_WORDS, counts, heading, is_number, s
 PER_HUNDRED = re.compile(r"(?:per|pro|je|par|por|/) ?(100|1[., ]?000)\b", re.IGNORECASE)
 _WHOLE = re.compile(r"\d{1,5}([.,]0+)?( ?\D{1,12})?")
 _WORDED = re.compile(r"\d{1,4} ?[^\W\d]{2}")
+_SERIAL_CODE = re.compile(r"[\w/-]*\d{5}")
 _JOINED = re.compile(r"[+&]|\b(?:and|und|et|packing|packaging|verpackung)\b")
 
 
@@ -117,6 +118,7 @@ OF_CELLS: dict[str, Callable[[list[str]], object]] = {
     "weights": lambda cells: mostly(cells, lambda cell: (found := figure(cell)) and heading(found.suffix).weight_unit),
     "each_cells": lambda cells: any(basis_words(one).has("each", "per") for one in map(figure, cells[:20]) if one),
     "serials": lambda cells: all(cell.isdecimal() and len(cell) > 6 for cell in cells),  # Too long for counts.
+    "coded": lambda cells: all(map(_SERIAL_CODE.fullmatch, cells)),
     "running": numbering.are_line_numbers,
     "rising": lambda cells: len(set(cells)) > 1 and cells == sorted(cells, key=lambda cell: (len(cell), cell)),
     "ranges": lambda cells: any(map(numbering.RANGE.fullmatch, cells)) or mostly(cells, numbering.ONE_OF.fullmatch),

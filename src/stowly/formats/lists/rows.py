@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import groupby
@@ -11,7 +11,7 @@ from math import isclose
 from stowly.core.amounts import figure, three_figures
 from stowly.core.text import fold
 from stowly.formats.lists.grid import Row, some_rows
-from stowly.formats.lists.layout import THREE_SIZES, is_labelled_total, says_total
+from stowly.formats.lists.layout import THREE_SIZES, has_sizes, is_labelled_total, says_total
 from stowly.formats.lists.questions import ListError, Unclear
 from stowly.formats.lists.sizes import SIZE_FIELDS
 from stowly.formats.lists.table import Table
@@ -21,6 +21,7 @@ _COUNTS = ("packages", "either", "quantity", "pieces")
 _OF_LABELS = ("weight", "volume", "size", "count", "other", "number")
 _LAST_ROWS = 8
 _EXAMPLES = ("e.g.", "example:", "z.b.")  # A template's own line.
+_CLAUSE_END = re.compile(r" ?[,;:()] ?| [-–] ")
 _LEAVE_OUT = {"Leave such rows out": {"unsized": "skip"}}
 _UNSIZED = {
     "Such rows are packed in the line above": {"unsized": "inside"},
@@ -104,6 +105,12 @@ def _shared_counts(table: Table, cargo: list[Row]) -> Iterator[tuple[Row, ListEr
 def going_rows(table: Table) -> list[Row]:
     """Hidden rows may be filtered out of this shipment or only folded away."""
     rows, choice = table.block.rows, table.options.settings.get("hidden")
+    if wanted := table.options.settings.get("only_with"):
+        if (own := table.find(wanted)) is None:
+            raise ListError(f"No column, or more than one, is called {wanted!r}.")
+        others = {row: None for row in rows if not row.cell(own) and has_sizes(row)}
+        table.notes.append(f"Left out, as they have no {table.label(own)}: {some_rows(list(others))}.")
+        rows = [row for row in rows if row not in others]
     doubtful = {*(row for row in rows if row.doubtful), *_withdrawn(table)}
     hidden = [row for row in rows if row in doubtful and re.search(r"\d", "".join(row.cells))]
     if hidden and not choice:
@@ -123,8 +130,13 @@ def _withdrawn(table: Table) -> Iterator[Row]:
             continue
         signs = CELL_WORDS["no" if spaced(header) in CELL_WORDS["shipping"] else "cancelled"]
         words = (cell for cell in table.distinct[index] if not cell[-1].isdecimal())
-        if withdrawn := {cell for cell in words if fold(cell) in signs or cell.lower().startswith(_EXAMPLES)}:
+        if withdrawn := {cell for cell in words if _says(cell, signs)}:
             yield from (row for row in table.block.rows if row.cell(index) in withdrawn)
+
+
+def _says(cell: str, signs: Collection[str]) -> bool:
+    """In any of its clauses, as in "Cancelled - see the next list"."""
+    return cell.lower().startswith(_EXAMPLES) or any(clause in signs for clause in _CLAUSE_END.split(fold(cell)))
 
 
 def _is_a_sum(row: Row, body: Body, columns: list[int]) -> bool:
