@@ -513,6 +513,8 @@ STATED |= {
         2,
         7,
     ),
+    "a country that looks like a unit": ("Item,Ctns,Size (cm),kg each,Country // a,3,90x70x80,96.5,IN", 3, 289.5),
+    "a parcel's own code on each row": ("Xyzzy ID,Size (cm),kg // se-5511001,9x9x9,1 // se-5511002,9x9x9,1", 2, 2),
     "pieces that are numbered": ("Piece,Size (cm),kg // 1 of 2,90x70x80,96 // 2 of 2,60x45x40,8", 2, 104),
     "a job's number that looks like a range": (
         "Job No,Pieces,Size (cm),kg each // A26-118,4,9x9x9,1 // A26-118,2,8x8x8,1",
@@ -534,6 +536,11 @@ OPEN |= {
         "Level,HU,Qty,Size (cm),Total kg // 1,HU30041,1,120x100x142,748 // 2,,60,50x33x10,723 // 1,HU30042,1,120x80x90,252",
         2,
         1000,
+    ),
+    "contents with sizes of their own": (
+        "Item,Qty,Size (cm),Total kg // Pallet,1,120x80x152,742 // Oil,30,30x20x22,400 // Olives,20,30x20x22,317",
+        1,
+        742,
     ),
     "a status with a reason": (
         "name,qty,size (cm),kg each,Status // a,2,9x9x9,1,Packed // b,3,9x9x9,1,CANCELLED - late",

@@ -73,8 +73,8 @@ def settle_claims(table: Table, free: list[int], claim: Callable[[Table, int], C
 
 def _unit_claims(table: Table, index: int) -> list[Claim]:
     meaning, cells = table.meanings[index], table.samples[index]
-    if not cells or (not meaning.has("unit") and table.headers[index] and len(cells[0]) == 1):
-        return []  # A column of clothing sizes may hold only M.
+    if not cells or (not meaning.has("unit") and table.headers[index] and (len(cells[0]) == 1 or {*cells} == {"IN"})):
+        return []  # A column of clothing sizes may hold only M, and one of countries only IN.
     found, measured = [units_in(cell) for cell in set(cells)], meaning.has("size", "weight", *AXES)
     if not (all(found) or (measured and meaning.has("unit") and any(found))):
         return []

@@ -12,6 +12,7 @@ from stowly.formats.lists.counts import Count
 from stowly.formats.lists.evidence import settle_weights
 from stowly.formats.lists.grid import Row, Sheet, column_letters, some_rows
 from stowly.formats.lists.handling import Handling
+from stowly.formats.lists.nesting import nested_lines
 from stowly.formats.lists.options import FIELDS, UNIT_SETTINGS, Options
 from stowly.formats.lists.questions import Column, ListError, Unclear
 from stowly.formats.lists.remarks import says
@@ -86,11 +87,15 @@ def _read_table(table: Table) -> list[Line]:
     faults = weighing.faults
     handling, attributes = Handling(table, body), _Attributes(table, body)
     lines, may_be_round = [], table.fields.keys() & {"diameter", "sizes"}
+    nested = nested_lines(weighing)
+    packed = {row for rows in nested.values() for row in rows}
     for row, inside in weighing.count.lines.items():
+        if row in packed:
+            continue
         try:
             if row in faults:
                 raise faults[row]
-            item = _item(weighing, row) | handling.read(row, inside)
+            item = _item(weighing, row) | handling.read(row, inside + nested.get(row, []))
             if may_be_round:
                 item |= _cylinder(table, row, item)
             item["attributes"] = attributes.of(row)

@@ -32,7 +32,7 @@ _SETTINGS: dict[str, tuple[str, ...] | None] = {
     "yes": None,
     "no": None,
     "hidden": ("keep", "skip"),
-    "only_with": None,
+    "nested": ("skip", "keep"),
     "unsized": ("skip", "inside", "repeat"),
     "totals": ("ignore",),
     "remarks": ("ignore", "no_stack", "all", "below"),

@@ -11,7 +11,7 @@ from math import isclose
 from stowly.core.amounts import figure, three_figures
 from stowly.core.text import fold
 from stowly.formats.lists.grid import Row, some_rows
-from stowly.formats.lists.layout import THREE_SIZES, has_sizes, is_labelled_total, says_total
+from stowly.formats.lists.layout import THREE_SIZES, is_labelled_total, says_total
 from stowly.formats.lists.questions import ListError, Unclear
 from stowly.formats.lists.sizes import SIZE_FIELDS
 from stowly.formats.lists.table import Table
@@ -105,12 +105,6 @@ def _shared_counts(table: Table, cargo: list[Row]) -> Iterator[tuple[Row, ListEr
 def going_rows(table: Table) -> list[Row]:
     """Hidden rows may be filtered out of this shipment or only folded away."""
     rows, choice = table.block.rows, table.options.settings.get("hidden")
-    if wanted := table.options.settings.get("only_with"):
-        if (own := table.find(wanted)) is None:
-            raise ListError(f"No column, or more than one, is called {wanted!r}.")
-        others = {row: None for row in rows if not row.cell(own) and has_sizes(row)}
-        table.notes.append(f"Left out, as they have no {table.label(own)}: {some_rows(list(others))}.")
-        rows = [row for row in rows if row not in others]
     doubtful = {*(row for row in rows if row.doubtful), *_withdrawn(table)}
     hidden = [row for row in rows if row in doubtful and re.search(r"\d", "".join(row.cells))]
     if hidden and not choice:

@@ -7,8 +7,8 @@ from itertools import product
 from stowly.core.amounts import figure
 from stowly.formats.lists.counts import Count, forced_count, other_counts, possible_counts
 from stowly.formats.lists.numbering import ONE_OF
-from stowly.formats.lists.questions import Choices, Unclear
-from stowly.formats.lists.roles import counting_units, role_of
+from stowly.formats.lists.questions import Unclear
+from stowly.formats.lists.roles import OF_CELLS, counting_units, role_of
 from stowly.formats.lists.table import mostly
 from stowly.formats.lists.words import CELL_WORDS, PACKAGES, heading, is_number, spaced
 
@@ -40,14 +40,7 @@ def settle_count(none: Count) -> Count:
     cause = _doubt(stated[0]) if _agree(stated) else f"It is not clear how many packages there are, going by {columns}."
     different = {tuple(count.packages.values()): count for count in reversed(stated or sound)}
     choices = {label: entries for count in reversed(different.values()) for label, entries in count.choice.items()}
-    raise Unclear(cause, {**choices, **_outer_packages(none)}, other_counts(none))
-
-
-def _outer_packages(none: Count) -> Choices:
-    """Rows that have sizes but no number of their own may be the cartons on a pallet that has one."""
-    table, rows = none.table, none.body.cargo
-    some = (i for i in table.counters("numbers", "labels") if rows[0].cell(i) and not all(row.cell(i) for row in rows))
-    return {f"Only the rows with a {table.label(i)} are loaded": {"only_with": table.reference(i)} for i in some}
+    raise Unclear(cause, choices, other_counts(none))
 
 
 def _agree(counts: list[Count]) -> bool:
@@ -62,7 +55,8 @@ def _agree(counts: list[Count]) -> bool:
 def _all_give_one(possible: list[Count]) -> bool:
     """Whether each row is one package however it is counted. Codes under "Pallets", such as EP3, may hide a count."""
     table = possible[0].table
-    singular = all(spaced(table.headers[index]) in CELL_WORDS["one_package"] for index in table.counters("labels"))
+    named = (index for index in table.counters("labels") if not OF_CELLS["coded"](table.samples[index]))
+    singular = all(spaced(table.headers[index]) in CELL_WORDS["one_package"] for index in named)
     counts = [count for count in possible if not (count.packages.faults and count.column in table.counters("labels"))]
     alike = not any(count.packages.faults for count in counts) and _agree(counts)
     return singular and alike and not table.counters("contents", "parts")
