@@ -515,6 +515,7 @@ STATED |= {
     ),
     "a country that looks like a unit": ("Item,Ctns,Size (cm),kg each,Country // a,3,90x70x80,96.5,IN", 3, 289.5),
     "a parcel's own code on each row": ("Xyzzy ID,Size (cm),kg // se-5511001,9x9x9,1 // se-5511002,9x9x9,1", 2, 2),
+    "a ruled line": (f"Item,Ctns,Size (cm),kg each // ----,----,----,---- // {UNIT_WEIGHTS}", *BOTH),
     "pieces that are numbered": ("Piece,Size (cm),kg // 1 of 2,90x70x80,96 // 2 of 2,60x45x40,8", 2, 104),
     "a job's number that looks like a range": (
         "Job No,Pieces,Size (cm),kg each // A26-118,4,9x9x9,1 // A26-118,2,8x8x8,1",
@@ -541,6 +542,16 @@ OPEN |= {
         "Item,Qty,Size (cm),Total kg // Pallet,1,120x80x152,742 // Oil,30,30x20x22,400 // Olives,20,30x20x22,317",
         1,
         742,
+    ),
+    "numbered pallets of cases": (
+        "N° palette,Nb de caisses,Size (cm),Total kg // 1,100,120x80x162,840 // 2,80,120x80x135,660 // 3,90,120x80x148,800",
+        3,
+        2300,
+    ),
+    "labelled pallets of cases": (
+        "Pallet xyzzy,Crates,Size (cm),Total kg // P7,100,120x80x162,840 // P4,80,120x80x135,660",
+        2,
+        1500,
     ),
     "a status with a reason": (
         "name,qty,size (cm),kg each,Status // a,2,9x9x9,1,Packed // b,3,9x9x9,1,CANCELLED - late",

@@ -184,7 +184,7 @@ def _lacks_sizes(table: Table, row: Row) -> bool:
     sizes = [table.text(row, field) for field in SIZE_FIELDS]
     if any(cell.lower() in CELL_WORDS["unknown"] for cell in quantities + sizes):
         return bool(name) and not name.endswith(":")
-    words = [cell for cell in row.cells if cell and not is_number(cell)]
+    words = [cell for cell in row.cells if spaced(cell) and not is_number(cell)]
     # A line of "Weights" with a count of its own is no label, as "Weight:" or "Number of cartons" is.
     counted = any(map(str.isdecimal, quantities)) and any(table.text(row, index) for index in table.weighing)
     goods = counted and not name.endswith(":") and not heading(name).has("count", "total")

@@ -153,7 +153,9 @@ def refuse_other_sizes(table: Table, spare: list[int]) -> None:
         field = "sizes" if mostly(table.samples[index], three_figures) else _LETTERS.get(meaning.axis, meaning.axis)
         of_else = meaning.has("product", "net", "inner", "door", "stack", "cost", "weight", "container")
         of_else &= table.meaning(field if field in sizes else min(sizes.values())).has("package") <= own.has("package")
-        outranked = own.has("package", "outer", "gross") and table.meanings[index].only("size", "each", "unit", *AXES)
+        outranked = own.has("package", "outer", "gross") and table.meanings[index].only(
+            "size", "each", "unit", "piece", *AXES
+        )
         converted = meaning.length_unit and _in_inches(meaning) != _in_inches(own)
         if field in (*EDGES, "sizes") and not (of_else or outranked or converted):
             others = _sets_of_sizes(table, {index: 0 for index in spare if table.samples[index]})

@@ -164,7 +164,9 @@ def _doubt(count: Count) -> str:
         return f"The name {counted!r:.60} seems to hold a quantity." if counted else ""
     if _is_shipment_total(count):
         return f"{table.label(index)} may be the number of packages in all, with a row for each of them."
-    if _is_of_another_package(count) or _may_be_contents(count, index):
+    labelled = [count.by(package_numbers=other) for other in table.counters("labels")]
+    too_large = not count.meaning.has("pallet", "carrier") and not _fits_the_sizes(count, labelled)
+    if too_large or _is_of_another_package(count) or _may_be_contents(count, index):
         return f"It is not clear whether {table.label(index)} counts the packages that the sizes describe."
     return ""
 
