@@ -109,6 +109,5 @@ class Network(nn.Module):
         x = inputs.gather(1, steps[..., None].expand(-1, -1, _WIDTH))
         future = x.new_full((steps.shape[1], steps.shape[1]), -1e4).triu(1)
         scores, _ = self.write(x, memory[:, :, :, :0], memory, targets, future, padding[:, None, None])
-        return (scores + functional.pad(padding.repeat_interleave(2, 1), (len(self.keywords), 0))[:, None]).log_softmax(
-            2
-        )
+        barred = functional.pad(padding.repeat_interleave(2, 1), (len(self.keywords), 0))
+        return (scores + barred[:, None]).log_softmax(2)

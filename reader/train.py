@@ -11,6 +11,7 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
+from torch.optim.swa_utils import AveragedModel
 
 from reader import corpus
 from reader.corpus import Example
@@ -21,6 +22,7 @@ from stowly.language.notation import END, pieces
 from stowly.language.parser import LONGEST_PROGRAM, LONGEST_TEXT, SHIPPED, TOKENIZER
 
 _MENTIONS = 4
+_AVERAGED = 0.3  # The last share of a run. Single steps turn some sentences round, and their mean does so less.
 _CHECKPOINT = "checkpoint.pt"
 
 
@@ -72,14 +74,15 @@ def train(network: Network, examples: Sequence[Example], options: argparse.Names
     heads = [value for name, value in network.named_parameters() if not name.startswith("encoder.")]
     groups = [{"params": network.encoder.parameters(), "lr": options.rate}, {"params": heads, "lr": 2 * options.rate}]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
-    began, recent = time.time(), 0.0
+    began, recent, mean = time.time(), 0.0, AveragedModel(network)
 
     def left(step: int) -> float:
         return max(0.0, 1 - (step / options.steps if options.steps else (time.time() - began) / 60 / options.minutes))
 
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / 40, 1, 1.6 * left(step)))
     for step, batch in enumerate(batches(examples, network, options.batch), 1):
-        loss = loss_of(network, *(part.to(network.turns.device) for part in batch))
+        with torch.autocast(network.turns.device.type, torch.bfloat16, enabled=options.bfloat16):
+            loss = loss_of(network, *(part.to(network.turns.device) for part in batch))
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()
@@ -87,6 +90,10 @@ def train(network: Network, examples: Sequence[Example], options: argparse.Names
         optimiser.zero_grad()
         recent += (loss.item() - recent) / min(step, 50)
         is_over = not left(step)
+        if is_over or (left(step) < _AVERAGED and step % 10 == 0):
+            mean.update_parameters(network)
+        if is_over:
+            network.load_state_dict(mean.module.state_dict())
         if step % 100 == 0 or is_over:
             print(f"step {step}: loss {recent:.4f}, {left(step):.0%} left", flush=True)
             torch.save({"keywords": network.keywords, "state": network.state_dict()}, options.out / _CHECKPOINT)
@@ -104,6 +111,7 @@ def main() -> None:
     arguments.add_argument("--rate", type=float, default=3e-5)
     arguments.add_argument("--frozen", type=int, default=6, help="layers of the encoder that stay as they are")
     arguments.add_argument("--stress", action="append", default=[], help="corpus files to draw once more, as a glob")
+    arguments.add_argument("--bfloat16", action="store_true", help="far faster, on a processor that has it")
     options = arguments.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
     held = {example.text for example in corpus.examples(corpus.TESTS)}

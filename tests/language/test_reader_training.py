@@ -31,9 +31,8 @@ def test_the_shipped_graphs_agree_with_the_network_that_trains():
 def test_a_line_of_the_corpus_teaches_a_wording(tmp_path):
     torch.manual_seed(0)
     network, lesson = weights.open_network(SHIPPED), corpus.Example("place", "blorp frizzle", "diagonal")
-    train.train(
-        network, [lesson], argparse.Namespace(out=tmp_path, minutes=None, steps=25, batch=2, rate=3e-4, frozen=12)
-    )
+    options = argparse.Namespace(out=tmp_path, minutes=None, steps=25, batch=2, rate=3e-4, frozen=12, bfloat16=False)
+    train.train(network, [lesson], options)
     weights.export(network, tmp_path)
     assert next(Parser(tmp_path).programs("place", lesson.text))[0] == ("diagonal",)
     assert (tmp_path / weights.WEIGHTS).stat().st_size < 40e6
