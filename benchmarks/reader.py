@@ -1,8 +1,9 @@
-"""The built-in reader on sentences with outside checks: python benchmarks/reader.py TOOLS CASES.jsonl... [--seconds S]
+"""The built-in reader, judged on finished plans: python benchmarks/reader.py [CASES.jsonl...] [--judge TOOLS]
 
-TOOLS is the folder with the outside `cases.py` and `judge.py`. Each case is packed and judged as right, declined, short
-(valid, but cargo is left out) or wrong. Where the reader asks, each choice is packed and judged. Reading is also timed
-alone, in CPU time.
+A case has a problem with sentences, and checks that say what the sentences mean. It is packed from the sentences alone
+and judged as right, declined, short (valid, but cargo is left out) or wrong. Where the reader asks, each choice is
+packed and judged. The checks are tested as typed rules, or else by the `cases.py` of an outside judge in TOOLS.
+Reading is also timed alone, in CPU time.
 """
 
 import argparse
@@ -16,14 +17,69 @@ from pathlib import Path
 import numpy as np
 
 import stowly
+import stowly.api.pack  # So that the first sentence is charged only with what it adds.
 from stowly.cargo import Problem
 from stowly.core.errors import UnsureError
+from stowly.rules import Rulebook, Statement, read_rules
+from stowly.rules.review import Review
+
+# For each check, the rule that demands the same, and the rule's names for the check's arguments.
+AS_RULES = {
+    "rests_on": ({"rule": "relative", "relation": "on"}, {"on": "others"}),
+    "never_on": ({"rule": "never", "relation": "on"}, {"on": "others"}),
+    "touches": ({"rule": "relative", "relation": "touching"}, {"side": "relation"}),
+    "within": ({"rule": "zone"}, {"axis": "of", "low": "at_least", "high": "at_most"}),
+    "further_along": ({"rule": "further"}, {"axis": "direction"}),
+    "aligned": ({"rule": "aligned"}, {"axis": "axes"}),
+    "upright": ({"rule": "orientation", "way": "upright"}, {}),
+    "carries_at_most": ({"rule": "max_load"}, {"weight": "most"}),
+    "stacked_at_most": ({"rule": "max_layers"}, {"layers": "most"}),
+    "supported": ({"rule": "min_support"}, {}),
+    "unloads_before": ({"rule": "unload_before"}, {}),
+    "balanced": ({"rule": "centre_of_gravity"}, {"tolerance": "within"}),
+    "separate_containers": ({"rule": "never", "relation": "with"}, {}),
+    "per_container_at_most": ({"rule": "per_container"}, {}),
+    "placed": ({"rule": "priority"}, {}),
+}
+AXES_IN_WORDS = {
+    "of": {"x": "front", "y": "left", "z": "floor"},
+    "direction": {"x": "door", "y": "right", "z": "ceiling"},
+    "axes": {axis: [axis] for axis in "xyz"},
+    "relation": {"+x": "in_front", "-x": "behind", "+y": "right", "-y": "left", "+z": "on", "-z": "under"},
+}
+
+
+def rule_of(check: dict) -> dict:
+    rule, names = AS_RULES.get(check["check"], ({"rule": check["check"]}, {}))
+    said = {key: value for key, value in check.items() if value not in (None, []) and (key, value) != ("low", 0)}
+    given = {names.get(key, key): value for key, value in said.items() if key != "check"}
+    return rule | {key: AXES_IN_WORDS[key][value] if key in AXES_IN_WORDS else value for key, value in given.items()}
+
+
+def problem_of(case: dict) -> Problem:
+    return Problem.from_dict({key: value for key, value in case["problem"].items() if key != "checks"})
+
+
+def own_outcome(case: dict, seconds: float) -> str:
+    problem = problem_of(case)
+    try:
+        plan = stowly.pack(problem, seconds=seconds, seed=0)
+    except stowly.InputError:
+        return "right" if case["expect"] == "refused" else "declined"
+    if case["expect"] == "refused":
+        return "wrong"
+    if plan.unplaced:
+        return "short"
+    wanted = list(map(Statement, read_rules(list(map(rule_of, case["problem"]["checks"])))))
+    review = Review(plan, Rulebook(problem, wanted))
+    is_met = not review.faults() and all(report.met for report in review.reports()[: len(wanted)])
+    return "right" if is_met else "wrong"
 
 
 def read(case: dict) -> None:
     from stowly.language.preferences import read_preferences
 
-    problem = Problem.from_dict({key: value for key, value in case["problem"].items() if key != "checks"})
+    problem = problem_of(case)
     read_preferences(problem.preferences, problem)
 
 
@@ -49,19 +105,21 @@ def verdict(case: dict, judge) -> str:
         return "not among the choices"
     except stowly.InputError:
         pass
-    return judge(case)[0]
+    return judge(case)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tools", type=Path)
-    parser.add_argument("cases", type=Path, nargs="+")
-    parser.add_argument("--seconds", type=float, default=2.0)
+    parser.add_argument("cases", type=Path, nargs="*", default=sorted(Path(__file__).parent.glob("sentences/*.jsonl")))
+    parser.add_argument("--judge", type=Path, metavar="TOOLS")
+    parser.add_argument("--seconds", type=float, default=0.5)
     arguments = parser.parse_args()
-    sys.path.insert(0, str(arguments.tools))
-    from cases import outcome
+    if arguments.judge:
+        sys.path.insert(0, str(arguments.judge))
+        from cases import outcome
 
-    import stowly.api.pack  # So that the first sentence is charged only with what it adds.
+    def judge(case: dict) -> str:
+        return outcome(case, stowly, arguments.seconds)[0] if arguments.judge else own_outcome(case, arguments.seconds)
 
     sets = {path: list(map(json.loads, path.read_text(encoding="utf-8").splitlines())) for path in arguments.cases}
     first, *times = (milliseconds(case) for cases in sets.values() for case in cases)
@@ -70,7 +128,7 @@ def main() -> None:
     for path, cases in sets.items():
         counts = Counter()
         for case in cases:
-            counts[found := verdict(case, lambda one: outcome(one, stowly, arguments.seconds))] += 1
+            counts[found := verdict(case, judge)] += 1
             if found != "right":
                 print(case["id"], found, *case["problem"]["preferences"], flush=True)
         print(path.name, dict(counts))

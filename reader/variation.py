@@ -130,7 +130,7 @@ class Variation:
         """One name becomes a list of two to four."""
         sort = ("pack", True)
         names = [name for name, own in _sorts(example).items() if own == sort]
-        if not names or len(found := mentions(name := self.rng.choice(names), example.text)) != 1:
+        if not names or len(found := mentions(self.rng.choice(names), example.text)) != 1:
             return example
         *middle, last = more = self.rng.sample(self.pools[sort], min(self.rng.randint(1, 3), len(self.pools[sort])))
         before, after, term = example.text[: found[0].end], example.text[found[0].end :], f"{{{found[0].text}}}"
@@ -168,9 +168,10 @@ class Variation:
     def _reworded(self, example: Example) -> Example:
         text, spans = example.text, BRACED.findall(example.program)
         for usual, others in self.rewordings[example.task]:
-            if (found := usual.search(text)) and self.rng.random() < 0.35:
-                if is_unread(Span(found[0], *found.span()), (at for words in spans for at in mentions(words, text))):
-                    text = text[: found.start()] + self.rng.choice(others) + text[found.end() :]
+            found = usual.search(text)
+            taken = (at for words in spans for at in mentions(words, text))
+            if found and self.rng.random() < 0.35 and is_unread(Span(found[0], *found.span()), taken):
+                text = text[: found.start()] + self.rng.choice(others) + text[found.end() :]
         return example._replace(text=text)
 
     def _swapped(self, example: Example) -> Example:
