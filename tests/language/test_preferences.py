@@ -158,7 +158,12 @@ def named(*names, **columns):
         (named("Lawn mower", "Bookcase"), "the book case", ["Bookcase"]),
         (named("Kühlbox", "Tür"), "kühlbox", ["Kühlbox"]),
         (named("gin 70cl", "malt whisky", "gin glasses", "cola"), "the spirits", ["gin 70cl", "malt whisky"]),
-        (named("gin", "spirit level", "cola"), "the spirits", ["spirit level"]),
+        (named("gin", "spirit level", "white spirit"), "the spirits", ["gin"]),
+        (named("paper napkins", "plates"), "the serviettes", ["paper napkins"]),
+        (named("dog food 15kg", "dog beds"), "the kibble", ["dog food 15kg"]),
+        (named("dumbbells", "weight bench", "kettlebells"), "the weights", ["dumbbells", "kettlebells"]),
+        (named("toilet paper", "toilet seats"), "the loo roll", ["toilet paper"]),
+        (named("lemonade", "caustic soda", "merlot"), "the drinks", ["lemonade", "merlot"]),
         (named("blood pressure monitor", "baby monitor"), "the BP monitor", ["blood pressure monitor"]),
         (named("generator", "tent"), "the gennies", ["generator"]),
         (
@@ -175,10 +180,39 @@ def test_items_are_found_by_their_words(problem, words, meant):
 
 @pytest.mark.parametrize(
     ("names", "words"),
-    [(["chairs", "table"], "chains"), (["violin", "table"], "cello"), (["fresh peas", "rice"], "frozen peas")],
+    [
+        (["chairs", "table"], "chains"),
+        (["violin", "table"], "cello"),
+        (["fresh peas", "rice"], "frozen peas"),
+        (["fireworks", "tables"], "sparklers"),
+    ],
 )
 def test_a_name_that_is_only_a_guess_is_asked_about(names, words):
     assert choices(f"{words} on the floor", named(*names))[0].rules[0]["items"] == {"names": names[:1]}
+
+
+def test_a_word_with_two_meanings_in_the_list_is_asked_about():
+    offered = choices("chips on the floor", named("crisps", "french fries", "soap"))
+    assert {name for choice in offered[:2] for name in choice.rules[0]["items"]["names"]} == {"crisps", "french fries"}
+
+
+def test_an_unknown_thing_that_may_belong_to_a_group_is_asked_about():
+    offered = choices("fruit on the floor", named("apples", "coconuts", "hammers", "soap", "tyres"))
+    assert [choice.rules[0]["items"]["names"] for choice in offered] == [["apples", "coconuts"], ["apples"]]
+
+
+@pytest.mark.parametrize(
+    ("present", "absent"),
+    [("dog food", "cat food"), ("prosecco", "champagne"), ("white cuboid", "toilet"), ("alcohol hand gel", "booze")],
+)
+def test_cargo_that_is_absent_is_not_taken_for_its_like(present, absent):
+    with pytest.raises(InputError, match=absent):
+        read(f"{absent} on the floor", named(present, "table"))
+
+
+def test_an_ordinal_tier_is_asked_about():
+    offered = choices("A third tier of towels is one too many")
+    assert [choice.rules[0]["most"] for choice in offered[:2]] == [2, 3]
 
 
 def test_a_unit_needs_a_problem_with_units():

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from importlib.resources import files
 from itertools import pairwise
@@ -24,7 +24,8 @@ _WORD = re.compile(r"[^\W\d_]+|\d+")
 _ENDINGS = {"ies?$": "y", "(?<=[la])ves?$": "f", "(?<=ni)(ves|fe)$": "f", "(?<=ss|sh|ch)es$": "", "(?<=[xo])es?$": ""}
 _ENDINGS["(?<![su])s$"] = ""
 _TICKS = ("true", "false", "yes", "no", "y", "n")
-_ALIKE, _CONTRASTING = 0.28, 0.15  # Cosines between the meanings of two words.
+_ALIKE, _RELATED, _FAINT = 0.28, 0.17, 0.05  # Cosines between the meanings of two words.
+_NARROW = 10  # A group with no more members than this is taken to be complete.
 
 
 def _in_digits(word: str) -> str:
@@ -43,11 +44,31 @@ def stems(text: str) -> list[str]:
     return [_stem(word) for word in _WORD.findall(fold(text).replace("'s", ""))]
 
 
+def _terms(text: str) -> list[str]:
+    return ["".join(stems(term)) for term in text.split() if term != "/"]
+
+
 _DATA = tomllib.loads(files(__package__).joinpath("cargo_words.toml").read_text("utf-8"))
 _VAGUE, _PACKAGING = set(stems(_DATA["vague"])), {*stems(_DATA["packaging"]), *LENGTH_WORDS, *WEIGHT_WORDS}
-_COLOURS = set(_DATA["colours"].split())
-_SYNONYMS = {word: group for group in map(stems, _DATA["synonyms"].split(",")) for word in group}
-_GROUPS = {word: stems(members) for words, members in _DATA["groups"].items() for word in stems(words)}
+_COLOURS, _MISLEADING = set(_terms(_DATA["colours"])), set(_terms(_DATA["misleading"]))
+_GROUPS = {word: _terms(members) for words, members in _DATA["groups"].items() for word in _terms(words)}
+_SENSES: dict[str, list[list[str]]] = {}
+for _words in _DATA["synonyms"].split(","):
+    for _word in _terms(_words):
+        _SENSES.setdefault(_word, []).append(_terms(_words.partition("/")[0]))
+_LISTED = {*_VAGUE, *_PACKAGING, *_SENSES, *_GROUPS}.union(*_GROUPS.values())
+
+
+def _synonyms(word: str) -> set[str]:
+    return {word}.union(*_SENSES.get(word, ()))
+
+
+def _members(word: str) -> set[str]:
+    """What is a kind of it, however far down."""
+    found: set[str] = set()
+    while more := {kind for one in (word, *found) for kind in _GROUPS.get(one, ())} - found:
+        found |= more
+    return found.union(*(senses[0] for one in found if len(senses := _SENSES.get(one, ())) == 1))
 
 
 def _is_telling(word: str) -> bool:
@@ -57,7 +78,8 @@ def _is_telling(word: str) -> bool:
 def _head(name: str) -> str:
     """The noun that says what an item is: "oil" in "olive oil tins 5L (boxed)"."""
     words = stems(re.split(r"(?<=.)(?:[,:(]| - | for | with )", name)[0])
-    return next(filter(_is_telling, reversed(words)), "")
+    heads = [pair if (pair := before + word) in _MISLEADING else word for before, word in pairwise(["", *words])]
+    return max(filter(_is_telling, reversed(heads)), key=lambda word: word not in _COLOURS, default="")
 
 
 def _is_slip(typed: str, meant: str) -> bool:
@@ -68,13 +90,11 @@ def _is_slip(typed: str, meant: str) -> bool:
 
 
 def _is_short_for(short: str, word: str) -> bool:
-    """As "amp" is for "amplifier", "copier" for "photocopier", "genny" for "generator", and "wooden" for "wood"."""
-    pet = re.fullmatch(r"(..+?)(.)\2[oy]", short)
+    """As "daff" is for "daffodil", "copier" for "photocopier", and "wooden" for "wood"."""
     return (
         (len(short) >= 3 and word.startswith(short) and len(word) >= max(len(short) + 3, 7))
         or (len(short) >= 4 and word.endswith(short) and len(word) >= len(short) + 3)
         or (len(word) >= 5 and short.startswith(word) and len(short) >= len(word) + 4)
-        or bool(pet and word.startswith(pet[1] + pet[2]))
         or (len(word) >= 3 and short.removeprefix(word) in ("en", "d", "ed", "y", "ic", "al", "ing"))
     )
 
@@ -85,7 +105,8 @@ class Names:
         self._named: dict[str, set[int]] = defaultdict(set)
         self._labelled: dict[str, set[int]] = defaultdict(set)  # by tags, and by the values in further columns
         self._whole: dict[tuple[str, ...], set[int]] = defaultdict(set)
-        for kind in np.flatnonzero(self.present).tolist():
+        self._all = set(np.flatnonzero(self.present).tolist())
+        for kind in self._all:
             item = cargo.items[kind]
             values = (str(value) for value in item.attributes.values() if value is not None)
             labels = cargo.marks[kind].union(value for value in values if fold(value) not in _TICKS)
@@ -93,15 +114,17 @@ class Names:
             for index, text in ((self._named, item.name), *((self._labelled, label) for label in labels)):
                 for word in _handles(text):
                     index[word].add(kind)
-        self._all = set(np.flatnonzero(self.present).tolist())
         self._words = sorted({*self._named, *self._labelled})
 
     def items(self, span: Span) -> BoolArray:
         """Raises a Guess where the words are only like those of some items."""
-        alternatives = re.split(r" (?:or|and|&) |/", span.text)
         found = self._kinds(span.text)
-        if not found and len(alternatives) > 1 and all(each := [self._kinds(words) for words in alternatives]):
+        if not found and all(each := list(map(self._kinds, re.split(r" (?:or|and|&) |/", span.text)))):
             found = set().union(*each)
+        if found and (doubtful := self._doubtful(stems(span.text), found)):
+            sure = self.cargo.names(self._mask(found))
+            ways = [" or ".join([*sure, *more]) for more in (doubtful, ())]
+            raise Guess(f'It is not clear which items "{span.text}" takes in.', span, ways)
         if found:
             return self._mask(found)
         cause = f'No item is called "{span.text}". The items are {listed(self.cargo.names(self.present))}.'
@@ -135,12 +158,8 @@ class Names:
 
     def containers(self, span: Span) -> list[str]:
         """Those whose names share most with the words."""
-        problem = self.cargo.problem
-        said, names = (
-            set(stems(span.text)) - {"the"},
-            [one.name for one in (*problem.containers, *(problem.pallets or ()))],
-        )
-        said |= {other for word in said for other in _SYNONYMS.get(word, ())}
+        names = [one.name for one in (*self.cargo.problem.containers, *(self.cargo.problem.pallets or ()))]
+        said = set().union(*map(_synonyms, stems(span.text))) - {"the"}
         fits = {name: (len(said & set(_handles(name))), fold(name) == fold(span.text)) for name in names}
         if not max(fits.values())[0]:
             raise Guess(f'No container is called "{span.text}".', span, names[:3] if len(names) > 1 else [])
@@ -157,7 +176,7 @@ class Names:
     @cached_property
     def _heads(self) -> dict[str, set[int]]:
         heads = defaultdict(set)
-        for kind in np.flatnonzero(self.present).tolist():
+        for kind in self._all:
             heads[_head(self.cargo.items[kind].name)].add(kind)
         return heads
 
@@ -169,9 +188,8 @@ class Names:
     def _joined(self, words: list[str]) -> list[str]:
         """The "book case" is the bookcase."""
         for at, (first, second) in enumerate(pairwise(words)):
-            if not self._with(first) & self._with(second) and (
-                self._with(joined := first + second) or joined in _GROUPS
-            ):
+            joined = first + second
+            if not self._with(first) & self._with(second) and (self._with(joined) or self._meant(joined)):
                 return [*words[:at], joined, *words[at + 2 :]]
         return words
 
@@ -180,7 +198,7 @@ class Names:
         if said & {"stop", "drop"} and not said & set(self.cargo.attributes):
             return "stop"
         columns = [*self.cargo.attributes.values(), *COLUMNS]
-        for wanted in (said, {other for word in said for other in _SYNONYMS.get(word, ())}):
+        for wanted in (said, said.union(*map(_synonyms, said))):
             if fitting := [column for column in columns if wanted & set(stems(column))]:
                 return max(fitting, key=lambda column: (len(wanted & set(stems(column))), -len(stems(column))))
         return "name" if said & {"product", "sku", "item", "kind", "type", "model", "part"} else None
@@ -192,41 +210,43 @@ class Names:
             if column is None or (column != "stop" and column in COLUMNS):
                 continue
             values = [[] if one is None else stems(str(one)) for one in self.cargo.values(column)]
-            wanted = {_in_digits(word) if column == "stop" else word for word in value} - {
-                "st",
-                "nd",
-                "rd",
-                "th",
-            }
+            wanted = {_in_digits(word) if column == "stop" else word for word in value} - {"st", "nd", "rd", "th"}
             if column == "stop" and wanted & {"last", "final"}:
                 wanted = {str(max(item.stop or 0 for item in self.cargo.items))}
             if found := {kind for kind, own in enumerate(values) if wanted <= set(own) and own and self.present[kind]}:
                 return found
         return set()
 
+    def _meant(self, word: str) -> list[list[str]]:
+        """For each meaning of the word, the words of the list that are the same thing or a kind of it."""
+        found = {}
+        for sense in _SENSES.get(word, [[word]]):
+            words = [*filter(self._with, sense), *filter(self._are, _members(word) | _members(sense[0]))]
+            found[frozenset(self._any(words))] = sorted(words)
+        return list(filter(None, found.values()))
+
+    def _any(self, words: Iterable[str]) -> set[int]:
+        return set().union(*map(self._with, words))
+
     def _known(self, word: str) -> list[str]:
         """The words of the list that this one certainly stands for."""
+        if labels := [other for other in _synonyms(word) if other in self._labelled]:
+            return [word, *labels]
         if self._with(word) or word in _VAGUE:
-            return [word, *(other for other in _SYNONYMS.get(word, ()) if other in self._labelled)]
-        if others := [other for other in (*_SYNONYMS.get(word, ()), _in_digits(word)) if self._with(other)]:
-            return others
-        if members := [member for member in _GROUPS.get(word, ()) if self._are(member)]:
-            return members
+            return [word, *filter(self._are, _members(word).union(() if self._are(word) else _synonyms(word)))]
+        if senses := self._meant(word):
+            return senses[0] if len(senses) == 1 else []
+        if self._with(digits := _in_digits(word)):
+            return [digits]
         near = process.extract(word, self._words, scorer=distance.OSA.distance, score_cutoff=1 + (len(word) > 8))
-        tests: list[tuple[Callable[[str, str], bool], list[str]]] = [
-            (_is_slip, [one for one, *_ in near]),
-            (_is_short_for, self._words),
-        ]
-        for fits, candidates in tests if word.isalpha() and word not in _PACKAGING else ():
-            if (meant := [one for one in candidates if fits(word, one)]) and len(
-                {frozenset(self._with(one)) for one in meant}
-            ) == 1:
-                return meant
-        return []
+        meant = [one for one, *_ in near if _is_slip(word, one)]
+        meant = meant or [one for one in self._words if _is_short_for(word, one)]
+        is_clear = len({frozenset(self._with(one)) for one in meant}) == 1
+        return meant if is_clear and word.isalpha() and word not in _PACKAGING else []
 
     def _having(self, said: dict[str, list[str]]) -> set[int]:
         """The items that have all the telling words, and as many of the others as leave some."""
-        kinds = {word: set().union(*map(self._with, forms)) for word, forms in said.items()}
+        kinds = {word: self._any(forms) for word, forms in said.items()}
         needed = [word for word in said if word not in _VAGUE | _PACKAGING or (len(word) == 1 and kinds[word])]
         needed = needed or [word for word in said if word not in _VAGUE]
         found = self._all.intersection(*(kinds[word] for word in needed))
@@ -251,31 +271,43 @@ class Names:
             return found if all(word in self._labelled for word in filter(_is_telling, rest)) else set()
         # A word like one that the item has instead tells them apart: "frozen peas" are not the fresh peas.
         own = [word for name in self.cargo.names(self._mask(found)) for word in stems(name) if word not in rest]
-        return found if len(found) == 1 and not _alike(extra, list(filter(_is_telling, own)), _CONTRASTING) else set()
+        return found if len(found) == 1 and not _alike(extra, list(filter(_is_telling, own)), _RELATED) else set()
+
+    def _doubtful(self, words: list[str], found: set[int]) -> list[str]:
+        """Further items that a wide group may take in: their kind is not listed, but is like that of its members."""
+        groups = [word for word in words[-1:] if len(_members(word)) > _NARROW and not self._with(word)]
+        members = [one for group in groups for one in (group, *filter(self._are, _members(group)))]
+        strangers = [head for head, kinds in self._heads.items() if head and head not in _LISTED and not kinds & found]
+        return self.cargo.names(self._mask(set().union(*map(self._are, _alike(members, strangers, _RELATED)))))
 
     def _guesses(self, words: list[str]) -> list[str]:
         """The part of the phrase that is known, and the words of the list that are most like the rest."""
         known = {word: self._known(word) for word in words if word not in _VAGUE}
-        parts, unknown = [forms[0] for forms in known.values() if forms], [w for w in known if not known[w]]
-        guesses = [" ".join(parts)] if parts and set.intersection(*map(self._with, parts)) else parts[::-1]
-        return [*guesses, *_alike(unknown, [word for word in self._words if word.isalpha() and word not in _VAGUE])][:3]
+        parts, unknown = [forms for forms in known.values() if forms], [w for w in known if not known[w]]
+        kinds = [[one] for word in unknown for one in sorted(_members(word)) if self._with(one)]
+        senses = [sense for word in unknown for sense in self._meant(word)]
+        guesses = [" or ".join(forms) for forms in (*senses, *parts[::-1], *kinds)]
+        # Of a rare word the vectors know little, so that even a faint likeness is worth offering.
+        least = _ALIKE if _LISTED.issuperset(unknown) else _FAINT
+        guesses += _alike(unknown, list(filter(_is_telling, self._words)), least)
+        return list({frozenset(self._any(guess.split())): guess for guess in guesses[::-1]}.values())[::-1][:3]
 
 
 def _handles(text: str) -> Iterator[str]:
     """Its words, each two of them run together ("lawnmower"), and initials ("BP" for "blood pressure monitor")."""
     yield from (words := stems(text))
-    yield from (first + second for first, second in pairwise(words) if (first + second).isalpha())
+    yield from (first + second for first, second in pairwise(words) if first.isalpha())
     for count in (2, 3):
         if len(words) >= count and all(len(word) > 3 for word in words[:count]):
             initials = "".join(word[0] for word in words[:count])
-            yield from [initials] * (initials not in _VAGUE | _PACKAGING)
+            yield from [initials] * (initials not in _LISTED)
 
 
 def _alike(said: list[str], candidates: list[str], least: float = _ALIKE) -> list[str]:
-    """The two candidates that are nearest in meaning or in spelling, if they are near."""
+    """The few candidates that are nearest in meaning or in spelling, if they are near."""
     if not said or not candidates:
         return []
     vectors = shipped_parser().meanings([*said, *candidates])
     spelling = process.cdist(said, candidates, scorer=distance.OSA.normalized_similarity) - 0.3
     likeness = np.maximum(vectors[: len(said)] @ vectors[len(said) :].T, spelling).max(0)
-    return [candidates[at] for at in np.argsort(-likeness)[:2] if likeness[at] >= least]
+    return [candidates[at] for at in np.argsort(-likeness)[:3] if likeness[at] >= least]

@@ -188,7 +188,7 @@ def _about_items(said: Phrase, terms: Terms, text: str) -> list[Document]:
         case "flush":
             rule |= {"rule": "aligned", "axes": ["xyz"[FACES.get(direction, (1,))[0]]]}
         case "per_container":
-            is_weight = amount != "one" and (found := terms.amount(amount)) and found.kind == "weight"
+            is_weight = (found := terms.amount(amount)) and found.kind == "weight"
             rule |= {"total_weight": terms.measure(amount, "weight")} if is_weight else {"count": terms.count(amount)}
         case "unload_first" | "unload_last" if said["as_loading"]:
             rule |= {"rule": "load_order", "when": "after" if verb == "unload_first" else "before"}

@@ -9,7 +9,7 @@ from stowly.cargo import Units
 from stowly.core.arrays import BoolArray
 from stowly.core.errors import InputError
 from stowly.core.units import FACTORS
-from stowly.language.amounts import Amount, read_amount
+from stowly.language.amounts import Amount, read_amount, read_ordinal
 from stowly.language.cargo_names import Names
 from stowly.language.notation import Phrase, Span, Word
 from stowly.language.reading import Guess
@@ -98,8 +98,8 @@ class Terms:
             )
         return values >= bound if limit["inclusive"] else values > bound
 
-    def amount(self, span: Span) -> Amount | None:
-        return read_amount(span.text, short_tons=self.units.weight in ("lb", "oz"))
+    def amount(self, word: Word) -> Amount | None:
+        return read_amount(word.text if isinstance(word, Span) else word, short_tons=self.units.weight in ("lb", "oz"))
 
     def measure(self, span: Span, kind: str) -> float:
         """In the problem's unit. A bare number has the unit of the nearest that has one, or that."""
@@ -126,11 +126,14 @@ class Terms:
         return self.measure(word, "length") if isinstance(word, Span) else None
 
     def share(self, word: Word) -> float | None:
-        amount = self.amount(word) if isinstance(word, Span) else read_amount(word)
+        amount = self.amount(word)
         return float(amount.value) if amount and amount.kind == "share" else None
 
     def count(self, word: Word) -> int:
-        amount = self.amount(word) if isinstance(word, Span) else read_amount(word)
+        if isinstance(word, Span) and not word.text.isdigit() and (rank := read_ordinal(word.text)):
+            # A third tier may be the last that is allowed, or the first that is not.
+            raise Guess(f'"{word.text}" is not a count.', word, [str(rank - 1), str(rank)])
+        amount = self.amount(word)
         if amount is None or amount.kind not in ("number", "other") or amount.value % 1 or not amount.value:
             raise InputError(f'"{getattr(word, "text", word)}" is not a count.')
         return int(amount.value)

@@ -116,23 +116,21 @@ def _meaning(program: Program, text: str, ground: Ground[T]) -> Meaning[T]:
 
 def _chosen(sentence: str, text: str, ground: Ground[T]) -> _Reading[T]:
     found: list[_Reading[T]] = []
-    refusals: list[tuple[float, InputError]] = []
-    unusable = 0.0
+    refusals: list[tuple[float, str]] = []
     for program, chance in _programs(text, ground.task):
         try:
             found += _grounded(program, chance, text, ground)
         except InputError as error:
-            refusals.append((chance * (1 if "cannot" in program else _UNUSABLE), error))
-            unusable = max(unusable, 0 if "cannot" in program else chance)
+            refusals.append((chance * (1 if "cannot" in program else _UNUSABLE), str(error)))
         if len(found) == 1 and not found[0].is_guess and found[0].chance > _SETTLED:
             break
     ranked = _merged(found)
     if ranked and _stands_out(*ranked, refused=sum(chance for chance, _ in refusals), odds=ground.odds):
         return ranked[0]
     offered = [reading for reading in ranked if reading.chance >= _WORTH_OFFERING][:_MOST_CHOICES]
-    if offered and 2 * offered[0].chance > unusable:  # Why a far likelier reading cannot be used helps more.
+    weight, cause = max(refusals, default=(0, ground.advice))
+    if offered and (cause == ground.advice or offered[0].chance > weight):  # Why a likelier one fails helps more.
         raise UnsureError(sentence, [reading.choice(sentence) for reading in offered])
-    cause = max(refusals, key=lambda refusal: refusal[0])[1] if refusals else ground.advice
     raise InputError(f'"{sentence}" was not understood. {cause}')
 
 
