@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from rule_helpers import FREIGHT, book, cubes, read
+from scripted_models import scripted_model
 
 import stowly
 from stowly import InputError
@@ -249,6 +250,8 @@ def papers_cargo():
 def test_the_papers_sentences_are_met_without_weights(sentence, rules):
     plan = stowly.pack(papers_cargo(), prefer=sentence, work=0.3, threads=1)
     assert [(report.rule["rule"], report.met) for report in plan.rules] == [(rule, True) for rule in rules]
+    with_a_model = read_preferences([sentence], papers_cargo(), scripted_model([]))
+    assert [statement.rule.to_dict() for statement in with_a_model] == [report.rule for report in plan.rules]
 
 
 def test_similar_shapes_are_grouped_whatever_their_size():

@@ -122,8 +122,8 @@ class Names:
         if not found and all(each := list(map(self._kinds, re.split(r" (?:or|and|&) |/", span.text)))):
             found = set().union(*each)
         if found and (doubtful := self._doubtful(stems(span.text), found)):
-            sure = self.cargo.names(self._mask(found))
-            ways = [" or ".join([*sure, *more]) for more in (doubtful, ())]
+            sure = sorted(head for head, kinds in self._heads.items() if kinds & found)
+            ways = [" or ".join(heads) for heads in (sure + doubtful, sure)]
             raise Guess(f'It is not clear which items "{span.text}" takes in.', span, ways)
         if found:
             return self._mask(found)
@@ -230,10 +230,11 @@ class Names:
 
     def _known(self, word: str) -> list[str]:
         """The words of the list that this one certainly stands for."""
-        if labels := [other for other in _synonyms(word) if other in self._labelled]:
+        others = {word} if self._are(word) else _synonyms(word)
+        if labels := [other for other in others if other in self._labelled]:
             return [word, *labels]
         if self._with(word) or word in _VAGUE:
-            return [word, *filter(self._are, _members(word).union(() if self._are(word) else _synonyms(word)))]
+            return [word, *filter(self._are, _members(word) | others)]
         if senses := self._meant(word):
             return senses[0] if len(senses) == 1 else []
         if self._with(digits := _in_digits(word)):
@@ -274,11 +275,11 @@ class Names:
         return found if len(found) == 1 and not _alike(extra, list(filter(_is_telling, own)), _RELATED) else set()
 
     def _doubtful(self, words: list[str], found: set[int]) -> list[str]:
-        """Further items that a wide group may take in: their kind is not listed, but is like that of its members."""
+        """Further things that a wide group may take in: they are not listed, but are like its members."""
         groups = [word for word in words[-1:] if len(_members(word)) > _NARROW and not self._with(word)]
         members = [one for group in groups for one in (group, *filter(self._are, _members(group)))]
         strangers = [head for head, kinds in self._heads.items() if head and head not in _LISTED and not kinds & found]
-        return self.cargo.names(self._mask(set().union(*map(self._are, _alike(members, strangers, _RELATED)))))
+        return _alike(members, strangers, _RELATED)
 
     def _guesses(self, words: list[str]) -> list[str]:
         """The part of the phrase that is known, and the words of the list that are most like the rest."""

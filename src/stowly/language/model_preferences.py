@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from decimal import Decimal
 from typing import Any, Literal
 
 import numpy as np
@@ -11,7 +10,8 @@ from pydantic import BaseModel, ConfigDict, create_model
 from stowly.cargo import Plan, Problem
 from stowly.core import limits
 from stowly.core.errors import InputError
-from stowly.core.units import LENGTH_WORDS, WEIGHT_WORDS, convert_length, convert_weight
+from stowly.core.units import FACTORS
+from stowly.language.amounts import read_amount
 from stowly.language.model_prompt import (
     OFFERED,
     groups_of,
@@ -27,7 +27,7 @@ from stowly.rules.selection import Catalogue
 
 _EVERYTHING, _UNKNOWN, _TAG = "everything", "unknown", "tag:"
 _MOST_NAMES_IN_A_SCHEMA = 40
-_AMOUNT = re.compile(r"(-?\d+(?:\.\d+)?) ?([^\d\s.]+)\.?")
+_AMOUNT = re.compile(r"\d+(\.\d+)? ?[^\d\s.]+\.?")
 # Chinese and Japanese have no spaces, so there each character stands for a word.
 _WORD = re.compile(r"\d+|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]{3,}")
 _JOINING_WORDS = {"and", "but", "also", "the", "then", "please", "keep", "put", "load", "place"}
@@ -179,15 +179,10 @@ def _selection(choice: Any, cargo: Catalogue) -> dict[str, Any] | None:
 
 def _value(text: str, problem: Problem) -> str | float:
     """The model copies amounts with their units, and the arithmetic is ours."""
-    if not (amount := _AMOUNT.fullmatch(text.strip())):
+    if not (amount := _AMOUNT.fullmatch(text.strip()) and read_amount(text)) or amount.kind in ("number", "other"):
         return text
-    number, word, units = Decimal(amount[1]), amount[2].lower(), problem.units
-    if word == "%":
-        return float(number / 100)
-    if word in LENGTH_WORDS and units and units.length:
-        return float(convert_length(number, LENGTH_WORDS[word], units.length))
-    if word in WEIGHT_WORDS and units and units.weight:
-        return float(convert_weight(number, WEIGHT_WORDS[word], units.weight))
-    if word in LENGTH_WORDS or word in WEIGHT_WORDS:
+    if amount.kind == "share":
+        return float(amount.value)
+    if not (unit := getattr(problem.units, amount.kind, None)):
         raise InputError(f'The cargo has no units, so {text} cannot be converted. Say so under "cannot".')
-    return text
+    return float(amount.value / FACTORS[unit])
