@@ -200,6 +200,9 @@ def test_a_word_with_two_meanings_in_the_list_is_asked_about():
 def test_an_unknown_thing_that_may_belong_to_a_group_is_asked_about():
     offered = choices("fruit on the floor", named("apples", "coconuts", "hammers", "soap", "tyres"))
     assert [choice.rules[0]["items"]["names"] for choice in offered] == [["apples", "coconuts"], ["apples"]]
+    kept = ("chilled", "chilled", "dry", "dry", "dry")
+    offered = choices("chilled food on the floor", named("milk", "hummus", "rice", "soap", "tyres", kept=kept))
+    assert [choice.rules[0]["items"]["names"] for choice in offered] == [["milk", "hummus"], ["milk"]]
 
 
 @pytest.mark.parametrize(

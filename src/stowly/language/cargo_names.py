@@ -121,9 +121,7 @@ class Names:
         found = self._kinds(span.text)
         if not found and all(each := list(map(self._kinds, re.split(r" (?:or|and|&) |/", span.text)))):
             found = set().union(*each)
-        if found and (doubtful := self._doubtful(stems(span.text), found)):
-            sure = sorted(head for head, kinds in self._heads.items() if kinds & found)
-            ways = [" or ".join(heads) for heads in (sure + doubtful, sure)]
+        if found and (ways := self._extents(stems(span.text), found)):
             raise Guess(f'It is not clear which items "{span.text}" takes in.', span, ways)
         if found:
             return self._mask(found)
@@ -274,12 +272,18 @@ class Names:
         own = [word for name in self.cargo.names(self._mask(found)) for word in stems(name) if word not in rest]
         return found if len(found) == 1 and not _alike(extra, list(filter(_is_telling, own)), _RELATED) else set()
 
-    def _doubtful(self, words: list[str], found: set[int]) -> list[str]:
-        """Further things that a wide group may take in: they are not listed, but are like its members."""
-        groups = [word for word in words[-1:] if len(_members(word)) > _NARROW and not self._with(word)]
-        members = [one for group in groups for one in (group, *filter(self._are, _members(group)))]
-        strangers = [head for head, kinds in self._heads.items() if head and head not in _LISTED and not kinds & found]
-        return _alike(members, strangers, _RELATED)
+    def _extents(self, words: list[str], found: set[int]) -> list[str]:
+        """A wide group with and without the unlisted things that may belong to it, if there are any."""
+        if not words or len(members := _members(group := words[-1])) <= _NARROW or self._with(group):
+            return []
+        known = [word for word in words[:-1] if self._with(word) >= found]
+        others = self._all.intersection(*map(self._with, known)) - found
+        strangers = [head for head, kinds in self._heads.items() if head and head not in _LISTED and kinds & others]
+        # Whatever is chilled may be "chilled food", however little its name shows it.
+        doubtful = strangers[:3] if known else _alike([group, *filter(self._are, members)], strangers, _RELATED)
+        sure = [head for head, kinds in self._heads.items() if kinds & found]
+        ways = (sure + doubtful, sure) if doubtful else ()
+        return [" or ".join(" ".join([*known, head]) for head in heads) for heads in ways]
 
     def _guesses(self, words: list[str]) -> list[str]:
         """The part of the phrase that is known, and the words of the list that are most like the rest."""
@@ -287,10 +291,10 @@ class Names:
         parts, unknown = [forms for forms in known.values() if forms], [w for w in known if not known[w]]
         kinds = [[one] for word in unknown for one in sorted(_members(word)) if self._with(one)]
         senses = [sense for word in unknown for sense in self._meant(word)]
-        guesses = [" or ".join(forms) for forms in (*senses, *parts[::-1], *kinds)]
+        guesses = [" or ".join(sorted(set(forms))) for forms in (*senses, *parts[::-1], *kinds)]
         # Of a rare word the vectors know little, so that even a faint likeness is worth offering.
         least = _ALIKE if _LISTED.issuperset(unknown) else _FAINT
-        guesses += _alike(unknown, list(filter(_is_telling, self._words)), least)
+        guesses += _alike(unknown, [word for word in self._words if _is_telling(word) and len(word) > 2], least)
         return list({frozenset(self._any(guess.split())): guess for guess in guesses[::-1]}.values())[::-1][:3]
 
 
