@@ -4,6 +4,7 @@ import argparse
 import random
 import time
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -111,13 +112,18 @@ def main() -> None:
     arguments.add_argument("--rate", type=float, default=3e-5)
     arguments.add_argument("--frozen", type=int, default=6, help="layers of the encoder that stay as they are")
     arguments.add_argument("--stress", action="append", default=[], help="corpus files to draw once more, as a glob")
+    arguments.add_argument("--keep", type=float, default=0.3, help="the share of the starting weights in the result")
     arguments.add_argument("--bfloat16", action="store_true", help="far faster, on a processor that has it")
     options = arguments.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
     held = {example.text for example in corpus.examples(corpus.TESTS)}
     examples = [one for files in ("*.txt", *options.stress) for one in corpus.examples(files) if one.text not in held]
     network = open_network(options.start).to("cuda" if torch.cuda.is_available() else "cpu")
+    start = deepcopy(network)
     train(network, examples, options)
+    # Stressed lines make it too sure of itself on others, and a step back towards the start undoes that.
+    for taught, before in zip(network.parameters(), start.parameters(), strict=True):
+        taught.data.lerp_(before.data, options.keep)
     export(network, options.out)
 
 

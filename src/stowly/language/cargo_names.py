@@ -68,7 +68,7 @@ def _members(word: str) -> set[str]:
     found: set[str] = set()
     while more := {kind for one in (word, *found) for kind in _GROUPS.get(one, ())} - found:
         found |= more
-    return found.union(*(senses[0] for one in found if len(senses := _SENSES.get(one, ())) == 1))
+    return found.union(*(senses[0] for one in found if len(senses := _SENSES.get(one, [])) == 1))
 
 
 def _is_telling(word: str) -> bool:
