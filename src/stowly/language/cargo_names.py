@@ -228,11 +228,11 @@ class Names:
 
     def _known(self, word: str) -> list[str]:
         """The words of the list that this one certainly stands for."""
-        others = {word} if self._are(word) else _synonyms(word)
+        others = {word} if word in self._heads else _synonyms(word)
         if labels := [other for other in others if other in self._labelled]:
             return [word, *labels]
         if self._with(word) or word in _VAGUE:
-            return [word, *filter(self._are, _members(word) | others)]
+            return [word, *filter(self._are, _members(word) | others - {word})]
         if senses := self._meant(word):
             return senses[0] if len(senses) == 1 else []
         if self._with(digits := _in_digits(word)):
