@@ -24,6 +24,8 @@ MEANINGS = {
     "don't stand the vases on end": "cannot",
     "the pumps ship alone": "alone {pumps}",
     "the pumps don't ship alone": "cannot",
+    "nothing on the trays, including other trays": "nothing_on {trays}",
+    "nothing on the trays except other trays": "nothing_on {trays} but {trays}",
     "mix the customers": "nothing",
     "don't mix customers": "unmixed {customers}",
 }

@@ -11,6 +11,7 @@ READINGS = {
     "on the table but not on the tray": "Contact(the table) NotContact(the tray)",
     "sofa with its back to the wall, facing the TV": "Against(the wall, with its back) Facing(the TV)",
     "on the left arm of the sofa": "Contact(the sofa, arm level) At(the sofa, left)",
+    "on the left wing of the desk": "Contact(the desk) At(the desk, left side)",
     "Stool in front of the piano. Leave 2 ft of space.": "Side(the piano, front, 0.61 m)",
     "Wiggle the crate in behind the piano, would you?": "Side(the piano, back)",
     "Hang the picture high on the wall": "Height(up) Contact(the wall)",
