@@ -300,3 +300,11 @@ read_outline("on the desk")
 assert not {{"torch", "embreex", "trimesh"}} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize(("stackable", "rules"), [(True, ["towards", "zone"]), (False, ["towards"])])
+def test_by_the_door_is_only_a_wish_for_cargo_that_would_cover_that_half_of_the_floor(stackable, rules):
+    glassware = {"name": "glassware", "length": 60, "width": 40, "height": 35, "quantity": 12, "stackable": stackable}
+    van = {"name": "van", "length": 310, "width": 170, "height": 180}
+    problem = Problem.from_dict({"containers": [van], "items": [glassware]})
+    assert [rule["rule"] for rule in read("keep the glassware by the door", problem)] == rules

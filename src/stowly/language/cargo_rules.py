@@ -139,6 +139,14 @@ def _clear_zone(bands: list[Phrase], terms: Terms, container: Container) -> Docu
     return zone
 
 
+def _share_of_room(cargo: Catalogue, chosen: BoolArray) -> float:
+    """Of the smallest container. What may carry nothing takes all the room above it too."""
+    holder = min(cargo.problem.holders, key=lambda one: one.volume)
+    bare = np.array([not item.stackable for item in cargo.items])
+    room = np.where(bare, cargo.numbers("footprint") * float(holder.height), cargo.numbers("volume"))
+    return float((room * cargo.quantity)[chosen].sum()) / holder.volume
+
+
 def _about_items(said: Phrase, terms: Terms, text: str) -> list[Document]:
     verb, amount, cargo = said["verb"], said["amount"], terms.cargo
     chosen = terms.items(said["items"])
@@ -154,8 +162,7 @@ def _about_items(said: Phrase, terms: Terms, text: str) -> list[Document]:
         case "towards" | "away":
             way = direction if verb == "towards" else _OPPOSITES[direction]
             rules = [rule | {"rule": "towards", "direction": way}]
-            volume = (cargo.numbers("volume") * cargo.quantity)[chosen].sum()
-            fits = volume <= min(one.volume for one in cargo.problem.holders) / 4 and not _ONLY_LEANS.search(text)
+            fits = _share_of_room(cargo, chosen) <= 1 / 4 and not _ONLY_LEANS.search(text)
             if fits and way in ("front", "door", "left", "right"):
                 rules.append(rule | {"rule": "zone", "of": way, "at_most": 0.5, "shares": True})
             return rules

@@ -27,7 +27,7 @@ from stowly.rules.selection import Catalogue
 
 _EVERYTHING, _UNKNOWN, _TAG = "everything", "unknown", "tag:"
 _MOST_NAMES_IN_A_SCHEMA = 40
-_AMOUNT = re.compile(r"\d+(\.\d+)? ?[^\d\s.]+\.?")
+_AMOUNT = re.compile(r"-?\d+(\.\d+)? ?[^\d\s.]+\.?")
 # Chinese and Japanese have no spaces, so there each character stands for a word.
 _WORD = re.compile(r"\d+|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]{3,}")
 _JOINING_WORDS = {"and", "but", "also", "the", "then", "please", "keep", "put", "load", "place"}
@@ -181,8 +181,9 @@ def _value(text: str, problem: Problem) -> str | float:
     """The model copies amounts with their units, and the arithmetic is ours."""
     if not (amount := _AMOUNT.fullmatch(text.strip()) and read_amount(text)) or amount.kind in ("number", "other"):
         return text
+    value = -amount.value if text.strip().startswith("-") else amount.value  # An axle may be ahead of the front wall.
     if amount.kind == "share":
-        return float(amount.value)
+        return float(value)
     if not (unit := getattr(problem.units, amount.kind, None)):
         raise InputError(f'The cargo has no units, so {text} cannot be converted. Say so under "cannot".')
-    return float(amount.value / FACTORS[unit])
+    return float(value / FACTORS[unit])
