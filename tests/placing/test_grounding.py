@@ -237,6 +237,22 @@ def test_a_label_with_every_word_of_a_name_answers_to_it(place):
     assert where(place(nodes, "on the swivel chair", labels=labels, eye=(-2, 1.6, 2), look_at=(-3, 0.5, 0)))[0] < 0
 
 
+def test_what_is_installed_hangs_only_if_it_could(place):
+    nodes = [FLOOR, walls(4), table("Counter", 0, -3.6), block("Fridge", (1.6, 0, -4), (2.2, 1.8, -3.4))]
+    machine = block("object", (0, 0, 0), (0.6, 0.8, 0.6))
+    text = "Install the dishwasher next to the fridge => object {dishwasher} ; hang ; next_to {fridge}"
+    assert where(place(nodes, text, machine))[1] == pytest.approx(0, abs=0.001)
+    assert where(place(nodes, "Snap it to the counter => hang ; on {counter}"))[1] == pytest.approx(0.75, abs=0.001)
+
+
+def test_furniture_on_a_side_of_a_bed_stands_beside_it(place):
+    text = "the nightstand on the left side of the bed => object {nightstand} ; on {bed} ; at {bed} left side"
+    nodes = [FLOOR, walls(4), block("Bed", (-1, 0, -4), (1, 0.6, -2))]
+    x, y, _ = where(place(nodes, text, block("object", (-0.2, 0, -0.2), (0.2, 0.5, 0.2))))
+    assert x < -1
+    assert y == pytest.approx(0, abs=0.001)
+
+
 def test_lengths_are_said_plainly():
     lengths = [0.00004, 0.004, 0.35, 0.999, 2.4, 10, 1180]
     assert list(map(in_words, lengths)) == ["0.04 mm", "4 mm", "35 cm", "1 m", "2.4 m", "10 m", "1,180 m"]

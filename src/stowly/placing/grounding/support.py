@@ -35,12 +35,15 @@ def _stated(task: Task) -> Holding | None:
             return role_of(task.contact.anchor), None  # type: ignore[return-value]
         if thing.size[1] < 0.06 and thing.length > 0.7 and task.layout.holder(thing)[0] == "floor":
             return "floor", thing
-        hung = (task.outline.hangs and task.contact.kind == "contact") or thing.is_in("hung_on")
+        is_laid = task.contact.kind != "contact" or (thing.is_in("tops") and not task.is_in("wall_hung"))
+        hung = (task.outline.hangs and not is_laid) or thing.is_in("hung_on")
         return "wall" if hung else "surface", thing
     kinds = {constraint.kind for constraint in task.constraints}
     if task.is_in("ceiling_hung") or (task.is_in("may_hang") and (task.outline.hangs or "above" in kinds)):
         return "wall" if task.body.size[2] < 0.35 * task.body.size[0] else "ceiling", None
-    if task.outline.hangs or "height" in kinds or ("above" in kinds and not task.is_furniture):
+    # A dishwasher is installed too, and yet it stands.
+    hangs = task.outline.hangs and ("above" in kinds or not task.is_in("furniture"))
+    if hangs or "height" in kinds or ("above" in kinds and not task.is_furniture):
         return "wall", None
     return None
 

@@ -136,13 +136,13 @@ class Task:
     def contact(self) -> Constraint | None:
         """The constraint that says what holds the object. "On the floor, on the rug" is on the rug."""
         stated = [c for c in self.constraints if c.kind in ("contact", "inside") and not c.negated and c.anchor]
-        stated = [c for c in stated if role_of(c.anchor) != "room" and not self._only_beside(c)]
+        stated = [c for c in stated if role_of(c.anchor) != "room" and not self.only_beside(c)]
         return min(stated, key=lambda c: bool(role_of(c.anchor)), default=None)
 
-    def _only_beside(self, constraint: Constraint) -> bool:
+    def only_beside(self, constraint: Constraint) -> bool:
         """A sofa "on the left wall", a desk "in the window" and a chair "on my side of the table" are on the floor."""
         thing = self.thing(constraint.anchor)
-        if thing is not None and self.is_in("seats") and thing.is_in("tables"):
+        if thing is not None and self.is_in("furniture") and thing.is_in("tables", "with_backrests"):
             return any(c.spot == "side" and self.thing(c.anchor) is thing for c in self.constraints)
         upright = role_of(constraint.anchor) == "wall" or (thing is not None and thing.is_in("openings"))
         return upright and self.is_furniture and not self.is_in("wall_hung") and not self.outline.hangs

@@ -36,7 +36,7 @@ def contact(task: Task, constraint: Constraint) -> Term | None:
                 f'"{constraint.words}" contradicts the rest of the sentence, which puts it on the {task.mount}.'
             )
         return None
-    if thing.is_in("openings") or (sits_at(task, thing) and not constraint.negated):
+    if thing.is_in("openings") or ((sits_at(task, thing) or task.only_beside(constraint)) and not constraint.negated):
         return neighbours.close_to(task, constraint)
 
     def measure(poses: Poses) -> Scores:
