@@ -308,3 +308,15 @@ def test_by_the_door_is_only_a_wish_for_cargo_that_would_cover_that_half_of_the_
     van = {"name": "van", "length": 310, "width": 170, "height": 180}
     problem = Problem.from_dict({"containers": [van], "items": [glassware]})
     assert [rule["rule"] for rule in read("keep the glassware by the door", problem)] == rules
+
+
+@pytest.mark.parametrize(
+    ("line", "field", "value"),
+    [
+        ("never three or more pumps in a truck => per_container {pumps} {three}", "count", 2),
+        ("half a dozen pumps a truck => per_container {pumps} {half a dozen}", "count", 6),
+        ("all within three loading metres of the nose => zone all within {three} front", "at_most", 300),
+    ],
+)
+def test_an_amount_is_read_with_the_words_after_it(line, field, value):
+    assert read(line)[0][field] == value

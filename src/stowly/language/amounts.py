@@ -58,7 +58,7 @@ def read_amount(text: str, short_tons: bool = False) -> Amount | None:
         elif word[-1].isdigit():
             return None
         elif word in _SCALES:
-            number = (number or Decimal(1)) * _SCALES[word]
+            number, is_share = (number or Decimal(1)) * _SCALES[word], False
         elif parts := _FRACTIONS.get(word.removesuffix("s")):
             if words[at - 2 : at] != ["and", "a"]:
                 number, is_share = (number or Decimal(1)) / parts, True

@@ -42,7 +42,7 @@ class CargoGround:
         self.names, self.spoken_of = Names(self.cargo), np.zeros(len(problem.items), bool)
 
     def meaning(self, statements: list[Phrase], text: str) -> Meaning[list[Rule]]:
-        terms = Terms(self.names, statements, self.spoken_of)
+        terms = Terms(self.names, statements, text, self.spoken_of)
         documents = _axles([statement for statement in statements if statement["verb"] == "axle"], terms)
         if any(one["verb"] == "unload" for one in statements) and not any(self.cargo.values("stop")):
             # The text itself gives the order of the stops, which the list lacks.

@@ -28,15 +28,17 @@ _KINDS = {"weight": "weight", "max_load": "weight"} | dict.fromkeys(
     ("length", "width", "height", "longest edge"), "length"
 )
 _KEYS = {"product": "name", "stop": "stop", "footprint": "base", "size": "size", "shape": "base"}
+_TWO_WORDS = re.compile(r" [^\W\d]+ [^\W\d]{3,}")
+_OR_MORE = re.compile(r"\w+(?:\+| (?:\w+ )?or (?:more|over|higher)\b)", re.IGNORECASE)
 _VEHICLE = re.compile("van|truck|trailer|lorry|luton|wagon|sprinter|transit|artic", re.IGNORECASE)
 
 
 class Terms:
     """For one program. It keeps track of the items that have been spoken of, which are not "the rest"."""
 
-    def __init__(self, names: Names, statements: list[Phrase], earlier: BoolArray) -> None:
+    def __init__(self, names: Names, statements: list[Phrase], text: str, earlier: BoolArray) -> None:
         self.names, self.cargo, self.units = names, names.cargo, names.cargo.problem.units or Units()
-        self.named, self._earlier = np.zeros_like(earlier), earlier
+        self.named, self._text, self._earlier = np.zeros_like(earlier), text, earlier
         self._spans = [span for statement in statements for span in statement.spans()]
 
     def items(self, selection: Phrase, besides: BoolArray | None = None) -> BoolArray:
@@ -104,6 +106,11 @@ class Terms:
     def measure(self, span: Span, kind: str) -> float:
         """In the problem's unit. A bare number has the unit of the nearest that has one, or that."""
         amount, unit = self.amount(span), getattr(self.units, kind)
+        if amount and amount.kind == "number" and (rest := _TWO_WORDS.match(self._text, span.end)):
+            longer = self.amount(span.text + rest[0])  # As in "three loading metres".
+            amount = (
+                longer if longer and longer.kind == kind and longer.value == amount.value * longer.factor else amount
+            )
         if amount is None or amount.kind not in (kind, "number"):
             raise InputError(f'"{span.text}" is not a {kind}.')
         if unit is None:
@@ -136,7 +143,9 @@ class Terms:
         amount = self.amount(word)
         if amount is None or amount.kind not in ("number", "other") or amount.value % 1 or not amount.value:
             raise InputError(f'"{getattr(word, "text", word)}" is not a count.')
-        return int(amount.value)
+        # Every count is a most, and "never three or more" allows two.
+        is_too_many = isinstance(word, Span) and amount.value > 1 and _OR_MORE.match(self._text, word.start)
+        return int(amount.value) - bool(is_too_many)
 
     def column(self, word: Word) -> str:
         return self.names.column(word) if isinstance(word, Span) else _KEYS[word]
