@@ -1,6 +1,6 @@
 """Stowly beside PackingSolver and py3dbp, with every plan checked.
 
-    python benchmarks/containers/run.py DATA [PART...] [--instances 51,52] [--peer-python PATH]
+    python benchmarks/containers/run.py DATA [PART...] [--instances 51,52,53] [--peer-python PATH]
 
 DATA holds br/, br_best_known.csv, ivancic.txt and bed_bpp/. PATH is a Python 3.12 with packingsolver and py3dbp
 installed; without it the peers are left out. One-thread runs go two at a time, each pinned to a core (Linux).
@@ -103,12 +103,16 @@ def br_rows(options, runs):
 
 
 def br(options):
-    ours = [("auto", None, 5), ("auto", 1, 2.5), ("auto", 0, 5), ("auto", 0, 2.5), ("auto", None, 1)]
-    br_rows(options, [*ours, ("packingsolver", 0, 5), ("packingsolver-stable", 0, 5), ("py3dbp", 0, 5)])
+    ours = [("auto", None, 5), ("auto", None, 1), ("auto", 1, 5), ("auto", 0, 1)]
+    br_rows(options, [*ours, ("packingsolver", 0, 5), ("packingsolver", 0, 1)])
+
+
+def others(options):
+    br_rows(options, [("packingsolver-stable", 0, 5), ("py3dbp", 0, 5)])
 
 
 def first(options):
-    br_rows(options, [("auto", None, 0), ("auto", None, 0.05), ("packingsolver", 0, 1)])
+    br_rows(options, [("auto", None, 0), ("auto", None, 0.05)])
 
 
 def threads(options):
@@ -187,14 +191,14 @@ def rules(options):
         row(name, round(speed), speed / plain, float(mean(fills)))
 
 
-PARTS = {part.__name__: part for part in (large, br, first, threads, ivancic, methods, rules)}
+PARTS = {part.__name__: part for part in (large, br, others, first, threads, ivancic, methods, rules)}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS) + "; by default all")
-    parser.add_argument("--instances", type=lambda text: list(map(int, text.split(","))), default=[51, 52])
+    parser.add_argument("--instances", type=lambda text: list(map(int, text.split(","))), default=range(51, 57))
     parser.add_argument("--count", type=int, default=50, help="instances of each of the paper's sets")
     parser.add_argument("--methods", type=lambda text: text.split(","), default=["diffusion", "search", "auto"])
     parser.add_argument("--peer-python")
