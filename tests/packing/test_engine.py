@@ -10,6 +10,7 @@ from problems import hold, item
 
 from stowly.cargo import Problem
 from stowly.cargo.load import Load
+from stowly.packing import warmup
 from stowly.packing.check.verify import load_faults
 from stowly.packing.engine import Knapsack
 from stowly.packing.engine.kernels.linking import KernelCompiler
@@ -17,6 +18,7 @@ from stowly.packing.engine.kernels.terms import relates
 from stowly.packing.instance import Instance
 from stowly.packing.instance.grids import BOX_TYPE, EDGES, HIGH, LOW, make_grids, single_boxes, split, table
 from stowly.packing.instance.records import joined
+from stowly.packing.settings import Settings
 from stowly.rules import Rulebook
 from stowly.rules.neighbours import related
 from stowly.rules.terms import Pairs, Relation
@@ -108,3 +110,12 @@ def test_relations_between_grids_are_those_between_their_boxes(relation):
         assert grids_relate(grids, int(relation), 2.0) == expected
         seen.add(bool(expected))
     assert True in seen
+
+
+@pytest.mark.skipif(Settings().cores < 2, reason="One core has no use for a helper.")
+def test_a_second_process_can_compile_the_later_kernels():
+    warmup.warm_up()
+    compilation = warmup._Compilation()
+    compilation.on_start(None)
+    compilation.wait()
+    assert compilation._helper.returncode == 0
