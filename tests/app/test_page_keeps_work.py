@@ -152,7 +152,8 @@ def test_a_correction_and_the_preferences_outlast_a_new_version_of_the_list(page
 
 
 def test_correcting_a_column_keeps_a_pin_and_does_not_bring_back_a_removed_rule(page):
-    open_list(page, "Item,Length cm,Width cm,Height cm,Qty,Max layers,Bay\nPump,80,60,50,2,2,1\nCloth,40,40,30,3,,1")
+    header = "Item,Length cm,Width cm,Height cm,Qty,Weight kg each,Max layers,Bay"
+    open_list(page, f"{header}\nPump,80,60,50,2,30,2,1\nCloth,40,40,30,3,5,,1")
     pack(page)
     pinned = saved_plan(page).containers[0].boxes[-1]
     select_last_box(page)
