@@ -1,6 +1,5 @@
 """Spreading chunks of work over processes or a Dask cluster, and surviving the death of a worker."""
 
-import gc
 import os
 import signal
 import threading
@@ -12,6 +11,7 @@ from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar
 
 from stowly.core.errors import InputError, needs_extra
+from stowly.core.memory import collect_seldom
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -81,7 +81,7 @@ def _follow_parent(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.set_threshold(200_000)  # As the command does, and for the same reason.
+    collect_seldom()
     threading.Thread(target=watch, daemon=True).start()
 
 

@@ -19,6 +19,7 @@ from stowly.app import (
 )
 from stowly.core.errors import InputError
 from stowly.core.files import guarding_inputs
+from stowly.core.memory import collect_seldom
 
 REFUSED = 2
 
@@ -58,8 +59,7 @@ def _stowly(
 def main() -> None:
     # Idle BLAS threads spin, and would take a core from the searches.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Start-up makes a million long-lived objects, which the collector would go through again and again.
-    gc.set_threshold(200_000)
+    collect_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # Not every terminal has every character.
     try:
