@@ -114,6 +114,16 @@ STATED = {
         1020,
     ),
     "weight per hundred": ("Part,Boxes,Pcs/box,Weight per 100 pcs (kg),Size (mm) // a,6,500,3,300x200x150", 6, 90),
+    **{
+        header: (f"Part,Boxes,Pcs/box,{header},Size (mm) // a,6,600,3,300x200x150", 6, kilograms)
+        for header, kilograms in {
+            "Weight 100 pcs (kg)": 108,
+            "Gewicht je 100 St. (kg)": 108,
+            "kg/1000": 10.8,
+            "Weight per dozen (oz)": 25.5,
+            "G.W./ctn (600 pcs) kg": 18,
+        }.items()
+    },
     "a bill of lading": ("HU qty,Pkg qty,Weight (kg),Dims (cm),NMFC // 2,80,900,120x100x110,1234", 2, 900),
     "a banner that reaches the pack size": (
         ",,Per carton,, // Item,Total pcs,G.W. (kg),Pcs,Size (cm) // a,24,96.5,8,90x70x80 // b,420,8.3,20,60x45x40",
@@ -670,6 +680,20 @@ def test_a_missing_unit_is_asked_for_where_the_container_has_one():
     assert {answer.columns["sizes_in"]: answer.cargo for answer in caught.value.question.answers}[
         "cm"
     ] == "1 box, 0.912 m³"
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        "Qty (x100),Size (cm),kg each",
+        "Qty ('000),Size (cm),kg each",
+        "Qty (dozens),Size (cm),kg each",
+        "Ctns,Size (1/10 cm),kg each",
+        "Ctns,Size (cm),Gross kg per 10 boxes",
+    ],
+)
+def test_figures_that_their_header_scales_are_not_taken_as_they_stand(headers):
+    assert "seem to be scaled" in str(refusal(f"Item,{headers} // {UNIT_WEIGHTS}"))
 
 
 def test_a_faulty_cell_is_named_before_anything_is_asked():

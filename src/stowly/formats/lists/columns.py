@@ -4,17 +4,21 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 
+from stowly.core.text import fold
 from stowly.formats.lists.options import COLUMNS, FIELDS, of_fields
 from stowly.formats.lists.questions import IGNORE_REMARKS, ListError, Unclear
 from stowly.formats.lists.roles import role_of
-from stowly.formats.lists.sizes import assign_sizes, refuse_other_sizes
+from stowly.formats.lists.sizes import SIZE_FIELDS, assign_sizes, refuse_other_sizes
 from stowly.formats.lists.table import Claim, Table, units_in
 from stowly.formats.lists.weights import BASES
-from stowly.formats.lists.words import AXES, heading
+from stowly.formats.lists.words import AXES, heading, weighed_together
 
 _ROLES = of_fields("role")
 _COUNTING = {*_ROLES.values(), "either", "quantity", "labels", "unexplained", "worded"}
 _EITHER_WILL_DO = ("name", "volume", "tags", "handling", "tare")
+_SCALE = re.compile(
+    r"(?<![\d.,] )(?<![\w.,])(?:[x×*] ?1[., ]?0+|['’]?000s?|1/10+|(?:dozen|hundred|thousand)s)\b(?! ?[x×*])"
+)
 
 
 def assign_columns(table: Table, tables: list[Table]) -> None:
@@ -35,6 +39,7 @@ def assign_columns(table: Table, tables: list[Table]) -> None:
     if table.options.settings.get("remarks") != "ignore":
         _refuse_unread_handling(table, spare)
         _refuse_remarks_on_figures(table)
+        _refuse_scaled_figures(table)
 
 
 def _force_columns(table: Table, tables: list[Table]) -> list[int]:
@@ -119,3 +124,14 @@ def _refuse_remarks_on_figures(table: Table) -> None:
             if said.is_parts_of_one or (of_figures and not re.search(r"\d", cell)):
                 cause = f"The remark {cell!r:.60} under {table.label(index)} may change what its line's figures mean."
                 raise Unclear(f"{cause} Write them as the headers say.", IGNORE_REMARKS)
+
+
+def _refuse_scaled_figures(table: Table) -> None:
+    """Such as "Qty ('000)" or "Weight per 10 boxes". Only a weight of several pieces is worked out."""
+    sizes = [table.fields[field] for field in SIZE_FIELDS if field in table.fields]
+    for index in [*sizes, *table.weighing, *table.counters("packages", "quantity", "pieces")]:
+        header = table.headers[index]
+        of_packages = index in table.weighing and table.meanings[index].has("package") and weighed_together(header) > 1
+        if of_packages or _SCALE.search(fold(header)):
+            cause = f"The figures under {table.label(index)} seem to be scaled. Multiply them out, and mend the header."
+            raise Unclear(cause, {"Take them as they stand": {"remarks": "ignore"}})

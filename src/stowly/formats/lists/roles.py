@@ -10,9 +10,8 @@ from stowly.formats.lists import numbering
 from stowly.formats.lists.options import COLUMNS
 from stowly.formats.lists.remarks import TRAITS, instructions, rotation_mark, says, sift, yes_or_no
 from stowly.formats.lists.table import Claim, Table, basis_words, mostly
-from stowly.formats.lists.words import CELL_WORDS, counts, heading, is_number, spaced
+from stowly.formats.lists.words import CELL_WORDS, counts, heading, is_number, spaced, weighed_together
 
-PER_HUNDRED = re.compile(r"(?:per|pro|je|par|por|/) ?(100|1[., ]?000)\b", re.IGNORECASE)
 _WHOLE = re.compile(r"\d{1,5}([.,]0+)?( ?\D{1,12})?")
 _WORDED = re.compile(r"\d{1,4} ?[^\W\d]{2}")
 _SERIAL_CODE = re.compile(r"[\w/-]*\d{5}")
@@ -63,7 +62,7 @@ def _header_facts(header: str) -> frozenset[str]:
         "two_packages": 0 < holders < concepts.count("package"),
         "parts_of_one": meaning.is_parts_of_one,
         "one_package": not (plural or meaning.unknown or _JOINED.search(fold(header))),
-        "per_hundred": PER_HUNDRED.search(header),
+        "of_several": weighed_together(header) > 1,
         "own_field": re.fullmatch(r"weight(_[a-z]+)?", header),
     }
     instruction = [] if said.rest or said.unread or len(said.marks) > 1 else [f"says_{mark}" for mark in said.marks]

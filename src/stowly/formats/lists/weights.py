@@ -1,6 +1,5 @@
 """The ways in which a list's columns may give the weight of each line."""
 
-import re
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -8,9 +7,9 @@ from functools import cached_property
 from stowly.formats.lists.counts import Count
 from stowly.formats.lists.grid import Row
 from stowly.formats.lists.questions import Choices, ListError
-from stowly.formats.lists.roles import PER_HUNDRED, role_of
+from stowly.formats.lists.roles import role_of
 from stowly.formats.lists.table import ByRow
-from stowly.formats.lists.words import Heading
+from stowly.formats.lists.words import Heading, weighed_together
 
 BASES = {"weight": "one package", "total_weight": "the whole line", "piece_weight": "one piece"}
 
@@ -75,8 +74,7 @@ class Weighing:
             if packages and not pieces:
                 raise ListError(f"{table.holds(row, self.column)} for one piece, but the pieces are not counted.")
             weight += each * pieces
-        many = PER_HUNDRED.search(table.headers[self.column or 0])
-        return weight / int(re.sub(r"\D", "", many[1])) if many else weight
+        return weight / weighed_together(table.headers[self.column or 0])
 
 
 def stated_weighings(count: Count, index: int) -> list[Weighing]:

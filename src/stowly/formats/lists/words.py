@@ -24,6 +24,10 @@ QUALIFIERS = (*PACKAGES, "product", "outer", "inner", "gross", "each", "per", "u
 AXES = ("length", "width", "height", "depth", "diameter")
 _RUN_TOGETHER = ("hlw", "dhw", "bhl", "bht", "dhl", "bdh", "вдш", "вгш")  # As in "Size (HWD)", sorted.
 _WRAPPED = re.compile(rf"\bwith(out)?((?: (?:{'|'.join(PACKAGES)}))*)")
+_NUMBER_WORDS = {"dozen": 12, "doz": 12, "hundred": 100, "thousand": 1000}
+_SEVERAL = re.compile(
+    rf"(?P<before>\D*?)(?P<number>1[., ]000|[1-9]\d{{0,3}}|\b(?:{'|'.join(_NUMBER_WORDS)})\b) ?(?P<word>\w*)"
+)
 _LONGEST_HEADER = 200
 _LONGEST_PHRASE = 4
 
@@ -181,6 +185,17 @@ def counts(suffix: str) -> bool:
     meaning = heading(words.replace("dozen", "twelves"))  # As a header, it is Dutch for boxes.
     known = meaning.has("package", "piece", "unit", "each") and not (meaning.unknown or meaning.weight_unit)
     return known or suffix in ("x", "st", "st.", "u", "un")
+
+
+@lru_cache(1024)
+def weighed_together(header: str) -> int:
+    """How many things a weight is of: 100 under "kg/100" or "Weight 100 pcs", but 1 under "kg/ctn (12 pcs)"."""
+    if not (found := _SEVERAL.match(fold(header))) or (before := heading(found["before"])).has("package"):
+        return 1
+    per = before.concepts[-1:] == ("per",) and UNIT_WORDS.get(found["word"]) in (None, "in")
+    if per or heading(found["word"]).has("piece", "unit", "package"):
+        return _NUMBER_WORDS.get(found["number"]) or int(re.sub(r"\D", "", found["number"]))
+    return 1
 
 
 def _without_legend(match: re.Match[str]) -> str:
