@@ -124,6 +124,11 @@ STATED = {
             "G.W./ctn (600 pcs) kg": 18,
         }.items()
     },
+    "rates over their extensions": (
+        "C/No.,Item,Pcs,Total kg,Size (cm) // 1-41,a,@36,@14.4,46x38x32 // ,,1476,590.4, // 42,a,16,6.6,46x38x18",
+        42,
+        597,
+    ),
     "a bill of lading": ("HU qty,Pkg qty,Weight (kg),Dims (cm),NMFC // 2,80,900,120x100x110,1234", 2, 900),
     "a banner that reaches the pack size": (
         ",,Per carton,, // Item,Total pcs,G.W. (kg),Pcs,Size (cm) // a,24,96.5,8,90x70x80 // b,420,8.3,20,60x45x40",
@@ -573,6 +578,12 @@ OPEN |= {
         2,
         7,
     ),
+    "bins whose weights make up their pallet's": (
+        "HU no,Size (cm),Gross kg // 7100,120x100x98,421 // 7101,40x30x30,198 // 7102,40x30x30,198",
+        1,
+        421,
+    ),
+    "a weight that may be volumetric": ("Artigo,Caixas,Size (cm),Peso/volume (kg) // a,28,58x55x92,9.5", 28, 266),
     "each row has its shipment's count": (
         "Xyzzy,Packages,Size (cm),kg each // 1,2,9x9x9,1 // 2,2,8x8x8,1 // 1,1,7x7x7,1 // 1,2,9x9x9,1 // 2,2,6x6x6,1",
         5,

@@ -32,6 +32,10 @@ def test_a_header_that_asks_whether_it_stacks(header):
     assert stackable(header, "Y", "N") == [True, False]
 
 
+def test_a_temperature_is_no_limit_on_stacking():
+    assert stackable("Observations", "+4 °C, gerbable", "+4 °C, ne pas gerber") == [True, False]
+
+
 @pytest.mark.parametrize("header", ["Stacking prohibited", "Stapelverbot", "段積み禁止", "Cannot be stacked"])
 def test_a_header_that_forbids_stacking(header):
     assert stackable(header, "Y", "N") == [False, True]

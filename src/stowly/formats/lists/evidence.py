@@ -72,7 +72,7 @@ def _unexplained(table: Table) -> list[int]:
 def _other_weighings(count: Count) -> Choices:
     """Every way that the best columns allow, and any that is not understood. One may weigh the packaging alone."""
     table = count.table
-    grades = {i: grade(table.meanings[i]) for i in table.weighing if not table.meanings[i].has("volume")}
+    grades = {index: grade(table.meanings[index]) for index in table.weighing}
     best = [index for index in grades if grades[index] == max(grades.values()) or table.meanings[index].unknown]
     spare = _unexplained(table) if max(grades.values(), default=-1) < 0 else []
     ways = [with_tare(count, basis, index) for index in best + spare for basis in BASES]
@@ -102,7 +102,7 @@ def _doubt(way: Weighing) -> str:
     if way.basis in table.forced:
         return ""
     columns = [*table.weighing, *_unexplained(table)] if index is None else _unexplained(table) * (way.grade < -1)
-    if columns := [column for column in columns if not table.meanings[column].has("volume")]:
+    if columns:
         return f"It is not clear whether {' or '.join(map(table.label, columns))} gives the packages' gross weight."
     if index is None:
         return ""

@@ -1,6 +1,7 @@
 """Lines that may not be cargo of their own, but the cartons on the pallet or in the crate that is listed above them."""
 
 from decimal import Decimal
+from itertools import dropwhile
 
 from stowly.formats.lists.grid import Row, some_rows
 from stowly.formats.lists.questions import Unclear
@@ -36,14 +37,20 @@ def _holders(weighing: Weighing) -> dict[Row, list[Row]]:
             room -= volume
         else:
             holder, room = row if packages == 1 else None, volume * _VOLUMES[1]
-    for rows in groups.values():  # Single packages after the last pallet are more likely to go loose.
-        while rows and count.packages[rows[-1]] == 1:
-            rows.pop()
-    return {holder: rows for holder, rows in groups.items() if _add_up(weighing, holder, rows)}
+    return {holder: inside for holder, rows in groups.items() if (inside := _contents(weighing, holder, rows))}
+
+
+def _contents(weighing: Weighing, holder: Row, rows: list[Row]) -> list[Row]:
+    """Single packages at the end are more likely to go loose, unless it takes them to make up the weight."""
+    packages = weighing.count.packages
+    several = list(dropwhile(lambda row: packages[row] == 1, reversed(rows)))[::-1]
+    tried = [several, rows] if weighing.weights.get(holder) else [several]
+    return next((some for some in tried if some and _add_up(weighing, holder, some)), [])
 
 
 def _add_up(weighing: Weighing, holder: Row, rows: list[Row]) -> bool:
+    """By weight if there is one, since that holds even where the contents are miscounted."""
     count, own = weighing.count, weighing.weights.get(holder)
-    weight = sum(weighing.weights.get(row, 0) for row in rows)
-    fill = sum(count.volume(row, count.packages[row]) for row in rows) / count.volume(holder, 1)
-    return fill >= _VOLUMES[0] and (not (own and weight) or _WEIGHTS[0] <= weight / own <= _WEIGHTS[1])
+    if own and (weight := sum(weighing.weights.get(row, 0) for row in rows)):
+        return _WEIGHTS[0] <= weight / own <= _WEIGHTS[1]
+    return sum(count.volume(row, count.packages[row]) for row in rows) >= _VOLUMES[0] * count.volume(holder, 1)

@@ -22,6 +22,7 @@ _LONGEST = 2000
 _CUES = ("stacking", "on_top", "upon", "tipping", "layers", "load")
 _CLAUSE_END = re.compile(r"[;/|()\[\]!。、]|,(?!\d)|(?<!max)\. | [-–—] (?!no?\b)| but (?=not )")
 _AMOUNT = re.compile(r"(?<![\d.,])\d+(?:[.,]\d+)*(?: ?[a-zк-т]+)?")
+_TEMPERATURE = re.compile(r"(?<!\d)\d{1,3} ?° ?[cf]\b")
 _OF_STACKING = frozenset({"stack", "no_stack"})
 _STOP = re.compile(r"(?:[^\W\d]+\.? ?|#)?(\d{1,9})(?:[.,]0+|st|nd|rd|th)?(?: ?[-–:(] ?\D*)?")
 _WHOLE = re.compile(r"\d{1,9}")
@@ -101,7 +102,7 @@ def sift(cells: Iterable[str]) -> list[str]:
 def instructions(text: str, remark: bool = True) -> Instructions:
     """Text that is no `remark`, such as a name, may speak of stacking chairs, so only a clear instruction counts."""
     text = re.sub(r"[:=?-] ?(?:n|0|false)\s*(?=$|[;,])", " no", fold(text[:_LONGEST]))  # As in "Stackable: N".
-    clauses = enumerate(filter(spaced, _CLAUSE_END.split(text)))
+    clauses = enumerate(filter(spaced, _CLAUSE_END.split(_TEMPERATURE.sub(" ", text))))
     said = combined([_read_clause(clause, _is_of_stacking(spaced(text)), remark, place) for place, clause in clauses])
     hedged = says("condition", said.rest) or says("denial", said.rest) or re.search(r"\b\d\b", said.rest)
     return replace(said, unread=True) if remark and "stack" in said.marks and hedged else said

@@ -1,10 +1,10 @@
-"""Giving each size of package a row of its own, where sizes stand in a legend or several stand side by side."""
+"""Giving each size of package one row, where sizes stand in a legend or side by side, or a line takes two rows."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, dropwhile, islice, product
+from itertools import chain, dropwhile, islice, pairwise, product
 
 from stowly.core.amounts import three_figures
 from stowly.formats.lists.grid import Row, Sheet
@@ -30,6 +30,19 @@ def unfolded(block: Block, asked: bool) -> Block:
             cells = blank | {header: row.cell(index) for header, index in (columns | part).items()}
             rows.append(replace(row, cells=list(cells.values()), merged=frozenset()))
     return replace(block, headers=headers, rows=rows)
+
+
+def with_rates_extended(block: Block) -> Block:
+    """A line may give one carton's figures, as "@14.4", over a row with those of all its cartons. These count."""
+    plain = [index for index, header in enumerate(block.headers) if not heading(header).has("each", "per", "unit")]
+    rows = block.rows[:1]
+    for above, row in pairwise(block.rows):
+        rates = [index for index in plain if above.cell(index).startswith("@")] if row.filled < above.filled else []
+        if len(rates) == row.filled > 0 and all(is_number(row.cell(index)) for index in rates):
+            rows[-1] = replace(above, cells=[row.cell(index) or cell for index, cell in enumerate(above.cells)])
+        else:
+            rows.append(row)
+    return replace(block, rows=rows)
 
 
 def _marks(headers: list[str]) -> set[str]:

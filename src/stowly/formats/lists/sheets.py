@@ -10,7 +10,7 @@ from stowly.formats.lists.grid import Sheet
 from stowly.formats.lists.layout import Block, find_blocks, has_figures, has_sizes
 from stowly.formats.lists.options import Options
 from stowly.formats.lists.questions import ListError, Unclear
-from stowly.formats.lists.reshaping import looked_up, unfolded
+from stowly.formats.lists.reshaping import looked_up, unfolded, with_rates_extended
 from stowly.formats.lists.words import heading, is_number, pattern, spaced
 
 
@@ -30,7 +30,8 @@ def read_sheets(content: bytes, filename: str, encoding: str | None = None) -> l
 
 def choose_blocks(sheets: list[Sheet], filename: str, options: Options) -> list[Block]:
     """A second table may go on with the cargo, or list its pallets, or the vehicles."""
-    blocks = [unfolded(block, "across" in options.settings) for block in _on_sheets(sheets, filename, options)]
+    found = map(with_rates_extended, _on_sheets(sheets, filename, options))
+    blocks = [unfolded(block, "across" in options.settings) for block in found]
     wanted = options.settings.get("table")
     lost = [row for block in blocks for row in block.titles if has_figures(row)]
     lost = [row for row in lost if sum(map(is_number, row.cells)) >= 4 or any(map(three_figures, row.cells))]
