@@ -22,7 +22,7 @@ _CLUSTERED_SWEEP_SHARES = (0.15, 0.3, 0.5, 0.9)  # One stranded box spoils a swe
 _SECONDS_WORTH_JOINING = 0.04
 _SECONDS_PER_BLOCK = 2e-6
 _LAYERS_SHARE = 0.7
-_SECONDS_FOR_A_VALID_LOAD = 0.05
+_SECONDS_FOR_A_VALID_LOAD, _OF_THOSE_PER_BOX = 0.05, 0.001
 
 
 def fill_by_search(knapsack: Knapsack, clock: Clock, threads: int, on_better: Callable[[], None] | None = None) -> None:
@@ -66,7 +66,8 @@ def _find_any_valid(knapsack: Knapsack, beam: Beam, clock: Clock) -> None:
     left[:] = knapsack.cargo
     knapsack.style.allowance = math.inf
     if not knapsack.has_load:
-        anneal(knapsack, Clock.start(_SECONDS_FOR_A_VALID_LOAD, by_work=True), 1)
+        seconds = min(_SECONDS_FOR_A_VALID_LOAD, _OF_THOSE_PER_BOX * knapsack.offered.sum())
+        anneal(knapsack, Clock.start(seconds, by_work=True), 1)
 
 
 def fill_by_varied_search(
