@@ -1,7 +1,7 @@
 """Amounts as people say them: "1,5 m", "a metre and a half", "six foot two", "two thirds", "80 per cent"."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from stowly.core.amounts import figure
@@ -48,38 +48,61 @@ def _digits(word: str) -> Decimal | None:
 
 
 def read_amount(text: str, short_tons: bool = False) -> Amount | None:
-    words, number, is_share, is_plain = _WORD.findall(text.lower()), None, False, True
-    measures: list[tuple[Decimal, str]] = []
-    for at, word in enumerate(words):
+    words, said = _WORD.findall(text.lower()), _Said(short_tons)
+    return said.amount() if all(said.take(word, words[at - 2 : at]) for at, word in enumerate(words)) else None
+
+
+@dataclass
+class _Said:
+    """The words so far: figures that have their units, and then a number that has none yet."""
+
+    short_tons: bool
+    measures: list[tuple[Decimal, str]] = field(default_factory=list)
+    number: Decimal | None = None
+    is_share: bool = False
+    is_plain: bool = True
+
+    def take(self, word: str, before: list[str]) -> bool:
+        """False if the word cannot follow."""
         if (value := _NUMBERS.get(word, _digits(word))) is not None:
-            if number is not None and not (value < 1 or (word.isalpha() and value < number and number % 10 == 0)):
-                return None
-            number = (number or 0) + Decimal(value)
-        elif word[-1].isdigit():
-            return None
-        elif word in _SCALES:
-            number, is_share = (number or Decimal(1)) * _SCALES[word], False
+            return self._add(Decimal(value), word.isalpha())
+        if word in _SCALES:
+            self.number, self.is_share = (self.number or Decimal(1)) * _SCALES[word], False
         elif parts := _FRACTIONS.get(word.removesuffix("s")):
-            if words[at - 2 : at] != ["and", "a"]:
-                number, is_share = (number or Decimal(1)) / parts, True
-            elif number is None and measures:
-                measures.append((Decimal(1) / parts, measures[-1][1]))
-            else:
-                number = (number or 0) + Decimal(1) / parts
-        elif word in ("%", "percent", "cent", "pct") and number is not None:
-            number, is_share = number / 100, True
+            self._divide(parts, before == ["and", "a"])
+        elif word in ("%", "percent", "cent", "pct") and self.number is not None:
+            self.number, self.is_share = self.number / 100, True
         elif word in _UNITS:
-            count, unit = Decimal(1) if number is None else number, _UNITS[word]
-            measures.append((2000 * count, "lb") if short_tons and word in ("ton", "tons") else (count, unit))
-            number = None
-        elif word not in _IDLE and (number is not None or not measures):
-            is_plain = False
-    if not measures:
-        return None if number is None else Amount(number, "share" if is_share else "number" if is_plain else "other")
-    if number is not None:
-        measures.append((number, _SMALLER.get(measures[-1][1], "")))
-    kinds = {unit and ("length" if unit == "yd" else kind_of(unit)) for _, unit in measures}
-    if len(kinds) > 1:
-        return None
-    total = sum((count * _FACTORS[unit] for count, unit in measures), Decimal())
-    return Amount(total, kinds.pop(), _FACTORS[measures[0][1]])
+            count, self.number = Decimal(1) if self.number is None else self.number, None
+            is_short = self.short_tons and word in ("ton", "tons")
+            self.measures.append((2000 * count, "lb") if is_short else (count, _UNITS[word]))
+        elif word not in _IDLE and (self.number is not None or not self.measures):
+            self.is_plain = False
+        return not word[-1].isdigit()
+
+    def _add(self, value: Decimal, spelt: bool) -> bool:
+        """Only as in "1 1/2" and "twenty five" may a number follow another."""
+        fits = self.number is None or value < 1 or (spelt and value < self.number and self.number % 10 == 0)
+        self.number = (self.number or 0) + value
+        return fits
+
+    def _divide(self, parts: int, is_added: bool) -> None:
+        if not is_added:
+            self.number, self.is_share = (self.number or Decimal(1)) / parts, True
+        elif self.number is None and self.measures:
+            self.measures.append((Decimal(1) / parts, self.measures[-1][1]))
+        else:
+            self.number = (self.number or 0) + Decimal(1) / parts
+
+    def amount(self) -> Amount | None:
+        measures, number = self.measures, self.number
+        if not measures:
+            kind = "share" if self.is_share else "number" if self.is_plain else "other"
+            return None if number is None else Amount(number, kind)
+        if number is not None:  # As in "six foot two".
+            measures = [*measures, (number, _SMALLER.get(measures[-1][1], ""))]
+        kinds = {unit and ("length" if unit == "yd" else kind_of(unit)) for _, unit in measures}
+        if len(kinds) > 1:
+            return None
+        total = sum((count * _FACTORS[unit] for count, unit in measures), Decimal())
+        return Amount(total, kinds.pop(), _FACTORS[measures[0][1]])

@@ -43,19 +43,7 @@ class CargoGround:
 
     def meaning(self, statements: list[Phrase], text: str) -> Meaning[list[Rule]]:
         terms = Terms(self.names, statements, text, self.spoken_of)
-        documents = _axles([statement for statement in statements if statement["verb"] == "axle"], terms)
-        if any(one["verb"] == "unload" for one in statements) and not any(self.cargo.values("stop")):
-            # The text itself gives the order of the stops, which the list lacks.
-            statements = [one for one in statements if (one["verb"], one["by"]) != ("unload_in_turn", "stop")]
-        for statement in statements:
-            if statement["verb"] == "keep_loaded":
-                documents += [rule.to_dict() for rule in already_loaded(statement, self.previous)]
-            elif statement["verb"] != "axle":
-                made = _about_items(statement, terms, text) if statement["items"] else _about_all(statement, terms)
-                is_wish = statement["wish"] and statement["verb"] != "loose"
-                documents += [document | {"hard": False} if is_wish else document for document in made]
-        rules = list(dict.fromkeys(read_rule({k: v for k, v in one.items() if v is not None}) for one in documents))
-        rules = [rule for rule in rules if rule.rule != "as_usual"] or rules
+        rules = self._rules(statements, terms, text)
         book = Rulebook(self.cargo.problem, map(Statement, rules))  # Refuses what contradicts itself.
         words = "; ".join(rule.words(book.cargo) + " (a wish)" * (not rule.hard) for rule in rules)
         spans = [span for statement in statements for span in statement.spans()]
@@ -66,6 +54,24 @@ class CargoGround:
             raise InputError(self.advice)  # It wants something of an item, and to pass over that would drop a request.
         gist = frozenset(part for rule in rules for part in self._gist(rule))
         return Meaning(rules, gist, words, len(unruled), tuple(rule.to_dict() for rule in rules))
+
+    def _rules(self, statements: list[Phrase], terms: Terms, text: str) -> list[Rule]:
+        documents = _axles([statement for statement in statements if statement["verb"] == "axle"], terms)
+        if any(one["verb"] == "unload" for one in statements) and not any(self.cargo.values("stop")):
+            # The text itself gives the order of the stops, which the list lacks.
+            statements = [one for one in statements if (one["verb"], one["by"]) != ("unload_in_turn", "stop")]
+        for statement in statements:
+            documents += self._documents(statement, terms, text)
+        rules = list(dict.fromkeys(read_rule({k: v for k, v in one.items() if v is not None}) for one in documents))
+        return [rule for rule in rules if rule.rule != "as_usual"] or rules
+
+    def _documents(self, said: Phrase, terms: Terms, text: str) -> list[Document]:
+        if said["verb"] == "keep_loaded":
+            return [rule.to_dict() for rule in already_loaded(said, self.previous)]
+        if said["verb"] == "axle":
+            return []
+        made = _about_items(said, terms, text) if said["items"] else _about_all(said, terms)
+        return [document | {"hard": False} for document in made] if said["wish"] and said["verb"] != "loose" else made
 
     def _gist(self, rule: Rule) -> list[Any]:
         """What it demands, item by item, so that wordings of one demand agree. A hard rule includes the wish."""
@@ -148,17 +154,13 @@ def _share_of_room(cargo: Catalogue, chosen: BoolArray) -> float:
 
 
 def _about_items(said: Phrase, terms: Terms, text: str) -> list[Document]:
-    verb, amount, cargo = said["verb"], said["amount"], terms.cargo
-    chosen = terms.items(said["items"])
+    """Most statements are one rule, which the verb names."""
+    verb, cargo, chosen = said["verb"], terms.cargo, terms.items(said["items"])
     rule: Document = {"rule": verb, "items": _selection(chosen, cargo)}
     direction = said["direction"] and terms.direction(said["direction"])
     if said["others"]:
         return _between(said, terms, rule, chosen)
     match verb:
-        case "against":
-            rule["wall"] = direction
-        case "corner":
-            rule |= {"rule": "in_corner", "end": direction, "side": said["side"]}
         case "towards" | "away":
             way = direction if verb == "towards" else _OPPOSITES[direction]
             rules = [rule | {"rule": "towards", "direction": way}]
@@ -166,55 +168,74 @@ def _about_items(said: Phrase, terms: Terms, text: str) -> list[Document]:
             if fits and way in ("front", "door", "left", "right"):
                 rules.append(rule | {"rule": "zone", "of": way, "at_most": 0.5, "shares": True})
             return rules
-        case "zone":
-            share, bound = terms.share(amount), "at_most" if said["bound"] == "within" else "at_least"
-            rule |= {"of": direction, bound: share or terms.length(amount), "shares": bool(share)}
-        case "only_in":
-            rule["containers"] = terms.names.containers(said["container"])
         case "on_top":
             bare = rule | {"rule": "nothing_on", "other_than": rule["items"]}
             return [bare, rule | {"rule": "towards", "direction": "ceiling"}]
         case "together" if said["by"] == "shape":
             return [rule | {"items": _selection(like, cargo), "hard": False} for like in _like_shapes(chosen, cargo)]
-        case "stack_alike" | "together" | "same_container":
-            rule["by"] = said["by"] and terms.column(said["by"])
-        case "max_load":
-            rule["most"] = terms.measure(amount, "weight")
-        case "max_layers":
-            rule["most"] = terms.count(amount)
-        case "clearance":
-            rule |= {"distance": terms.length(amount), "walls": True}
-        case "support" if not amount:
-            rule["rule"] = "min_support"
-        case "support":
-            if not (part := terms.amount(amount)) or part.kind not in ("share", "number"):
-                raise InputError(f'"{amount.text}" is not a share of the base, such as 80%.')
-            rule |= {"rule": "min_support", "share": float(part.value / (100 if part.value > 1 else 1))}
-        case "aligned":
-            rule["axes"] = _LINES[said["line"]]
-        case "flush":
-            rule |= {"rule": "aligned", "axes": ["xyz"[FACES.get(direction, (1,))[0]]]}
-        case "per_container":
-            is_weight = (found := terms.amount(amount)) and found.kind == "weight"
-            rule |= {"total_weight": terms.measure(amount, "weight")} if is_weight else {"count": terms.count(amount)}
-        case "unload_first" | "unload_last" if said["as_loading"]:
-            rule |= {"rule": "load_order", "when": "after" if verb == "unload_first" else "before"}
-        case "unload_first":
-            rule["rule"] = "unload_before"
-        case "unload_last":
+        case "unload_last" if not said["as_loading"]:
             earlier = _selection(terms.names.present & ~chosen, cargo)
-            rule = {"rule": "unload_before", "items": earlier, "others": rule["items"]}
-        case "must_go" | "filler":
-            rule |= {"rule": "priority", "level": 1 if verb == "must_go" else -1}
-        case "way":
-            rule |= {"rule": "orientation", "way": said["way"]}
+            return [{"rule": "unload_before", "items": earlier, "others": rule["items"]}]
         case "allow" if excepted := said["items"].every("but"):  # What is excepted from a permission is forbidden.
             barred = terms.items(Phrase(tuple(("terms", term) for term in excepted)))
             ban = {"rule": "orientation", "way": "upright"} if said["what"] == "tipping" else {"rule": "nothing_on"}
             return [rule | {"what": said["what"]}, ban | {"items": _selection(barred, cargo)}]
+    return [rule | _settings(said, terms, direction) | _limits(said, terms)]
+
+
+def _settings(said: Phrase, terms: Terms, direction: str) -> Document:
+    """What a statement's words add to its rule."""
+    match verb := said["verb"]:
+        case "against":
+            return {"wall": direction}
+        case "corner":
+            return {"rule": "in_corner", "end": direction, "side": said["side"]}
+        case "zone":
+            return {"of": direction}
+        case "only_in":
+            return {"containers": terms.names.containers(said["container"])}
+        case "stack_alike" | "together" | "same_container":
+            return {"by": said["by"] and terms.column(said["by"])}
+        case "support":
+            return {"rule": "min_support"}
+        case "aligned":
+            return {"axes": _LINES[said["line"]]}
+        case "flush":
+            return {"rule": "aligned", "axes": ["xyz"[FACES.get(direction, (1,))[0]]]}
+        case "unload_first" | "unload_last" if said["as_loading"]:
+            return {"rule": "load_order", "when": "after" if verb == "unload_first" else "before"}
+        case "unload_first":
+            return {"rule": "unload_before"}
+        case "must_go" | "filler":
+            return {"rule": "priority", "level": 1 if verb == "must_go" else -1}
+        case "way":
+            return {"rule": "orientation", "way": said["way"]}
         case "allow" | "pattern":
-            rule |= {"what": said["what"], "pattern": said["pattern"]}
-    return [rule]
+            return {"what": said["what"], "pattern": said["pattern"]}
+    return {}
+
+
+def _limits(said: Phrase, terms: Terms) -> Document:
+    """What a statement's amount adds to its rule."""
+    amount = said["amount"]
+    match said["verb"]:
+        case "zone":
+            share, bound = terms.share(amount), "at_most" if said["bound"] == "within" else "at_least"
+            return {bound: share or terms.length(amount), "shares": bool(share)}
+        case "max_load":
+            return {"most": terms.measure(amount, "weight")}
+        case "max_layers":
+            return {"most": terms.count(amount)}
+        case "clearance":
+            return {"distance": terms.length(amount), "walls": True}
+        case "support" if amount:
+            if not (part := terms.amount(amount)) or part.kind not in ("share", "number"):
+                raise InputError(f'"{amount.text}" is not a share of the base, such as 80%.')
+            return {"share": float(part.value / (100 if part.value > 1 else 1))}
+        case "per_container":
+            is_weight = (found := terms.amount(amount)) and found.kind == "weight"
+            return {"total_weight": terms.measure(amount, "weight")} if is_weight else {"count": terms.count(amount)}
+    return {}
 
 
 def _between(said: Phrase, terms: Terms, rule: Document, chosen: BoolArray) -> list[Document]:

@@ -181,10 +181,9 @@ class _Relations:
         """Where the notation says in one way what the solver knows in another."""
         last = next((one.anchor for one in reversed(self._made) if _is_a_thing(one.anchor)), None)
         noun = singular(c.anchor.words[-1]) if c.anchor and c.anchor.words else ""
-        depth: Side = "far" if c.kind == "far_from" or c.away else "near"
         match c.kind:
             case _ if noun in _SPEAKER:
-                c = Constraint(c.kind if "facing" in c.kind else "at", c.words, sides=(depth,), negated=c.negated)
+                c = Constraint(c.kind if "facing" in c.kind else "at", c.words, sides=(_depth(c),), negated=c.negated)
             case "close_to" | "against" | "at" if noun in _PARTS and last:
                 c = replace(c, kind="at", anchor=last, describes=None, sides=(_PARTS[noun],), tight=c.kind == "against")
             case "contact" if c.anchor and c.anchor.words == ("shelf",) and (number := c.shelf or _counted(c.anchor)):
@@ -199,20 +198,33 @@ class _Relations:
                 c = replace(c, sides=self._made[-1].sides[-1:] or c.sides, loose=True)  # "At the end, past the vase".
             case "far_from" if c.distance is None:
                 c = replace(c, loose="away" not in c.words and "far" not in c.words)
-            case "at" if _head(c.second) in _SPEAKER:
-                c = replace(c, second=None, away=False, sides=(*c.sides, depth))
-            case "at" if c.anchor and not (c.sides or c.spot or c.second):
-                c = replace(c, kind="close_to", vague=True)
-            case "at" if c.second and c.spot in ("corner", "alcove") and not (last or _is_a_thing(c.anchor)):
-                near = Constraint("far_from" if c.away else "close_to", c.words, c.second, spot="side", loose=True)
-                return [replace(c, second=None, away=False), near]
-            case "at" | "centred" if not c.anchor and "the room" in c.words.lower():
-                c = replace(c, anchor=Reference("the room", ("room",)))
-            case "at" if c.spot == "middle" and not (c.anchor or c.sides or c.negated):
-                c = replace(c, kind="centred")
-            case "at" if "far" in c.sides and {"left", "right"} & set(c.sides) and c.spot != "corner":
-                c = replace(c, sides=tuple(side for side in c.sides if side != "far"), spot="end")  # "On the far left".
+            case "at" | "centred":
+                return _at_a_place(c, bool(last))
         return [c]
+
+
+def _depth(c: Constraint) -> Side:
+    """As seen by the speaker."""
+    return "far" if c.kind == "far_from" or c.away else "near"
+
+
+def _at_a_place(c: Constraint, follows_a_thing: bool) -> list[Constraint]:
+    is_of_a_thing = follows_a_thing or _is_a_thing(c.anchor)
+    match c.kind:
+        case "at" if _head(c.second) in _SPEAKER:
+            c = replace(c, second=None, away=False, sides=(*c.sides, _depth(c)))
+        case "at" if c.anchor and not (c.sides or c.spot or c.second):
+            c = replace(c, kind="close_to", vague=True)
+        case "at" if c.second and c.spot in ("corner", "alcove") and not is_of_a_thing:
+            near = Constraint("far_from" if c.away else "close_to", c.words, c.second, spot="side", loose=True)
+            return [replace(c, second=None, away=False), near]
+        case _ if not c.anchor and "the room" in c.words.lower():
+            c = replace(c, anchor=Reference("the room", ("room",)))
+        case "at" if c.spot == "middle" and not (c.anchor or c.sides or c.negated):
+            c = replace(c, kind="centred")
+        case "at" if "far" in c.sides and {"left", "right"} & set(c.sides) and c.spot != "corner":
+            c = replace(c, sides=tuple(side for side in c.sides if side != "far"), spot="end")  # "On the far left".
+    return [c]
 
 
 def _hosted(constraints: list[Constraint]) -> list[Constraint]:

@@ -131,12 +131,15 @@ def _read_clause(clause: str, stacking: bool, remark: bool, place: int) -> Instr
     found |= {"upright"} if denied and says("tipping", rest) else set()
     if denied and _is_of_stacking(words) and not (qualified or "no_stack" in found):
         return Instructions(found | {"no_stack"})
-    doubtful = qualified if found & _OF_STACKING else _is_of_stacking(words)
-    # Outside a remark, only a clause that forbids or limits counts, as a "Non-slip stacking mat" does not.
-    limits = says("denial", words) or says("most", words) or "stack" in found
-    stern = "no_stack" in found or (limits and (place > 0 or says("on_top", words)))
-    rest = words if doubtful or (denied and other) else other
-    return Instructions(found - _OF_STACKING if doubtful else found, rest=rest, unread=doubtful and (remark or stern))
+    if qualified if found & _OF_STACKING else _is_of_stacking(words):
+        return Instructions(found - _OF_STACKING, rest=words, unread=remark or _is_stern(words, found, place))
+    return Instructions(found, rest=words if denied and other else other)
+
+
+def _is_stern(words: str, marks: frozenset[str], place: int) -> bool:
+    """Whether the clause forbids or limits, as a "Non-slip stacking mat" does not."""
+    limits = says("denial", words) or says("most", words) or "stack" in marks
+    return "no_stack" in marks or (limits and (place > 0 or says("on_top", words)))
 
 
 def _limit(clause: str, stacking: bool, remark: bool) -> Instructions | None:

@@ -42,45 +42,75 @@ class Body:
 
 
 def sort_rows(table: Table, rows: list[Row]) -> Body:
-    body, section = Body(), ""
-    sizes = [table.fields[name] for name in SIZE_FIELDS if name in table.fields]
-    may_nest, unsized = table.counters("packages", "either", "numbers"), table.options.settings.get("unsized")
-    is_size = _has_several if "sizes" in table.fields else _is_size
-    last = {row for row in rows[-_LAST_ROWS:] if _is_unnamed(table, row) or not is_size(row.cell(sizes[0]))}
+    sorter = _Sorter(table, rows[-_LAST_ROWS:])
     for row in rows:
-        previous = body.cargo[-1] if body.cargo else None
-        given = list(map(is_size, map(row.cell, sizes)))
+        sorter.take(row)
+    body = sorter.body
+    body.faults = dict(_shifted(table, body.cargo)) | dict(_shared_counts(table, body.cargo))
+    body.breaks = sorted({*body.breaks, *body.totals.values(), len(body.cargo)})
+    return body
+
+
+class _Sorter:
+    """Takes the rows in order, since each may lean on the line above."""
+
+    def __init__(self, table: Table, last_rows: list[Row]) -> None:
+        self.body, self._table, self._section = Body(), table, ""
+        self._sizes = [table.fields[name] for name in SIZE_FIELDS if name in table.fields]
+        self._may_nest = bool(table.counters("packages", "either", "numbers"))
+        self._is_size = _has_several if "sizes" in table.fields else _is_size
+        self._may_be_sums = {
+            row for row in last_rows if _is_unnamed(table, row) or not self._is_size(row.cell(self._sizes[0]))
+        }
+
+    def take(self, row: Row) -> None:
+        table, body, sizes = self._table, self.body, self._sizes
+        given = list(map(self._is_size, map(row.cell, sizes)))
         sized = any(given) and (all(given[:3]) or not _is_label(next(filter(None, row.cells))))
-        lacking = not sized and _lacks_sizes(table, row)
         # A spreadsheet's AutoSum adds up the sizes too.
-        if _is_total(table, row, any(given)) or (sized and row in last and _is_a_sum(row, body, sizes)):
+        if _is_total(table, row, any(given)) or (sized and row in self._may_be_sums and _is_a_sum(row, body, sizes)):
             body.totals[row] = len(body.cargo)
-        elif previous and (may_nest or row.merged) and _is_inside(table, row, previous, sizes):
-            body.contents.setdefault(previous, []).append(row)
-        elif sized or (lacking and "order" in table.fields):
-            body.cargo.append(row)
-        elif lacking and (row in last or not unsized) and _is_a_sum(row, body, _amounts(table, row)):
+        elif body.cargo and (self._may_nest or row.merged) and _is_inside(table, row, body.cargo[-1], sizes):
+            body.contents.setdefault(body.cargo[-1], []).append(row)
+        elif sized:
+            self._add_cargo(row)
+        elif not (_lacks_sizes(table, row) and self._take_unsized(row)):
+            self._pass_over(row)
+
+    def _add_cargo(self, row: Row) -> None:
+        self.body.cargo.append(row)
+        if self._section:
+            self.body.sections[row] = self._section
+
+    def _take_unsized(self, row: Row) -> bool:
+        """False if the user leaves such rows out. In a batch it is cargo, so that it refuses only its own order."""
+        table, body, choice = self._table, self.body, self._table.options.settings.get("unsized")
+        if "order" in table.fields:
+            self._add_cargo(row)
+        elif (row in self._may_be_sums or not choice) and _is_a_sum(row, body, _amounts(table, row)):
             body.totals[row] = len(body.cargo)
-        elif lacking and previous and unsized == "inside":
-            body.contents.setdefault(previous, []).append(row)
-        elif lacking and previous and unsized == "repeat":
-            blank = [index for index in [*sizes, *table.weighing] if not row.cell(index)]
-            cells = [(previous if index in blank else row).cell(index) for index in range(len(table.headers))]
-            body.cargo.append(row := replace(row, cells=cells))
-        elif lacking and unsized != "skip":
-            cause = f"{table.holds(row, sizes[0])}, so there may be cargo in {row} that has no sizes."
-            raise Unclear(f"{cause} Put them in the columns if so.", _UNSIZED if previous else _LEAVE_OUT)
-        elif _amounts(table, row) and all(map(is_number, filter(None, row.cells))):
+        elif body.cargo and choice == "inside":
+            body.contents.setdefault(body.cargo[-1], []).append(row)
+        elif body.cargo and choice == "repeat":
+            blank = [index for index in [*self._sizes, *table.weighing] if not row.cell(index)]
+            cells = [(body.cargo[-1] if index in blank else row).cell(index) for index in range(len(table.headers))]
+            self._add_cargo(replace(row, cells=cells))
+        elif choice == "skip":
+            return False
+        else:
+            cause = f"{table.holds(row, self._sizes[0])}, so there may be cargo in {row} that has no sizes."
+            raise Unclear(f"{cause} Put them in the columns if so.", _UNSIZED if body.cargo else _LEAVE_OUT)
+        return True
+
+    def _pass_over(self, row: Row) -> None:
+        """Bare figures are a total, and a short text is a heading."""
+        body = self.body
+        if _amounts(self._table, row) and all(map(is_number, filter(None, row.cells))):
             body.totals[row] = len(body.cargo)
         elif any(map(spaced, row.cells)):
             body.skipped.append(row)
             body.breaks.append(len(body.cargo))
-            section = " ".join(filter(None, row.cells)) if row.filled <= 2 else section
-        if section:
-            body.sections[row] = section
-    body.faults = dict(_shifted(table, body.cargo)) | dict(_shared_counts(table, body.cargo))
-    body.breaks = sorted({*body.breaks, *body.totals.values(), len(body.cargo)})
-    return body
+            self._section = " ".join(filter(None, row.cells)) if row.filled <= 2 else self._section
 
 
 def _shifted(table: Table, rows: list[Row]) -> Iterator[tuple[Row, ListError]]:

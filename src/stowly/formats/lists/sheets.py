@@ -64,12 +64,17 @@ def _on_sheets(sheets: list[Sheet], filename: str, options: Options) -> list[Blo
         raise ListError(f"{filename} has no sheet {wanted!r}. It has: {', '.join(repr(s.name) for s in sheets)}.")
     tables = joined or [blocks for blocks in found if blocks[0].recognised]
     if tables and not wanted:
-        tables += [blocks for blocks in found if _runs_on(blocks[0], tables[0][0])]
-        tables = [blocks for blocks in tables if not _is_invoice(blocks[0])] or tables
+        tables = _likely_cargo(tables, found)
     if len(tables) > 1 and not wanted:
         choices = {f"Only {blocks[0].sheet}": {"sheet": blocks[0].sheet} for blocks in tables}
         raise Unclear(f"{len(tables)} sheets of {filename} hold sizes.", {**choices, "All of them": {"sheet": "all"}})
     return [block for blocks in tables for block in blocks] or max(found, key=lambda blocks: len(blocks[0].rows))
+
+
+def _likely_cargo(tables: list[list[Block]], found: list[list[Block]]) -> list[list[Block]]:
+    """With the sheets that the first runs on to, and without invoices."""
+    tables = tables + [blocks for blocks in found if _runs_on(blocks[0], tables[0][0])]
+    return [blocks for blocks in tables if not _is_invoice(blocks[0])] or tables
 
 
 def layout_of(content: bytes, filename: str, options: Options) -> str:

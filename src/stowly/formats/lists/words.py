@@ -18,6 +18,7 @@ _THREE_LETTERS = re.compile(
 _WORD = re.compile(r"[^\W_]+")
 _CAMEL_JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=Do|No|Is|To|Of)(?=[A-Z][a-z])")
 _ONE_EDGE_TWICE = re.compile(r"\b(?:[BW] ?/ ?(?=[BW]\b)|([LH]) ?/ ?(?=\1\b))")  # In two languages, as in "B / W".
+_INCHES = re.compile(r"[(\[]in\b(?! [^\W\d])|\bin[.)\]]")  # "Length (in)", unlike "Length (in cm)".
 _LEGEND = re.compile(r"\([^()]*\)|\b\w+ ?/ ?\w+$")
 PACKAGES = ("package", "carton", "pallet", "crate", "carrier")
 QUALIFIERS = (*PACKAGES, "product", "outer", "inner", "gross", "each", "per", "unit", "piece", "door")
@@ -127,49 +128,85 @@ def heading(text: str) -> Heading:
     initials = initials if initials and initials[1] < FIRST_UNSPACED else None  # There, a letter is a word.
     text = _CAMEL_JOINT.sub(" ", text.replace(initials[0], " ") if initials else text)
     folded = _LEGEND.sub(_without_legend, fold(text.replace("Ø", " diameter ") if re.match(r"Ø\b", text) else text))
-    tokens = _tokens(folded.isascii()).findall(folded)
-    concepts: list[str] = []
-    edges = list(map(fold, initials.groups())) if initials else []
-    letters, unknown, units = "".join(edges), 0, []
-    position = 0
-    while position < len(tokens):
-        length, known = _phrase_at(tokens, position)
-        token = tokens[position]
-        known = ["width"] if token == "en" and not position else known  # In Turkish, unlike in "Longueur en cm".
-        position += length
-        if length == 1 and token in UNIT_WORDS and token not in ("t", "г"):
-            # "Length in cm", "Length (in cm)" and "Length (in)" differ.
-            inches = position == len(tokens) or re.search(r"[(\[]in\b(?! [^\W\d])|\bin[.)\]]", folded)
-            if token != "in" or inches:
-                units.append(UNIT_WORDS[token])
-            elif "package" in _CONCEPTS.get(tokens[position], ()) and not tokens[position].endswith("s"):
-                concepts.append("per")  # "Pcs in bundle", unlike "Qty in bundles".
-        elif length == 1 and len(token) == 1 and token.isalpha() and (token in "lwhdbtpacxyzдшвг" or not known):
-            letters += token
-            edges += [] if initials else [token]
-        elif length == 1 and "".join(sorted(token)) in _RUN_TOGETHER and not letters:
-            letters, edges = token, list(token)
+    return _Words(fold("".join(initials.groups())) if initials else "", folded).read()
+
+
+class _Words:
+    """Goes through a header's words, the longest known phrase first. `initials` are those of an "L x W x H"."""
+
+    def __init__(self, initials: str, text: str) -> None:
+        self._text, self._tokens = text, _tokens(text.isascii()).findall(text)
+        self._letters, self._edges, self._initials = initials, list(initials), initials
+        self._concepts, self._units, self._unknown = list[str](), list[str](), 0
+
+    def read(self) -> Heading:
+        position = 0
+        while position < len(self._tokens):
+            length, known = _phrase_at(self._tokens, position)
+            if (position, self._tokens[0]) == (0, "en"):  # In Turkish, unlike in "Longueur en cm".
+                known = ["width"]
+            if length > 1 or not self._take_sign(position, known):
+                self._take_phrase(known)
+            position += length
+        units = self._all_units()
+        lengths = {unit for unit in units if kind_of(unit) == "length"}
+        # A header such as "cm/in" settles nothing.
+        length_unit, weight_unit = (found.pop() if len(found) == 1 else None for found in (lengths, units - lengths))
+        measured = bool(units or len(self._letters) in (1, 3) or self._has("weight", "size", *AXES))
+        concepts = _unwrapped(self._concepts, measured)
+        return Heading(concepts, self._letters, self._unknown, length_unit, weight_unit, tuple(self._edges))
+
+    def _take_sign(self, position: int, known: list[str]) -> bool:
+        """Whether the token is a unit, an initial or a mark, and so no word."""
+        token = self._tokens[position]
+        if token == "in":
+            self._take_in(self._tokens[position + 1 :])
+        elif token in UNIT_WORDS and token not in ("t", "г"):
+            self._units.append(UNIT_WORDS[token])
+        elif len(token) == 1 and token.isalpha() and (token in "lwhdbtpacxyzдшвг" or not known):
+            self._letters += token
+            self._edges += [] if self._initials else [token]
+        elif "".join(sorted(token)) in _RUN_TOGETHER and not self._letters:
+            self._letters, self._edges = token, list(token)
         elif token in ("/", "#"):
-            concepts.append("per" if token == "/" else "number")
-        elif known and known[0] in FACTORS:
-            units.append(known[0])
-        elif known:
-            concepts += [concept for concept in known if concept != "filler"]
-            edges += [] if initials else [concept for concept in known if concept in AXES and concept not in edges]
+            self._concepts.append("per" if token == "/" else "number")
         else:
-            unknown += 1
-    if letters[-1:] in ("t", "г") and letters[-1] in tokens[1:] and {"weight", "gross", "net", "load"} & set(concepts):
-        units.append(UNIT_WORDS[letters[-1]])
-    if CELL_WORDS["metres"] & set(tokens) and "weight" not in concepts and (letters or {"size", *AXES} & set(concepts)):
-        units = ["m" if unit == "t" else unit for unit in units]
-    lengths = {unit for unit in units if kind_of(unit) == "length"}
-    weights = set(units) - lengths
-    # A header such as "cm/in" settles nothing.
-    length_unit, weight_unit = (found.pop() if len(found) == 1 else None for found in (lengths, weights))
-    measured = bool(units or len(letters) in (1, 3) or {"weight", "size", *AXES} & set(concepts))
-    concepts = _WRAPPED.sub(lambda said: said[2] and ("net" if said[1] else "packed"), " ".join(concepts)).split()
-    concepts = [("gross" if measured else "shipped") if concept == "packed" else concept for concept in concepts]
-    return Heading(tuple(concepts), letters, unknown, length_unit, weight_unit, tuple(edges))
+            return False
+        return True
+
+    def _take_in(self, after: list[str]) -> None:
+        if not after or _INCHES.search(self._text):
+            self._units.append("in")
+        elif "package" in _CONCEPTS.get(after[0], ()) and not after[0].endswith("s"):
+            self._concepts.append("per")  # "Pcs in bundle", unlike "Qty in bundles".
+
+    def _take_phrase(self, known: list[str]) -> None:
+        if not known:
+            self._unknown += 1
+        elif known[0] in FACTORS:
+            self._units.append(known[0])
+        else:
+            self._concepts += [concept for concept in known if concept != "filler"]
+            if not self._initials:
+                self._edges += [concept for concept in known if concept in AXES and concept not in self._edges]
+
+    def _all_units(self) -> set[str]:
+        """A lone "t" is tonnes only after a weight, and "mt" beside a size is metres."""
+        units, last = set(self._units), self._letters[-1:]
+        if last in ("t", "г") and last in self._tokens[1:] and self._has("weight", "gross", "net", "load"):
+            units.add(UNIT_WORDS[last])
+        sized = not self._has("weight") and (self._letters or self._has("size", *AXES))
+        in_metres = sized and not CELL_WORDS["metres"].isdisjoint(self._tokens)
+        return {"m" if unit == "t" and in_metres else unit for unit in units}
+
+    def _has(self, *concepts: str) -> bool:
+        return any(concept in self._concepts for concept in concepts)
+
+
+def _unwrapped(concepts: list[str], measured: bool) -> tuple[str, ...]:
+    """A figure "with packaging" is gross, and one "without" is net. A "packed" count is what was shipped."""
+    plain = _WRAPPED.sub(lambda said: said[2] and ("net" if said[1] else "packed"), " ".join(concepts)).split()
+    return tuple(("gross" if measured else "shipped") if concept == "packed" else concept for concept in plain)
 
 
 @lru_cache(2**16, typed=True)

@@ -112,10 +112,7 @@ def _inner(layout: Layout, thing: SceneObject, tiers: list[Tier], contact: Const
     inner = [tier for tier in tiers if tier.covered > 0.1 * widest] or [t for t in tiers if t.shut > 0.3 * widest]
     if contact.level == "main" and contact.shelf is None:
         if thing.is_in("vessels", "with_seats") or not inner:
-            hollow = [tier for tier in tiers if tier.open and tier.surface.offset < thing.top - 0.005]
-            if not hollow:
-                raise NoRoom(f"{thing.title} has no inside: it is solid or closed.")
-            return _by_area(hollow, [tier.open for tier in hollow], 0.15)
+            return _hollows(thing, tiers)
     elif contact.level != "covered" and contact.kind != "inside":
         # The top of a low open rack is a shelf like the others; the top of a bookcase is not.
         top = next((tier for tier in tiers if tier.open > 0.4 * widest), None)
@@ -124,9 +121,22 @@ def _inner(layout: Layout, thing: SceneObject, tiers: list[Tier], contact: Const
             inner = sorted([top, *inner], key=lambda tier: -tier.surface.offset)
     if contact.shelf is None:
         return _by_area(inner, [tier.usable + tier.shut for tier in inner], 0.1)
+    return _numbered(thing, inner, contact.shelf)
+
+
+def _hollows(thing: SceneObject, tiers: list[Tier]) -> list[tuple[Tier, float]]:
+    """Such as the bottom of a bowl."""
+    hollow = [tier for tier in tiers if tier.open and tier.surface.offset < thing.top - 0.005]
+    if not hollow:
+        raise NoRoom(f"{thing.title} has no inside: it is solid or closed.")
+    return _by_area(hollow, [tier.open for tier in hollow], 0.15)
+
+
+def _numbered(thing: SceneObject, inner: list[Tier], number: int) -> list[tuple[Tier, float]]:
+    """The shelf that is counted from the top or, below zero, from the bottom. 0 is the middle one."""
     shelves = [tier for tier in inner if tier.usable + tier.shut > 0.3 * max(t.usable + t.shut for t in inner)]
-    if abs(contact.shelf) > len(shelves) or not shelves:
+    if abs(number) > len(shelves) or not shelves:
         raise NoRoom(f"{thing.title} has {len(shelves)} {'shelf' if len(shelves) == 1 else 'shelves'}.")
-    if contact.shelf == 0:
+    if number == 0:
         return [(shelves[index], 0.0) for index in sorted({(len(shelves) - 1) // 2, len(shelves) // 2})]
-    return [(shelves[contact.shelf - (contact.shelf > 0)], 0.0)]
+    return [(shelves[number - (number > 0)], 0.0)]
