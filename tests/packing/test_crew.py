@@ -186,6 +186,30 @@ def test_securing_names_voids_loose_faces_and_the_headboard():
     ]
 
 
+def test_a_low_neighbour_does_not_secure_a_tall_face():
+    tall, low = (0, 0, 0, 120, 230, 190, 900), (120, 0, 0, 120, 230, 50, 90)
+    (face,) = securing_work(load_of([tall, low]))
+    assert (face.kind, face.facing, face.x, face.z + face.height) == ("loose face", "door", 120, 190)
+
+
+def test_heavy_crates_are_spread_over_spare_floor_with_a_margin_on_the_axles():
+    items = [item("press", 320, 200, 210, weight=9500, stackable=False), item("crate", 120, 100, 80, 6, weight=1600)]
+    plan = packed(TRAILER | {"axles": AXLES}, items, units=METRIC, work=0.5)
+    assert (plan.box_count, max(box.z for box in boxes_of(plan))) == (7, 0)
+    assert next(axle_loads(loads_of(plan)[0], 160, 930)).front < 7800
+
+
+def test_order_is_not_bought_with_cargo_of_a_lower_priority():
+    machines, towels = item("machine", 200, 150, 160, 2, weight=1800), item("towels", 60, 40, 40, None, weight=8)
+    plan = packed(BOX, [machines | {"stackable": False}, towels], units=METRIC, work=1)
+    assert plan.box_count >= 142
+
+
+def test_pipes_that_need_a_forklift_are_loaded():
+    pipes = item("pipe", 16, 16, 580, 200, weight=120, shape="cylinder", vertical=["length", "width"])
+    assert packed(BOX | {"length": 1203}, [pipes], units=METRIC).box_count == 200
+
+
 def test_a_tight_load_needs_no_securing():
     plan = packed(BOX, [item("a", 58, 46, 47, 250, weight=9)], units=METRIC)
     assert (plan.box_count, plan.containers[0].securing) == (250, ())

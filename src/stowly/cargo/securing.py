@@ -23,12 +23,15 @@ def securing_work(load: Load) -> tuple[Securing, ...]:
     on_top = ~load.on_floor & (np.bincount(load.contacts[1], minlength=len(load)) == 0)
     facing_pairs = [_facing_pairs(load, axis, void) for axis in (0, 1)]
     for facing, (axis, sign) in _FACINGS.items():
-        faced = np.bincount(facing_pairs[axis][sign < 0], minlength=len(load)) > 0
-        free = (_to_wall(load, axis, sign) > void + load.eps) & ~faced
+        # A neighbour that ends below a box's centre of gravity does not keep it from tipping.
+        own, others = facing_pairs[axis][::sign]
+        held_to = load.low[:, 2].copy()
+        np.maximum.at(held_to, own, load.high[others, 2])
+        free = (_to_wall(load, axis, sign) > void + load.eps) & (held_to < load.centre[:, 2] - load.eps)
         for boxes in _groups(load, np.flatnonzero(free), axis, void):
             if on_top[boxes].all():
                 tops.append(boxes)
-            elif not _seen_already(face := _face(load, boxes, facing, void), work):
+            elif not _seen_already(face := _face(load, boxes, held_to, facing, void), work):
                 work.append(face)
     work += _loose_tops(load, tops, _FILLABLE * void)
     for boxes in _groups(load, np.flatnonzero(is_lying(load.axes)), 0, void):
@@ -66,13 +69,13 @@ def _groups(load: Load, boxes: IntArray, axis: int, void: float) -> list[IntArra
     return np.split(boxes[order], np.flatnonzero(np.diff(labels[order])) + 1)
 
 
-def _gaps(load: Load, boxes: IntArray, axis: int, sign: int) -> FloatArray:
-    """From each of these boxes to the next box or the wall, that way."""
+def _gaps(load: Load, boxes: IntArray, held_to: FloatArray, axis: int, sign: int) -> FloatArray:
+    """From each of these boxes, above the height to which it is held, to the next box or the wall that way."""
     low, high = load.low.copy(), load.high - load.eps
     faces, backs = (load.high[:, axis], load.low[:, axis]) if sign > 0 else (-load.low[:, axis], -load.high[:, axis])
     low[:, axis] = high[:, axis] = backs
     sight_low, sight_high = low[boxes], high[boxes]
-    sight_low[:, axis], sight_high[:, axis] = faces[boxes], load.extent[axis]
+    sight_low[:, axis], sight_high[:, axis], sight_low[:, 2] = faces[boxes], load.extent[axis], held_to[boxes]
     others = np.flatnonzero(((low <= sight_high.max(0)) & (sight_low.min(0) <= high)).all(1))
     first, second = np.sort(meeting(np.vstack([sight_low, low[others]]), np.vstack([sight_high, high[others]])), 0)
     seen = (first < len(boxes)) & (second >= len(boxes))
@@ -82,18 +85,19 @@ def _gaps(load: Load, boxes: IntArray, axis: int, sign: int) -> FloatArray:
     return gaps
 
 
-def _face(load: Load, boxes: IntArray, facing: Facing, void: float) -> Securing:
+def _face(load: Load, boxes: IntArray, held_to: FloatArray, facing: Facing, void: float) -> Securing:
     """The region is the gap if it can be filled or lies at the headboard, and otherwise the face itself."""
     axis, sign = _FACINGS[facing]
-    gaps, low, high = _gaps(load, boxes, axis, sign), load.low[boxes].min(0), load.high[boxes].max(0)
+    gaps, low, high = _gaps(load, boxes, held_to, axis, sign), load.low[boxes].min(0), load.high[boxes].max(0)
+    low[2], grounded = held_to[boxes].min(), held_to[boxes] <= load.eps
     faces = (load.high if sign > 0 else load.low)[boxes, axis]
-    adrift = facing == "front" and bool((load.on_floor[boxes] & (gaps >= faces - load.eps)).any())
+    adrift = facing == "front" and bool((grounded & (gaps >= faces - load.eps)).any())
     fillable = np.median(gaps) <= _FILLABLE * void
     ends = np.append(
         faces, faces + sign * (gaps if adrift else np.minimum(gaps, np.median(gaps) if fillable else void))
     )
     low[axis], high[axis] = ends.min(), ends.max()
-    gap = gaps[load.on_floor[boxes]].min() if adrift else np.median(gaps)
+    gap = gaps[grounded].min() if adrift else np.median(gaps)
     kind = "headboard" if adrift else "void" if fillable else "loose face"
     return _securing(kind, low, high, facing=facing, gap=_rounded(gap), last_box=int(boxes.max()))
 

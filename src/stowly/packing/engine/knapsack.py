@@ -71,7 +71,11 @@ class Knapsack:
         if job.crewed:
             self._recipe = Recipe(most=min(12_000, 64 * self._capacity), depth=int(_WALL_DEPTH * job.reach))
             room = _LEAST_PRICE * float(job.width) ** 2 * job.height
-            self._least_price = room * self.value / max(1.0, float(self.offered @ bin_type.boxes.volume))
+            # It is the cargo of the lowest priority that stays out, so a run is weighed against room for that.
+            levels = bin_type.boxes.levels
+            filler = self.offered * (levels == levels[present].min(initial=levels.max()))
+            density = float(filler @ self.box_types["value"]) / max(1.0, float(filler @ bin_type.boxes.volume))
+            self._least_price = room * density
             self.build_for_crew()
         self._workers: list[Worker] = []
         self._best = new_snapshot(self._capacity)

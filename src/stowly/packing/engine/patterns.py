@@ -101,6 +101,7 @@ def _lying(bin_type: BinType, shape: Shape, stock: int) -> Iterator[Grids]:
     walls = across == 1 and container.has_side_walls
     heights = {bin_type.extent[2]}
     if bin_type.crew and bin_type.lifted[shape.box_type]:  # Near the door it must be raised under the header.
+        walls &= not bin_type.crew.play  # A row from wall to wall leaves a forklift none.
         heights = {
             height - bin_type.boxes.scale.at_least(bin_type.crew.lift) for height in (*heights, bin_type.door[1])
         }

@@ -20,6 +20,7 @@ _EFFORT_COSTS = {
     "tower_cost": 1.5, "door_tower_cost": 0.6, "place_cost": 1.0, "turn_cost": 0.1, "heavy_cost": 0.03,
     "adrift_cost": 20.0, "stranded_cost": 50.0,
 }  # fmt: skip
+_STACKED_WEIGHT = 2 / 3  # So that a tonne stacked by forklift counts as one run, and is spread if there is floor.
 _MADE: WeakKeyDictionary[BinType, dict[bool, Setup]] = WeakKeyDictionary()
 
 
@@ -64,7 +65,8 @@ def _box_types(bin_type: BinType) -> Records[BoxType]:
     box_types["diameter"], box_types["stands"] = bin_type.boxes.diameter, bin_type.boxes.may_stand
     if crew := bin_type.crew:
         box_types["lifted"] = bin_type.lifted
-        box_types["heavy"] = ~bin_type.lifted & (bin_type.boxes.weight >= crew.heavy_by_hand)
+        lifts = bin_type.boxes.weight / crew.heavy_by_hand
+        box_types["heavy"] = np.where(bin_type.lifted, _STACKED_WEIGHT * lifts, lifts >= 1)
     if any(each.op == Op.AXLES for each in bin_type.constraints):
         box_types["leg"] = bin_type.boxes.legs
     for number, turn in enumerate(each for each in bin_type.constraints if each.op == Op.TURN):

@@ -51,8 +51,8 @@ def _root(grids: Grids, g: int) -> int:
 
 
 @inner
-def _heavy_and_high(job: Job, box_type: BoxType, a: Grid) -> int:
-    low_layers = max(0, (job.shoulder_height - a.z0) // a.dz + 1)
+def _heavy_and_high(job: Job, box_type: BoxType, a: Grid) -> float:
+    low_layers = int(a.z0 == 0) if box_type.lifted else max(0, (job.shoulder_height - a.z0) // a.dz + 1)
     return a.nx * a.ny * max(0, a.nz - low_layers) * box_type.heavy
 
 

@@ -112,7 +112,7 @@ class BoxType(Record):
     before: int  # As in a grid.
     after: int
     lifted: int  # It goes in by forklift.
-    heavy: int  # It goes in by hand, and is better not lifted high.
+    heavy: float  # How much trouble it is high up: above the shoulders by hand, or off the floor by forklift.
     leg: int  # The last on which it is aboard.
     lowest: int  # Its least height.
     diameter: int  # 0 for a box.

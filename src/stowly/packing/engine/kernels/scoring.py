@@ -343,7 +343,8 @@ def rank_blocks(
             move.block, move.flip, move.phase = b, space.flip, tally.phase
             _locate(move, space, block, int(x), int(y))
             move.score = score * _approval(setup, block_list, layout, scratch, space, site, move, visit)
-            refusals -= 8 * (move.score == 0) + (move.score < 0)
+            if found or tally.grids:  # To give up on an empty container would load nothing at all.
+                refusals -= 8 * (move.score == 0) + (move.score < 0)
             if move.score > floor:
                 found = _enter(block_list, moves, found, wanted, wanted > 1 and style.loyal > 0 and only < 0)
                 if found == wanted:
