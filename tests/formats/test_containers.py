@@ -170,6 +170,8 @@ def test_a_spec_sets_the_sides_that_open_and_the_axles():
     assert own.openings == ("rear", "left")
     assert own.axles.to_dict() == {"front_x": -70, "rear_x": 490, "front_most": 2900, "rear_most": 7600}
     assert (preset.axles.rear_x, bare.axles) == (930, None)
+    (curtained,) = problem_from_document(problem, ["tautliner,opens=left+right"]).containers
+    assert (curtained.openings, curtained.door) == (("left", "right"), None)
 
 
 def test_obstacles_are_converted_with_their_container():

@@ -110,6 +110,65 @@ def test_rules_see_through_the_pallets():
         assert all(box.x + box.length == 600 for box in container.boxes if held[box.pallet]["rice"])
 
 
+GROCERIES = [
+    item("soap", 40, 30, 30, 20, weight=14, attributes={"Customer": "north"}),
+    item("tea", 40, 30, 20, 20, weight=4, attributes={"Customer": "north"}),
+    item("paint", 40, 30, 35, 30, weight=22, attributes={"Customer": "south"}),
+]
+
+
+def preferring(*sentences):
+    problem = {"units": METRIC, "items": GROCERIES, "containers": [TRUCK], "pallets": [EUR]}
+    plan = stowly.pack(problem, prefer=sentences, work=0.1, threads=1)
+    assert stowly.check(plan) == [] and not plan.unplaced
+    return plan
+
+
+def heaviest(plan):
+    return max(25 + load.weight.sum() for load in loads_in(plan.problem, plan.pallets))
+
+
+@pytest.mark.parametrize(
+    ("sentence", "trucks", "holds"),
+    [
+        ("one product per pallet", 1, lambda plan: all(len(held) == 1 for held in contents(plan))),
+        ("soap and tea must not share a pallet", 1, lambda plan: all(len(held) == 1 for held in contents(plan))),
+        ("no more than 300 kg per pallet", 1, lambda plan: heaviest(plan) <= 300),
+        ("at most 10 paint per pallet", 1, lambda plan: max(held["paint"] for held in contents(plan)) <= 10),
+        ("max 1 pallet per truck", 2, lambda plan: len(plan.pallets) == 2),
+        ("max 300 kg per pallet and one customer per truck", 2, lambda plan: heaviest(plan) <= 300),
+        ("no double stacking", 1, lambda plan: [pallet.max_load for pallet in plan.pallets] == [0, 0]),
+        ("nothing on the paint pallets", 1, lambda plan: {"paint": 30} in contents(plan)),
+    ],
+)
+def test_a_sentence_says_whether_it_is_about_each_pallet_or_whole_pallets(sentence, trucks, holds):
+    plan = preferring(sentence)
+    assert len(plan.containers) == trucks and holds(plan)
+
+
+def test_rules_for_different_stages_do_not_contradict_each_other():
+    plan = preferring("one product per pallet", "the soap and the tea ship in the same truck")
+    assert all(report.met for report in plan.rules[:2])
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("soap and tea are rivals, so never on the same pallet => never {soap} with {tea}", "each pallet or"),
+        ("load the pallets lengthwise => way {pallets} lengthwise", "whole pallets"),
+        ("heavy pallets at the front => towards {pallets} heavy front", "before they are built"),
+    ],
+)
+def test_what_cannot_be_said_of_pallets_is_refused(line, cause):
+    with pytest.raises(stowly.InputError, match=cause):
+        preferring(line)
+
+
+def test_a_pallet_is_not_marked_to_carry_what_a_rule_forbids():
+    plan = shipped([item("eggs", 60, 40, 35, 4, weight=11)], rules=[{"rule": "nothing_on", "items": "eggs"}])
+    assert [pallet.max_load for pallet in plan.pallets] == [0]
+
+
 def test_a_pallet_that_stays_behind_leaves_its_cartons_out():
     plan = shipped([item("carton", 40, 40, 40, 72)], containers=[hold(130, 170, 180, "van")])
     assert (len(plan.pallets), plan.unplaced[0].quantity) == (2, 24)

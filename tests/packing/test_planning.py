@@ -144,3 +144,10 @@ def test_refining_keeps_earlier_rules_until_they_are_dropped():
 def test_bad_options_are_refused(options, words):
     with pytest.raises(stowly.InputError, match=words):
         stowly.pack({"containers": [hold(2, 2, 2)], "items": [item("a", 1, 1, 1)]}, **options)
+
+
+@pytest.mark.parametrize(("cartons", "met"), [(6, True), (9, False)])
+def test_a_group_that_is_partly_left_out_counts_as_split(cartons, met):
+    items = [item("a", 1, 1, 1, cartons, attributes={"to": "north"}), item("b", 1, 1, 1, 5, attributes={"to": "south"})]
+    plan = packed(hold(2, 2, 2), items, rules=[{"rule": "same_container", "by": "to"}])
+    assert plan.unplaced and plan.rules[0].met is met

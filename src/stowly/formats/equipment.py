@@ -57,8 +57,9 @@ class Equipment:
             part, _, own = key.partition("_")
             owner, own = (fields, key) if key in _OWN else (fields.setdefault(part, {}), own)
             owner[own] = self._convert(key, *measure, scale)
-        if "door" in fields:
-            fields["door"] = {edge: fields[edge] for edge in ("width", "height")} | fields["door"]
+        # A preset's door is at the rear, so it goes unused if only the sides open.
+        if (door := fields.pop("door", None)) and "rear" in (fields.get("opens") or ["rear"]):
+            fields["door"] = {edge: fields[edge] for edge in ("width", "height")} | door
         if thickness := fields.pop("wall", {}).get("thickness"):
             fields["outside"] = {edge: fields[edge] + 2 * thickness for edge in EDGES}
         obstacles = [fields.pop(part) for part in list(fields) if part.startswith("obstacle")]

@@ -13,10 +13,11 @@ from stowly.language.cargo_names import Names
 from stowly.language.cargo_terms import Terms
 from stowly.language.loaded_steps import already_loaded
 from stowly.language.notation import Phrase, Task
+from stowly.language.pallet_words import among, is_pallets
 from stowly.language.reading import Meaning, is_unread
 from stowly.rules import Rule, Rulebook, Statement
 from stowly.rules.position import FACES
-from stowly.rules.registry import read_rule
+from stowly.rules.registry import RULE_TYPES, read_rule
 from stowly.rules.selection import EVERYTHING, Catalogue, Selection
 
 Document = dict[str, Any]
@@ -25,6 +26,8 @@ _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
 _LINES = {"along": ["y", "z"], "across": ["x", "z"], "upward": ["x", "y"]}
 _ONLY_LEANS = re.compile(r"\b(towards?|more|nearer|closer|further)\b", re.IGNORECASE)
 _ABOUT_A_GROUP = ("together", "same_container", "per_container", "aligned", "complete_sets")
+_OF_ANY_PALLET = {"nothing_on", "never", "max_load", "max_layers", "stack_alike", "per_container", "clearance", "apart"}
+_OF_ANY_PALLET |= {"zone", "on_floor", "towards", "away", "against", "pattern", "support", "aligned", "together"}
 _PERMITS = re.compile(r"(?i)\b(need|may|can|fine|ok|mind|matter|care|free|have to|allow|requir|wherever|any)")
 _MOST_PAIRS = 10_000
 _LIKE_SHAPE = 0.99  # The least cosine between the sorted edges of two items of similar shape.
@@ -71,6 +74,8 @@ class CargoGround:
         if said["verb"] == "axle":
             return []
         made = _about_items(said, terms, text) if said["items"] else _about_all(said, terms)
+        if self.cargo.problem.pallets:
+            made = [_staged(document, said, text) for document in made]
         return [document | {"hard": False} for document in made] if said["wish"] and said["verb"] != "loose" else made
 
     def _gist(self, rule: Rule) -> list[Any]:
@@ -87,6 +92,17 @@ class CargoGround:
         elif masks and rule.rule not in _ABOUT_A_GROUP:
             parts = [(kind, settings, *(mask.tobytes() for mask in masks[1:])) for kind in np.flatnonzero(masks[0])]
         return [(part, hard) for part in parts for hard in {False, rule.hard} if rule.rule != "as_usual"]
+
+
+def _staged(document: Document, said: Phrase, text: str) -> Document:
+    """Tells "per pallet" from "per truck", and "the tea pallets" from the cartons on them."""
+    stage, verb = among(said, text), said["verb"]
+    is_bare = any(is_pallets(span.text) for span in said.spans())
+    if is_bare and (verb, said["what"]) == ("allow", "stacking"):  # It is no leave to crush their cartons.
+        return {"rule": "as_usual", "what": "permitted"}
+    if (is_bare and verb not in _OF_ANY_PALLET) or (stage and said["way"] in ("lengthwise", "crosswise", "as_listed")):
+        raise InputError("No rule says that of whole pallets.")
+    return document | {"among": stage} if "among" in RULE_TYPES[document["rule"]].model_fields else document
 
 
 def _axles(statements: list[Phrase], terms: Terms) -> list[Document]:
@@ -265,7 +281,8 @@ def _between(said: Phrase, terms: Terms, rule: Document, chosen: BoolArray) -> l
 def _selection(chosen: BoolArray, cargo: Catalogue) -> Selection:
     if not chosen.any():
         raise InputError("No other item is left for it to be about.")
-    return EVERYTHING if chosen.sum() > 1 and (chosen == (cargo.quantity > 0)).all() else cargo.selecting(chosen)
+    is_all = (chosen == (cargo.quantity > 0)).all() and (chosen.sum() > 1 or bool(cargo.problem.pallets))
+    return EVERYTHING if is_all else cargo.selecting(chosen)
 
 
 def _like_shapes(chosen: BoolArray, cargo: Catalogue) -> list[BoolArray]:

@@ -12,6 +12,7 @@ from stowly.core.units import FACTORS
 from stowly.language.amounts import Amount, read_amount, read_ordinal
 from stowly.language.cargo_names import Names
 from stowly.language.notation import Phrase, Span, Word
+from stowly.language.pallet_words import VEHICLES, is_pallets
 from stowly.language.reading import Guess
 
 # The column that each word is about, and whether more or less of it is meant.
@@ -30,7 +31,7 @@ _KINDS = {"weight": "weight", "max_load": "weight"} | dict.fromkeys(
 _KEYS = {"product": "name", "stop": "stop", "footprint": "base", "size": "size", "shape": "base"}
 _TWO_WORDS = re.compile(r" [^\W\d]+ [^\W\d]{3,}")
 _OR_MORE = re.compile(r"\w+(?:\+| (?:\w+ )?or (?:more|over|higher)\b)", re.IGNORECASE)
-_VEHICLE = re.compile("van|truck|trailer|lorry|luton|wagon|sprinter|transit|artic", re.IGNORECASE)
+_VEHICLE = re.compile(VEHICLES, re.IGNORECASE)
 
 
 class Terms:
@@ -54,6 +55,10 @@ class Terms:
 
     def _term(self, term: Phrase, rest: BoolArray) -> BoolArray:
         name, mask = term["name"], self.names.present
+        if isinstance(name, Span) and self.cargo.problem.pallets and is_pallets(name.text):
+            if term["grade"] or term["extreme"] or term["limits"]:
+                raise InputError("Pallets cannot be chosen by weight or size before they are built. Name their cargo.")
+            name = "all"
         mask = self.names.items(name) if isinstance(name, Span) else mask & rest if name == "rest" else mask
         mask = mask & self.names.items(term["also"]) if term["also"] else mask
         for limit in term.every("limits"):

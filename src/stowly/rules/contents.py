@@ -9,7 +9,7 @@ import numpy as np
 from stowly.cargo.container import Container
 from stowly.cargo.problem import Problem
 from stowly.core.arrays import BoolArray, FloatArray, IntArray
-from stowly.rules.selection import Catalogue, Selection
+from stowly.rules.selection import EVERYTHING, Catalogue, Selection
 
 _OWN_COLUMNS = ("length", "width", "height", "weight", "volume", "footprint", "density", "size", "base", "max_load")
 
@@ -28,7 +28,9 @@ class Contents(Catalogue):
         return np.bincount(self._owners, self._counts * amounts[self._kinds], len(self.items)).astype(float)
 
     def weight_of(self, selection: Selection) -> FloatArray:
-        return self.count_of(selection, np.nan_to_num(self._source.known_numbers("weight")))
+        """The weight of everything includes the pallets' own."""
+        goods = self.count_of(selection, np.nan_to_num(self._source.known_numbers("weight")))
+        return np.fmax(goods, self.weight) if selection == EVERYTHING else goods
 
     def _select(self, selection: Selection) -> BoolArray:
         named = self._called(selection.names, ()) if selection.names else False

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from stowly.cargo.container import Container, Pallet
 from stowly.core.arrays import BoolArray, IntArray
 from stowly.core.errors import InputError
-from stowly.rules.rule import Column, Distance, Rule, Weight
+from stowly.rules.rule import Column, Distance, Rule, StagedRule, Weight
 from stowly.rules.selection import EVERYTHING, Catalogue, Selection, listed
 from stowly.rules.terms import (
     Attract,
@@ -77,19 +77,25 @@ class Together(GroupRule):
         return terms
 
 
-class OneContainer(GroupRule):
+class OneContainer(GroupRule, StagedRule):
     """These all travel in one container; with `by`, no group is split."""
 
     rule: Literal["same_container"] = "same_container"
 
     def words(self, cargo: Catalogue) -> str:
-        return f"{self.subject(cargo)}: all in one container"
+        return f"{self.subject(cargo)}: all {self.holder('one')}"
+
+    def wanted(self, cargo: Catalogue, left_out: IntArray) -> BoolArray:
+        """A group that is partly left out is split too."""
+        labels = self.labels(cargo)
+        begun = np.isin(labels, labels[(labels >= 0) & (left_out < cargo.quantity)])
+        return super().wanted(cargo, left_out) | begun
 
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
         return [SameContainer(self.labels(cargo))]
 
 
-class Unmixed(GroupRule):
+class Unmixed(GroupRule, StagedRule):
     """Different groups never share a container, or (containers false) never touch or come within a distance."""
 
     rule: Literal["unmixed"] = "unmixed"
@@ -100,14 +106,15 @@ class Unmixed(GroupRule):
 
     def words(self, cargo: Catalogue) -> str:
         gap = f"at least {cargo.say_length(self.distance)} from" if self.distance else "not touching"
-        return f"{self.subject(cargo)}: {'never in a container with' if self.containers else gap} another"
+        apart = f"never {self.holder('a')} with" if self.containers else gap
+        return f"{self.subject(cargo)}: {apart} another"
 
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
         pairs = across_groups(self.labels(cargo), Compare.DIFFERENT)
         return [Forbid(pairs, Relation.WITH) if self.containers else Forbid(pairs, Relation.NEAR, self.distance)]
 
 
-class PerContainer(Rule):
+class PerContainer(StagedRule):
     """One container holds at most this many of these, or at most this weight of them."""
 
     rule: Literal["per_container"] = "per_container"
@@ -124,12 +131,19 @@ class PerContainer(Rule):
     def words(self, cargo: Catalogue) -> str:
         limits = [f"{self.count}"] if self.count else []
         limits += [] if self.total_weight is None else [cargo.say_weight(self.total_weight)]
-        return f"{cargo.say(self.items)}: at most {' and '.join(limits)} in each container"
+        deck = ", with its own weight" * (self._is_gross and self.among == "boxes")
+        return f"{self.say(cargo, self.items)}: at most {' and '.join(limits)} {self.holder('each')}{deck}"
+
+    @property
+    def _is_gross(self) -> bool:
+        return self.total_weight is not None and self.items == EVERYTHING
 
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
-        terms = [CountLimit(cargo.count_of(self.items), self.count)] if self.count else []
+        counts = cargo.mask(self.items).astype(float) if self.among == "pallets" else cargo.count_of(self.items)
+        terms = [CountLimit(counts, self.count)] if self.count else []
         if self.total_weight is not None:
-            terms.append(CountLimit(cargo.weight_of(self.items), self.total_weight))
+            own = float(container.tare or 0) if self._is_gross and self.among == "boxes" else 0
+            terms.append(CountLimit(cargo.weight_of(self.items), max(0, self.total_weight - own)))
         return terms
 
 

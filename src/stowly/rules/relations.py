@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from stowly.cargo.container import Container
-from stowly.rules.rule import Distance, Rule, Stage
+from stowly.rules.rule import Distance, Rule, Stage, StagedRule
 from stowly.rules.selection import EVERYTHING, Catalogue, Selection
 from stowly.rules.terms import Aligned, Attract, Forbid, Margin, Pairs, Region, Relation, Require, Term
 
@@ -27,7 +27,6 @@ _WORDS = {
     "beside": "side by side with",
     "touching": "touching",
     "over": "anywhere above",
-    "with": "in the same container as",
 }
 
 
@@ -39,32 +38,38 @@ class PairRule(Rule):
         return Pairs.between(cargo.mask(self.items), cargo.mask(self.others))
 
 
-class Relative(PairRule):
+class RelationRule(PairRule, StagedRule):
+    relation: RelationName = Field(description=_RELATION_HELP)
+
+    def sentence(self, cargo: Catalogue, how_many: str) -> str:
+        relation = _WORDS.get(self.relation) or f"{self.holder('the same')} as"
+        return f"{self.say(cargo, self.items)}: {how_many} {relation} {self.say(cargo, self.others, 'or')}"
+
+
+class Relative(RelationRule):
     """Each of `items` stands in the relation to at least one of `others`."""
 
     rule: Literal["relative"] = "relative"
-    relation: RelationName = Field(description=_RELATION_HELP)
 
     @property
-    def stage(self) -> Stage:
+    def _usual_stage(self) -> Stage:
         return "container" if self.relation == "with" else "pallet"
 
     def words(self, cargo: Catalogue) -> str:
-        return f"{cargo.say(self.items)}: each {_WORDS[self.relation]} {cargo.say(self.others, 'or')}"
+        return self.sentence(cargo, "each")
 
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
         return [Require(self.pairs(cargo), Relation[self.relation.upper()])]
 
 
-class Never(PairRule):
+class Never(RelationRule):
     """None of `items` stands in the relation to any of `others`."""
 
     rule: Literal["never"] = "never"
     _stage = "both"
-    relation: RelationName = Field(description=_RELATION_HELP)
 
     def words(self, cargo: Catalogue) -> str:
-        return f"{cargo.say(self.items)}: never {_WORDS[self.relation]} {cargo.say(self.others, 'or')}"
+        return self.sentence(cargo, "never")
 
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
         return [Forbid(self.pairs(cargo), Relation[self.relation.upper()])]
@@ -102,7 +107,7 @@ class Apart(PairRule):
         return [apart] if self.hard else [apart, Attract(apart.pairs, -1.0, weight=1.0)]
 
 
-class Clearance(Rule):
+class Clearance(StagedRule):
     """Free space on all four sides of each of these, up to any other box and, with `walls`, up to the walls."""
 
     rule: Literal["clearance"] = "clearance"
@@ -113,7 +118,7 @@ class Clearance(Rule):
 
     def words(self, cargo: Catalogue) -> str:
         neighbours = "other boxes" + " and the walls" * self.walls
-        return f"{cargo.say(self.items)}: {cargo.say_length(self.distance)} from {neighbours} on all four sides"
+        return f"{self.say(cargo, self.items)}: {cargo.say_length(self.distance)} from {neighbours} on all four sides"
 
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
         chosen, gap, (length, width, _) = cargo.mask(self.items), self.distance, map(float, container.size)

@@ -12,7 +12,7 @@ from stowly.cargo.container import Container
 from stowly.cargo.load import Load
 from stowly.cargo.problem import Problem
 from stowly.core import limits
-from stowly.core.arrays import BoolArray
+from stowly.core.arrays import BoolArray, IntArray
 from stowly.core.documents import Document
 from stowly.rules.selection import COLUMN_HELP, EVERYTHING, Catalogue, Selection
 from stowly.rules.terms import Term
@@ -50,6 +50,11 @@ class Rule(Document):
         """For cargo on pallets: whether it holds among the boxes of each pallet, among the pallets, or in both."""
         return self._stage
 
+    @property
+    def is_for_one_stage(self) -> bool:
+        """Whether the user confined it to the boxes of each pallet, or to whole pallets."""
+        return False
+
     def words(self, cargo: Catalogue) -> str:
         raise NotImplementedError
 
@@ -85,13 +90,43 @@ class Rule(Document):
         narrow = [mask for mask in masks if mask.sum() < present.sum()]
         return np.any(narrow, axis=0) if narrow else present
 
-    def wanted(self, cargo: Catalogue) -> BoolArray:
+    def wanted(self, cargo: Catalogue, left_out: IntArray) -> BoolArray:
         """The kinds that must be placed for it to be met. A rule for everything speaks only of what is placed."""
         items = getattr(self, "items", EVERYTHING)
         return cargo.mask(items) & (self.wants_its_items and items != EVERYTHING)
 
     def to_dict(self) -> dict[str, Any]:
         return {"rule": self.rule, **self.model_dump(mode="json", exclude_defaults=True), "hard": self.hard}
+
+
+class StagedRule(Rule):
+    """A rule that may be meant for just one stage of a problem with pallets."""
+
+    among: Literal["boxes", "pallets"] | None = Field(
+        None, description="With pallets: only among the boxes of each pallet, or only among whole pallets"
+    )
+
+    @property
+    def stage(self) -> Stage:
+        return self._usual_stage if self.among is None else "pallet" if self.among == "boxes" else "container"
+
+    @property
+    def is_for_one_stage(self) -> bool:
+        return self.among is not None
+
+    @property
+    def _usual_stage(self) -> Stage:
+        return self._stage
+
+    def holder(self, article: str) -> str:
+        """Such as "in each container" or "on each pallet"."""
+        return f"on {article} pallet" if self.among == "boxes" else f"in {article} container"
+
+    def say(self, cargo: Catalogue, selection: Selection, joint: str = "and") -> str:
+        named = cargo.say(selection, joint)
+        if self.among != "pallets":
+            return named
+        return {"everything": "pallets", "anything": "pallets"}.get(named, f"pallets of {named}")
 
 
 class Wish(Rule):

@@ -51,8 +51,15 @@ class Rulebook:
         self.statements = self._with_good_practice(given)
         for statement in given:
             self._vet(statement, strict)
-        if strict and given:
-            refuse_conflicts(self.cargo, given, self.checked_terms)
+        for stage in filter(None, self._stages(given)) if strict else ():
+            refuse_conflicts(self.cargo, stage, self.checked_terms)
+
+    def _stages(self, given: list[Statement]) -> list[list[Statement]]:
+        """The sets of rules that speak of the same things, and so can contradict each other."""
+        usual = [statement for statement in given if not statement.rule.is_for_one_stage]
+        if not self.problem.pallets or usual == given:
+            return [given]
+        return [usual, [statement for statement in given if statement.rule.stage != "container"]]
 
     @classmethod
     def from_plan(cls, plan: Plan) -> Self:

@@ -8,12 +8,12 @@ from pydantic import Field
 
 from stowly.cargo.container import Container
 from stowly.rules.grouping import across_groups, column_word
-from stowly.rules.rule import Column, Rule, Weight
+from stowly.rules.rule import Column, Rule, StagedRule, Weight
 from stowly.rules.selection import EVERYTHING, Catalogue, Selection
 from stowly.rules.terms import Compare, Forbid, LayerLimit, LoadLimit, Pairs, Relation, Supported, Term
 
 
-class NothingOn(Rule):
+class NothingOn(StagedRule):
     """Nothing rests on these, not even their own kind, except what is listed."""
 
     rule: Literal["nothing_on"] = "nothing_on"
@@ -23,14 +23,14 @@ class NothingOn(Rule):
 
     def words(self, cargo: Catalogue) -> str:
         but = f" but {cargo.say(self.other_than)}" if self.other_than else ""
-        return f"nothing{but} on top of {cargo.say(self.items, 'or')}"
+        return f"nothing{but} on top of {self.say(cargo, self.items, 'or')}"
 
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
         barred = ~cargo.mask(self.other_than) if self.other_than else np.ones(len(cargo.items), bool)
         return [Forbid(Pairs.between(barred, cargo.mask(self.items)), Relation.ON)]
 
 
-class NoHeavierOnLighter(Rule):
+class NoHeavierOnLighter(StagedRule):
     """No box rests on one that has less weight, or less of another column, than it has itself."""
 
     rule: Literal["no_heavier_on_lighter"] = "no_heavier_on_lighter"
@@ -41,7 +41,7 @@ class NoHeavierOnLighter(Rule):
 
     def words(self, cargo: Catalogue) -> str:
         more = "more" if self.ratio == 1 else f"more than {self.ratio:g} times the"
-        among = "" if self.items == EVERYTHING else f", among {cargo.say(self.items)}"
+        among = f", among {self.say(cargo, self.items)}" * (self.items != EVERYTHING or self.among == "pallets")
         return f"no box with {more} {self.by} {'than' if self.ratio == 1 else 'of'} the one that it rests on{among}"
 
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
@@ -49,7 +49,7 @@ class NoHeavierOnLighter(Rule):
         return [Forbid(Pairs(values, values * self.ratio, Compare.GREATER), Relation.ON)]
 
 
-class StackAlike(Rule):
+class StackAlike(StagedRule):
     """These rest only on boxes that are alike in a column: name for their own kind, base for the same footprint."""
 
     rule: Literal["stack_alike"] = "stack_alike"
@@ -58,7 +58,7 @@ class StackAlike(Rule):
     by: Column = "name"
 
     def words(self, cargo: Catalogue) -> str:
-        return f"{cargo.say(self.items)}: stacked only on boxes of the same {column_word(self.by)}"
+        return f"{self.say(cargo, self.items)}: stacked only on boxes of the same {column_word(self.by)}"
 
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
         pairs = across_groups(cargo.labels(self.by, cargo.quantity > 0), Compare.DIFFERENT)
@@ -66,7 +66,7 @@ class StackAlike(Rule):
         return [Forbid(Pairs(upper, pairs.second, Compare.DIFFERENT), Relation.ON)]
 
 
-class MaxLoad(Rule):
+class MaxLoad(StagedRule):
     """Each of these carries at most this weight, from everything above it."""
 
     rule: Literal["max_load"] = "max_load"
@@ -75,14 +75,14 @@ class MaxLoad(Rule):
     most: Weight
 
     def words(self, cargo: Catalogue) -> str:
-        return f"{cargo.say(self.items)}: at most {cargo.say_weight(self.most)} on top of each"
+        return f"{self.say(cargo, self.items)}: at most {cargo.say_weight(self.most)} on top of each"
 
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
         cargo.known_numbers("weight")
         return [LoadLimit(cargo.mask(self.items), self.most)]
 
 
-class MaxLayers(Rule):
+class MaxLayers(StagedRule):
     """These are stacked at most this many high on each other."""
 
     rule: Literal["max_layers"] = "max_layers"
@@ -91,7 +91,7 @@ class MaxLayers(Rule):
     most: int = Field(ge=1, le=10**6)
 
     def words(self, cargo: Catalogue) -> str:
-        return f"{cargo.say(self.items)}: stacked at most {self.most} high"
+        return f"{self.say(cargo, self.items)}: stacked at most {self.most} high"
 
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
         return [LayerLimit(cargo.mask(self.items), self.most)]

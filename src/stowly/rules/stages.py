@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from stowly.cargo.container import Container
 from stowly.cargo.item import Item
 from stowly.cargo.load import Load
 from stowly.cargo.pallets import top_limit
-from stowly.core.arrays import IntArray, ranks
+from stowly.core.arrays import BoolArray, IntArray, ranks
 from stowly.rules.contents import Contents
 from stowly.rules.permission import AsUsual
 from stowly.rules.position import OnlyIn
@@ -18,7 +19,7 @@ from stowly.rules.relations import Never
 from stowly.rules.rule import Rule
 from stowly.rules.rulebook import Rulebook
 from stowly.rules.selection import EVERYTHING, Selection
-from stowly.rules.stacking import MinSupport
+from stowly.rules.stacking import MaxLayers, MaxLoad, MinSupport, NothingOn
 from stowly.rules.statement import Statement
 from stowly.rules.terms import LayerLimit, LoadLimit
 
@@ -30,7 +31,10 @@ class Stages:
     def __init__(self, rulebook: Rulebook) -> None:
         self.rulebook, self.problem, self.cargo = rulebook, rulebook.problem, rulebook.cargo
         shipped = bool(self.problem.containers)
-        self.on_pallets = [s for s in rulebook.statements if not shipped or s.rule.stage != "container"]
+        # With no containers a pallet stands in for one, but a rule about whole pallets is never about their boxes.
+        self.on_pallets = [
+            s for s in rulebook.statements if s.rule.stage != "container" or not (shipped or s.rule.is_for_one_stage)
+        ]
         self.pallet_book = self.book_for(self.problem.pallets or (), self.problem.items, range(len(self.problem.items)))
 
     def book_for(
@@ -61,8 +65,22 @@ class Stages:
             if isinstance(term, LoadLimit | LayerLimit):
                 most = term.most if isinstance(term, LoadLimit) else 0.0
                 limits = np.where(term.kinds[load.kinds], np.minimum(limits, most), limits)
-        most = top_limit(load, limits)
+        most = min([top_limit(load, limits), *(most for kinds, most in self._top_limits if kinds[load.kinds].any())])
         return None if most == np.inf else float(np.floor(most * 10) / 10)
+
+    @cached_property
+    def _top_limits(self) -> list[tuple[BoolArray, float]]:
+        """From the rules that hold among whole pallets: the most on any pallet that has one of these kinds."""
+        limits = []
+        for rule in (s.rule for s in self.rulebook.statements if s.rule.hard and s.rule.stage != "pallet"):
+            match rule:
+                case MaxLoad(items=items, most=most):
+                    limits.append((self.cargo.mask(items), most))
+                case NothingOn(items=items, other_than=None) | MaxLayers(items=items, most=1):
+                    limits.append((self.cargo.mask(items), 0.0))
+                case Never(relation="on" | "over", others=items) if rule.items == EVERYTHING:
+                    limits.append((self.cargo.mask(items), 0.0))
+        return limits
 
     def shipping_book(self, loose: Sequence[int | None], pallets: Sequence[tuple[Item, Load]]) -> Rulebook:
         """For loading these quantities of each item, and these pallets, into the containers.
@@ -84,11 +102,11 @@ class Stages:
         return Rulebook.over(Contents(problem, self.cargo, holds), statements)
 
     def _shipped(self, statement: Statement, loose: list[str]) -> Statement:
-        """A rule that was kept on the pallets is now about loose cargo alone."""
+        """A rule that was kept on the pallets is now about loose cargo alone, unless it was only for pallets."""
         rule = statement.rule
         if rule.stage != "pallet":
             return statement
         subject = set(self.cargo.names(self.cargo.mask(getattr(rule, "items", EVERYTHING))))
-        names = tuple(name for name in loose if name in subject)
+        names = () if rule.is_for_one_stage else tuple(name for name in loose if name in subject)
         narrowed = rule.model_copy(update={"items": Selection(names=names)}) if names else AsUsual(what="stable")
         return replace(statement, rule=narrowed if hasattr(rule, "items") else AsUsual(what="stable"))

@@ -29,7 +29,7 @@ class Judge:
         """With `left_out`, the boxes of each item that found no room, a rule that is about those is not met."""
         if left_out is None or not left_out.any():
             return verdict
-        wanted = rule.wanted(self._cargo)
+        wanted = rule.wanted(self._cargo, left_out)
         missing, total = int(left_out[wanted].sum()), int(self._cargo.quantity[wanted].sum())
         if not missing:
             return verdict

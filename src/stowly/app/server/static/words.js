@@ -32,6 +32,7 @@ const LABELS = {
   where: "Conditions",
   of: "Measured from",
   by: "By column",
+  among: "With pallets, only among",
   wholly: "The whole box keeps within it",
   shares: "Distances are shares of the container, such as 0.5",
   "bands.0": "Up to a weight of",
