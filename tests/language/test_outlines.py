@@ -22,6 +22,7 @@ READINGS = {
     "ON  THE\u00a0DESK": "Contact(THE DESK)",
     "given => tucked ; under {desk} ; centred": "Tucked(desk) Centred(desk)",
     "given => at corner towards {door}": "At(corner) CloseTo(door, side)",
+    "given => on {sofa} ; against {armrest} ( left )": "Contact(sofa) At(sofa, left end)",
     "given => on {bed} ; against {headboard}": "Contact(bed) At(bed, back)",
 }
 

@@ -17,6 +17,7 @@ _KINDS: dict[str, Any] = {"on": "contact", "in": "inside", "next_to": "close_to"
 _SIDES: dict[str, Any] = {"top": "up", "bottom": "down"}
 _SPEAKER = ("me", "us", "you", "camera", "viewer")
 _PARTS: dict[str, Side] = {"headboard": "back", "backrest": "back", "footboard": "front"}
+_ENDS: tuple[Side, ...] = ("left", "right")
 _LEVELS: dict[str, Level] = {"sill": "low", "windowsill": "low"}
 _MAY_DESCRIBE = ("close_to", "side", "above", "under", "between", "contact", "inside", "opposite", "against")
 _ARTICLE = re.compile(r"(?i)\b(?:the|an?|any|either|this|that|my) (?:(?!(?:of|on|in|to|at|by|the) )[\w-]+ ){0,2}$")
@@ -186,6 +187,9 @@ class _Relations:
                 c = Constraint(c.kind if "facing" in c.kind else "at", c.words, sides=(_depth(c),), negated=c.negated)
             case "close_to" | "against" | "at" if noun in _PARTS and last:
                 c = replace(c, kind="at", anchor=last, describes=None, sides=(_PARTS[noun],), tight=c.kind == "against")
+            case "close_to" | "against" if c.anchor and noun in ("armrest", "arm") and last:
+                sides = tuple(side for side in _ENDS if side in c.anchor.picks)
+                c = replace(c, kind="at", anchor=last, describes=None, spot="end", sides=sides, tight=True)
             case "contact" if c.anchor and c.anchor.words == ("shelf",) and (number := c.shelf or _counted(c.anchor)):
                 # With no owner, the shelves that are counted may be separate boards.
                 boards = replace(c.anchor, picks=("up" if number > 0 else "down",), rank=abs(number))

@@ -172,12 +172,17 @@ class _Rest:
     in_tiers: bool
 
     def best(self, bases: list[Packing], clock: Clock) -> list[Load]:
-        """Layers give way to a free search only where that places more, or takes much less floor."""
+        """Layers give way to a free search only where that places more, takes much less floor, or meets a wish."""
         choices = [[base for base in bases if base.volume >= share * base.bin_type.volume] for share in _LEAST_BASES]
         choices = list({len(kept): kept for kept in choices}.values())
         tries = [self._mixed(kept, clock.share(1 / (len(choices) - turn))) for turn, kept in enumerate(choices)]
         dissolved = [1 - len(kept) / max(1, len(bases)) for kept in choices]
-        return min(zip(tries, dissolved, strict=True), key=lambda each: self._standing(*each))[0]
+        best = min(zip(tries, dissolved, strict=True), key=lambda each: self._standing(*each))[0]
+        as_few = (loads for loads in tries if self._standing(loads, 0) <= self._standing(best, 0))
+        return min([best, *as_few], key=self._unmet)
+
+    def _unmet(self, loads: list[Load]) -> int:
+        return sum(not verdict.met for verdict in self.builder.stages.pallet_book.wishes(loads).values())
 
     def _standing(self, loads: list[Load], dissolved: float) -> tuple[bool, float, float]:
         """In two tiers, a pallet whose top carries nothing needs one under it that does."""
