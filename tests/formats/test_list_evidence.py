@@ -129,6 +129,12 @@ STATED = {
         42,
         597,
     ),
+    "stops that count up to the quantity": (
+        "Item,Qty,Size (cm),kg each,Stop // a,2,90x70x80,9,1 // b,2,60x45x40,8,2",
+        4,
+        34,
+    ),
+    "books after a toaster": ("Item,Qty,Size (cm),kg each // Toaster,1,30x20x20,2 // Book,2,25x20x2,0.9", 3, 3.8),
     "a bill of lading": ("HU qty,Pkg qty,Weight (kg),Dims (cm),NMFC // 2,80,900,120x100x110,1234", 2, 900),
     "a banner that reaches the pack size": (
         ",,Per carton,, // Item,Total pcs,G.W. (kg),Pcs,Size (cm) // a,24,96.5,8,90x70x80 // b,420,8.3,20,60x45x40",

@@ -12,15 +12,25 @@ from PIL import Image, ImageColor
 from problems import hold, item, packed
 from sample_plans import AWKWARD, grid, van_plan
 
+import stowly
 from stowly import InputError
 from stowly.cargo import Plan
 from stowly.formats.colours import item_colour
 from stowly.formats.outputs import PLAN_SUFFIXES, check_plan_path, render_plan, write_plan
+from stowly.formats.problems import read_problem
 
 
 def test_json_reads_back_as_the_same_plan():
     plan = van_plan(AWKWARD)
     assert Plan.from_dict(json.loads(render_plan(plan, ".json"))) == plan
+
+
+def test_an_imperial_list_is_worded_in_its_own_units_and_tabled_in_metric():
+    problem = read_problem((b"Item,Qty,Size (in),Weight each (lb)\nPaper,2,48x40x52,1850", "a.csv"), ["53ft"]).problem
+    plan = stowly.pack(problem, prefer="leave 2 ft clear at the doors", work=0.05, threads=1)
+    sheet = render_plan(plan, ".html").decode()
+    assert "3,700 lb" in sheet and "× 52 in" in sheet and "24 in from the door" in plan.rules[0].reading
+    assert next(csv.DictReader(io.StringIO(render_plan(plan, ".csv").decode("utf-8-sig"))))["height_mm"] == "1320.8"
 
 
 def test_csv_has_a_row_for_every_box_loaded_or_not():
@@ -130,7 +140,7 @@ def palletised():
 
 def test_tables_show_both_levels(palletised):
     rows = list(csv.DictReader(io.StringIO(render_plan(palletised, ".csv").decode("utf-8-sig"))))
-    assert Counter(row["on_pallet"] for row in rows) == {"": 4, "1": 27, "2": 3}
+    assert Counter(row["on_pallet"] for row in rows) == {"": 4, "P1 =": 27, "P2 =": 3}
     assert [row["axis"] for row in rows if row["item"] == "drum"] == ["z", "z"]
     workbook = openpyxl.load_workbook(io.BytesIO(render_plan(palletised, ".xlsx")))
     assert [row[4] for row in workbook["Pallets"].iter_rows(2, values_only=True)] == ["3 of 9, interlocked", "1 of 3"]

@@ -46,7 +46,7 @@ def _print_loads(loads: list[Shown], heading: str, wanted: Sequence[str], consol
 
 
 def _print_securing(plan: Plan, console: Console) -> None:
-    say, table = wording.Measures.of(plan.problem.units), Table.grid(padding=(0, 2))
+    say, table = wording.Measures.of(plan.problem), Table.grid(padding=(0, 2))
     work = [(number, each) for number, loaded in enumerate(plan.containers, 1) for each in loaded.securing or ()]
     for number, each in sorted(work, key=lambda entry: _URGENCY.index(entry[1].kind))[:_SECURING_SHOWN]:
         where = f"Container {number}: " * (len(plan.containers) > 1)

@@ -14,7 +14,7 @@ from stowly.cargo.item import Item
 from stowly.cargo.measures import Amount, Distance, Share
 from stowly.core import limits
 from stowly.core.documents import Document
-from stowly.core.units import LengthUnit, WeightUnit
+from stowly.core.units import FACTORS, LengthUnit, WeightUnit
 
 FORMAT_VERSION = 1
 DEFAULT_SUPPORT = 0.7
@@ -54,6 +54,12 @@ class Problem(Document):
     handling: Handling | bool | None = Field(
         None, description="Limits of people and forklifts, which apply behind a door in known units; false: none"
     )
+    shown_in: Units | None = Field(None, description="The units of a plan's figures in words, if not the problem's own")
+
+    def shown(self, kind: Literal["length", "weight"]) -> tuple[str, float]:
+        """The unit in which such figures are put in words, and how many of it make one of the problem's."""
+        own, other = getattr(self.units, kind, None), getattr(self.shown_in, kind, None)
+        return (other, float(FACTORS[own] / FACTORS[other])) if own and other else (own or "", 1.0)
 
     @model_validator(mode="after")
     def _check_as_a_whole(self) -> Self:

@@ -34,6 +34,7 @@ class Fittings:
     containers: tuple[Container, ...]
     pallets: tuple[Pallet, ...] | None
     units: Units | None
+    shown_in: Units | None
     min_support: float | None
     handling: Handling | bool | None
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from stowly.cargo import Box, Plan
+from stowly.cargo import Box, Plan, Units
 from stowly.cargo.load import Load
 from stowly.cargo.measures import plain
 from stowly.cargo.securing import securing_work
@@ -80,15 +80,23 @@ def _without_formulas(row: Row) -> Row:
     return [f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) else cell for cell in row]
 
 
+def _pallet_names(plan: Plan) -> Iterator[str]:
+    """Each pallet's label, and its number among those that are built alike."""
+    labels, seen = Counter(pallet.label for pallet in plan.pallets or ()), Counter[str | None]()
+    for pallet in plan.pallets or ():
+        seen[pallet.label] += 1
+        yield f"{pallet.label}" + f" #{seen[pallet.label]}" * (labels[pallet.label] > 1)
+
+
 def _boxes(plan: Plan, levels: Levels) -> _Sheet:
     """A pallet's row is followed by those of the boxes on it, whose places are measured on its deck."""
-    say, weights = wording.Measures.of(plan.problem.units), {item.name: item.weight for item in levels.items}
-    lengths = [_with_unit(name, say.length_unit) for name in ("x", "y", "z", "length", "width", "height")]
-    header = ["container", "type", "step", "box", "item", *lengths, _with_unit("weight", say.weight_unit), "left_out"]
+    units, weights = plan.problem.units or Units(), {item.name: item.weight for item in levels.items}
+    lengths = [_with_unit(name, units.length) for name in ("x", "y", "z", "length", "width", "height")]
+    header = ["container", "type", "step", "box", "item", *lengths, _with_unit("weight", units.weight), "left_out"]
     on_pallet = {shown.loaded.label: list(_numbered(shown)) for shown in levels.pallets}
-    rows: list[Row] = []
+    names, rows = list(_pallet_names(plan)), list[Row]()
 
-    def add(position: int | None, name: str, boxes: Iterable[tuple[int, int, Box]], pallet: int | None = None) -> None:
+    def add(position: int | None, name: str, boxes: Iterable[tuple[int, int, Box]], pallet: str | None = None) -> None:
         for step, number, box in boxes:
             place, weight = map(plain, (box.x, box.y, box.z, box.length, box.width, box.height)), weights[box.item]
             rows.append(
@@ -106,12 +114,12 @@ def _boxes(plan: Plan, levels: Levels) -> _Sheet:
                 )
             )
             if box.pallet is not None and plan.pallets:
-                add(position, plan.pallets[box.pallet].name, on_pallet[box.item], box.pallet + 1)
+                add(position, plan.pallets[box.pallet].name, on_pallet[box.item], names[box.pallet])
 
     for position, shown in enumerate(levels.containers, 1):
         add(position, shown.loaded.name, _numbered(shown))
-    for number, pallet in enumerate(() if plan.containers else plan.pallets or (), 1):
-        add(None, pallet.name, on_pallet[pallet.label], number)
+    for index, pallet in enumerate(() if plan.containers else plan.pallets or ()):
+        add(None, pallet.name, on_pallet[pallet.label], names[index])
     for left in plan.unplaced:
         weight = None if (known := weights.get(left.item)) is None else plain(known)
         rows += [(*[None] * 4, left.item, *[None] * 6, weight, left.reason or "not loaded", None, None)] * left.quantity
@@ -132,7 +140,7 @@ def _numbered(shown: Shown) -> Iterator[tuple[int, int, Box]]:
     return ((step + 1, index + 1, box) for index, (box, step) in enumerate(zip(shown.loaded.boxes, steps, strict=True)))
 
 
-def _with_unit(name: str, unit: str) -> str:
+def _with_unit(name: str, unit: str | None) -> str:
     return f"{name}_{unit}" if unit else name
 
 
@@ -164,7 +172,7 @@ def _steps(name: str, holder: str, loads: Iterable[tuple[int | str | None, Shown
 
 def _securing(loads: Iterable[Load]) -> _Sheet:
     rows = [
-        (position, *wording.securing_words(work, wording.Measures.of(load.problem.units)))
+        (position, *wording.securing_words(work, wording.Measures.of(load.problem)))
         for position, load in enumerate(loads, 1)
         for work in securing_work(load)
     ]

@@ -19,6 +19,10 @@ from stowly.formats.or_library import is_or_library, read_or_library
 
 Containers = Iterable[ContainerSource] | ContainerSource
 
+_IMPERIAL = {
+    "length": ("in", "ft"),
+    "weight": ("lb", "oz"),
+}  # A list in these gives a plan that is worded in the first.
 _KINDS = {"length": "mm", "weight": "kg"}
 _NO_CONTAINER = "Say what to load it into, such as --container 20ft or --container 1200x800x1800mm."
 _STAND_IN = {"name": "none", "length": 1, "width": 1, "height": 1}
@@ -91,7 +95,9 @@ def list_fittings(
     plain = {
         kind: options.units.get(kind) or (unit if written_in[kind] <= {unit} else None) for kind, unit in _KINDS.items()
     }
-    return _fittings(equipment, decks, Scale(target, plain, bare, places=9))
+    imperial = {kind: units[0] for kind, units in _IMPERIAL.items() if set() < written_in[kind] <= set(units)}
+    shown_in = Units.from_dict(imperial) if imperial else None
+    return _fittings(equipment, decks, Scale(target, plain, bare, places=9)) | {"shown_in": shown_in}
 
 
 def _fittings(equipment: Sequence[Equipment], decks: Sequence[Equipment], scale: Scale) -> dict[str, Any]:

@@ -30,7 +30,7 @@ class Instruction:
 
 
 def instructions(load: Load) -> list[Instruction]:
-    say, steps = Measures.of(load.problem.units), loading_steps(load)
+    say, steps = Measures.of(load.problem), loading_steps(load)
     kinds, sizes = load.kinds.tolist(), load.size.tolist()
     written, ways = [], ways_in(load)
     for step, carriers in zip(steps, _carriers(load, steps), strict=True):

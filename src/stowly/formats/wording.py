@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from stowly.cargo import Item, LoadedContainer, Plan, RuleReport, Units
+from stowly.cargo import Item, LoadedContainer, Plan, Problem, RuleReport
 from stowly.cargo.layers import Layer, interlocked_share, layers_of
 from stowly.cargo.legs import axle_loads
 from stowly.cargo.load import Load
@@ -20,17 +20,25 @@ _INTERLOCKED = 0.5
 
 @dataclass(frozen=True)
 class Measures:
-    """Says lengths and weights in a problem's units."""
+    """Says a problem's lengths and weights in the units that it is shown in."""
 
     length_unit: str = ""
+    length_factor: float = 1.0
     weight_unit: str = ""
+    weight_factor: float = 1.0
 
     @classmethod
-    def of(cls, units: Units | None) -> "Measures":
-        return cls(units.length or "", units.weight or "") if units else cls()
+    def of(cls, problem: Problem) -> "Measures":
+        return cls(*problem.shown("length"), *problem.shown("weight"))
 
-    def length(self, value: float | Decimal) -> str:
-        return f"{number(value)} {self.length_unit}".rstrip()
+    def figure(self, length: float | Decimal, places: int = 4) -> str:
+        """Without its unit. A converted one is no finer than hundredths."""
+        if self.length_factor == 1:
+            return number(length, places)
+        return number(float(length) * self.length_factor, min(places, 2))
+
+    def length(self, value: float | Decimal, places: int = 4) -> str:
+        return f"{self.figure(value, places)} {self.length_unit}".rstrip()
 
     @property
     def places(self) -> int:
@@ -38,13 +46,14 @@ class Measures:
         return {"mm": 0, "m": 3, "ft": 2, "dm": 2}.get(self.length_unit, 1)
 
     def rough(self, length: float) -> str:
-        return self.length(round(length, self.places))
+        return self.length(length, self.places)
 
     def weight(self, value: float | Decimal) -> str:
+        value = float(value) * self.weight_factor
         return f"{number(value, 1 if value >= 100 else 3)} {self.weight_unit}".rstrip()
 
     def size(self, edges: Iterable[float | Decimal]) -> str:
-        return f"{' × '.join(map(number, edges))} {self.length_unit}".rstrip()
+        return f"{' × '.join(map(self.figure, edges))} {self.length_unit}".rstrip()
 
 
 def number(value: float | Decimal, places: int = 4) -> str:
@@ -90,7 +99,7 @@ def container_title(plan: Plan, index: int) -> str:
 
 def container_facts(loaded: LoadedContainer, load: Load) -> dict[str, str]:
     """Label -> value, for the figures that apply to this container."""
-    say, container = Measures.of(load.problem.units), load.container
+    say, container = Measures.of(load.problem), load.container
     pallets, inside = (
         sum(box.pallet is not None for box in loaded.boxes),
         say.size(getattr(container, e) for e in EDGES),
@@ -150,12 +159,12 @@ def size_of(item: Item, say: Measures) -> str:
 
 def weight_facts(load: Load) -> dict[str, str]:
     """Its weight, where that lies, and what it puts on a vehicle's axles on each leg."""
-    say, container = Measures.of(load.problem.units), load.container
+    say, container = Measures.of(load.problem), load.container
     if (centre := load.centre_of_gravity) is None:
         return {}
     payload = "" if container.max_weight is None else f" of {say.weight(container.max_weight)}"
-    places = max(0, 4 - len(str(int(load.extent.max()))))
-    x, y, z = (say.length(round(value, places)) for value in (centre + np.array(container.inset, float)).tolist())
+    places = max(0, 4 - len(str(int(load.extent.max() * say.length_factor))))
+    x, y, z = (say.length(value, places) for value in (centre + np.array(container.inset, float)).tolist())
     facts = {
         "Weight": say.weight(load.weight.sum()) + payload,
         "Centre of gravity": f"{x} from the front wall, {y} from the left, {z} up",
@@ -165,8 +174,8 @@ def weight_facts(load: Load) -> dict[str, str]:
     if axles := container.axles:
         for stop, front, rear in axle_loads(load, float(axles.front_x), float(axles.rear_x)):
             facts["Axles" if stop is None else f"Axles after stop {stop}"] = (
-                f"front {number(front, 0)} of {say.weight(axles.front_most)}, "
-                f"rear {number(rear, 0)} of {say.weight(axles.rear_most)}"
+                f"front {number(front * say.weight_factor, 0)} of {say.weight(axles.front_most)}, "
+                f"rear {number(rear * say.weight_factor, 0)} of {say.weight(axles.rear_most)}"
             )
     return facts
 
@@ -175,7 +184,7 @@ def securing_words(work: Securing, say: Measures) -> tuple[str, str]:
     """What is loose and where; and what to do about it."""
 
     def span(low: float, size: float) -> str:
-        return f"{number(low, say.places)} to {say.rough(low + size)}"
+        return f"{say.figure(low, say.places)} to {say.rough(low + size)}"
 
     along, across, up = span(work.x, work.length), span(work.y, work.width), span(work.z, work.height)
     gap, where = say.rough(work.gap or 0), f"{along} from the front wall, {across} from the left, {up} up"

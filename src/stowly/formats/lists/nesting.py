@@ -9,6 +9,7 @@ from stowly.formats.lists.weights import Weighing
 
 # The least and the most of a package's own volume and weight that its contents come to. Sizes are often rough.
 _VOLUMES, _WEIGHTS = (Decimal("0.3"), Decimal("1.2")), (Decimal("0.7"), Decimal(1))
+_LEAST_HOLDER = Decimal("0.1")  # In cubic metres: a small crate.
 _SMALLER = 8  # So many times, at least, is a carton smaller than its pallet.
 
 
@@ -36,7 +37,7 @@ def _holders(weighing: Weighing) -> dict[Row, list[Row]]:
             groups.setdefault(holder, []).append(row)
             room -= volume
         else:
-            holder, room = row if packages == 1 else None, volume * _VOLUMES[1]
+            holder, room = row if packages == 1 and volume >= _LEAST_HOLDER else None, volume * _VOLUMES[1]
     return {holder: inside for holder, rows in groups.items() if (inside := _contents(weighing, holder, rows))}
 
 

@@ -178,7 +178,8 @@ def _is_shipment_total(count: Count) -> bool:
         if counts[len(numbers) : len(numbers) + total] != [total] * total:
             return False
         numbers += map(str, range(1, total + 1))
-    columns = ([row.cell(index).lstrip("0") for row in count.packages] for index in range(len(count.table.headers)))
+    others = set(range(len(count.table.headers))) - {count.table.at(field) for field in ("stop", "rank", "priority")}
+    columns = ([row.cell(index).lstrip("0") for row in count.packages] for index in others)
     return len(numbers) == len(counts) and max(counts, default=0) > 1 and numbers in columns
 
 

@@ -20,12 +20,13 @@ View = dict[str, Any]
 
 
 def plan_view(plan: Plan) -> View:
-    say = wording.Measures.of(plan.problem.units)
+    say = wording.Measures.of(plan.problem)
     kind_of, levels = kinds_by_name(plan.problem), Levels(plan)
     return {
         "headline": wording.headline(plan),
         "provenance": wording.provenance(plan),
         "units": {"length": say.length_unit, "weight": say.weight_unit},
+        "factors": {"length": say.length_factor, "weight": say.weight_factor},
         "items": [
             item_view(item, kind, say) | {"colour": levels.colour(kind)} for kind, item in enumerate(levels.items)
         ],
@@ -50,7 +51,7 @@ def _container_view(shown: Shown) -> View:
     """Of a container or, after all of those, of a pallet."""
     load = shown.load
     container, centre, told = load.container, load.centre_of_gravity, instructions(load)
-    steps, say = [each.step for each in told], wording.Measures.of(load.problem.units)
+    steps, say = [each.step for each in told], wording.Measures.of(load.problem)
     door = container.door or ("rear" in container.openings and container)
     return {
         "title": shown.title,
@@ -72,7 +73,7 @@ def _container_view(shown: Shown) -> View:
         "steps": [
             {"start": each.step.start, "stop": each.step.stop, "kind": each.kind, "what": each.what}
             | {"arrangement": each.arrangement, "standing": each.standing, "place": each.place, "means": each.means}
-            | {"corner": [wording.number(at) for at in each.step.corner]}
+            | {"corner": list(map(say.figure, each.step.corner))}
             for each in told
         ],
         "walls": [[wall.start, len(wall)] for wall in walls(load, steps)] if load.crew else None,

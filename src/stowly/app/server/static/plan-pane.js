@@ -94,7 +94,7 @@ export class PlanPane {
       byId("plan-panel"),
       faults.length > 0 && element("div.faults", {}, section("Faults", element("ul.plain", {}, faults.map(fault)))),
       optionsSection(this.#work),
-      (plan.containers.length > 1 || plan.pallets) && wholePlan(plan, this.#shown.view.units),
+      (plan.containers.length > 1 || plan.pallets) && wholePlan(plan, this.#shown.view),
       loadSections(this.viewer, this.highlights, (left) =>
         element("div.actions", {}, this.#moves.putIn(left.item), this.#striking(left)),
       ),
@@ -103,13 +103,13 @@ export class PlanPane {
   }
 }
 
-function wholePlan({ containers, pallets, cost }, units) {
+function wholePlan({ containers, pallets, cost }, { units, factors }) {
   const weight = (containers.length ? containers : pallets).reduce((sum, holder) => sum + (holder.weight ?? 0), 0);
   const facts = {
     "Total cost": cost !== undefined && number(cost),
     Containers: containers.length > 0 && number(containers.length),
     Pallets: pallets && number(pallets.length),
-    Weight: weight > 0 && `${number(Number(weight.toFixed(1)))} ${units.weight}`,
+    Weight: weight > 0 && `${number(Number((weight * factors.weight).toFixed(1)))} ${units.weight}`,
   };
   return section("The whole plan", labelled(facts, "long-labels"));
 }

@@ -38,9 +38,10 @@ export async function openAsProject(work, projects, file) {
 function workspaceOf({ units = {}, items, containers = [], pallets = [], preferences, rules, ...rest }) {
   const identified = (things) => things.map((thing) => ({ ...thing, id: newId() }));
   const isWeighed = items.some((item) => item.weight || item.max_load);
-  const { handling, min_support, good_practice } = rest;
+  const { handling, min_support, good_practice, shown_in = {} } = rest;
   return {
     units: units.length && !isWeighed ? { weight: "kg", ...units } : units,
+    shownIn: shown_in,
     lines: identified(items),
     containers: identified(containers),
     pallets: identified(pallets),

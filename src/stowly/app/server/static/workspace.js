@@ -5,6 +5,9 @@ import { KeptHistory } from "./kept-history.js";
 
 export const METRIC = { length: "mm", weight: "kg" };
 
+/** A plan is put in these words where the cargo is shown in such units. */
+const IMPERIAL = { in: "in", ft: "in", lb: "lb", oz: "lb" };
+
 export const FRESH = {
   /** What every figure here is in. It stays the same for the life of a project. */
   units: METRIC,
@@ -69,7 +72,7 @@ export class Workspace extends KeptHistory {
 
   /** The problem document, less the preferences. */
   get problem() {
-    const { units, list, lines, containers, pallets, limits } = this.present;
+    const { units, shownIn, list, lines, containers, pallets, limits } = this.present;
     if (list?.refusal)
       throw new Refusal({ detail: "The list is not read yet. Press “Correct the reading” in step 1." });
     if (!lines.length) throw new Refusal({ detail: "There is no cargo yet. Bring a list, or add lines, in step 1." });
@@ -77,6 +80,7 @@ export class Workspace extends KeptHistory {
     return {
       ...limits,
       units: Object.keys(units).length ? units : undefined,
+      shown_in: { length: IMPERIAL[shownIn.length], weight: IMPERIAL[shownIn.weight] },
       items: lines.map(withoutId),
       containers: containers.map(asEquipment),
       pallets: pallets.length ? pallets.map(asEquipment) : undefined,

@@ -196,8 +196,8 @@ export class PlanViewer {
 
   #details(box) {
     const { kinds, boxes, carried, steps } = this.container;
-    const [item, { length, weight }] = [this.view.items[kinds[box]], this.view.units];
-    const [x, y, z, ...size] = boxes.slice(6 * box, 6 * box + 6).map(number);
+    const [item, { length, weight }, factors] = [this.view.items[kinds[box]], this.view.units, this.view.factors];
+    const [x, y, z, ...size] = boxes.slice(6 * box, 6 * box + 6).map((at) => number(at * factors.length));
     return [
       element("h3", {}, swatch(item.colour), item.name),
       labelled({
@@ -205,7 +205,7 @@ export class PlanViewer {
         Stands: `${size.join(" × ")} ${length}`,
         Place: `${x} from the front wall, ${y} from the left, ${z} up`,
         Weight: item.weight,
-        "On top": carried?.[box] && `${number(Number(carried[box].toPrecision(4)))} ${weight}`,
+        "On top": carried?.[box] && `${number(Number((carried[box] * factors.weight).toPrecision(4)))} ${weight}`,
         Handling: item.handling,
       }),
     ];
