@@ -199,6 +199,11 @@ def test_heavy_crates_are_spread_over_spare_floor_with_a_margin_on_the_axles():
     assert next(axle_loads(loads_of(plan)[0], 160, 930)).front < 7800
 
 
+def test_a_load_that_must_leave_the_side_wall_goes_to_the_centre_line():
+    (coil,) = boxes_of(packed(TRAILER, [item("coil", 130, 110, 110, weight=5200)], units=METRIC))
+    assert coil.y + coil.width / 2 == pytest.approx(124, abs=0.2)
+
+
 def test_order_is_not_bought_with_cargo_of_a_lower_priority():
     machines, towels = item("machine", 200, 150, 160, 2, weight=1800), item("towels", 60, 40, 40, None, weight=8)
     plan = packed(BOX, [machines | {"stackable": False}, towels], units=METRIC, work=1)

@@ -169,6 +169,36 @@ def test_a_pallet_is_not_marked_to_carry_what_a_rule_forbids():
     assert [pallet.max_load for pallet in plan.pallets] == [0]
 
 
+def test_the_last_of_the_payload_goes_to_a_part_pallet_of_what_must_go():
+    items = [item("motor", 80, 60, 60, 10, weight=180), item("cable", 50, 50, 30, 12, weight=28)]
+    truck, rules = TRUCK | {"count": 1, "max_weight": 1500}, [{"rule": "priority", "items": "motor"}]
+    plan = shipped(items, [truck], EUR | {"height": 180, "max_weight": 1500}, rules=rules)
+    assert (plan.placed, plan.rules[0].met) == ({"motor": 8}, False)
+    assert all("payload" in left.reason for left in plan.unplaced)
+
+
+def test_a_further_type_of_pallet_costs_no_container():
+    box, wide = hold(590, 235, 239, count=None, door={"width": 234, "height": 228}), EUR | {"name": "uk", "width": 100}
+    cartons = [item("carton", 40, 30, 40, 400, weight=10)]
+    assert len(packed(box, cartons, pallets=[EUR, wide], units=METRIC, work=0.5).containers) == 1
+
+
+def test_a_pallet_keeps_its_cargo_off_the_floor():
+    plan = shipped([item("cereal", 40, 40, 40, 30)], rules=[{"rule": "off_floor", "items": "cereal"}])
+    assert not plan.unplaced and plan.rules[0].met
+
+
+def test_whole_layers_are_not_broken_up_to_interlock():
+    (pallet,) = shipped([item("carton", 40, 30, 40, 24, weight=10)], containers=[]).pallets
+    assert max(box.z for box in pallet.boxes) == 80
+
+
+def test_a_half_loaded_plan_keeps_its_mixed_pallets_under_a_new_rule():
+    plan = preferring()
+    again = stowly.pack(plan, prefer=["step 1 is loaded", "tea towards the door"], work=0.1, threads=1)
+    assert stowly.check(again) == [] and contents(again) == contents(plan)
+
+
 def test_a_pallet_that_stays_behind_leaves_its_cartons_out():
     plan = shipped([item("carton", 40, 40, 40, 72)], containers=[hold(130, 170, 180, "van")])
     assert (len(plan.pallets), plan.unplaced[0].quantity) == (2, 24)

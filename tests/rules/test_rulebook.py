@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from rule_helpers import book, cubes, placed
 
@@ -73,14 +74,19 @@ CASES = [
 def test_a_rule_tells_a_plan_that_meets_it_from_one_that_does_not(document, good, bad):
     problem = cubes()
     rulebook = book(problem, document)
-    met, unmet = (rulebook.reports(placed(problem, text))[0] for text in (good, bad))
+
+    def outcome(text):
+        """Only a priority is judged by what is left out. The other cases place as few boxes as will do."""
+        return placed(problem, text), np.array([4 - text.count("a"), 0, 0]) * (document["rule"] == "priority")
+
+    met, unmet = (rulebook.reports(*outcome(text))[0] for text in (good, bad))
     assert met.met and not unmet.met and met.score > unmet.score
     assert not rulebook.broken(placed(problem, good))
     assert bool(rulebook.broken(placed(problem, bad))) == (met.hard and document["rule"] != "priority")
     assert read_rules([json.loads(json.dumps(met.rule))]) == read_rules([document])
     if document["rule"] != "loaded":
         wish = book(problem, {**document, "hard": False})
-        assert wish.cost(placed(problem, good)) < wish.cost(placed(problem, bad))
+        assert wish.cost(*outcome(good)) < wish.cost(*outcome(bad))
         assert not any(term.hard for term in wish.terms(problem.containers[0]))
 
 

@@ -32,6 +32,8 @@ def among(said: Phrase, text: str) -> Literal["boxes", "pallets"] | None:
     text = text.lower()
     stretch, of_pallets = _stretch(said, text), _names_pallets(said, text)
     mentioned = re.search(_PALLET, stretch)
+    if said["verb"] == "off_floor":  # Unlike "not on the bottom".
+        return None if re.search("floor|ground", stretch) else "pallets" if of_pallets else "boxes"
     if not _speaks_of_a_holder(said):
         unnamed = not (said["items"] and said["items"].spans()) and not _UNDERFOOT.search(stretch)
         return "pallets" if of_pallets or (unnamed and mentioned) or _IN_TWO_TIERS.search(stretch) else None

@@ -19,6 +19,7 @@ from stowly.cargo.load import Load
 from stowly.core.arrays import IntArray
 from stowly.packing.engine import crew_effort
 from stowly.packing.instance import BinType, Instance, Packing
+from stowly.packing.instance.box_types import priorities
 from stowly.packing.instance.saved import packings_of
 from stowly.packing.publish import to_load
 from stowly.rules import Rulebook
@@ -177,19 +178,20 @@ def best_first(plans: list[Plan], rulebook: Rulebook) -> list[Plan]:
     for plan in plans:
         distinct.setdefault(tuple(frozenset(each.boxes) for each in (*plan.containers, *(plan.pallets or ()))), plan)
     if rulebook.problem.pallets or any(item.quantity is None for item in rulebook.problem.items):
-        return sorted(distinct.values(), key=standing_of)
+        return sorted(distinct.values(), key=lambda plan: standing_of(plan, rulebook))
     instance = Instance(rulebook, plans)
     return sorted(distinct.values(), key=lambda plan: Solution(instance, packings_of(plan, instance)))
 
 
-def standing_of(plan: Plan) -> tuple[object, ...]:
+def standing_of(plan: Plan, rulebook: Rulebook) -> tuple[object, ...]:
     """The same order, read from a plan's own figures, for plans that come from several searches. Less is better.
 
     Pallets count after the containers that they go in.
     """
     placed, volumes = plan.placed, defaultdict[tuple[bool, int], float](float)
-    for item in plan.problem.items:
-        volumes[item.quantity is None, -item.priority] -= placed[item.name] * item.volume
+    levels = priorities(rulebook.problem, rulebook.terms(rulebook.problem.holders[0])).tolist()
+    for item, level in zip(rulebook.problem.items, levels, strict=True):
+        volumes[item.quantity is None, -level] -= placed[item.name] * item.volume
     sizes = [each.length * each.width * each.height for each in plan.containers]
     unmet = [(report.origin == "good practice", 2 - report.met - report.score) for report in plan.rules]
     return (

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from stowly.cargo.container import Container
-from stowly.rules.rule import Distance, Rule
+from stowly.rules.rule import Distance, Rule, StagedRule
 from stowly.rules.selection import EVERYTHING, Catalogue, Selection
 from stowly.rules.terms import JUST_ABOVE, KeepClear, Region, Term, Within
 
@@ -80,15 +80,15 @@ class OnFloor(Rule):
         return [Within(cargo.mask(self.items), (band(container, "floor", near=0.0),))]
 
 
-class OffFloor(Rule):
-    """None of these touches the floor."""
+class OffFloor(StagedRule):
+    """None of these touches the floor. A pallet keeps them off it."""
 
     rule: Literal["off_floor"] = "off_floor"
-    _stage = "pallet"
+    _stage = "loose"
     items: Selection
 
     def words(self, cargo: Catalogue) -> str:
-        return f"{cargo.say(self.items)}: off the floor"
+        return f"{self.say(cargo, self.items)}: off the {'deck of the pallet' if self.among == 'boxes' else 'floor'}"
 
     def lower(self, cargo: Catalogue, container: Container) -> Sequence[Term]:
         return [Within(cargo.mask(self.items), (band(container, "floor", least=_hair(container, "floor")),))]

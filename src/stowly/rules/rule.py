@@ -19,7 +19,7 @@ from stowly.rules.terms import Term
 
 Distance = Annotated[float, Field(ge=0, le=limits.MAX_LENGTH)]
 Weight = Annotated[float, Field(ge=0, le=limits.MAX_WEIGHT)]
-Stage = Literal["pallet", "container", "both"]
+Stage = Literal["pallet", "container", "both", "loose"]
 Column = Annotated[str, Field(description=f"Items alike in this column form a group: {COLUMN_HELP}")]
 
 
@@ -47,7 +47,10 @@ class Rule(Document):
 
     @property
     def stage(self) -> Stage:
-        """For cargo on pallets: whether it holds among the boxes of each pallet, among the pallets, or in both."""
+        """For cargo on pallets: whether it holds among the boxes of each pallet, among the pallets, or in both.
+
+        One that is only for "loose" cargo is met by being on a pallet.
+        """
         return self._stage
 
     @property

@@ -23,7 +23,6 @@ from stowly.rules.rule import Rule, Verdict
 from stowly.rules.selection import Catalogue, listed
 from stowly.rules.statement import Statement
 from stowly.rules.terms import Fixed, Term
-from stowly.rules.unloading import MustGo
 from stowly.rules.verdicts import Judge
 
 
@@ -56,10 +55,10 @@ class Rulebook:
 
     def _stages(self, given: list[Statement]) -> list[list[Statement]]:
         """The sets of rules that speak of the same things, and so can contradict each other."""
-        usual = [statement for statement in given if not statement.rule.is_for_one_stage]
-        if not self.problem.pallets or usual == given:
+        if not self.problem.pallets:
             return [given]
-        return [usual, [statement for statement in given if statement.rule.stage != "container"]]
+        usual = [s for s in given if not s.rule.is_for_one_stage and s.rule.stage != "loose"]
+        return [usual, [s for s in given if s.rule.stage in ("pallet", "both")]]
 
     @classmethod
     def from_plan(cls, plan: Plan) -> Self:
@@ -177,7 +176,7 @@ class Rulebook:
 
     def breaches(self, loads: Sequence[Load]) -> list[tuple[Statement, Verdict]]:
         """The hard rules that do not hold. Cargo that found no room is left out, and breaks nothing."""
-        hard = (s for s in self.statements if s.rule.hard and not isinstance(s.rule, MustGo))
+        hard = (s for s in self.statements if s.rule.hard)
         return [(s, verdict) for s in hard if not (verdict := self._judge.verdict(s.rule, loads)).met]
 
     def broken(self, loads: Sequence[Load], holder: str = "container") -> list[str]:

@@ -27,14 +27,16 @@ _PARTIES = ("customer", "consignee")
 _PALLET_SUPPORT = 0.9
 
 
+def _holds_on_pallets(rule: Rule, shipped: bool) -> bool:
+    """With no containers a pallet stands in for one, but a rule about whole pallets is never about their boxes."""
+    return rule.stage in ("pallet", "both") or (rule.stage == "container" and not (shipped or rule.is_for_one_stage))
+
+
 class Stages:
     def __init__(self, rulebook: Rulebook) -> None:
         self.rulebook, self.problem, self.cargo = rulebook, rulebook.problem, rulebook.cargo
         shipped = bool(self.problem.containers)
-        # With no containers a pallet stands in for one, but a rule about whole pallets is never about their boxes.
-        self.on_pallets = [
-            s for s in rulebook.statements if s.rule.stage != "container" or not (shipped or s.rule.is_for_one_stage)
-        ]
+        self.on_pallets = [s for s in rulebook.statements if _holds_on_pallets(s.rule, shipped)]
         self.pallet_book = self.book_for(self.problem.pallets or (), self.problem.items, range(len(self.problem.items)))
 
     def book_for(
@@ -50,10 +52,10 @@ class Stages:
         cargo, everything = self.cargo, self.cargo.quantity > 0
         columns = ["stop", "priority", *(column for column in _PARTIES if column in cargo.attributes)]
         keys = [cargo.is_open]
-        for rule in (
-            s.rule for s in self.rulebook.statements if s not in self.on_pallets or isinstance(s.rule, OnlyIn)
-        ):
-            keys += [cargo.mask(selection) for selection in rule.selections()]
+        shipping = (s.rule for s in self.rulebook.statements if s not in self.on_pallets or isinstance(s.rule, OnlyIn))
+        for rule in (rule for rule in shipping if rule.stage != "loose"):
+            # Once loading has begun the pallets stay as they are, and a rule moves all that is on one.
+            keys += [] if self.rulebook.fixes_boxes else [cargo.mask(selection) for selection in rule.selections()]
             columns += [by] if (by := getattr(rule, "by", None)) and rule.groups_by_column else []
         known = (column for column in columns if any(value is not None for value in cargo.values(column)))
         return ranks(*keys, *(cargo.labels(column, everything) for column in known))
@@ -104,7 +106,7 @@ class Stages:
     def _shipped(self, statement: Statement, loose: list[str]) -> Statement:
         """A rule that was kept on the pallets is now about loose cargo alone, unless it was only for pallets."""
         rule = statement.rule
-        if rule.stage != "pallet":
+        if rule.stage in ("container", "both"):
             return statement
         subject = set(self.cargo.names(self.cargo.mask(getattr(rule, "items", EVERYTHING))))
         names = () if rule.is_for_one_stage else tuple(name for name in loose if name in subject)

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from stowly.cargo.container import Container
 from stowly.cargo.load import Load
-from stowly.core.arrays import IntArray
+from stowly.core.arrays import BoolArray, IntArray
 from stowly.rules.grouping import across_groups, column_word
 from stowly.rules.rule import Column, Distance, Rule, Verdict
 from stowly.rules.selection import EVERYTHING, Catalogue, Selection, listed
@@ -85,7 +85,6 @@ class MustGo(Rule):
     """When not all fits, these go first. With a negative level they are filler, loaded only if there is room."""
 
     rule: Literal["priority"] = "priority"
-    wants_its_items = False  # It counts what is missing itself.
     items: Selection
     level: int = Field(1, ge=-1000, le=1000)
 
@@ -98,8 +97,7 @@ class MustGo(Rule):
         return [Priority(cargo.mask(self.items).astype(np.int64) * self.level * step)]
 
     def judge(self, cargo: Catalogue, loads: Sequence[Load]) -> Verdict:
-        chosen = cargo.mask(self.items)
-        wanted, placed = int(cargo.quantity[chosen].sum()), sum(int(chosen[load.kinds].sum()) for load in loads)
-        if self.level <= 0 or placed >= wanted:
-            return Verdict()
-        return Verdict(False, placed / wanted, note=f"{wanted - placed} of {wanted} found no room")
+        return Verdict()
+
+    def wanted(self, cargo: Catalogue, left_out: IntArray) -> BoolArray:
+        return cargo.mask(self.items) & (self.level > 0)

@@ -20,9 +20,8 @@ class BoxTypes:
     def __init__(self, problem: Problem, scale: Scale, terms: list[list[t.Term]], keys: list[FloatArray]) -> None:
         """`terms` has those of each container, and `keys` all that their constraints say of each item."""
         self.problem, self.scale = problem, scale
-        priority = np.array([item.priority for item in problem.items])
-        priority += sum(term.levels for term in terms[0] if isinstance(term, t.Priority))
-        self.members = _alike(problem, [term for own in terms for term in own], [priority, *keys])
+        priority = priorities(problem, terms[0])
+        self.members = _alike(problem, [term for own in terms for term in own], [priority.astype(float), *keys])
         """The items of each box type, by their index in the problem."""
         self.first_item = first = np.array([members[0] for members in self.members])
         self.of_item = {index: box_type for box_type, members in enumerate(self.members) for index in members}
@@ -57,6 +56,12 @@ class BoxTypes:
     def levels(self) -> IntArray:
         """Each box type's priority as a rank, 0 for the lowest."""
         return np.searchsorted(np.unique(self.priority), self.priority)
+
+
+def priorities(problem: Problem, terms: list[t.Term]) -> IntArray:
+    """Of each item, by the list and by the rules."""
+    listed = np.array([item.priority for item in problem.items])
+    return listed + sum(term.levels for term in terms if isinstance(term, t.Priority))
 
 
 def _alike(problem: Problem, terms: list[t.Term], keys: list[FloatArray]) -> list[list[int]]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
@@ -11,6 +12,7 @@ import numpy as np
 from stowly.cargo import Container
 from stowly.cargo.layers import interlocked_share
 from stowly.cargo.load import Load, loads_of
+from stowly.cargo.pallets import top_limit
 from stowly.core.arrays import BoolArray, IntArray
 from stowly.packing.instance import Instance, Packing
 from stowly.packing.pallets.layered import Layering
@@ -74,6 +76,13 @@ class Builder:
         for tied in list(self._tied()) * 2 if self.problem.containers else ():
             # What must stand together, and cannot on a pallet, goes loose together.
             self.on_pallets &= ~tied | (self.on_pallets[tied].all() and len(set(parties[tied].tolist())) < 2)
+
+    def choices(self) -> list["Builder"]:
+        """Itself, which gives each product the pallet that it fills best, and one for each type of pallet alone."""
+        alone = [copy(self) for _ in self._types] if len(self._types) > 1 else []
+        for builder, (name, pallet) in zip(alone, self._types.items(), strict=False):
+            builder._types = {name: pallet}
+        return [self, *alone]
 
     def _tied(self) -> Iterator[BoolArray]:
         """The items of each set, and of each rule by which some need others beside them."""
@@ -147,10 +156,9 @@ class Builder:
         rest = _Rest(self, pallets, kind_of, layering.left.copy(), in_tiers)
         bases = layering.bases(np.array(["fragile" in self.stages.cargo.marks[kind] for kind in kind_of]))
         loads = rest.best(bases, clock)
-        for index, load in enumerate(
-            () if in_tiers else loads
-        ):  # A pallet that is to carry another keeps its level top.
-            if not (np.ptp(load.kinds) or load.on_floor.all() or interlocked_share(load)):
+        for index, load in enumerate(() if in_tiers else loads):
+            # Interlocking may take thinner layers, which is not worth a level top.
+            if not (np.ptp(load.kinds) or load.on_floor.all() or interlocked_share(load) or top_limit(load)):
                 packing = layering.interlocked(kind_of.tolist().index(load.kinds[0]), len(load))
                 if packing and packing.bin_type.container.name == load.container.name:
                     loads[index] = self.own(to_load(packing), kinds)

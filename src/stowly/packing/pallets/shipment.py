@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from decimal import ROUND_DOWN, Context, Decimal
+from itertools import product
 
 from stowly.cargo import LoadedContainer, Plan, Problem, Unplaced
 from stowly.cargo.handling import crew_for
@@ -12,6 +13,7 @@ from stowly.core.errors import InputError
 from stowly.packing.filling import filled_plan
 from stowly.packing.objective import standing_of
 from stowly.packing.pallets.building import Builder, Built
+from stowly.packing.pallets.part_pallets import may_be_overweight, with_part_pallet
 from stowly.packing.publish import loaded_container, total_cost
 from stowly.packing.search.clock import Clock
 from stowly.packing.settings import Settings
@@ -20,8 +22,9 @@ from stowly.rules.review import Review
 from stowly.rules.stages import Stages
 from stowly.rules.terms import Within
 
-_TRIALS = 0.5  # Of the time, for a quick plan at each height.
+_TRIALS = 0.5  # Of the time, for a quick plan at each height, and on each type of pallet.
 _BUILDING = 0.55  # Of a plan's time, if the pallets then go into containers.
+_WHOLE_PALLETS = 0.5  # Of the time for loading, if a part pallet may follow.
 _PUBLISH_SECONDS = 0.01, 1e-4  # Kept back to verify and write the plan: for any plan, and for each box.
 _LOWEST_TIER = Decimal("0.4")  # Of the load height that a pallet allows.
 _LABEL_CHARACTERS = 60
@@ -42,13 +45,14 @@ def palletised_plan(
             kept = {item.name: Built(load, item.quantity) for item, load in pallet_items(review.plan)}
             shipment.ship(kept, clock, start)
             return shipment.best()
-    tried, trials = {}, clock.share(_TRIALS)
-    for turn, ceiling in enumerate(ceilings if len(ceilings) > 1 else ()):
-        tried[ceiling] = shipment.attempt(ceiling, trials.share(1 / (len(ceilings) - turn)))
-        if not trials.left or _cannot_ship_for_less(tried[ceiling]):
+    builders = shipment.builder.choices() if rulebook.problem.containers else [shipment.builder]
+    ways, tried, trials = list(product(ceilings, builders)), {}, clock.share(_TRIALS)
+    for turn, way in enumerate(ways if len(ways) > 1 else ()):
+        tried[way] = shipment.attempt(*way, trials.share(1 / (len(ways) - turn)))
+        if not trials.left or _cannot_ship_for_less(tried[way]):
             break
     if clock.left or not tried:
-        shipment.attempt(min(tried, key=lambda each: standing_of(tried[each]), default=ceilings[0]), clock)
+        shipment.attempt(*min(tried, key=lambda each: shipment.standing(tried[each]), default=ways[0]), clock)
     return shipment.best()
 
 
@@ -105,12 +109,17 @@ class _Shipment:
         self.builder = Builder(stages, settings, tallest)
         self._plans: list[tuple[Plan, Review]] = []
         """The best first."""
+        self._reasons: dict[str, str | None] = {}
+        """Why each item stayed behind before a pallet of it was cut down."""
+
+    def standing(self, plan: Plan) -> tuple[object, ...]:
+        return standing_of(plan, self.stages.rulebook)
 
     def offer(self, plan: Plan) -> Plan:
         plan = plan.model_copy(update={"problem": self.stages.rulebook.listed_problem})
         review = Review(plan, self.stages.rulebook)
         plan = plan.model_copy(update={"rules": review.reports()})
-        self._plans = sorted([(plan, review), *self._plans], key=lambda each: standing_of(each[0]))
+        self._plans = sorted([(plan, review), *self._plans], key=lambda each: self.standing(each[0]))
         if self._on_plan and plan is self._plans[0][0] and not review.faults():
             self._on_plan(plan)
         return plan
@@ -122,30 +131,46 @@ class _Shipment:
                 return plan
         raise InputError("No valid plan on pallets was found. " + " ".join(faults))
 
-    def attempt(self, ceiling: Decimal | None, clock: Clock) -> Plan:
-        built = self.builder.build(ceiling, clock.share(_BUILDING if self.problem.containers else 1.0))
-        return self.ship(_labelled(built, self.problem), clock)
+    def attempt(self, ceiling: Decimal | None, builder: Builder, clock: Clock) -> Plan:
+        share = _BUILDING if self.problem.containers else 1.0
+        built = _labelled(builder.build(ceiling, clock.share(share)), self.problem)
+        if not may_be_overweight(self.problem):
+            return self.ship(built, clock)
+        plan = self.ship(built, clock.share(_WHOLE_PALLETS))
+        for _ in range(len(plan.containers) + 1):
+            if clock.stopped or not (parted := with_part_pallet(built, self._book_for(built), plan)):
+                break
+            built = _labelled(parted, self.problem)
+            self._reasons |= {left.item: left.reason for left in plan.unplaced}
+            if self.standing(fuller := self.ship(built, clock.share(_WHOLE_PALLETS))) >= self.standing(plan):
+                break
+            plan = fuller
+        return plan
+
+    def _book_for(self, built: dict[str, Built]) -> Rulebook:
+        """For loading these pallets, by their labels, and whatever goes loose."""
+        items = zip(self.problem.items, self.builder.on_pallets, strict=True)
+        cargo = [
+            (as_item(each.load, label, self.stages.most_on_top(each.load), self._available(each, built)), each.load)
+            for label, each in built.items()
+        ]
+        return self.stages.shipping_book([0 if palletised else item.quantity for item, palletised in items], cargo)
 
     def ship(self, built: dict[str, Built], clock: Clock, start: Plan | None = None) -> Plan:
-        """Load these pallets, by their labels, and whatever goes loose."""
-        limits = {label: self.stages.most_on_top(each.load) for label, each in built.items()}
         documents = {
-            label: loaded_container(each.load).model_copy(update={"label": label, "max_load": limits[label]})
+            label: loaded_container(each.load).model_copy(
+                update={"label": label, "max_load": self.stages.most_on_top(each.load)}
+            )
             for label, each in built.items()
         }
-        counts = {label: self._available(each, built) for label, each in built.items()}
         if not self.problem.containers:
+            counts = {label: self._available(each, built) for label, each in built.items()}
             return self._assembled(
                 [documents[label] for label, count in counts.items() for _ in range(1 if count is None else count)],
                 None,
                 built,
             )
-        loose = [
-            0 if palletised else item.quantity
-            for item, palletised in zip(self.problem.items, self.builder.on_pallets, strict=True)
-        ]
-        cargo = [(as_item(each.load, label, limits[label], counts[label]), each.load) for label, each in built.items()]
-        book = self.stages.shipping_book(loose, cargo)
+        book = self._book_for(built)
         if not book.problem.box_count:
             return self._assembled([], None, built)
         start = start and start.model_copy(update={"problem": book.problem, "pallets": None, "rules": book.reports([])})
@@ -185,7 +210,8 @@ class _Shipment:
         )
 
     def _left_out(self, plan: Plan, shipped: Plan | None, built: dict[str, Built]) -> Iterator[Unplaced]:
-        reasons, placed = {left.item: left.reason for left in shipped.unplaced} if shipped else {}, plan.placed
+        reasons = self._reasons | {left.item: left.reason for left in (shipped.unplaced if shipped else ())}
+        placed = plan.placed
         for label in built.keys() & reasons.keys():
             reasons |= {
                 self.problem.items[kind].name: f"its pallet stays behind ({reasons[label]})"

@@ -79,8 +79,9 @@ def _balance(setup: Setup, layout: Layout, axis: int, movable: int) -> int:
         least, most = _allowed_shifts(setup, layout, term)
         miss = max(least - shift, shift - most) / extent
         if turn < 0:
-            if term.op == AXLES and job.void < least < most:  # It stands off anyway, and no crew works to the mm.
-                least = min(least + job.void, (least + most) / 2)
+            # A load that stands off its wall anyway goes to the centre line, or leaves its axles a margin.
+            if job.void < least < most and (axis == 1 or term.op == AXLES):
+                least = min(math.inf if axis else least + job.void, (least + most) / 2)
             wanted = min(max(shift, math.ceil(max(least, -extent))), math.floor(min(most, extent)))
             shift = max(-nearest, min(wanted, extent - furthest))
         elif miss > 1e-13 and term.weight == math.inf:
