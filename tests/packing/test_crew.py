@@ -166,7 +166,7 @@ def test_the_verifier_names_the_leg_on_which_an_axle_is_overloaded():
     problem = Problem.from_dict({"units": METRIC, "containers": [TRAILER | {"axles": AXLES}], "items": items})
     low = np.array([[110.0, 0, 0], [1200, 0, 0]])
     (fault,) = load_faults(Load(problem, problem.containers[0], np.arange(2), low, np.full((2, 3), 100.0)))
-    assert "8100 on the front axle after stop 1" in fault.cause
+    assert "8100 kg on the front axle after stop 1" in fault.cause
 
 
 def test_nothing_enters_an_obstacle():

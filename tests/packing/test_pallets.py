@@ -177,6 +177,38 @@ def test_the_last_of_the_payload_goes_to_a_part_pallet_of_what_must_go():
     assert all("payload" in left.reason for left in plan.unplaced)
 
 
+def test_each_vehicle_gets_a_part_pallet():
+    plan = shipped([item("tiles", 40, 30, 30, 144, weight=20)], [TRUCK | {"count": 3, "max_weight": 1000}])
+    assert plan.box_count == 141
+
+
+def test_no_pallet_is_built_heavier_than_a_vehicle_can_carry():
+    assert shipped([item("tiles", 40, 30, 30, 40, weight=20)], [TRUCK | {"max_weight": 600}]).box_count == 40
+
+
+def test_the_highest_priority_gets_the_pallets_that_there_are():
+    items = [item("cheap", 40, 40, 40, 48), item("urgent", 40, 40, 40, 10, priority=5)]
+    assert shipped(items, pallet=EUR | {"count": 2}).placed == {"urgent": 10, "cheap": 24}
+
+
+def test_complete_sets_fill_as_many_pallets_as_they_need():
+    items = [item("table", 100, 70, 15, 20, weight=20), item("chair", 40, 40, 45, 80, weight=5)]
+    plan = shipped(items, rules=[{"rule": "complete_sets", "items": ["table", "chair"]}])
+    assert not plan.unplaced and all(held["chair"] == 4 * held["table"] for held in contents(plan))
+
+
+@pytest.mark.parametrize(
+    ("rule", "containers"),
+    [
+        ({"rule": "relative", "items": "soap", "relation": "with", "others": "paint", "among": "boxes"}, [TRUCK]),
+        ({"rule": "complete_sets", "items": ["soap", "paint"]}, []),
+    ],
+)
+def test_a_rule_that_needs_two_customers_on_one_pallet_is_refused(rule, containers):
+    with pytest.raises(stowly.InputError, match="cannot hold on one pallet"):
+        shipped(GROCERIES, containers, rules=[rule])
+
+
 def test_a_further_type_of_pallet_costs_no_container():
     box, wide = hold(590, 235, 239, count=None, door={"width": 234, "height": 228}), EUR | {"name": "uk", "width": 100}
     cartons = [item("carton", 40, 30, 40, 400, weight=10)]

@@ -1,6 +1,7 @@
 """The problem document: what is to be loaded, and into what."""
 
 from collections import Counter
+from decimal import Decimal
 from typing import Annotated, Literal, Self
 
 from pydantic import (
@@ -60,6 +61,10 @@ class Problem(Document):
         """The unit in which such figures are put in words, and how many of it make one of the problem's."""
         own, other = getattr(self.units, kind, None), getattr(self.shown_in, kind, None)
         return (other, float(FACTORS[own] / FACTORS[other])) if own and other else (own or "", 1.0)
+
+    def say(self, kind: Literal["length", "weight"], value: float | Decimal) -> str:
+        unit, factor = self.shown(kind)
+        return f"{float(value) if factor == 1 else round(float(value) * factor, 2):.8g} {unit}".strip()
 
     @model_validator(mode="after")
     def _check_as_a_whole(self) -> Self:

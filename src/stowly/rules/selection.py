@@ -269,14 +269,10 @@ class Catalogue:
         return listed(self.names(chosen) or selection.names or selection.tags or ["nothing"], joint)
 
     def say_length(self, value: float) -> str:
-        return self._said(value, *self.problem.shown("length"))
+        return self.problem.say("length", value)
 
     def say_weight(self, value: float) -> str:
-        return self._said(value, *self.problem.shown("weight"))
-
-    @staticmethod
-    def _said(value: float, unit: str, factor: float) -> str:
-        return f"{value if factor == 1 else round(value * factor, 2):.8g} {unit}".strip()
+        return self.problem.say("weight", value)
 
     def with_fields(self, selection: Selection, **fields: object) -> Problem:
         """The problem, with these fields of the selected items changed."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -112,15 +113,16 @@ def _overhang(load: Load, loaded: int) -> Iterator[Finding]:
 
 
 def _weights(load: Load) -> Iterator[Finding]:
-    payload, weight = load.container.max_weight, load.weight.sum()
+    payload, weight, say = load.container.max_weight, load.weight.sum(), partial(load.problem.say, "weight")
     if payload is not None and weight > float(payload) * (1 + _ROUNDING):
-        yield Finding("payload", f"the cargo weighs {weight:g}, over the payload of {payload}", np.arange(len(load)))
+        text = f"the cargo weighs {say(weight)}, over the payload of {say(payload)}"
+        yield Finding("payload", text, np.arange(len(load)))
     if axles := load.container.axles:
         for leg in axle_loads(load, float(axles.front_x), float(axles.rear_x)):
             when = "" if leg.after_stop is None else f" after stop {leg.after_stop}"
             for name, carried, most in (("front", leg.front, axles.front_most), ("rear", leg.rear, axles.rear_most)):
                 if carried > float(most) * (1 + 1e-9):
-                    text = f"the cargo puts {carried:.6g} on the {name} axle{when}, over its limit of {most}"
+                    text = f"the cargo puts {say(carried)} on the {name} axle{when}, over its limit of {say(most)}"
                     yield Finding("axles", text, np.arange(len(load)))
 
 

@@ -14,15 +14,18 @@ from stowly.cargo.layers import interlocked_share
 from stowly.cargo.load import Load, loads_of
 from stowly.cargo.pallets import top_limit
 from stowly.core.arrays import BoolArray, IntArray
+from stowly.core.errors import InputError
 from stowly.packing.instance import Instance, Packing
+from stowly.packing.instance.box_types import priorities
 from stowly.packing.pallets.layered import Layering
 from stowly.packing.publish import loaded_container, to_load
 from stowly.packing.search.clock import Clock
 from stowly.packing.settings import Settings
 from stowly.packing.stages import search_plan
 from stowly.rules import Rule
-from stowly.rules.grouping import across_groups
+from stowly.rules.grouping import OneContainer, across_groups
 from stowly.rules.loaded import Loaded
+from stowly.rules.relations import Relative
 from stowly.rules.rule import Verdict, Wish
 from stowly.rules.selection import Catalogue
 from stowly.rules.stages import Stages
@@ -76,6 +79,19 @@ class Builder:
         for tied in list(self._tied()) * 2 if self.problem.containers else ():
             # What must stand together, and cannot on a pallet, goes loose together.
             self.on_pallets &= ~tied | (self.on_pallets[tied].all() and len(set(parties[tied].tolist())) < 2)
+        self._refuse_what_is_parted(parties)
+
+    def _refuse_what_is_parted(self, parties: IntArray) -> None:
+        """A rule that needs cargo on one pallet, where that goes loose or belongs to several parties."""
+        cargo, pallet = self.stages.cargo, self.stages.pallet_book.problem.containers[0]
+        for statement in (statement for statement in self.stages.on_pallets if statement.rule.hard):
+            rule = statement.rule
+            partnered = isinstance(rule, Relative | OneContainer) and rule.among == "boxes"
+            terms = () if self.problem.containers else rule.lower(cargo, pallet)
+            mixed = any(len(set(parties[term.amounts > 0])) > 1 for term in terms if isinstance(term, CompleteSets))
+            if mixed or (partnered and (rule.matched(cargo) & ~self.on_pallets).any()):
+                cause = "some of that goes loose, or is for another stop, priority or customer"
+                raise InputError(f"The rule {statement.quoted(cargo)} cannot hold on one pallet: {cause}.")
 
     def choices(self) -> list["Builder"]:
         """Itself, which gives each product the pallet that it fills best, and one for each type of pallet alone."""
@@ -99,8 +115,16 @@ class Builder:
         for pallet in self._types.values():
             height = pallet.height if ceiling is None else min(pallet.height, ceiling - pallet.deck)
             count = None if pallet.count is None else pallet.count - used[pallet.name]
-            pallets += [pallet.model_copy(update={"height": height, "count": count})] * (height > 0 and count != 0)
+            changes = {"height": height, "count": count, "max_weight": self._most_weight(pallet)}
+            pallets += [pallet.model_copy(update=changes)] * (height > 0 and count != 0)
         return pallets
+
+    def _most_weight(self, pallet: Container) -> Decimal | None:
+        """Of its load. Some container must be able to carry it."""
+        payloads = [each.max_weight for each in self.problem.containers if each.count != 0]
+        carried = max(filter(None, payloads), default=0) if None not in payloads else 0
+        limits = [pallet.max_weight, max(carried - (pallet.tare or 0), 0) or None]
+        return min((Decimal(limit) for limit in limits if limit is not None), default=None)
 
     def _taken(self, ceiling: Decimal | None) -> BoolArray:
         """The items of which some pallet can take a box."""
@@ -117,9 +141,10 @@ class Builder:
         parties, low = self.stages.parties(), self._taken(ceiling)
         is_open = self.stages.cargo.is_open
         sizes, built = self.stages.cargo.quantity * self.on_pallets, list[Built]()
-        for _, party, fits in sorted(
-            {(bool(is_open[k]), int(parties[k]), bool(low[k])) for k in np.flatnonzero(sizes)}
-        ):
+        levels = priorities(self.problem, self.stages.rulebook.terms(self.problem.holders[0]))
+        # Where pallets may run out, the cargo that matters most gets them first.
+        turns = {(is_open[k], -levels[k], parties[k], low[k]) for k in np.flatnonzero(sizes)}
+        for party, fits in dict.fromkeys(turn[2:] for turn in sorted(turns)):
             kinds = np.flatnonzero((parties == party) & (low == fits) & (sizes > 0))
             used = sum((Counter({each.load.container.name: each.count or 0}) for each in built), Counter[str]())
             if pallets := self._pallets(ceiling if fits else self.tallest, used):

@@ -1,5 +1,6 @@
 """A pallet that is only part built, to take up the payload that whole ones leave."""
 
+import math
 from collections import Counter
 from dataclasses import replace
 
@@ -22,7 +23,7 @@ def may_be_overweight(problem: Problem) -> bool:
 
 
 def with_part_pallet(built: dict[str, Built], book: Rulebook, plan: Plan) -> list[Built] | None:
-    """With one pallet that stayed behind cut down to a weight that could go, in place of any of a lower priority.
+    """With a pallet that stayed behind cut down to a weight that could go, in place of any of a lower priority.
 
     `book` is the one by which these pallets, under their labels, were loaded.
     """
@@ -35,8 +36,12 @@ def with_part_pallet(built: dict[str, Built], book: Rulebook, plan: Plan) -> lis
             continue
         kept = ((load.container.max_weight or 0, load.weight[levels[load.kinds] >= levels[kind]]) for load in loads)
         if part := _within(whole.load, max((float(most) - weights.sum() for most, weights in kept), default=0)):
+            # Of one product, each container may get such a pallet.
+            behind = (whole.count - loaded[items[kind].name]) * len(whole.load)
+            parts = 1 if np.ptp(whole.load.kinds) else min(len(loads), behind // len(part))
+            left = whole.count - math.ceil(parts * len(part) / len(whole.load))
             others = [each for each in built.values() if each is not whole]
-            return [*others, Built(part), *[Built(whole.load, whole.count - 1)] * (whole.count > 1)]
+            return [*others, Built(part, parts), *[Built(whole.load, left)] * (left > 0)]
     return None
 
 

@@ -25,8 +25,10 @@ class Sharing:
         self._needs = [(subjects, partners) for subjects, partners in needs if not (subjects & partners).any()]
         self._some_begun = bool((instance.loose < instance.boxes.quantity).any())
         spread = [term.kinds[first] for term in instance.terms if isinstance(term, FewContainers)]
-        grouped = False if self._labels is None else self._labels >= 0
-        self.spreading = Spreading(np.any(spread, axis=0) & np.logical_not(grouped)) if spread else None
+        # What a hard term ties to other boxes goes wherever they do.
+        tied = [*(amounts > 0 for amounts in self._sets), *(subjects | partners for subjects, partners in needs)]
+        tied += [] if self._labels is None else [self._labels >= 0]
+        self.spreading = Spreading(np.any(spread, axis=0) & ~np.any(tied, axis=0)) if spread else None
         self.free = self._labels is None and not self._sets and not spread
         """Whether any load of a single container will do."""
 
