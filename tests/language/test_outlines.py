@@ -23,6 +23,7 @@ READINGS = {
     "given => tucked ; under {desk} ; centred": "Tucked(desk) Centred(desk)",
     "given => at corner towards {door}": "At(corner) CloseTo(door, side)",
     "given => on {sofa} ; against {armrest} ( left )": "Contact(sofa) At(sofa, left end)",
+    "given => on {desk} ; side {desk} right {15 cm}": "Contact(desk) At(desk, right edge, 0.15 m)",
     "given => on {bed} ; against {headboard}": "Contact(bed) At(bed, back)",
 }
 

@@ -104,6 +104,12 @@ def test_a_chair_with_short_back_legs_still_stands(tmp_path):
     assert stowly.place(write(tmp_path / "s.glb", FLOOR), chair, "on the floor").placements
 
 
+def test_a_height_alone_does_not_hang_a_table_on_the_wall(tmp_path):
+    scene = write(tmp_path / "s.glb", FLOOR, block("Wall", (-4, 0, -4.1), (4, 2.6, -4)))
+    table = write(tmp_path / "table.glb", block("Table", (0, 0, 0), (0.9, 0.7, 0.9)))
+    assert not stowly.place(scene, table, "the table, 120 cm up => object {table} ; height {120 cm}").placements
+
+
 def test_a_stepped_seat_is_one_surface_and_its_arms_are_not(tmp_path, files):
     parts = (
         box((-0.3, 0, 0), (0.3, 0.45, 0.3)), box((-0.3, 0, -0.3), (0.3, 0.39, 0)),

@@ -200,6 +200,8 @@ class _Relations:
                 )
             case "side" if c.sides == ("far",) and self._made and self._made[-1].spot in ("end", "corner"):
                 c = replace(c, sides=self._made[-1].sides[-1:] or c.sides, loose=True)  # "At the end, past the vase".
+            case "side" if c.distance and any(one.kind == "contact" and one.anchor == c.anchor for one in self._made):
+                c = replace(c, kind="at", spot="edge", describes=None)  # "On the sill, 15 cm from its right end".
             case "far_from" if c.distance is None:
                 c = replace(c, loose="away" not in c.words and "far" not in c.words)
             case "at" | "centred":

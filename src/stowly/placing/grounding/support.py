@@ -42,8 +42,9 @@ def _stated(task: Task) -> Holding | None:
     if task.is_in("ceiling_hung") or (task.is_in("may_hang") and (task.outline.hangs or "above" in kinds)):
         return "wall" if task.body.size[2] < 0.35 * task.body.size[0] else "ceiling", None
     # A dishwasher is installed too, and yet it stands.
-    hangs = task.outline.hangs and ("above" in kinds or not task.is_in("furniture"))
-    if hangs or "height" in kinds or ("above" in kinds and not task.is_furniture):
+    raised = bool(kinds & {"above", "height"})
+    hangs = task.outline.hangs and (raised or not task.is_in("furniture"))
+    if hangs or (raised and not task.is_furniture):
         return "wall", None
     return None
 
