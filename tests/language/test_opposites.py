@@ -28,6 +28,12 @@ MEANINGS = {
     "nothing on the trays except other trays": "nothing_on {trays} but {trays}",
     "mix the customers": "nothing",
     "don't mix customers": "unmixed {customers}",
+    "do not stack pallets": "nothing_on {pallets}",
+    "pallets may be stacked": "allow {pallets} stacking",
+    "don't palletise the paint": "loose {paint}",
+    "don't double-stack pallets of paint": "nothing_on {paint}",
+    "only complete sets": "complete_sets all",
+    "only complete orders": "cannot",
 }
 
 
